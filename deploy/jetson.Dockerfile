@@ -1,4 +1,4 @@
-# One robot's captioner on a Jetson. docs/jetson.md says how to build and run it.
+# One robot's captioner on a Jetson. docs/install.md says how to build and run it.
 # The defaults are JetPack 6's.
 ARG BASE=nvcr.io/nvidia/l4t-jetpack:r36.4.0
 FROM ${BASE}
