@@ -11,6 +11,7 @@ import av
 
 from egomas_ros.errors import InputError, UnavailableError
 from egomas_ros.models.interfaces import SAMPLE_RATE, Sound
+from egomas_ros.perception.media import open_media, open_media_file
 from egomas_ros.perception.sources import Source
 from egomas_ros.times import SECOND
 
@@ -40,8 +41,7 @@ def _chunks(container: Any) -> Iterator[tuple[int, Sound]]:
 def read_sound_track(path: Path) -> Iterator[tuple[int, Sound]]:
     """Give a file's sound, if any, in pieces with their nanoseconds from its first frame."""
     try:
-        options = {"protocol_whitelist": "file"}
-        with av.open(str(path.absolute()), options=options, metadata_errors="replace") as container:
+        with open_media_file(path) as container:
             if container.streams.audio:
                 yield from _chunks(container)
     except (av.FFmpegError, ValueError) as error:
@@ -59,7 +59,7 @@ def read_live_sound(name: str) -> Iterator[Sound]:
     for channels in ("2",) if is_url else ("2", "1"):  # A `hw:` device takes only its own count.
         try:
             options = {} if is_url else {"channels": channels}
-            with av.open(name, options=options, **how) as container:
+            with open_media(name, options=options, **how) as container:
                 if container.streams.audio:
                     yield from (sound for _, sound in _chunks(container))
                 else:

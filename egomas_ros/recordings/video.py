@@ -18,6 +18,7 @@ from dateutil.parser import isoparse
 from egomas_ros.errors import InputError
 from egomas_ros.models.interfaces import Pixels
 from egomas_ros.perception.images import MAX_PIXELS
+from egomas_ros.perception.media import open_media_file
 from egomas_ros.times import SECOND
 
 Frame = tuple[int, Callable[[], Pixels]]  # A time, and a function that gives the pixels.
@@ -40,13 +41,11 @@ class VideoInfo:
 @contextmanager
 def _opened(path: Path) -> Iterator[tuple[Any, Any]]:
     try:
-        # A playlist that is named like a video must not make FFmpeg reach the network.
-        options = {"protocol_whitelist": "file"}
-        with av.open(str(path.absolute()), options=options, metadata_errors="replace") as container:
+        with open_media_file(path) as container:
             if not container.streams.video or not container.streams.video[0].codec_context:
                 raise InputError("it has no video track that can be decoded")
             stream = container.streams.video[0]
-            if stream.width * stream.height > MAX_PIXELS:
+            if stream.codec_context.width * stream.codec_context.height > MAX_PIXELS:
                 raise InputError(f"its frames have more than {MAX_PIXELS:,} pixels")
             yield container, stream
     except av.FFmpegError as error:

@@ -10,10 +10,11 @@ from support.recorded import ColourModels, picture, run_ingest
 from support.rig import T0, Rig, at, seconds
 from support.ros_team import wait_for
 
+from egomas_ros.errors import UnavailableError
 from egomas_ros.models.interfaces import SAMPLE_RATE
 from egomas_ros.models.loading import Models
 from egomas_ros.perception.listener import Listener
-from egomas_ros.perception.sound import read_sound_track
+from egomas_ros.perception.sound import read_live_sound, read_sound_track
 from egomas_ros.perception.speech import Utterance, utterances, write_down
 from egomas_ros.settings.models import ModelSettings, ModelsSettings
 from egomas_ros.settings.robots import RobotSettings
@@ -32,9 +33,10 @@ def found_in(*parts):
     return list(utterances((at(n / SAMPLE_RATE), sound[n : n + 700]) for n in starts))
 
 
-def write_talkie(path, sound):
+def write_talkie(path, sound, tags=None):
     """A video with a stereo sound track at another rate than Whisper's."""
     with av.open(str(path), "w") as container:
+        container.metadata.update(tags or {})
         video = container.add_stream("mpeg4", rate=2, width=64, height=48)
         audio = container.add_stream("aac", rate=44_100, layout="stereo")
         for _ in range(2 * len(sound) // SAMPLE_RATE):
@@ -60,6 +62,17 @@ def test_silence_noise_hum_and_knocks_are_not_speech():
     hum = 0.3 * np.sin(np.arange(3 * SAMPLE_RATE) * 2 * np.pi * 120 / SAMPLE_RATE)
     knocks = np.tile(np.concatenate([hiss(0.02, 0.5), hiss(0.4)]), 6)
     assert found_in(hiss(3, 0), hiss(3, 0.2), hum.astype(np.float32), knocks) == []
+
+
+def test_sound_is_read_despite_a_tag_that_is_not_utf8(tmp_path):
+    talkie = write_talkie(tmp_path / "talk.mp4", VOICE, {"title": "Cafe noir"})
+    data = talkie.read_bytes()
+    assert b"Cafe noir" in data
+    talkie.write_bytes(data.replace(b"Cafe noir", "Café noir".encode("latin-1")))
+    heard = sum(len(sound) for _, sound in read_sound_track(talkie))
+    assert heard == pytest.approx(len(VOICE), rel=0.05)
+    with pytest.raises(UnavailableError, match="it has ended"):
+        list(read_live_sound(f"file://{talkie}"))
 
 
 def test_each_utterance_has_its_own_time():

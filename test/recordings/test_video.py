@@ -116,6 +116,17 @@ def test_damaged_videos_are_reported_and_the_rest_is_kept(tmp_path, name):
     assert "junk.mp4: it cannot be read as a video" in junk and "cut short after" in short
 
 
+@pytest.mark.parametrize("name", ["dock.mp4", "dock.mkv"])
+def test_a_tag_that_is_not_utf8_does_no_harm(tmp_path, name):
+    video = write_video(tmp_path / name, ["red"] * 2, tags={**TAGS, "title": "Cafe noir"})
+    data = video.read_bytes()
+    assert b"Cafe noir" in data
+    video.write_bytes(data.replace(b"Cafe noir", "Café noir".encode("latin-1")))
+    report, (found,) = run_ingest(tmp_path / "m.db", video)
+    assert (found.text, PARIS.minute(found.start)) == ("A red wall.", "2026-05-01 10:00")
+    assert not report.problems.examples
+
+
 def test_a_missing_video_is_an_input_error(tmp_path):
     with pytest.raises(InputError):
         next(read_frames(tmp_path / "none.mp4"))
