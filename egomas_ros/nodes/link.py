@@ -9,12 +9,14 @@ from typing import Any
 
 from egomas_ros.errors import UnavailableError
 from egomas_ros.messages import read_reply, request_fields
+from egomas_ros.nodes.errands import Errands
 from egomas_ros.records import Reply, Request
 from egomas_ros.settings.team import Team
 
 _ATTEMPTS = 2
 _MARGIN = 5.0  # Seconds for the reply to travel.
 _POLL = 0.1
+_CANCELLED = Reply("timed_out", "The question was cancelled.")
 
 
 def _wait(future: Any, keep_waiting: Callable[[], bool]) -> Any:
@@ -42,6 +44,7 @@ class TeamLink:
         self._service: Any = node.create_client(
             ros.interface("egomas_ros/srv/AskTeam"), ros.ASK_SERVICE, qos_profile=ros.DEEP
         )
+        self._errands = Errands(node)
         self._action_type = ros.interface("egomas_ros/action/Ask")
         self._action: Any = ActionClient(
             node,
@@ -69,8 +72,12 @@ class TeamLink:
         """Ask, again if the call is lost. Raises `UnavailableError` if no team replies."""
         limit = (request.time_limit or self._team.answering.time_limit) + _MARGIN
         service = self._node.resolve_service_name(self._service.srv_name)
+        stop = cancelled or threading.Event()
         for _ in range(_ATTEMPTS):
-            if not self._service.wait_for_service(timeout_sec=self._patience):
+            found = self._find(self._service.service_is_ready, stop)
+            if stop.is_set():
+                return _CANCELLED
+            if not found:
                 raise UnavailableError(
                     f"no team is running: nothing offers {service} on ROS domain "
                     f"{self._node.context.get_domain_id()}. Start one with `egomas up`, "
@@ -78,12 +85,22 @@ class TeamLink:
                 )
             deadline = time.monotonic() + limit
             if cancelled or on_stage:
-                reply = self._follow(request, deadline, cancelled or threading.Event(), on_stage)
+                reply = self._follow(request, deadline, stop, on_stage)
             else:
                 reply = self._call(request, deadline)
             if reply:
                 return reply
+            if stop.is_set():
+                return _CANCELLED
         raise UnavailableError(f"{service} did not reply within {limit:g} s, {_ATTEMPTS} times")
+
+    def _find(self, is_ready: Callable[[], bool], cancelled: threading.Event) -> bool:
+        """Wait for a server. rclpy's own waits cannot be cancelled."""
+        give_up = time.monotonic() + self._patience
+        while not is_ready():
+            if time.monotonic() >= give_up or cancelled.wait(_POLL):
+                return False
+        return not cancelled.is_set()
 
     def _call(self, request: Request, deadline: float) -> Reply | None:
         client = self._service
@@ -110,16 +127,18 @@ class TeamLink:
         def alive() -> bool:
             return time.monotonic() < deadline and self._action.server_is_ready()
 
-        if not self._action.wait_for_server(timeout_sec=self._patience):
+        if not self._find(self._action.server_is_ready, cancelled):
             return None
         goal = self._action_type.Goal(**request_fields(request))
         accept_by = time.monotonic() + _MARGIN
-        sent = self._action.send_goal_async(goal, on_feedback)
+        send = self._errands.send
+        sent = send(lambda: self._action.send_goal_async(goal, on_feedback))
         if (handle := _wait(sent, lambda: time.monotonic() < accept_by)) is None:
+            sent.cancel()  # If it has not left yet, nobody would follow it.
             return None
-        response = _wait(handle.get_result_async(), lambda: alive() and not cancelled.is_set())
+        response = _wait(send(handle.get_result_async), lambda: alive() and not cancelled.is_set())
         if response is not None:
             return read_reply(response.result)
         stop_by = time.monotonic() + 1
-        _wait(handle.cancel_goal_async(), lambda: time.monotonic() < stop_by)
-        return Reply("timed_out", "The question was cancelled.") if cancelled.is_set() else None
+        _wait(send(handle.cancel_goal_async), lambda: time.monotonic() < stop_by)
+        return None

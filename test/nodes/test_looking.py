@@ -54,11 +54,11 @@ def rounds_of(team, **goal):
     action, heard = ros.interface("egomas_ros/action/Ask"), []
     client = ActionClient(team.probe, action, "/ask")
     assert client.wait_for_server(60)
-    sent = client.send_goal_async(action.Goal(**goal), lambda m: heard.append(m.feedback))
-    wait_for(sent.done)
-    result = sent.result().get_result_async()
-    wait_for(result.done, 120)
-    return result.result().result, [(f.round, f.frames_examined) for f in heard]
+    handle = team.reply_to(
+        lambda: client.send_goal_async(action.Goal(**goal), lambda m: heard.append(m.feedback))
+    )
+    result = team.reply_to(handle.get_result_async, 120).result
+    return result, [(f.round, f.frames_examined) for f in heard]
 
 
 def test_robots_look_again_remember_it_and_one_vanishes(make_team, tmp_path, monkeypatch, capsys):

@@ -23,18 +23,13 @@ def remember(team):
         writer.sync_index()
 
 
-def result(future):
-    wait_for(future.done)
-    return future.result()
-
-
 def send_goal(team, feedback=None, **fields):
     from egomas_ros.action import Ask
     from rclpy.action import ActionClient
 
     client = ActionClient(team.probe, Ask, "/ask")
     assert client.wait_for_server(60)
-    return result(client.send_goal_async(Ask.Goal(**fields), feedback_callback=feedback))
+    return team.reply_to(lambda: client.send_goal_async(Ask.Goal(**fields), feedback))
 
 
 def test_an_empty_memory_then_open_and_multiple_choice_questions(make_team):
@@ -52,7 +47,7 @@ def test_an_empty_memory_then_open_and_multiple_choice_questions(make_team):
     goal = send_goal(
         team, lambda told: stages.append(told.feedback.stage), question="Who saw a mug?"
     )
-    reply = result(goal.get_result_async()).result
+    reply = team.reply_to(goal.get_result_async).result
     assert (reply.status, reply.evidence[0].agent) == ("answered", "ada")
     assert wait_for(lambda: stages)[0]
 
@@ -79,8 +74,8 @@ def test_a_slow_question_holds_up_nobody_and_can_be_cancelled(make_team):
             assert quick.status in ("answered", "not_observed") and not waiting.done()
 
             goal = send_goal(team, **slow)
-            result(goal.cancel_goal_async())
-            assert result(goal.get_result_async()).status == GoalStatus.STATUS_CANCELED
+            team.reply_to(goal.cancel_goal_async)
+            assert team.reply_to(goal.get_result_async).status == GoalStatus.STATUS_CANCELED
 
             qa.send_signal(signal.SIGINT)
             assert waiting.result(60).status == "unavailable"

@@ -18,6 +18,7 @@ import yaml
 from egomas_ros.memory.reader import Memory
 from egomas_ros.nodes.client import TeamClient
 from egomas_ros.nodes.domain import private_domain
+from egomas_ros.nodes.errands import Errands
 from egomas_ros.settings.team import load_team
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -99,6 +100,7 @@ class RosTeam:
         self.settings = load_team(self.file)
         self.client = TeamClient(self.settings, wait=60, domain=self.domain).__enter__()
         self.probe = self.client.node
+        self._errands = Errands(self.probe)
         self._processes = []
 
     def start(self, node, *remaps, module=None, **parameters):
@@ -125,6 +127,10 @@ class RosTeam:
         process.log = log
         self._processes.append(process)
         return process
+
+    def reply_to(self, call, seconds=60):
+        """Make an action client's call on the probe's spinning thread, and give its reply."""
+        return self._errands.send(call).result(seconds)
 
     def listen(self, typename, topic, read=lambda message: message, qos=1000):
         """Give a list that fills with a topic's messages."""
