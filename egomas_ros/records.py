@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import json
 import math
+import re
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
 from typing import Annotated, Any, Literal
@@ -31,6 +32,16 @@ Status = Literal["answered", "not_observed", "bad_request", "timed_out", "unavai
 def digest(*parts: object) -> str:
     """Make a short id that depends on `parts` alone."""
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:20]
+
+
+def lasts(frame_id: str) -> bool:
+    """Tell whether a frame is named as one that outlasts a run (REP 105)."""
+    return bool(re.search(r"(^|[/_])(map|earth|utm)$", frame_id, re.IGNORECASE))
+
+
+def is_odometry(frame_id: str) -> bool:
+    """Tell whether a frame is named as one that starts wherever the robot was switched on."""
+    return bool(re.search(r"odom|(^|/)(vision|camera_init)$", frame_id, re.IGNORECASE))
 
 
 def describe_invalid(error: ValidationError) -> str:

@@ -18,7 +18,7 @@ from egomas_ros.answering.inquiry import (
     Stage,
     StoppedError,
 )
-from egomas_ros.answering.methods import METHODS
+from egomas_ros.answering.methods import METHODS, small_reader
 from egomas_ros.answering.names import match_name
 from egomas_ros.errors import InputError, UnavailableError
 from egomas_ros.memory.gaps import find_gaps
@@ -46,7 +46,7 @@ class Answerer:
 
         `eyes` makes the way to the frames; without it nothing is looked at again.
         """
-        resources = Resources(memory, models or Models(team.models), team)
+        resources = Resources(memory, models or Models(team.models), team, small_reader)
         self.resources = replace(resources, eyes=eyes(resources)) if eyes else resources
         self._clock = clock or (lambda: memory.span()[1])
         self._factories = methods

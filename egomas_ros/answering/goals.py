@@ -7,8 +7,7 @@ from dataclasses import replace
 
 from egomas_ros.answering.inquiry import Hit
 from egomas_ros.memory.reader import Memory
-from egomas_ros.perception.places import is_odometry, lasts
-from egomas_ros.records import Observation
+from egomas_ros.records import Observation, is_odometry, lasts
 from egomas_ros.times import MINUTE
 
 

@@ -51,6 +51,7 @@ class Resources:
     memory: Memory
     models: Models
     team: Team
+    small_reader: Callable[[Inquiry, Resources, Sequence[Hit]], Finding]  # Needs no generator.
     eyes: Eyes | None = None
 
 

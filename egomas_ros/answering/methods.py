@@ -2,11 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
-from egomas_ros.answering.inquiry import Method, Resources
+from egomas_ros.answering.inquiry import Finding, Hit, Inquiry, Method, Resources
 from egomas_ros.errors import InputError
+
+
+def small_reader(inquiry: Inquiry, resources: Resources, hits: Sequence[Hit]) -> Finding:
+    """Read hits with `timeline`'s small models, for a method that has no generative one."""
+    from egomas_ros.answering.timeline.reading import read_plainly
+
+    return read_plainly(inquiry, resources, hits)
 
 
 def _timeline(resources: Resources) -> Method:

@@ -86,7 +86,7 @@ def _tell(title: str, tally: Tally, most: int) -> None:
 
 def tell_absent(choices: Choices, found: Iterable[str]) -> None:
     """Name those of `--wearers` who gave nothing, as a misspelt name would pass unseen."""
-    from egomas_ros.recordings.egolife_names import wearer_name
+    from egomas_ros.recordings.choices import wearer_name
 
     present = set(map(wearer_name, found))
     absent = [name for name in choices.wearers if wearer_name(name) not in present]

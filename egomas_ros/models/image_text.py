@@ -4,31 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import Any
 
 import numpy as np
 
-from egomas_ros.models.interfaces import ModelError, Pixels, Vectors
+from egomas_ros.models.interfaces import ModelError, Pixels, Vectors, unit_rows
 from egomas_ros.models.local import LocalModel, from_pretrained
-from egomas_ros.models.local_embedder import unit_rows
 from egomas_ros.settings.models import ModelSettings
-
-if TYPE_CHECKING:
-    from egomas_ros.models.loading import Models
-
-
-class ImageText(Protocol):
-    """Turns images and texts into vectors whose dot product is their likeness."""
-
-    name: str
-
-    def embed_images(self, images: Sequence[Pixels]) -> Vectors:
-        """Give one vector for each image."""
-        ...
-
-    def embed(self, texts: Sequence[str]) -> Vectors:
-        """Give one vector for each text."""
-        ...
 
 
 class LocalImageText(LocalModel):
@@ -79,9 +61,3 @@ class LocalImageText(LocalModel):
 
 def _vectors(output: Any) -> Vectors:
     return unit_rows(np.asarray(output.pooler_output.float().cpu()))
-
-
-def image_text(models: Models) -> ImageText | None:
-    """Give the team's image-text model, if one is set."""
-    settings = models.settings.image_text
-    return models.shared(LocalImageText, settings) if settings else None

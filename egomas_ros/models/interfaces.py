@@ -104,3 +104,23 @@ class Embedder(Protocol):
     def embed(self, texts: Sequence[str]) -> Vectors:
         """Give one vector for each text."""
         ...
+
+
+class ImageText(Protocol):
+    """Turns images and texts into vectors whose dot product is their likeness."""
+
+    name: str
+
+    def embed_images(self, images: Sequence[Pixels]) -> Vectors:
+        """Give one vector for each image."""
+        ...
+
+    def embed(self, texts: Sequence[str]) -> Vectors:
+        """Give one vector for each text."""
+        ...
+
+
+def unit_rows(vectors: Vectors) -> Vectors:
+    """Scale each row to length 1."""
+    lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
+    return np.asarray(vectors / np.maximum(lengths, 1e-12), dtype=np.float32)

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from egomas_ros.errors import InputError, UnavailableError
 from egomas_ros.models.cache import CachedGenerator
-from egomas_ros.models.interfaces import Captioner, Embedder, Generator, Transcriber
+from egomas_ros.models.image_text import LocalImageText
+from egomas_ros.models.interfaces import Captioner, Embedder, Generator, ImageText, Transcriber
 from egomas_ros.models.local_chat import LocalChat
 from egomas_ros.models.local_embedder import LocalEmbedder
 from egomas_ros.models.local_speech import LocalTranscriber
@@ -84,6 +85,11 @@ class Models:
         """Give the text embedder, if one is set."""
         chosen = self.settings.embed
         return self.shared(_embedder, chosen) if chosen else None
+
+    def image_text(self) -> ImageText | None:
+        """Give the model that finds frames by words, if one is set."""
+        chosen = self.settings.image_text
+        return self.shared(LocalImageText, chosen) if chosen else None
 
     def transcriber(self) -> Transcriber | None:
         """Give the speech model, if one is set."""

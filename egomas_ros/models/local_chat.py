@@ -14,8 +14,7 @@ import numpy as np
 
 from egomas_ros.models.interfaces import Clip, Generation, ModelError, Pixels, PromptTooLongError
 from egomas_ros.models.local import LocalModel, from_pretrained
-from egomas_ros.models.prompts import as_data
-from egomas_ros.models.replies import without_thinking
+from egomas_ros.models.prompts import as_data, without_thinking
 from egomas_ros.models.tuning import (
     BatchLimit,
     free_memory,

@@ -6,14 +6,8 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from egomas_ros.models.interfaces import Vectors
+from egomas_ros.models.interfaces import Vectors, unit_rows
 from egomas_ros.models.local import LocalModel, from_pretrained
-
-
-def unit_rows(vectors: Vectors) -> Vectors:
-    """Scale each row to length 1."""
-    lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
-    return np.asarray(vectors / np.maximum(lengths, 1e-12), dtype=np.float32)
 
 
 class LocalEmbedder(LocalModel):

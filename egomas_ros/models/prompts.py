@@ -26,3 +26,12 @@ def as_data(text: str) -> str:
 def data_block(tag: str, lines: Iterable[str]) -> str:
     """Put lines between tags that none of them can close. Say `DATA_RULE` in the system prompt."""
     return "\n".join([f"<{tag}>", *map(as_data, lines), f"</{tag}>"])
+
+
+_THOUGHT_END = re.compile(r"</(?:think|thought)>")
+
+
+def without_thinking(text: str) -> str:
+    """Drop the thoughts that a model writes before its reply, finished or not."""
+    text = _THOUGHT_END.split(text)[-1].strip()
+    return "" if text.startswith(("<think>", "<thought>")) else text

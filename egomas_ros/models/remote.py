@@ -19,8 +19,8 @@ from egomas_ros.models.interfaces import (
     Pixels,
     PromptTooLongError,
     Vectors,
+    unit_rows,
 )
-from egomas_ros.models.local_embedder import unit_rows
 from egomas_ros.models.prompts import as_data
 from egomas_ros.models.replies import ChatReply, EmbeddingsReply, Usage
 from egomas_ros.models.server import RefusedError, Server

@@ -2,18 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from typing import Any
 
 from pydantic import BaseModel, Field
 
-_THOUGHT_END = re.compile(r"</(?:think|thought)>")
-
-
-def without_thinking(text: str) -> str:
-    """Drop the thoughts that a model writes before its reply, finished or not."""
-    text = _THOUGHT_END.split(text)[-1].strip()
-    return "" if text.startswith(("<think>", "<thought>")) else text
+from egomas_ros.models.prompts import without_thinking
 
 
 class _Message(BaseModel):

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from egomas_ros.messages import observation_message, read_observation, read_time, time_message
-from egomas_ros.nodes.ros import make
+from egomas_ros.messages import Make, observation_message, read_observation, read_time, time_message
 from egomas_ros.perception.looks import DESCRIBE, Look, Order, Report, Segment
 from egomas_ros.times import LATEST
 
@@ -13,7 +12,7 @@ LOOK_AGAIN = "egomas_ros/srv/LookAgain"
 GET_FRAME = "egomas_ros/srv/GetFrame"
 
 
-def order_fields(order: Order) -> dict[str, Any]:
+def order_fields(make: Make, order: Order) -> dict[str, Any]:
     """Give the fields of a request."""
     segments = [
         make(
@@ -54,7 +53,7 @@ def read_order(request: Any) -> Order:
     )
 
 
-def report_fields(report: Report) -> dict[str, Any]:
+def report_fields(make: Make, report: Report) -> dict[str, Any]:
     """Give the fields of a response."""
     looks = [
         make(

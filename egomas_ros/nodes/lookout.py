@@ -15,7 +15,6 @@ from rclpy.task import Future
 from egomas_ros.errors import EgomasError, InputError, UnavailableError
 from egomas_ros.memory.schema import is_disk_trouble
 from egomas_ros.messages import header_message
-from egomas_ros.models.image_text import image_text
 from egomas_ros.models.loading import Models
 from egomas_ros.nodes import ros
 from egomas_ros.nodes.base import TeamNode
@@ -85,7 +84,7 @@ class Lookout:
 
     def _work_ahead(self, models: Models, busy: Callable[[], bool]) -> None:
         when = self._node.team.frames.embed_ahead
-        if when != "off" and (model := image_text(models)):
+        if when != "off" and (model := models.image_text()):
 
             def may() -> bool:
                 return not busy() and (when == "on" or has_room())
@@ -136,7 +135,7 @@ class Lookout:
             replied: Any = Future(executor=self._node.executor)
             self._open.append((job, replied))
             report = await replied
-        return ros.interface(LOOK_AGAIN).Response(**report_fields(report))
+        return ros.interface(LOOK_AGAIN).Response(**report_fields(ros.make, report))
 
     def _on_frame_request(self, request: Any, response: Any) -> Any:
         assert self._store

@@ -14,9 +14,9 @@ from egomas_ros.errors import InputError
 from egomas_ros.messages import ESTIMATE, ODOMETRY, POSE_TYPES, read_pose, read_time, stamp_in
 from egomas_ros.nodes.base import TeamNode
 from egomas_ros.nodes.ros import interface
-from egomas_ros.perception.places import SPACING, PoseTrack, lasts
+from egomas_ros.perception.places import SPACING, PoseTrack
 from egomas_ros.perception.whereabouts import Whereabouts
-from egomas_ros.records import Pose
+from egomas_ros.records import Pose, lasts
 
 logger = logging.getLogger(__name__)
 

@@ -102,7 +102,9 @@ class RobotEyes:
         for agent, order in orders.items():
             client, patience = self._client(agent)
             limit = order.time_limit
-            fields = order_fields(replace(order, time_limit=max(limit - _TRAVEL, limit * 0.7)))
+            fields = order_fields(
+                ros.make, replace(order, time_limit=max(limit - _TRAVEL, limit * 0.7))
+            )
             request = client.srv_type.Request(**fields, id=uuid.uuid4().hex)
             calls[agent] = _Call(client, request, limit, patience)
         _complete(list(calls.values()), cancelled)

@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable
 
 from egomas_ros.errors import EgomasError
-from egomas_ros.models.image_text import ImageText
+from egomas_ros.models.interfaces import ImageText
 from egomas_ros.perception.frame_store import FrameStore
 from egomas_ros.perception.looker import Looker
 

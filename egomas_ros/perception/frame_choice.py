@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from egomas_ros.models.image_text import ImageText
-from egomas_ros.models.interfaces import ModelError, Vectors
+from egomas_ros.models.interfaces import ImageText, ModelError, Vectors
 from egomas_ros.perception.frame_search import FrameSearch, FrameSource, evenly
 from egomas_ros.perception.frame_store import Kept
 from egomas_ros.perception.looks import Order, Report, Segment, stamp_of

@@ -10,8 +10,7 @@ from typing import Protocol, TypeVar
 import cv2
 import numpy as np
 
-from egomas_ros.models.image_text import ImageText
-from egomas_ros.models.interfaces import Pixels, Vectors
+from egomas_ros.models.interfaces import ImageText, Pixels, Vectors
 from egomas_ros.perception.frame_store import Kept
 
 Item = TypeVar("Item")

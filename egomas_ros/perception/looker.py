@@ -11,8 +11,7 @@ from dataclasses import dataclass, field, replace
 
 from egomas_ros.errors import EgomasError
 from egomas_ros.models.full_size import full_size
-from egomas_ros.models.image_text import ImageText, image_text
-from egomas_ros.models.interfaces import Pixels
+from egomas_ros.models.interfaces import ImageText, Pixels
 from egomas_ros.models.loading import Models
 from egomas_ros.perception.captioning import THUMBNAIL_SIDE
 from egomas_ros.perception.examining import Examined, Examiner, OutOfTimeError
@@ -69,7 +68,7 @@ class Looker:
         learn: Callable[[Observation], None] = lambda _: None,
     ) -> None:
         self.agent, self.source = agent, source
-        self._matcher = image_text(models)
+        self._matcher = models.image_text()
         self._batch = models.settings.image_text and models.settings.image_text.batch
         self._examiner = Examiner(full_size(models.captioner()), team)
         self._busy, self._learn = busy, learn

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import bisect
 import math
-import re
 import threading
 from collections.abc import Sequence
 from dataclasses import astuple
@@ -36,16 +35,6 @@ def areas_at(areas: Sequence[AreaSettings], pose: Pose) -> list[str]:
 def same_frame(one: str, other: str) -> bool:
     """Compare frame ids, which ROS 1 wrote with a leading slash."""
     return one.lstrip("/") == other.lstrip("/")
-
-
-def lasts(frame_id: str) -> bool:
-    """Tell whether a frame is named as one that outlasts a run (REP 105)."""
-    return bool(re.search(r"(^|[/_])(map|earth|utm)$", frame_id, re.IGNORECASE))
-
-
-def is_odometry(frame_id: str) -> bool:
-    """Tell whether a frame is named as one that starts wherever the robot was switched on."""
-    return bool(re.search(r"odom|(^|/)(vision|camera_init)$", frame_id, re.IGNORECASE))
 
 
 def _between(before: Pose, after: Pose, share: float) -> Pose:

@@ -5,9 +5,10 @@ from __future__ import annotations
 import sys
 
 from egomas_ros.messages import ESTIMATE, ODOMETRY, POSE_TYPES, read_pose, read_time
-from egomas_ros.perception.places import SPACING, PoseTrack, lasts
+from egomas_ros.perception.places import SPACING, PoseTrack
 from egomas_ros.perception.whereabouts import Whereabouts
 from egomas_ros.recordings.bag_file import Bag, Topic, deserialize
+from egomas_ros.records import lasts
 from egomas_ros.settings.robots import ros_name
 from egomas_ros.settings.team import Team
 

@@ -6,11 +6,15 @@ import re
 from dataclasses import dataclass
 
 from egomas_ros.errors import InputError
-from egomas_ros.recordings.egolife_names import wearer_name
 from egomas_ros.times import Calendar
 
 SOURCES = ("transcript", "dense", "sync", "30sec", "10min", "log", "video", "bag")
 DATE_ORDERS = ("dmy", "mdy")
+
+
+def wearer_name(text: str) -> str:
+    """Turn A1_JAKE or JAKE into Jake."""
+    return re.sub(r"(?i)^A\d+_", "", text.strip()).capitalize()
 
 
 @dataclass(frozen=True)

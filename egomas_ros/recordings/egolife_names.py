@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 
 from egomas_ros.errors import InputError
+from egomas_ros.recordings.choices import wearer_name
 from egomas_ros.times import SECOND, Calendar
 
 FIRST_DAY = date(2024, 1, 1)  # The date given to DAY1 when none is asked for.
@@ -19,11 +20,6 @@ _CLIP_NAMES = [
     re.compile(pattern, re.IGNORECASE | re.ASCII)
     for pattern in (f"{_DAY}_{_WEARER}_{_TIMES}", f"{_WEARER}_{_DAY}_{_TIMES}")
 ]
-
-
-def wearer_name(text: str) -> str:
-    """Turn A1_JAKE or JAKE into Jake."""
-    return re.sub(r"(?i)^A\d+_", "", text.strip()).capitalize()
 
 
 def day_number(text: str | int) -> int:

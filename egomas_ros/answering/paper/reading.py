@@ -79,9 +79,7 @@ def read(
     """
     hits = [hit for hit in hits if inquiry.scope.holds(hit.observation)]
     if not (model := resources.models.generator()):
-        from egomas_ros.answering.timeline.reading import read_plainly
-
-        return _explained(read_plainly(inquiry, resources, hits), found)
+        return _explained(resources.small_reader(inquiry, resources, hits), found)
     calendar = resources.memory.calendar
     own = [
         Passage(observation_line(h.observation, calendar), h.observation.start, [h]) for h in hits
