@@ -26,10 +26,11 @@ import rclpy
 
 from egomas_ros.messages import header_message
 from egomas_ros.models.loading import Models
-from egomas_ros.nodes import captioner, ros
-from egomas_ros.nodes.camera_input import COMPRESSED, RAW
-from egomas_ros.nodes.domain import private_domain
-from egomas_ros.nodes.running import run
+from egomas_ros.nodes import captioner
+from egomas_ros.nodes.common import names as ros
+from egomas_ros.nodes.common.dds import private_domain
+from egomas_ros.nodes.common.spin import run
+from egomas_ros.nodes.robot.cameras import COMPRESSED, RAW
 from egomas_ros.perception.images import to_jpeg
 from egomas_ros.recordings.video import read_frames
 from egomas_ros.times import SECOND

@@ -50,7 +50,7 @@ def main(agent: str, outbox: Path, began: int, seconds: int) -> None:
     import rclpy
 
     from egomas_ros.messages import observation_message
-    from egomas_ros.nodes import ros
+    from egomas_ros.nodes.common import names as ros
 
     rclpy.init(args=[], signal_handler_options=rclpy.SignalHandlerOptions.NO)
     kind, topic = ros.interface("egomas_ros/msg/Observation"), f"/{agent}/{ros.OBSERVATIONS}"

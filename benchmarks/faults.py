@@ -29,8 +29,8 @@ import testbed
 from testbed import Host, Robot, Service
 
 from egomas_ros.errors import InputError
-from egomas_ros.memory.events import stale_windows
-from egomas_ros.memory.indexer import open_generation
+from egomas_ros.memory.events.building import stale_windows
+from egomas_ros.memory.index.writer import open_generation
 from egomas_ros.memory.reader import WORDS, Memory
 from egomas_ros.perception.outbox import Outbox
 from egomas_ros.times import SECOND

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from functools import cache
 from itertools import accumulate
 
-from egomas_ros.memory.english import COLOURS
 from egomas_ros.records import Observation, Pose
+from egomas_ros.text.words import COLOURS
 from egomas_ros.times import DAY, HOUR, MINUTE, SECOND
 
 ROBOTS = 50

@@ -19,16 +19,16 @@ from statistics import fmean
 from typing import Any
 
 from egomas_ros.answering.answerer import Answerer
-from egomas_ros.evaluation.loading import load_questions
+from egomas_ros.evaluation.datasets.text import load_questions
+from egomas_ros.evaluation.reporting.summary import paired_p
 from egomas_ros.evaluation.scoring import judge
-from egomas_ros.evaluation.statistics import paired_p
 from egomas_ros.memory.reader import Memory
 from egomas_ros.memory.writer import MemoryWriter
-from egomas_ros.models.full_size import full_size
 from egomas_ros.models.interfaces import Captioner, Pixels
 from egomas_ros.models.loading import Models
+from egomas_ros.models.local.chat import full_size
 from egomas_ros.recordings.choices import Choices
-from egomas_ros.recordings.footage import Footage
+from egomas_ros.recordings.frames.access import Footage
 from egomas_ros.recordings.ingesting import ingest
 from egomas_ros.settings.team import Team, load_team
 

@@ -13,10 +13,10 @@ import tempfile
 import time
 from pathlib import Path
 
+from egomas_ros.bringup.plan import processes
+from egomas_ros.bringup.supervisor import running
 from egomas_ros.memory.reader import Memory
-from egomas_ros.nodes.domain import private_domain
-from egomas_ros.supervisor import running
-from egomas_ros.team import processes
+from egomas_ros.nodes.common.dds import private_domain
 
 TARGET = 500  # Observations a second.
 

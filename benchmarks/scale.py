@@ -27,12 +27,12 @@ import fleet
 from scale_build import store_windows
 
 from egomas_ros.answering.answerer import Answerer
-from egomas_ros.memory import forgetting
 from egomas_ros.memory.backup import back_up
-from egomas_ros.memory.events import build_window
+from egomas_ros.memory.events.building import build_window
+from egomas_ros.memory.events.from_words import WordEvents
 from egomas_ros.memory.reader import Memory
-from egomas_ros.memory.retention import expire
-from egomas_ros.memory.word_events import WordEvents
+from egomas_ros.memory.removal import forget
+from egomas_ros.memory.removal.retention import expire
 from egomas_ros.memory.writer import MemoryWriter
 from egomas_ros.records import MAX_BATCH, Request, Scope
 from egomas_ros.settings.memory import MemorySettings
@@ -164,8 +164,8 @@ def measure_keeping(path: Path, team: Team) -> dict[str, Any]:
         next_day = fleet.window_start(1) + DAY
         expiry = _timed(partial(expire, writer, MemorySettings(keep_days=1), next_day))
         robot = Scope(agents=("robot07",))
-        removal = _timed(partial(forgetting.remove, writer, robot, writer.memory.span()[1]))
-        scrub = _timed(partial(forgetting.scrub, writer))
+        removal = _timed(partial(forget.remove, writer, robot, writer.memory.span()[1]))
+        scrub = _timed(partial(forget.scrub, writer))
     steps = {"backup": backup, "expiry": expiry, "removal": removal, "scrub": scrub}
     return {name: step.seconds() for name, step in steps.items()}
 

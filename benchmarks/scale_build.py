@@ -17,8 +17,8 @@ from pathlib import Path
 
 import fleet
 
-from egomas_ros.memory.events import build_window, stale_windows
-from egomas_ros.memory.word_events import WordEvents
+from egomas_ros.memory.events.building import build_window, stale_windows
+from egomas_ros.memory.events.from_words import WordEvents
 from egomas_ros.memory.writer import MemoryWriter
 from egomas_ros.records import MAX_BATCH
 from egomas_ros.settings.team import Team

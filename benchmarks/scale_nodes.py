@@ -15,15 +15,15 @@ from typing import Any
 import fleet
 import psutil
 
+from egomas_ros.bringup.plan import processes
+from egomas_ros.bringup.supervisor import Supervisor, running
+from egomas_ros.memory.index.search import Search
 from egomas_ros.memory.reader import Memory
-from egomas_ros.memory.search import Search
 from egomas_ros.messages import observation_message
-from egomas_ros.nodes import ros
-from egomas_ros.nodes.client import TeamClient
-from egomas_ros.nodes.domain import private_domain
+from egomas_ros.nodes.client.team import TeamClient
+from egomas_ros.nodes.common import names as ros
+from egomas_ros.nodes.common.dds import private_domain
 from egomas_ros.records import MAX_BATCH, Request, Scope
-from egomas_ros.supervisor import Supervisor, running
-from egomas_ros.team import processes
 
 
 @contextmanager

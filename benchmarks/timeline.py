@@ -24,21 +24,21 @@ import numpy as np
 from rank_bm25 import BM25Okapi
 
 from egomas_ros.answering.answerer import Answerer
-from egomas_ros.answering.paper.documents import tokens
-from egomas_ros.answering.timeline.planning.clauses import read_clause
-from egomas_ros.answering.timeline.planning.planner import plan_by_rules
-from egomas_ros.answering.timeline.retrieval.evidence import retrieve
+from egomas_ros.answering.english.clauses import read_clause
+from egomas_ros.answering.reader.prompt import tokens
+from egomas_ros.answering.timeline.context import Toolkit, Work
+from egomas_ros.answering.timeline.planner import plan_by_rules
 from egomas_ros.answering.timeline.retrieval.ranking import Landscape, Weights
-from egomas_ros.answering.timeline.toolkit import Toolkit, Work
-from egomas_ros.evaluation.loading import load_questions
+from egomas_ros.answering.timeline.retrieval.search import retrieve
+from egomas_ros.evaluation.datasets.text import load_questions
 from egomas_ros.evaluation.questions import SPLITS, Question, select
 from egomas_ros.evaluation.results import read_results
 from egomas_ros.evaluation.scoring import TOP, recall
+from egomas_ros.memory.index.search import Search, weighted
 from egomas_ros.memory.reader import Memory
-from egomas_ros.memory.search import Search, weighted
-from egomas_ros.memory.words import terms
 from egomas_ros.records import FIRST_HAND, Scope
 from egomas_ros.settings.team import Team
+from egomas_ros.text.words import terms
 
 PARTS: dict[str, dict[str, Any]] = {
     "words that come in bursts": {"topical": 0, "topical_window": 0},

@@ -136,7 +136,7 @@ def _settings(team: AnyPath | None) -> Team:
 @contextmanager
 def open_memory(memory: AnyPath, *, team: AnyPath | None = None) -> Iterator[Client]:
     """Ask a memory file in this process, with no ROS. `team` is a team file, for its models."""
-    from egomas_ros.recordings.archive import Archive
+    from egomas_ros.offline import Archive
 
     archive = Archive(Path(memory).expanduser(), _settings(team))
     with closing(archive), _client(archive) as client:
@@ -152,7 +152,7 @@ def connect(
     It has its own ROS context and thread, so it works inside your own nodes' callbacks too.
     A call raises `UnavailableError` if no team is found in `wait` seconds.
     """
-    from egomas_ros.nodes.client import TeamClient
+    from egomas_ros.nodes.client.team import TeamClient
 
     with TeamClient(_settings(team), wait=wait, domain=domain) as ros, _client(ros.link) as client:
         yield client
@@ -160,7 +160,7 @@ def connect(
 
 def pose_message(pose: Pose) -> PoseStamped:
     """Make a goal for Nav2. Its stamp is zero, which means the latest transform."""
-    from egomas_ros.supervisor import require_ros
+    from egomas_ros.bringup.supervisor import require_ros
 
     require_ros()
     from geometry_msgs.msg import PoseStamped

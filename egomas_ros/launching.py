@@ -11,8 +11,8 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any, Literal
 
+from egomas_ros.bringup.process import RESTART_DELAY, STOP_TIMEOUT, Process
 from egomas_ros.errors import EgomasError, InputError
-from egomas_ros.process import RESTART_DELAY, STOP_TIMEOUT, Process
 
 Share = Literal["team", "robot", "base"]
 
@@ -38,7 +38,7 @@ ARGUMENTS: dict[Share, Mapping[str, tuple[str | None, str]]] = {
 
 def plan(share: Share, given: Mapping[str, str]) -> list[Process]:
     """List the processes that a launch file starts for these launch arguments."""
-    from egomas_ros.team import processes
+    from egomas_ros.bringup.plan import processes
 
     values = {key: given.get(key, default or "") for key, (default, _) in ARGUMENTS[share].items()}
 

@@ -37,10 +37,10 @@ def test_every_command_and_setting_is_described_with_its_default(kind):
 
 def test_every_ros_interface_and_name_is_documented():
     files = [path for kind in ("msg", "srv", "action") for path in ROOT.glob(f"{kind}/*.{kind}")]
-    source = (ROOT / "egomas_ros/nodes/ros.py").read_text()  # Importing it would need ROS.
+    source = (ROOT / "egomas_ros/nodes/common/names.py").read_text()  # Importing it would need ROS.
     names = re.findall(r'^[A-Z_]+ = "([\w/]+)"', source, re.MULTILINE)
-    assert unmentioned([path.stem for path in files], page("interfaces")) == []
-    assert unmentioned(names, page("interfaces")) == []
+    assert unmentioned([path.stem for path in files], page("api")) == []
+    assert unmentioned(names, page("api")) == []
 
 
 def test_the_python_api_is_documented():
@@ -58,7 +58,7 @@ def test_the_json_api_is_documented():
 
 def test_links_lead_to_files_and_headings():
     broken = []
-    for file in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]:
+    for file in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("benchmarks/**/*.md")]:
         prose = re.sub(
             r"```.*?```|`[^`\n]*`", "", file.read_text(encoding="utf-8"), flags=re.DOTALL
         )

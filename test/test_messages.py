@@ -8,7 +8,7 @@ from egomas_ros.times import LATEST
 
 pytest.importorskip("egomas_ros.srv")
 serialization = pytest.importorskip("rclpy.serialization")
-ros = pytest.importorskip("egomas_ros.nodes.ros")
+ros = pytest.importorskip("egomas_ros.nodes.common.names")
 
 STAMP = 1_773_151_500_123_456_789
 POSE = Pose("map", 1.5, -2.25, 0.5, 0.1, 0.2, 0.3, 0.9)

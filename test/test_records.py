@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from egomas_ros.answering.names import match_name
+from egomas_ros.answering.english.names import match_name
 from egomas_ros.errors import InputError
-from egomas_ros.memory import words
 from egomas_ros.records import MAX_QUESTION, MAX_TEXT, Observation, Pose, Request
+from egomas_ros.text import words
 from egomas_ros.times import DAY, LATEST, Calendar, find_zone
 
 SEEN = Observation("ada", 10, 20, "A ladder.")

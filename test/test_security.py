@@ -11,10 +11,10 @@ from support.memories import at, merge, seen, writing
 import egomas_ros
 from egomas_ros.answering.answerer import Answerer
 from egomas_ros.errors import InputError
-from egomas_ros.memory.builders import make_builder
-from egomas_ros.memory.events import build_window
+from egomas_ros.memory.events.builders import make_builder
+from egomas_ros.memory.events.building import build_window
 from egomas_ros.models.loading import Models
-from egomas_ros.models.prompts import DATA_RULE
+from egomas_ros.models.prompting import DATA_RULE
 from egomas_ros.records import MAX_QUESTION, MAX_TEXT, MAX_THUMBNAIL, Request
 from egomas_ros.settings.team import Team
 

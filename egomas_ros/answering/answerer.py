@@ -7,8 +7,8 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
-from egomas_ros.answering.citing import cite
-from egomas_ros.answering.goals import with_goals
+from egomas_ros.answering.citing import cite, with_goals
+from egomas_ros.answering.english.names import match_name
 from egomas_ros.answering.inquiry import (
     Eyes,
     Hit,
@@ -19,14 +19,13 @@ from egomas_ros.answering.inquiry import (
     StoppedError,
 )
 from egomas_ros.answering.methods import METHODS, small_reader
-from egomas_ros.answering.names import match_name
 from egomas_ros.errors import InputError, UnavailableError
 from egomas_ros.memory.gaps import find_gaps
 from egomas_ros.memory.reader import Memory
-from egomas_ros.memory.words import terms
 from egomas_ros.models.loading import Models
 from egomas_ros.records import Evidence, Reply, Request, Scope
 from egomas_ros.settings.team import Team
+from egomas_ros.text.words import terms
 
 
 class Answerer:

@@ -9,10 +9,10 @@ from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from egomas_ros.errors import EgomasError
+from egomas_ros.looks import Order, Report
 from egomas_ros.memory.reader import Memory
 from egomas_ros.models.interfaces import Generator
 from egomas_ros.models.loading import Models
-from egomas_ros.perception.looks import Order, Report
 from egomas_ros.records import Observation, Reply, Request, Scope
 from egomas_ros.settings.team import Team
 

@@ -17,7 +17,7 @@ def small_reader(inquiry: Inquiry, resources: Resources, hits: Sequence[Hit]) ->
 
 
 def _timeline(resources: Resources) -> Method:
-    from egomas_ros.answering.looking.second_look import SecondLook
+    from egomas_ros.answering.looking.fallback import SecondLook
     from egomas_ros.answering.timeline.method import Timeline
 
     return SecondLook(Timeline(resources), resources)

@@ -65,7 +65,7 @@ def open_answerer(memory: Path, team: Team, method: str = "") -> Iterator[Answer
     """Open a memory for questions, and refuse an unknown method before any is read."""
     from egomas_ros.answering.answerer import Answerer
     from egomas_ros.memory.reader import Memory
-    from egomas_ros.recordings.footage import Footage
+    from egomas_ros.recordings.frames.access import Footage
 
     with closing(Memory(memory)) as opened:
         answerer = Answerer(opened, team, eyes=Footage)
@@ -76,7 +76,7 @@ def open_answerer(memory: Path, team: Team, method: str = "") -> Iterator[Answer
 @contextmanager
 def open_team(team: Team, *, read_only: bool = True) -> Iterator[Callable[[Request], Reply]]:
     """Yield a function that asks the running team. If `read_only`, the robots store no looks."""
-    from egomas_ros.nodes.client import TeamClient
+    from egomas_ros.nodes.client.team import TeamClient
 
     with TeamClient(team) as client:
         yield lambda request: client.ask(request.model_copy(update={"read_only": read_only}))

@@ -13,19 +13,19 @@ import yaml
 from rich.console import Console
 from rich.text import Text
 
+from egomas_ros.bringup.plan import processes
+from egomas_ros.bringup.supervisor import Supervisor, running
 from egomas_ros.cli._demo_team import SAMPLE_QUESTIONS, questions_about
 from egomas_ros.cli._progress import progress
 from egomas_ros.cli._replies import plain, print_reply
 from egomas_ros.errors import UnavailableError
 from egomas_ros.memory.reader import Memory
-from egomas_ros.nodes.client import TeamClient
-from egomas_ros.nodes.domain import private_domain
-from egomas_ros.nodes.watch import TeamWatch
+from egomas_ros.nodes.client.progress import TeamWatch
+from egomas_ros.nodes.client.team import TeamClient
+from egomas_ros.nodes.common.dds import private_domain
 from egomas_ros.perception.sources import Source
 from egomas_ros.records import Event, Request, Scope
 from egomas_ros.settings.team import Team
-from egomas_ros.supervisor import Supervisor, running
-from egomas_ros.team import processes
 from egomas_ros.times import SECOND, Calendar
 
 _log = logging.getLogger(__name__)

@@ -8,13 +8,13 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
+from egomas_ros.bringup.plan import sample_team
 from egomas_ros.errors import InputError
-from egomas_ros.memory.english import STOPWORDS
 from egomas_ros.perception.sources import Source
 from egomas_ros.records import Observation
 from egomas_ros.settings.robots import RobotSettings, ros_name
 from egomas_ros.settings.team import Team, load_team
-from egomas_ros.team import sample_team
+from egomas_ros.text.words import STOPWORDS
 
 MOST_VIDEOS = 16
 SAMPLE_QUESTIONS = (

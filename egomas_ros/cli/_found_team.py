@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 import yaml
 
-from egomas_ros.nodes.survey import IMAGES, Survey
+from egomas_ros.nodes.client.graph import IMAGES, Survey
 from egomas_ros.settings.robots import RobotSettings, ros_name
 from egomas_ros.times import machine_zone
 

@@ -3,9 +3,9 @@
 import importlib
 import sys
 
+from egomas_ros.bringup.process import Process
+from egomas_ros.bringup.supervisor import require_ros
 from egomas_ros.errors import UnavailableError
-from egomas_ros.process import Process
-from egomas_ros.supervisor import require_ros
 
 NODES = ("camera", "captioner", "console", "memory", "qa", "replay")
 

@@ -11,14 +11,13 @@ from pydantic import ValidationError
 
 from egomas_ros.answering.citing import cite
 from egomas_ros.answering.inquiry import Hit
-from egomas_ros.answering.paper.asking import LETTERS
-from egomas_ros.answering.paper.documents import heading
+from egomas_ros.answering.reader.prompt import LETTERS, heading
 from egomas_ros.cli._replies import plain
 from egomas_ros.evaluation.quiz.files import Dropped, QuizFiles
 from egomas_ros.evaluation.quiz.items import OPTIONS, Item, spread_answers
 from egomas_ros.memory.reader import Memory
-from egomas_ros.memory.words import terms
 from egomas_ros.records import describe_invalid
+from egomas_ros.text.words import terms
 
 _MENU = "[a]ccept, [e]dit, [r]eject, [s]kip, [f]ull evidence, [q]uit: "
 _COMMANDS = ("accept", "edit", "reject", "skip", "full", "quit")

@@ -12,7 +12,7 @@ from rich.text import Text
 from egomas_ros.cli._replies import plain
 
 if TYPE_CHECKING:
-    from egomas_ros.evaluation.tables import Table
+    from egomas_ros.evaluation.reporting.tables import Table
 
 _UNBOUNDED = 10_000
 

@@ -40,9 +40,10 @@ def evaluate_videos(
     as_json: bool,
 ) -> None:
     """Run a study that has no questions yet on those of `file` that `choose` keeps."""
-    from egomas_ros.evaluation import tables, video_subject
+    from egomas_ros.evaluation import video_subject
+    from egomas_ros.evaluation.datasets.video import load_video_questions, video_set
+    from egomas_ros.evaluation.reporting import tables
     from egomas_ros.evaluation.results import read_results
-    from egomas_ros.evaluation.video_sets import load_video_questions, video_set
 
     team, every = study.team, load_video_questions(file)
     if not (chosen := choose(every)):

@@ -60,7 +60,7 @@ def command(
     with ExitStack() as stack:
         ask: Callable[[Request], Reply]
         if video:
-            from egomas_ros.recordings.one_video import OneVideo
+            from egomas_ros.offline import OneVideo
 
             ask = OneVideo(video, settings).ask
         elif memory:

@@ -32,7 +32,7 @@ def command(
 ) -> None:
     """Write videos, logs, and EgoLife or MA-EgoQA folders as ROS 2 bags, one an agent."""
     from egomas_ros.cli._progress import progress
-    from egomas_ros.recordings.bagging import BagFormat, make_bags
+    from egomas_ros.recordings.convert import BagFormat, make_bags
     from egomas_ros.recordings.report import counted
 
     team = shared.make_team(team_file, time_zone=time_zone, start_date=start_date)

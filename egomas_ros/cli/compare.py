@@ -18,9 +18,9 @@ def command(
     as_json: AsJson = False,
 ) -> None:
     """Test whether one run of `egomas eval` is better than another, question by question."""
-    from egomas_ros.evaluation.comparison import compare
+    from egomas_ros.evaluation.reporting.summary import compare
+    from egomas_ros.evaluation.reporting.tables import differences_table
     from egomas_ros.evaluation.results import read_results
-    from egomas_ros.evaluation.tables import differences_table
 
     runs = read_results(first), read_results(second)
     differences = compare(*runs)

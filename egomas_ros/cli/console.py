@@ -27,9 +27,9 @@ def command(
     team_file: TeamFile = None,
 ) -> None:
     """Serve the web console, for a memory file or the running team, until Ctrl-C."""
+    from egomas_ros.bringup.plan import team_to_inspect
     from egomas_ros.console.server import serving
     from egomas_ros.console.source import Source
-    from egomas_ros.team import team_to_inspect
 
     team = team_to_inspect(team_file)
     given = {key: v for key, v in {"port": port, "host": host}.items() if v not in (None, "")}
@@ -37,11 +37,11 @@ def command(
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt), ExitStack() as opened:
         if memory:
-            from egomas_ros.recordings.archive import Archive
+            from egomas_ros.offline import Archive
 
             source = Source(memory, team, opened.enter_context(closing(Archive(memory, team))))
         else:
-            from egomas_ros.nodes.client import TeamClient
+            from egomas_ros.nodes.client.team import TeamClient
 
             link = opened.enter_context(TeamClient(team)).link
             source = Source(team.memory_file, team, link, time.time_ns)

@@ -26,10 +26,10 @@ def command(
     team: TeamFile = None,
 ) -> None:
     """Run a whole team on this machine, ask it a few questions, and end."""
+    from egomas_ros.bringup.supervisor import require_ros
     from egomas_ros.cli._demo import run_demo
     from egomas_ros.cli._demo_team import demo_team
     from egomas_ros.records import Request
-    from egomas_ros.supervisor import require_ros
 
     requests = [Request.read({"question": question}) for question in ask or []]
     require_ros()

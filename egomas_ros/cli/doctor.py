@@ -34,8 +34,8 @@ def command(
     as_json: AsJson = False,
 ) -> None:
     """Find why nothing is happening, and say what to do. Exits with 1 if a check fails."""
+    from egomas_ros.bringup.plan import choose_robots, team_to_inspect
     from egomas_ros.cli._doctor import graph, machine, models
-    from egomas_ros.team import choose_robots, team_to_inspect
 
     if file and team_file:
         raise InputError("name one team file, with or without --team")

@@ -21,8 +21,8 @@ from egomas_ros.errors import InputError, UnavailableError
 from egomas_ros.records import Request
 
 if TYPE_CHECKING:
+    from egomas_ros.evaluation.reporting.summary import Summary
     from egomas_ros.evaluation.subjects import Subject
-    from egomas_ros.evaluation.summary import Summary
     from egomas_ros.settings.team import Team
 
 MOST_WORKERS = 64
@@ -81,10 +81,10 @@ def command(
     as_json: AsJson = False,
 ) -> None:
     """Score methods on labelled questions, on a memory file or the running team."""
-    from egomas_ros.evaluation.loading import load_questions
+    from egomas_ros.evaluation.datasets.text import load_questions
+    from egomas_ros.evaluation.datasets.video import video_set
     from egomas_ros.evaluation.questions import select
     from egomas_ros.evaluation.study import Study
-    from egomas_ros.evaluation.video_sets import video_set
     from egomas_ros.settings.team import load_team
 
     settings = load_team(team)
@@ -186,7 +186,7 @@ def _open_subject(
     from egomas_ros.evaluation.subjects import MemorySubject, TeamSubject
     from egomas_ros.memory.reader import Memory
     from egomas_ros.models.loading import Models
-    from egomas_ros.recordings.footage import Footage
+    from egomas_ros.recordings.frames.access import Footage
 
     if memory is None:
         with _asking.open_team(team) as ask:
@@ -199,7 +199,7 @@ def _open_subject(
 
 
 def _print(summaries: Sequence[Summary]) -> None:
-    from egomas_ros.evaluation import tables
+    from egomas_ros.evaluation.reporting import tables
 
     details = [tables.breakdown(summaries[0])] if len(summaries) == 1 else []
     for table in (*details, tables.conduct(summaries), *tables.headline(summaries)):

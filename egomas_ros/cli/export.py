@@ -32,13 +32,13 @@ def command(
     """Write a memory's observations as a log that `ingest` reads back."""
     from egomas_ros.cli._progress import progress
     from egomas_ros.memory.backup import whole_or_not_at_all
-    from egomas_ros.memory.forgetting import Order, read_order
     from egomas_ros.memory.reader import Memory
-    from egomas_ros.recordings import exporting
+    from egomas_ros.memory.removal.forget import Order, read_order
+    from egomas_ros.recordings.logs import writer
     from egomas_ros.recordings.report import counted
     from egomas_ros.settings.team import load_team
 
-    writers = {"jsonl": exporting.write_json_lines, "csv": exporting.write_csv}
+    writers = {"jsonl": writer.write_json_lines, "csv": writer.write_csv}
     suffix = target.suffix.lower() if target else ""
     if not form and suffix not in ("", ".jsonl", ".ndjson", ".csv"):
         raise InputError(f"{target} does not end in .jsonl or .csv; rename it, or give --format")
@@ -52,7 +52,7 @@ def command(
 
         def records() -> Iterator[dict[str, Any]]:
             nonlocal written
-            for record in exporting.log_records(opened, scope, thumbnails=thumbnails):
+            for record in writer.log_records(opened, scope, thumbnails=thumbnails):
                 advance(written := written + 1, total)
                 yield record
 

@@ -16,8 +16,8 @@ from egomas_ros.cli._options import TeamFile
 from egomas_ros.errors import InputError, UnavailableError
 
 if TYPE_CHECKING:
-    from egomas_ros.memory.forgetting import Order
-    from egomas_ros.memory.removal import Removed
+    from egomas_ros.memory.removal.delete import Removed
+    from egomas_ros.memory.removal.forget import Order
     from egomas_ros.settings.team import Team
 
 
@@ -32,8 +32,8 @@ def command(
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask at a terminal.")] = False,
 ) -> None:
     """Remove an agent's, a span's or a place's records for good, from the robots too."""
-    from egomas_ros.memory.forgetting import Order
     from egomas_ros.memory.lock import is_held
+    from egomas_ros.memory.removal.forget import Order
     from egomas_ros.recordings.report import counted
     from egomas_ros.settings.team import load_team
 
@@ -62,7 +62,7 @@ def command(
 
 def _areas_inside(places: Sequence[str], team: Team) -> list[str]:
     """Name the areas within these places. A record has only the smallest area as its place."""
-    from egomas_ros.perception.places import areas_at
+    from egomas_ros.perception.location import areas_at
     from egomas_ros.records import Pose
 
     named, inner = {place.strip().casefold() for place in places}, set()
@@ -76,8 +76,8 @@ def _areas_inside(places: Sequence[str], team: Team) -> list[str]:
 
 
 def _count(path: Path, team: Team, order: Order) -> int:
-    from egomas_ros.memory.forgetting import count, scope_of
     from egomas_ros.memory.reader import Memory
+    from egomas_ros.memory.removal.forget import count, scope_of
 
     with closing(Memory(path)) as memory:
         return count(memory, scope_of(order, memory, team, time.time_ns()))
@@ -85,17 +85,18 @@ def _count(path: Path, team: Team, order: Order) -> int:
 
 def _in_the_file(path: Path, team: Team, order: Order) -> tuple[Removed, Sequence[str]]:
     from egomas_ros.cli._progress import progress
-    from egomas_ros.memory import forgetting, tombstones
-    from egomas_ros.memory.word_events import WordEvents
+    from egomas_ros.memory import tombstones
+    from egomas_ros.memory.events.from_words import WordEvents
+    from egomas_ros.memory.removal import forget
     from egomas_ros.recordings.ingesting import build_events
 
     with shared.open_existing(path, team, "forget") as writer:
         now = time.time_ns()
-        scope = forgetting.scope_of(order, writer.memory, team, now)
+        scope = forget.scope_of(order, writer.memory, team, now)
         builders = set(writer.memory.count_events())
-        removed = forgetting.remove(writer, scope, now)
+        removed = forget.remove(writer, scope, now)
         with progress("Clearing the files") as advance:
-            forgetting.scrub(writer, advance)
+            forget.scrub(writer, advance)
         if WordEvents.name in builders:
             with progress("Building events") as advance:
                 build_events(writer, WordEvents(), advance)
@@ -108,8 +109,7 @@ def _in_the_file(path: Path, team: Team, order: Order) -> tuple[Removed, Sequenc
 
 def _through_the_node(path: Path | None, team: Team, order: Order) -> tuple[Removed, Sequence[str]]:
     from egomas_ros.memory.lock import holder_of
-    from egomas_ros.nodes import orders
-    from egomas_ros.nodes.client import TeamClient
+    from egomas_ros.nodes.client.team import TeamClient, forget
 
     where = f"there is no memory at {team.memory_file}"
     if path:
@@ -120,6 +120,6 @@ def _through_the_node(path: Path | None, team: Team, order: Order) -> tuple[Remo
         team = team.model_copy(update={"namespace": node.rpartition("/")[0]})
     try:
         with TeamClient(team) as client:
-            return orders.forget(client, order, shared.memory_id(path) if path else "")
+            return forget(client, order, shared.memory_id(path) if path else "")
     except UnavailableError as error:
         raise UnavailableError(f"{where}, and {error}") from error

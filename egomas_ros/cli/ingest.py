@@ -36,8 +36,7 @@ def command(
 ) -> None:
     """Put logs, videos, bags, and EgoLife or MA-EgoQA folders into a memory."""
     from egomas_ros.cli._progress import progress
-    from egomas_ros.recordings.destination import open_destination
-    from egomas_ros.recordings.ingesting import ingest
+    from egomas_ros.recordings.ingesting import ingest, open_destination
     from egomas_ros.recordings.report import counted
 
     team = shared.make_team(team_file, time_zone=time_zone, start_date=start_date)

@@ -25,7 +25,7 @@ def command(
     """Write a team file from the camera topics that are being published."""
     from egomas_ros.cli._doctor.graph import domain_advice
     from egomas_ros.cli._found_team import find_robots, may_be_camera, team_text
-    from egomas_ros.nodes.survey import survey
+    from egomas_ros.nodes.client.graph import survey
 
     to_screen = str(file) == "-"
     if file.exists() and not (force or to_screen):

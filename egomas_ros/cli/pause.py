@@ -20,8 +20,7 @@ def command(
     """Stop running robots from recording anything, until they are resumed."""
     from concurrent.futures import ThreadPoolExecutor
 
-    from egomas_ros.nodes import orders
-    from egomas_ros.nodes.client import TeamClient
+    from egomas_ros.nodes.client.team import TeamClient, pause
     from egomas_ros.settings.team import load_team
 
     team = load_team(team_file)
@@ -36,7 +35,7 @@ def command(
     done = "resumed" if resume else "paused"
     with TeamClient(team) as client, ThreadPoolExecutor(min(len(names), 64)) as pool:
         calls = {
-            name: pool.submit(orders.pause, client, name, resume=resume, seconds=minutes * 60)
+            name: pool.submit(pause, client, name, resume=resume, seconds=minutes * 60)
             for name in names
         }
     failures = [f"{name}: {call.exception()}" for name, call in calls.items() if call.exception()]

@@ -20,9 +20,9 @@ def command(
 ) -> None:
     """Make a memory's events and search index again from its observations."""
     from egomas_ros.cli._progress import progress
-    from egomas_ros.memory import forgetting
-    from egomas_ros.memory.builders import make_builder
-    from egomas_ros.memory.events import reopen_all
+    from egomas_ros.memory.events.builders import make_builder
+    from egomas_ros.memory.events.building import reopen_all
+    from egomas_ros.memory.removal import forget
     from egomas_ros.models.loading import Models
     from egomas_ros.recordings.ingesting import build_events
     from egomas_ros.recordings.report import counted
@@ -36,8 +36,8 @@ def command(
         with progress("Building events") as advance:
             built = build_events(writer, builder, advance)
         with progress("Indexing") as advance:
-            if forgetting.scrub_is_due(writer.memory):
-                forgetting.scrub(writer, advance)
+            if forget.scrub_is_due(writer.memory):
+                forget.scrub(writer, advance)
             else:
                 writer.rebuild_index(advance)
         indexed = counted(writer.memory.count_observations(), "observation")

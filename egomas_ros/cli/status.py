@@ -15,9 +15,9 @@ def command(
     as_json: AsJson = False,
 ) -> None:
     """Say what a memory holds."""
+    from egomas_ros.bringup.plan import team_to_inspect
+    from egomas_ros.memory.overview import overview
     from egomas_ros.memory.reader import Memory
-    from egomas_ros.recordings.overview import overview
-    from egomas_ros.team import team_to_inspect
 
     with closing(Memory(memory or team_to_inspect(team_file).memory_file)) as opened:
         status = overview(opened)

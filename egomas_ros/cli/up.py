@@ -39,8 +39,8 @@ def command(
     use_sim_time: Annotated[bool, Option("--use-sim-time", help="Follow /clock.")] = False,
 ) -> None:
     """Start a team, or one machine's share of it, until Ctrl-C."""
-    from egomas_ros.supervisor import require_ros, running
-    from egomas_ros.team import processes
+    from egomas_ros.bringup.plan import processes
+    from egomas_ros.bringup.supervisor import require_ros, running
 
     if file and team:
         raise InputError("name one team file, with or without --team")

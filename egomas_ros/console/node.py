@@ -7,10 +7,9 @@ from contextlib import ExitStack
 from egomas_ros.console.server import serving
 from egomas_ros.console.source import Source
 from egomas_ros.errors import UnavailableError
-from egomas_ros.nodes.base import ERROR, OK, Every, Health, TeamNode
-from egomas_ros.nodes.link import TeamLink
-from egomas_ros.nodes.parameters import Setup, read_setup
-from egomas_ros.nodes.running import run
+from egomas_ros.nodes.client.team import TeamLink
+from egomas_ros.nodes.common.node import ERROR, OK, Every, Health, Setup, TeamNode, read_setup
+from egomas_ros.nodes.common.spin import run
 
 _FIND_TEAM = 10.0  # Seconds.
 

@@ -14,10 +14,10 @@ from itertools import pairwise
 from egomas_ros.console.selection import Selection, among
 from egomas_ros.console.shapes import Happening, happening, pictured
 from egomas_ros.console.timeline import gaps
-from egomas_ros.memory import words
-from egomas_ros.memory.search import rarity, term
-from egomas_ros.memory.word_events import WordEvents
+from egomas_ros.memory.events.from_words import WordEvents
+from egomas_ros.memory.index.search import rarity, term
 from egomas_ros.records import FIRST_HAND, Event, Gap, Scope
+from egomas_ros.text import words
 from egomas_ros.times import MINUTE
 
 _PART_MINUTES = (10, 30, 60, 120, 180, 360, 1440)

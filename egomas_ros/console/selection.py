@@ -11,9 +11,10 @@ import numpy as np
 
 from egomas_ros.console.source import Source
 from egomas_ros.errors import InputError
-from egomas_ros.memory import rows, words
-from egomas_ros.memory.search import term
+from egomas_ros.memory import rows
+from egomas_ros.memory.index.search import term
 from egomas_ros.records import Observation, Scope
+from egomas_ros.text import words
 from egomas_ros.times import DAY
 
 LONGEST_SPAN = 32 * DAY

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from egomas_ros.api import Backend
 from egomas_ros.errors import InputError, UnavailableError
-from egomas_ros.memory.model_forms import EVENTS
+from egomas_ros.memory.events.forms import EVENTS
+from egomas_ros.memory.index.search import Search
 from egomas_ros.memory.reader import WORDS, Memory
-from egomas_ros.memory.search import Search
 from egomas_ros.settings.team import Team
 
 

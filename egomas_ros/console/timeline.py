@@ -9,7 +9,7 @@ from egomas_ros.answering.citing import shorten
 from egomas_ros.console.selection import Selection, among
 from egomas_ros.console.shapes import Happening, happening
 from egomas_ros.memory.gaps import find_gaps
-from egomas_ros.memory.search import all_of, term
+from egomas_ros.memory.index.search import all_of, term
 from egomas_ros.records import Gap, Scope
 
 MOST_MARKS = 600  # More than this are given as counts alone.

@@ -8,8 +8,8 @@ from egomas_ros.evaluation.questions import Question, Window
 from egomas_ros.evaluation.results import Gold
 from egomas_ros.evaluation.scoring import LONGEST_HIT, TOP, overlaps
 from egomas_ros.memory.reader import Memory
-from egomas_ros.memory.words import terms
 from egomas_ros.records import FIRST_HAND, Observation, Scope, digest
+from egomas_ros.text.words import terms
 from egomas_ros.times import Calendar
 
 MOST_WINDOWS = 12

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,8 +11,11 @@ from typing import Literal, TextIO
 from pydantic import BaseModel, Field, ValidationError
 
 from egomas_ros.errors import InputError
+from egomas_ros.evaluation.questions import Question
 from egomas_ros.evaluation.scoring import Outcome
-from egomas_ros.records import Evidence, Reply, describe_invalid
+from egomas_ros.memory.reader import Memory
+from egomas_ros.records import Evidence, Reply, describe_invalid, digest
+from egomas_ros.settings.team import Team
 
 
 class Gold(BaseModel):
@@ -109,3 +113,41 @@ class RunFile:
         self._origin_path.write_text(self.origin.model_dump_json(indent=2) + "\n", "utf-8")
         with self.path.open("a", encoding="utf-8", buffering=1) as lines:
             yield lines
+
+
+RUNNING_TEAM = "the running team"
+_ROOMS = ("answering", "evaluation", "memory", "models")
+
+
+def origin_of(
+    method: str, memory: Memory | None, questions: Sequence[Question], team: Team, mode: str
+) -> Origin:
+    """Describe a run. The number of workers changes no result, so it is left out."""
+    return Origin(
+        method=method,
+        memory=_memory(memory) if memory else RUNNING_TEAM,
+        questions=digest([_question(question) for question in questions]),
+        settings=digest(team.model_dump(mode="json", exclude={"answering": {"workers"}})),
+        mode=mode,
+        code=_code(),
+    )
+
+
+def _memory(memory: Memory) -> str:
+    changes = (memory.last_change("observations"), memory.last_change("events"))
+    sizes = (memory.count_observations(), memory.count_events())
+    return digest(memory.setting("id"), changes, sizes, str(memory.calendar))
+
+
+def _question(question: Question) -> str:
+    # A pattern's repr is cut at 200 characters.
+    patterns = [
+        [pattern.pattern for pattern in kind] for kind in (question.accept, question.reject)
+    ]
+    return digest(repr(question), patterns)
+
+
+def _code() -> str:
+    package = Path(__file__).parents[1]
+    sources = sorted(path for room in _ROOMS for path in (package / room).rglob("*.py"))
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:20]

@@ -14,13 +14,12 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from egomas_ros.errors import InputError
-from egomas_ros.evaluation.origins import origin_of
 from egomas_ros.evaluation.questions import Question
-from egomas_ros.evaluation.report import render_report
-from egomas_ros.evaluation.results import Result, RunFile
+from egomas_ros.evaluation.reporting.report import render_report
+from egomas_ros.evaluation.reporting.summary import Summary, summarise
+from egomas_ros.evaluation.results import Result, RunFile, origin_of
 from egomas_ros.evaluation.runner import run
 from egomas_ros.evaluation.subjects import Subject
-from egomas_ros.evaluation.summary import Summary, summarise
 from egomas_ros.settings.team import Team
 
 logger = logging.getLogger(__name__)

@@ -3,20 +3,49 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Protocol
 
 from egomas_ros.answering.answerer import Answerer
+from egomas_ros.answering.inquiry import Finding, Hit, Inquiry, Resources
 from egomas_ros.answering.methods import METHODS
+from egomas_ros.answering.reader.generative import interleaved, read
 from egomas_ros.errors import InputError, UnavailableError
-from egomas_ros.evaluation.oracle import ORACLE, Oracle
-from egomas_ros.evaluation.questions import Question
+from egomas_ros.evaluation.gold import records_in
+from egomas_ros.evaluation.questions import Question, Window
 from egomas_ros.evaluation.scoring import TOP
 from egomas_ros.memory.reader import Memory
-from egomas_ros.recordings.egolife_names import FIRST_DAY
+from egomas_ros.recordings.egolife.names import FIRST_DAY
 from egomas_ros.records import Evidence, Reply, Request
 from egomas_ros.settings.team import Team
 from egomas_ros.times import Calendar, find_zone, machine_zone
+
+ORACLE = "oracle"
+
+
+class Oracle:
+    """A method for one question. It is told where the evidence is, and not the answer."""
+
+    def __init__(self, resources: Resources, gold: Sequence[Window]) -> None:
+        self._resources = resources
+        self._gold = gold
+
+    def _hits(self, inquiry: Inquiry) -> list[Hit]:
+        """Take from each window in turn, so that a full prompt costs every window alike."""
+        memory, allowed = self._resources.memory, inquiry.scope.holds
+        return interleaved(
+            [Hit(seen) for seen in records_in(window, memory) if allowed(seen)]
+            for window in self._gold
+        )
+
+    def search(self, inquiry: Inquiry, top: int) -> Sequence[Hit]:
+        """Give the gold observations."""
+        return self._hits(inquiry)[:top]
+
+    def answer(self, inquiry: Inquiry) -> Finding:
+        """Read the gold observations, as the paper's other methods read theirs."""
+        hits = self._hits(inquiry)
+        return read(inquiry, self._resources, hits, found="The labels gave the evidence.")
 
 
 class Subject(Protocol):

@@ -13,15 +13,15 @@ import numpy as np
 
 from egomas_ros.answering.inquiry import Eyes
 from egomas_ros.errors import InputError, UnavailableError
-from egomas_ros.evaluation.caption_tracks import CaptionTrack, Track, read_tracks
+from egomas_ros.evaluation.datasets.video import CaptionTrack, Track, read_tracks
 from egomas_ros.evaluation.questions import Question
+from egomas_ros.evaluation.reporting.summary import Summary
+from egomas_ros.evaluation.reporting.tables import Table, interval, percent
 from egomas_ros.evaluation.results import Result
-from egomas_ros.evaluation.summary import Summary
-from egomas_ros.evaluation.tables import Table, interval, percent
 from egomas_ros.memory.reader import Memory
 from egomas_ros.models.interfaces import Embedder, Vectors
 from egomas_ros.models.loading import Models
-from egomas_ros.recordings.one_video import CALENDAR, OneVideo, ask_frames
+from egomas_ros.offline import CALENDAR, OneVideo, ask_frames
 from egomas_ros.records import Evidence, Reply, Request
 from egomas_ros.settings.team import Team
 

@@ -15,8 +15,8 @@ from pathlib import Path
 from egomas_ros.errors import InputError, UnavailableError
 from egomas_ros.memory import rows, tombstones
 from egomas_ros.memory.gaps import note_gap
-from egomas_ros.memory.index import Advance
-from egomas_ros.memory.indexer import Indexer
+from egomas_ros.memory.index.generation import Advance
+from egomas_ros.memory.index.writer import Indexer
 from egomas_ros.memory.lock import WriteLock
 from egomas_ros.memory.reader import Memory
 from egomas_ros.memory.schema import open_to_write

@@ -9,15 +9,14 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from egomas_ros.errors import InputError, UnavailableError
 from egomas_ros.models.cache import CachedGenerator
-from egomas_ros.models.image_text import LocalImageText
 from egomas_ros.models.interfaces import Captioner, Embedder, Generator, ImageText, Transcriber
-from egomas_ros.models.local_chat import LocalChat
-from egomas_ros.models.local_embedder import LocalEmbedder
-from egomas_ros.models.local_speech import LocalTranscriber
+from egomas_ros.models.local.chat import LocalChat
+from egomas_ros.models.local.encoders import LocalEmbedder, LocalImageText
+from egomas_ros.models.local.speech import LocalTranscriber
 from egomas_ros.settings.models import ModelSettings, ModelsSettings
 
 if TYPE_CHECKING:
-    from egomas_ros.models.remote import RemoteChat
+    from egomas_ros.models.remote.chat import RemoteChat
 
 Model = TypeVar("Model")
 
@@ -25,7 +24,7 @@ Model = TypeVar("Model")
 def _chat(settings: ModelSettings) -> LocalChat | RemoteChat:
     if not settings.url:
         return LocalChat(settings)
-    from egomas_ros.models.remote import RemoteChat  # The client takes a second to import.
+    from egomas_ros.models.remote.chat import RemoteChat  # The client takes a second to import.
 
     return RemoteChat(settings)
 
@@ -33,7 +32,7 @@ def _chat(settings: ModelSettings) -> LocalChat | RemoteChat:
 def _embedder(settings: ModelSettings) -> Embedder:
     if not settings.url:
         return LocalEmbedder(settings)
-    from egomas_ros.models.remote import RemoteEmbedder
+    from egomas_ros.models.remote.chat import RemoteEmbedder
 
     return RemoteEmbedder(settings)
 

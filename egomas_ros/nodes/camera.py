@@ -11,11 +11,10 @@ from std_msgs.msg import Empty
 from egomas_ros.errors import EgomasError, InputError
 from egomas_ros.messages import header_message
 from egomas_ros.models.interfaces import Pixels
-from egomas_ros.nodes import ros
-from egomas_ros.nodes.base import ERROR, OK, Every, Health, TeamNode
-from egomas_ros.nodes.camera_input import COMPRESSED, RAW
-from egomas_ros.nodes.parameters import Setup, read_setup
-from egomas_ros.nodes.running import run
+from egomas_ros.nodes.common import names as ros
+from egomas_ros.nodes.common.node import ERROR, OK, Every, Health, Setup, TeamNode, read_setup
+from egomas_ros.nodes.common.spin import run
+from egomas_ros.nodes.robot.cameras import COMPRESSED, RAW
 from egomas_ros.perception.images import to_jpeg
 from egomas_ros.perception.sources import Source
 from egomas_ros.settings.robots import RobotSettings

@@ -14,20 +14,18 @@ from egomas_ros.errors import InputError
 from egomas_ros.memory.writer import DEFAULT_WINDOW
 from egomas_ros.messages import heartbeat_message, read_observation
 from egomas_ros.models.loading import Models
-from egomas_ros.nodes import ros
-from egomas_ros.nodes.base import ERROR, OK, WARN, Every, Health, TeamNode
-from egomas_ros.nodes.camera_input import Cameras
-from egomas_ros.nodes.lookout import Lookout
-from egomas_ros.nodes.parameters import Setup, read_setup
-from egomas_ros.nodes.pausing import offer_pause
-from egomas_ros.nodes.pose_input import follow_pose
-from egomas_ros.nodes.running import run
-from egomas_ros.nodes.sender import Sender
-from egomas_ros.nodes.transport import profile_for_frames
-from egomas_ros.perception.caption_worker import CaptionWorker
+from egomas_ros.nodes.common import names as ros
+from egomas_ros.nodes.common.dds import profile_for_frames
+from egomas_ros.nodes.common.node import ERROR, OK, WARN, Every, Health, Setup, TeamNode, read_setup
+from egomas_ros.nodes.common.spin import run
+from egomas_ros.nodes.robot.cameras import Cameras
+from egomas_ros.nodes.robot.poses import follow_pose
+from egomas_ros.nodes.robot.sender import Sender
+from egomas_ros.nodes.robot.services import Lookout, offer_pause
+from egomas_ros.perception.captions.worker import CaptionWorker
+from egomas_ros.perception.location import Whereabouts
 from egomas_ros.perception.outbox import Outbox
 from egomas_ros.perception.recorder import Recorder
-from egomas_ros.perception.whereabouts import Whereabouts
 from egomas_ros.records import Heartbeat, Observation, Scope
 from egomas_ros.settings.models import ModelsSettings
 from egomas_ros.settings.robots import RobotSettings
@@ -79,7 +77,9 @@ class CaptionerNode(TeamNode):
     def _listen(self, robot: RobotSettings, models: Models) -> None:
         if not robot.microphone or self._replaying:
             return
-        from egomas_ros.perception.listener import Listener  # FFmpeg is a lot to load unused.
+        from egomas_ros.perception.speech.listener import (
+            Listener,  # FFmpeg is a lot to load unused.
+        )
 
         if not (model := models.transcriber()):
             raise InputError(f"{robot.name} has a microphone, but models.transcribe is null")

@@ -11,14 +11,13 @@ from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.task import Future
 
 from egomas_ros.answering.methods import check_setting
+from egomas_ros.answering.queue import Desk, Question
 from egomas_ros.errors import InputError
 from egomas_ros.messages import read_request, reply_fields
-from egomas_ros.nodes import ros
-from egomas_ros.nodes.base import ERROR, OK, WARN, Health, TeamNode
-from egomas_ros.nodes.desk import Desk, Question
-from egomas_ros.nodes.parameters import Setup, read_setup
-from egomas_ros.nodes.robot_eyes import RobotEyes, TeamEyes
-from egomas_ros.nodes.running import run
+from egomas_ros.nodes.client.frames import RobotEyes, TeamEyes
+from egomas_ros.nodes.common import names as ros
+from egomas_ros.nodes.common.node import ERROR, OK, WARN, Health, Setup, TeamNode, read_setup
+from egomas_ros.nodes.common.spin import run
 from egomas_ros.records import Reply
 
 

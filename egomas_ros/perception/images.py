@@ -1,4 +1,4 @@
-"""Turns `Image` and `CompressedImage` messages, of rclpy or of rosbags, into RGB pixels."""
+"""A camera's frame, and `Image` and `CompressedImage` messages turned into RGB pixels."""
 
 from __future__ import annotations
 
@@ -6,6 +6,8 @@ import contextlib
 import functools
 import io
 import warnings
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 import cv2
@@ -15,6 +17,21 @@ from PIL import Image
 
 from egomas_ros.errors import InputError
 from egomas_ros.models.interfaces import Pixels
+from egomas_ros.records import Pose
+
+
+@dataclass(frozen=True, slots=True)
+class Frame:
+    """`preview` is a cheaper way to a rough copy, of any size and proportions."""
+
+    stamp: int
+    pixels: Callable[[], Pixels]
+    preview: Callable[[], Pixels] | None = None
+    camera: str = ""
+    pose: Pose | None = None
+    place: str = ""
+    name: str = ""  # Under which the robot keeps it, if it does.
+
 
 MAX_PIXELS = 40_000_000  # A little over 8K.
 

@@ -9,18 +9,17 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from egomas_ros.errors import InputError, UnavailableError
-from egomas_ros.perception.caption_queue import CaptionQueue
-from egomas_ros.perception.caption_worker import CaptionWorker
-from egomas_ros.perception.captioning import Narrator
-from egomas_ros.perception.frames import Frame
-from egomas_ros.perception.keyframes import LONGEST_BREAK, Keyframe, KeyframePicker
+from egomas_ros.perception.captions.builder import Narrator
+from egomas_ros.perception.captions.keyframes import LONGEST_BREAK, Keyframe, KeyframePicker
+from egomas_ros.perception.captions.worker import CaptionQueue, CaptionWorker
+from egomas_ros.perception.images import Frame
+from egomas_ros.perception.location import Whereabouts
 from egomas_ros.perception.outbox import Outbox
-from egomas_ros.perception.whereabouts import Whereabouts
 from egomas_ros.records import Heartbeat, Observation, Scope
 from egomas_ros.times import MINUTE, SECOND, from_seconds
 
 if TYPE_CHECKING:
-    from egomas_ros.perception.listener import Listener
+    from egomas_ros.perception.speech.listener import Listener
 
 logger = logging.getLogger(__name__)
 

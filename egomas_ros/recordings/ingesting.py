@@ -2,26 +2,66 @@
 
 from __future__ import annotations
 
+import shutil
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from datetime import date
 from functools import partial
 from pathlib import Path
 
 from egomas_ros.errors import InputError
-from egomas_ros.memory.builders import make_builder
-from egomas_ros.memory.events import EventBuilder, build_window, stale_windows
+from egomas_ros.memory.events.builders import make_builder
+from egomas_ros.memory.events.building import EventBuilder, build_window, stale_windows
+from egomas_ros.memory.index.generation import index_folder
+from egomas_ros.memory.reader import Memory
 from egomas_ros.memory.writer import MemoryWriter
 from egomas_ros.models.loading import Models
 from egomas_ros.recordings.choices import Choices
-from egomas_ros.recordings.egolife_names import FIRST_DAY
-from egomas_ros.recordings.finding import Recording, find_recordings
+from egomas_ros.recordings.discovery import Recording, find_recordings
+from egomas_ros.recordings.egolife.names import FIRST_DAY
 from egomas_ros.recordings.report import Advance, Progress, Report, no_progress
 from egomas_ros.recordings.texts import Placed, Reading, read_texts
 from egomas_ros.records import MAX_BATCH
 from egomas_ros.settings.team import Team
 from egomas_ros.times import find_zone
+
+
+def _check_calendar(path: Path, team: Team) -> None:
+    """Refuse to move a memory's days: the same files would be stored again at other times."""
+    try:
+        memory = Memory(path)
+    except InputError:
+        return  # The writer sets it up, or says what is wrong with it.
+    try:
+        for key, asked in (("time_zone", team.time_zone), ("first_day", team.first_day)):
+            kept = memory.setting(key)
+            if asked and kept and str(asked) != kept and memory.count_observations():
+                raise InputError(
+                    f"{path} has the {key.replace('_', ' ')} {kept}, not {asked}; "
+                    "leave it unset, or use another file"
+                )
+    finally:
+        memory.close()
+
+
+@contextmanager
+def open_destination(path: Path, team: Team) -> Iterator[MemoryWriter]:
+    """Open or create a memory. A new one that ends up with no observations is removed."""
+    is_new = not path.exists()
+    if not is_new:
+        _check_calendar(path, team)
+    writer = MemoryWriter(path, team, holder="egomas ingest")
+    try:
+        yield writer
+    finally:
+        is_empty, index = not writer.memory.count_observations(), index_folder(writer.memory)
+        writer.close()
+        if is_new and is_empty:
+            shutil.rmtree(index, ignore_errors=True)
+            for suffix in ("", "-wal", "-shm", ".lock"):
+                Path(f"{path.resolve()}{suffix}").unlink(missing_ok=True)
+
 
 _SECONDS_BETWEEN_COMMITS = 1
 _SECONDS_BETWEEN_SYNCS = 5
@@ -92,7 +132,7 @@ def _settle_calendar(
 
 def _noted_in_bags(bags: Sequence[Path]) -> dict[str, str]:
     for path in bags:
-        from egomas_ros.recordings.bag_team import bag_calendar
+        from egomas_ros.recordings.replay import bag_calendar
 
         with suppress(ValueError):  # A damaged bag is reported when it is read.
             if noted := bag_calendar(path):
@@ -140,8 +180,8 @@ def _watch(
     advance: Advance,
 ) -> Iterator[Placed]:
     # Imported here, so that text needs neither OpenCV nor FFmpeg.
-    from egomas_ros.recordings.clips import place_videos, stored_starts
-    from egomas_ros.recordings.watching import Watcher
+    from egomas_ros.recordings.captioning import Watcher
+    from egomas_ros.recordings.video_times import place_videos, stored_starts
 
     watcher = Watcher(
         reading, models.captioner, team.captioner, writer.memory.window, models.transcriber, team

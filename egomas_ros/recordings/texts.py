@@ -9,12 +9,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from egomas_ros.errors import InputError
-from egomas_ros.recordings import egolife
 from egomas_ros.recordings.choices import Choices
-from egomas_ros.recordings.cues import Cue, group_cues, join_sources
-from egomas_ros.recordings.egolife_names import stamp
-from egomas_ros.recordings.finding import Recording
-from egomas_ros.recordings.logs import read_log
+from egomas_ros.recordings.discovery import Recording
+from egomas_ros.recordings.egolife import reader
+from egomas_ros.recordings.egolife.cues import Cue, group_cues, join_sources
+from egomas_ros.recordings.egolife.names import stamp
+from egomas_ros.recordings.logs.reader import read_log
 from egomas_ros.recordings.report import Advance, Report
 from egomas_ros.records import Observation, Scope
 from egomas_ros.times import DAY, Calendar
@@ -52,10 +52,10 @@ def _cues(files: Iterable[Recording], reading: Reading) -> Iterator[Cue]:
     for file in files:
         with reading.surviving(file.path):
             if file.source == "sync":
-                yield from egolife.read_sync(file.path, bad=bad)
+                yield from reader.read_sync(file.path, bad=bad)
             elif file.clip:
                 kind = "speech" if file.source == "transcript" else "caption"
-                yield from egolife.read_subtitles(
+                yield from reader.read_subtitles(
                     file.path, kind=kind, hour=file.clip.start, bad=bad
                 )
 
@@ -78,7 +78,7 @@ def _one_file(file: Recording, reading: Reading) -> Iterator[Placed]:
         if file.source == "log":
             yield from read_log(file.path, reading.calendar, reading.choices, bad=report.problems)
             return
-        for found in egolife.read_captions(file.path, reading.calendar, bad=report.bad_cues):
+        for found in reader.read_captions(file.path, reading.calendar, bad=report.bad_cues):
             yield str(file.path), found
 
 

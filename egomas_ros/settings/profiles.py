@@ -1,4 +1,4 @@
-"""Ready-made settings for three kinds of machine. docs/jetson.md gives the reasons."""
+"""Ready-made settings for three kinds of machine. docs/models.md gives the reasons."""
 
 from __future__ import annotations
 

@@ -1,7 +1,7 @@
 import pytest
 from support.recorded import egomas, write, write_video
 
-from egomas_ros.recordings.bag_team import bag_topics
+from egomas_ros.recordings.replay import bag_topics
 
 
 def test_a_wearers_video_and_captions_share_a_bag(tmp_path):

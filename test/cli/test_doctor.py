@@ -14,7 +14,7 @@ from support.labelled import command_line
 from support.memories import NOON
 
 from egomas_ros.cli._doctor import graph, machine, models
-from egomas_ros.nodes.survey import IMAGES, Endpoint, Sample, Survey, domains_in_use
+from egomas_ros.nodes.client.graph import IMAGES, Endpoint, Sample, Survey, domains_in_use
 from egomas_ros.records import Heartbeat
 from egomas_ros.settings.team import Team
 from egomas_ros.times import HOUR

@@ -17,10 +17,10 @@ from support.labelled import (
     write_team,
 )
 
+from egomas_ros.bringup.supervisor import require_ros
 from egomas_ros.errors import UnavailableError
 from egomas_ros.evaluation.results import read_results
 from egomas_ros.records import Observation, Request
-from egomas_ros.supervisor import require_ros
 
 
 def reader(request):

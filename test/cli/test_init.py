@@ -3,7 +3,7 @@
 import pytest
 
 from egomas_ros.cli._found_team import POSES, find_robots, team_text
-from egomas_ros.nodes.survey import IMAGES, Endpoint, Sample, Survey
+from egomas_ros.nodes.client.graph import IMAGES, Endpoint, Sample, Survey
 from egomas_ros.settings.team import load_team
 
 

@@ -12,9 +12,9 @@ import pytest
 from support.memories import at, files_with, found, merge, seen, writing
 
 from egomas_ros.cli.main import main
-from egomas_ros.memory import forgetting
-from egomas_ros.memory.indexer import open_generation
+from egomas_ros.memory.index.writer import open_generation
 from egomas_ros.memory.reader import Memory
+from egomas_ros.memory.removal import forget
 from egomas_ros.records import Pose, Scope
 
 AWKWARD = ['=cmd|"/c calc"!A1', "'@twice", '-1, +2; "x"\n\ttwo\u2028lines', "它\xa0在 🙂", "# no"]
@@ -75,7 +75,7 @@ def test_forget_names_a_robot_that_the_memory_has_never_heard(egomas, path, tmp_
 
 def test_rebuild_finishes_a_forget_that_was_cut_short(egomas, path):
     with writing(path, time_zone=None) as writer:
-        forgetting.remove(writer, Scope(agents=("bo",)), at(99))
+        forget.remove(writer, Scope(agents=("bo",)), at(99))
     assert files_with(path.parent, "xylophon")
     assert egomas("rebuild", "--memory", path, "--missing")[0] == 0
     assert files_with(path.parent, "xylophon") == []

@@ -12,7 +12,7 @@ from support.depot import make_depot
 from support.fake_server import FakeServer, failure
 from support.labelled import CALENDAR, NINE, command_line, make_memory, write_team
 
-from egomas_ros.evaluation.loading import load_questions
+from egomas_ros.evaluation.datasets.text import load_questions
 from egomas_ros.memory.writer import MemoryWriter
 from egomas_ros.records import Observation
 from egomas_ros.settings.team import Team

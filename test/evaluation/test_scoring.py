@@ -5,9 +5,9 @@ import random
 import pytest
 from support.labelled import CALENDAR, NINE, choice_questions
 
-from egomas_ros.evaluation.formats import read_question
+from egomas_ros.evaluation.datasets.text import read_question
+from egomas_ros.evaluation.reporting.summary import mean_difference, paired_p, share
 from egomas_ros.evaluation.scoring import floors, judge, recall
-from egomas_ros.evaluation.statistics import mean_difference, paired_p, share
 from egomas_ros.records import Evidence, Reply
 from egomas_ros.times import SECOND
 

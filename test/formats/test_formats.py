@@ -15,8 +15,9 @@ from egomas_ros.memory.gaps import find_gaps
 from egomas_ros.models import cache
 from egomas_ros.models.cache import CachedGenerator
 from egomas_ros.models.interfaces import Generation
-from egomas_ros.perception import frame_store, outbox
-from egomas_ros.perception.frame_store import FrameStore, Kept
+from egomas_ros.perception import outbox
+from egomas_ros.perception.frames import store
+from egomas_ros.perception.frames.store import FrameStore, Kept
 from egomas_ros.perception.outbox import Outbox
 from egomas_ros.records import Observation, Pose, Scope
 from egomas_ros.settings.models import ModelSettings
@@ -43,7 +44,7 @@ def path(request, tmp_path):
 
 
 def test_every_format_has_its_file():
-    latest = {"memory": schema, "outbox": outbox, "frames": frame_store}
+    latest = {"memory": schema, "outbox": outbox, "frames": store}
     versions = {kind: len(module.MIGRATIONS) for kind, module in latest.items()}
     for kind, last in (versions | {"replies": cache.VERSION}).items():
         assert all((HERE / f"{kind}-{n}.db.gz").exists() for n in range(1, last + 1))

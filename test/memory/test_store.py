@@ -14,7 +14,7 @@ from support.memories import at, merge, seen, writing
 
 from egomas_ros.errors import InputError, UnavailableError
 from egomas_ros.memory import schema
-from egomas_ros.memory.events import stale_windows
+from egomas_ros.memory.events.building import stale_windows
 from egomas_ros.memory.lock import is_held
 from egomas_ros.memory.reader import Memory
 from egomas_ros.memory.writer import MemoryWriter

@@ -13,7 +13,7 @@ from support.fake_server import FakeServer, failure
 from egomas_ros.errors import InputError
 from egomas_ros.models.interfaces import ModelError
 from egomas_ros.models.loading import Models
-from egomas_ros.models.local import LocalModel
+from egomas_ros.models.local.base import LocalModel
 from egomas_ros.records import describe_invalid
 from egomas_ros.settings.models import ModelSettings, ModelsSettings
 

@@ -2,8 +2,8 @@
 
 import pytest
 
+from egomas_ros.bringup.supervisor import require_ros
 from egomas_ros.errors import UnavailableError
-from egomas_ros.supervisor import require_ros
 
 
 @pytest.fixture

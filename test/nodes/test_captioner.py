@@ -18,7 +18,7 @@ RAW, ODOMETRY = "sensor_msgs/msg/Image", "nav_msgs/msg/Odometry"
 
 
 def make(typename, stamp=None, frame_id="", **values):
-    from egomas_ros.nodes import ros
+    from egomas_ros.nodes.common import names as ros
 
     if stamp is not None:
         values["header"] = header_message(ros.make, stamp, frame_id)
@@ -51,8 +51,8 @@ def diagnostics(team):
 def test_a_robots_inputs_reach_the_memory_even_if_it_starts_later(make_team):
     from rclpy.qos import qos_profile_sensor_data
 
-    from egomas_ros.nodes import ros
-    from egomas_ros.nodes.transport import buffer_problem
+    from egomas_ros.nodes.common import names as ros
+    from egomas_ros.nodes.common.dds import buffer_problem
 
     robot = {"name": "ada", "camera": "/front/image_raw", "cameras": {"rear": "/rear/image"}}
     team = make_team(robots=[robot])

@@ -9,7 +9,7 @@ from support.ros_team import wait_for
 from support.scenes import fill, film, scene, served_vision
 
 from egomas_ros.errors import UnavailableError
-from egomas_ros.perception.frame_store import FrameStore
+from egomas_ros.perception.frames.store import FrameStore
 from egomas_ros.perception.images import to_jpeg
 from egomas_ros.records import Request
 from egomas_ros.times import SECOND
@@ -21,7 +21,7 @@ MUG = "What colour is the mug?"
 
 
 def call(team, typename, name, **fields):
-    from egomas_ros.nodes import ros
+    from egomas_ros.nodes.common import names as ros
 
     client = team.probe.create_client(ros.interface(typename), name)
     assert client.wait_for_service(60)
@@ -33,7 +33,7 @@ def call(team, typename, name, **fields):
 def show_camera(team, robot, frames):
     """Publish a frame a second of sensor time, and wait until the last is kept."""
     from egomas_ros.messages import header_message
-    from egomas_ros.nodes import ros
+    from egomas_ros.nodes.common import names as ros
 
     typename = "sensor_msgs/msg/CompressedImage"
     camera = team.publisher(typename, f"/{robot}/camera/image_raw")
@@ -49,7 +49,7 @@ def rounds_of(team, **goal):
     """Ask through the action, and give its result and the rounds that it reported."""
     from rclpy.action import ActionClient
 
-    from egomas_ros.nodes import ros
+    from egomas_ros.nodes.common import names as ros
 
     action, heard = ros.interface("egomas_ros/action/Ask"), []
     client = ActionClient(team.probe, action, "/ask")
@@ -63,7 +63,7 @@ def rounds_of(team, **goal):
 
 def test_robots_look_again_remember_it_and_one_vanishes(make_team, tmp_path, monkeypatch, capsys):
     from egomas_ros.cli.ask import command
-    from egomas_ros.nodes.robot_eyes import RobotEyes
+    from egomas_ros.nodes.client.frames import RobotEyes
 
     doomed, gone = [], threading.Event()
 

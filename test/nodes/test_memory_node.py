@@ -15,8 +15,8 @@ from support.ros_team import wait_for
 
 from egomas_ros.memory.reader import Memory
 from egomas_ros.messages import heartbeat_message, observation_message, read_event, read_heartbeat
-from egomas_ros.nodes.orders import pause
-from egomas_ros.perception.frame_store import FrameStore, Kept
+from egomas_ros.nodes.client.team import pause
+from egomas_ros.perception.frames.store import FrameStore, Kept
 from egomas_ros.perception.outbox import Outbox
 from egomas_ros.records import MAX_BATCH, Heartbeat, Observation
 from egomas_ros.times import HOUR
@@ -26,7 +26,7 @@ EVENT = ("egomas_ros/msg/Event", "/egomas/events", read_event)
 
 
 def storer(team):
-    from egomas_ros.nodes import ros
+    from egomas_ros.nodes.common import names as ros
 
     client = team.probe.create_client(ros.interface("egomas_ros/srv/StoreObservations"), ros.STORE)
 
@@ -66,7 +66,7 @@ def egomas(team, monkeypatch, *arguments):
 def test_storing_outlasts_bad_input_a_full_disk_and_a_model_that_is_down(make_team, monkeypatch):
     from rclpy.serialization import serialize_message
 
-    from egomas_ros.nodes import ros
+    from egomas_ros.nodes.common import names as ros
 
     monkeypatch.setenv("TEST_KEY", "sk-sesame")
     with FakeServer(failure(503, "loading, for sk-sesame")) as server:
@@ -127,7 +127,7 @@ def test_storing_outlasts_bad_input_a_full_disk_and_a_model_that_is_down(make_te
 
 
 def test_a_robot_returns_with_a_days_backlog_and_forgets_what_it_must(make_team, monkeypatch):
-    from egomas_ros.nodes import ros
+    from egomas_ros.nodes.common import names as ros
 
     team = make_team(robots=[{"name": "ada"}], memory={"grace": 0.2})
     secret = seen(30_015, "A xylophone.", place="ward")

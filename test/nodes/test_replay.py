@@ -6,8 +6,8 @@ from support.ros_team import wait_for
 
 from egomas_ros.memory.reader import Memory
 from egomas_ros.messages import read_time
-from egomas_ros.recordings.bagging import make_bags
 from egomas_ros.recordings.choices import Choices
+from egomas_ros.recordings.convert import make_bags
 from egomas_ros.settings.team import Team
 from egomas_ros.times import SECOND
 

@@ -8,10 +8,9 @@ import pytest
 from support.rig import T0, Rig, at, elsewhere, film, room, seconds
 
 from egomas_ros.errors import InputError, UnavailableError
-from egomas_ros.perception.caption_worker import ATTEMPTS
-from egomas_ros.perception.frames import Frame
-from egomas_ros.perception.places import PoseTrack
-from egomas_ros.perception.whereabouts import Whereabouts
+from egomas_ros.perception.captions.worker import ATTEMPTS
+from egomas_ros.perception.images import Frame
+from egomas_ros.perception.location import PoseTrack, Whereabouts
 from egomas_ros.records import Observation, Pose, Scope
 from egomas_ros.settings.places import AreaSettings
 from egomas_ros.settings.privacy import PrivacySettings

@@ -13,7 +13,7 @@ from support.memories import at, merge, seen, writing
 
 from egomas_ros.console.server import serving
 from egomas_ros.console.source import Source
-from egomas_ros.recordings.archive import Archive
+from egomas_ros.offline import Archive
 from egomas_ros.records import Heartbeat, Pose
 from egomas_ros.settings.team import Team
 

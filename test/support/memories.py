@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-from egomas_ros.memory.events import build_window, stale_windows
-from egomas_ros.memory.search import Search, term
-from egomas_ros.memory.word_events import WordEvents
-from egomas_ros.memory.words import terms
+from egomas_ros.memory.events.building import build_window, stale_windows
+from egomas_ros.memory.events.from_words import WordEvents
+from egomas_ros.memory.index.search import Search, term
 from egomas_ros.memory.writer import MemoryWriter
 from egomas_ros.records import Observation, Scope
 from egomas_ros.settings.team import Team
+from egomas_ros.text.words import terms
 from egomas_ros.times import SECOND
 
 NOON = 1_773_144_000 * SECOND  # 2026-03-10 12:00 UTC, a Tuesday.

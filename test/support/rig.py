@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from egomas_ros.perception.caption_worker import CaptionWorker
-from egomas_ros.perception.frames import Frame
+from egomas_ros.perception.captions.worker import CaptionWorker
+from egomas_ros.perception.images import Frame
 from egomas_ros.perception.outbox import Outbox
 from egomas_ros.perception.recorder import Recorder
 from egomas_ros.settings.robots import CaptionerSettings

@@ -16,9 +16,9 @@ import numpy as np
 import yaml
 
 from egomas_ros.memory.reader import Memory
-from egomas_ros.nodes.client import TeamClient
-from egomas_ros.nodes.domain import private_domain
-from egomas_ros.nodes.errands import Errands
+from egomas_ros.nodes.client.errands import Errands
+from egomas_ros.nodes.client.team import TeamClient
+from egomas_ros.nodes.common.dds import private_domain
 from egomas_ros.settings.team import load_team
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -134,7 +134,7 @@ class RosTeam:
 
     def listen(self, typename, topic, read=lambda message: message, qos=1000):
         """Give a list that fills with a topic's messages."""
-        from egomas_ros.nodes.ros import interface
+        from egomas_ros.nodes.common.names import interface
 
         heard = []
         self.probe.create_subscription(
@@ -144,7 +144,7 @@ class RosTeam:
 
     def publisher(self, typename, topic, qos=1000):
         """Give a publisher, once someone subscribes to it."""
-        from egomas_ros.nodes.ros import interface
+        from egomas_ros.nodes.common.names import interface
 
         publisher = self.probe.create_publisher(interface(typename), topic, qos)
         wait_for(publisher.get_subscription_count)

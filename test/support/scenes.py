@@ -7,9 +7,9 @@ import time
 import cv2
 import numpy as np
 
-from egomas_ros.models.image_text import LocalImageText
 from egomas_ros.models.loading import Models
-from egomas_ros.perception.frame_store import Kept
+from egomas_ros.models.local.encoders import LocalImageText
+from egomas_ros.perception.frames.store import Kept
 from egomas_ros.perception.images import to_jpeg
 from egomas_ros.settings.team import Team
 

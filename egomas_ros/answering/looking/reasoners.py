@@ -1,17 +1,22 @@
-"""The three judgements in VideoAgent's loop, made without a generative text model."""
+"""The three judgements in VideoAgent's loop, made with a generative model or without one."""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
-from typing import Protocol
+from typing import Annotated, Any, Protocol
 
 import numpy as np
+from pydantic import BaseModel, BeforeValidator, Field
 
+from egomas_ros.answering.english.visual import Sight, read_sight
 from egomas_ros.answering.inquiry import Inquiry
-from egomas_ros.answering.looking.sight import Sight
-from egomas_ros.answering.looking.verdict import Clock, Verdict, decide
-from egomas_ros.models.interfaces import Embedder
-from egomas_ros.perception.looks import ASK, DESCRIBE, Look, Order
+from egomas_ros.answering.looking.voting import Clock, Verdict, decide
+from egomas_ros.answering.reader.prompt import LETTERS, ask
+from egomas_ros.answering.reader.schemas import Answered, chosen_among
+from egomas_ros.looks import ASK, DESCRIBE, Look, Order
+from egomas_ros.models.interfaces import Embedder, Generator, UnparsableError
+from egomas_ros.models.prompting import Shape, data_block
 
 Want = tuple[int, str]  # The index of a segment, and a query.
 
@@ -87,4 +92,126 @@ class Likeness:
 
     def wants(self, seen: Sequence[Look], segments: Sequence[tuple[int, int]]) -> list[Want]:
         """Look for the question itself, since a search for an option would favour it."""
+        return [(at, self.task.question) for at in range(len(segments))]
+
+
+_LONGEST_QUERY = 200
+_CHOOSE = (
+    "Choose the best option. Reply in JSON with `evidence`, the numbers of the frames that "
+    "support it, and `choice`, its letter."
+)
+_ANSWER = (
+    "Reply in JSON with `evidence`, the numbers of the frames that show the answer, and `answer`, "
+    "one short sentence. If no frame shows it, leave both empty."
+)
+_RATE = (
+    "Do these frames tell enough for that answer? Reply in JSON with `confidence`: 1 if they tell "
+    "too little, 2 if they tell part of it, 3 if they tell enough."
+)
+_WANT = (
+    "More frames can be fetched from those segments. Reply in JSON with `frames`, a list of at "
+    "most {most} objects. Each has `segment`, a segment's number, and `query`, a few words that "
+    "describe the frame that would help most."
+)
+
+
+def _number(value: object) -> object:
+    found = re.search(r"\d{1,4}", str(value))
+    return int(found[0]) if found else value
+
+
+class Rated(BaseModel):
+    """A self-rated confidence."""
+
+    confidence: Annotated[int, BeforeValidator(_number)] = Field(ge=1, le=3)
+
+
+class Pair(BaseModel):
+    """A frame that is wanted."""
+
+    segment: Annotated[int, BeforeValidator(_number)]
+    query: str = Field(json_schema_extra={"maxLength": _LONGEST_QUERY})
+
+
+class Wanted(BaseModel):
+    """What is missing."""
+
+    frames: list[Pair] = Field(json_schema_extra={"maxItems": 16})
+
+
+class ModelReasoner:
+    """A rating or a wish that cannot be read is done without, and `notes` says so."""
+
+    def __init__(
+        self, inquiry: Inquiry, model: Generator, question: str, clock: Clock, most: int
+    ) -> None:
+        self.name = model.name
+        self.notes: dict[str, None] = {}
+        self._inquiry, self._model, self._clock, self._most = inquiry, model, clock, most
+        self._options = inquiry.request.options
+        sight = None if self._options else read_sight(question)
+        self.task = Order((), DESCRIBE, question, sight.subjects if sight else ())
+
+    def _ask(self, seen: Sequence[Look], rest: str, shape: type[Shape], **options: Any) -> Shape:
+        several = len({look.observation.agent for look in seen}) > 1
+        frames = (
+            f"{number}. {self._clock(frame.start)}{f', {frame.agent}' * several}: {frame.text}"
+            for number, frame in enumerate((look.observation for look in seen), 1)
+        )
+        choices = (f"{LETTERS[at]}. {option}" for at, option in enumerate(self._options))
+        parts = (
+            "These are captions of frames, in the order of time.",
+            data_block("frames", frames),
+            data_block("question", [self._inquiry.request.question, *choices]),
+            rest,
+        )
+        return ask(self._inquiry, self._model, "\n".join(parts), shape, **options)
+
+    def answer(self, seen: Sequence[Look]) -> Verdict:
+        """Answer, citing frames. Nothing is said of a thing that no frame was found to show."""
+        if not any(look.present for look in seen):
+            return Verdict()
+        if options := self._options:
+            shape = chosen_among(len(options))
+            chosen = self._ask(seen, _CHOOSE, shape, context=options, max_tokens=64)
+            choice, cited = LETTERS.index(chosen.choice), chosen.evidence
+            answer = options[choice]
+        else:
+            said = self._ask(seen, _ANSWER, Answered, max_tokens=128)
+            choice, cited, answer = -1, said.evidence, said.answer.strip()
+        looks = [seen[n - 1] for n in dict.fromkeys(cited) if 1 <= n <= len(seen)]
+        looks = [look for look in looks if look.present and look.observation.text]
+        return Verdict(answer if looks else "", choice, looks)
+
+    def rate(self, seen: Sequence[Look], verdict: Verdict) -> int:
+        """Ask the model how sure it is."""
+        said = self._options[verdict.choice] if verdict.choice >= 0 else verdict.answer
+        if not said:
+            return 1
+        try:
+            rest = f"{data_block('answer', [said])}\n{_RATE}"
+            return self._ask(seen, rest, Rated, max_tokens=16).confidence
+        except UnparsableError:
+            self.notes["The model gave no rating, so 2 was taken."] = None
+            return 2
+
+    def wants(self, seen: Sequence[Look], segments: Sequence[tuple[int, int]]) -> list[Want]:
+        """Ask the model what is missing, and where."""
+        spans = (
+            f"{number}. {self._clock(since)} to {self._clock(until)}"
+            for number, (since, until) in enumerate(segments, 1)
+        )
+        rest = f"{data_block('segments', spans)}\n{_WANT.format(most=self._most)}"
+        try:
+            pairs = self._ask(seen, rest, Wanted, max_tokens=24 + 40 * self._most).frames
+        except UnparsableError:
+            pairs = []
+        wants = [
+            (pair.segment - 1, pair.query.strip()[:_LONGEST_QUERY])
+            for pair in pairs
+            if 1 <= pair.segment <= len(segments) and pair.query.strip()
+        ]
+        if wants:
+            return wants[: self._most]
+        self.notes["The model named no segment, so the question was searched for."] = None
         return [(at, self.task.question) for at in range(len(segments))]

@@ -6,18 +6,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
+from egomas_ros.answering.english.clauses import find_names
+from egomas_ros.answering.english.time_words import read_period
+from egomas_ros.answering.english.visual import any_sight, read_sight
 from egomas_ros.answering.inquiry import Eyes, Finding, Hit, Inquiry, Resources, StoppedError
-from egomas_ros.answering.looking.model_reasoner import ModelReasoner
-from egomas_ros.answering.looking.party import Party
-from egomas_ros.answering.looking.reasoners import Likeness, Reasoner, Voting
-from egomas_ros.answering.looking.sight import any_sight, read_sight
-from egomas_ros.answering.looking.verdict import Clock, Verdict
-from egomas_ros.answering.timeline.planning.clauses import find_names
-from egomas_ros.answering.timeline.planning.periods import read_period
-from egomas_ros.answering.timeline.planning.planner import narrow
+from egomas_ros.answering.looking.reasoners import Likeness, ModelReasoner, Reasoner, Voting
+from egomas_ros.answering.looking.session import Party
+from egomas_ros.answering.looking.voting import Clock, Verdict
+from egomas_ros.answering.timeline.planner import narrow
 from egomas_ros.errors import InputError, UnavailableError
+from egomas_ros.looks import MOST_SEGMENTS, Look, Segment
 from egomas_ros.models.loading import Models
-from egomas_ros.perception.looks import MOST_SEGMENTS, Look, Segment
 from egomas_ros.records import Reply, Scope
 from egomas_ros.settings.team import Team
 from egomas_ros.times import from_seconds

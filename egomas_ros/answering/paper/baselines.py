@@ -5,10 +5,10 @@ from __future__ import annotations
 from itertools import islice
 
 from egomas_ros.answering.inquiry import Finding, Hit, Inquiry, Resources
-from egomas_ros.answering.paper import shelves
-from egomas_ros.answering.paper.documents import spread
+from egomas_ros.answering.paper import corpus
 from egomas_ros.answering.paper.ranking import Bm25, Ranker, best
-from egomas_ros.answering.paper.reading import hits_in, interleaved, read, read_frames
+from egomas_ros.answering.reader.generative import hits_in, interleaved, read, read_frames
+from egomas_ros.answering.reader.prompt import spread
 from egomas_ros.records import Observation
 
 
@@ -17,7 +17,7 @@ class Flat:
 
     def __init__(self, resources: Resources, ranker: Ranker | None = None) -> None:
         self._resources = resources
-        self._captions = shelves.caption_shelves(resources.memory, ranker or Bm25())
+        self._captions = corpus.caption_shelves(resources.memory, ranker or Bm25())
 
     def _clips(self, inquiry: Inquiry, top: int) -> list[list[Hit]]:
         inquiry.stage("searching")
@@ -53,9 +53,9 @@ class Blind:
 
 
 def _everything(resources: Resources, inquiry: Inquiry) -> list[Observation]:
-    streamed = shelves.first_hand(resources.memory, inquiry.scope)
-    seen = list(islice(streamed, shelves.MOST_DOCUMENTS + 1))
-    shelves.refuse_too_many(len(seen))
+    streamed = corpus.first_hand(resources.memory, inquiry.scope)
+    seen = list(islice(streamed, corpus.MOST_DOCUMENTS + 1))
+    corpus.refuse_too_many(len(seen))
     return seen
 
 
@@ -74,7 +74,7 @@ class AllCaptions:
     def answer(self, inquiry: Inquiry) -> Finding:
         """Read them all."""
         self._resources.models.require_generator("The method all-captions")
-        hits = self.search(inquiry, shelves.MOST_DOCUMENTS)
+        hits = self.search(inquiry, corpus.MOST_DOCUMENTS)
         return read(inquiry, self._resources, hits, found="Took every record, with no search.")
 
 

@@ -3,14 +3,160 @@
 from __future__ import annotations
 
 import math
+import shlex
+from collections.abc import Sequence
 from itertools import chain
 
+import numpy as np
+from pydantic import BaseModel, Field
+
+from egomas_ros.answering.english.names import match_name
 from egomas_ros.answering.inquiry import Finding, Hit, Inquiry, Resources
-from egomas_ros.answering.paper.agent_stage import AgentStage
-from egomas_ros.answering.paper.ranking import Bm25, Ranker
-from egomas_ros.answering.paper.reading import Passage, distinct, interleaved, read, unparsable
-from egomas_ros.answering.paper.shared_stage import SharedStage
-from egomas_ros.models.interfaces import UnparsableError
+from egomas_ros.answering.paper import corpus
+from egomas_ros.answering.paper.ranking import Bm25, Ranker, best
+from egomas_ros.answering.reader import prompt
+from egomas_ros.answering.reader.generative import (
+    Passage,
+    distinct,
+    hits_in,
+    interleaved,
+    read,
+    unparsable,
+)
+from egomas_ros.answering.reader.prompt import event_line
+from egomas_ros.errors import UnavailableError
+from egomas_ros.memory.events.building import stale_windows
+from egomas_ros.memory.events.forms import GRAPH
+from egomas_ros.models.interfaces import Generator, UnparsableError
+from egomas_ros.models.prompting import as_data, data_block
+from egomas_ros.records import Event
+
+_MOST_QUERIES = 12
+_REPLY_TOKENS = 600
+_TASK = (
+    "Each agent keeps its own detailed records, which are searched by keyword. Decide whose "
+    'records would answer the question. Reply with a JSON object that has "queries": a list of at '
+    f'most {_MOST_QUERIES} objects, each with "agent": one of the agents, and "query": a sentence '
+    "with the words that the wanted record would hold."
+)
+
+
+class _SubQuery(BaseModel):
+    agent: str = Field(json_schema_extra={"maxLength": 200})
+    query: str = Field(json_schema_extra={"maxLength": 200})
+
+
+class _SubQueries(BaseModel):
+    queries: list[_SubQuery] = Field(json_schema_extra={"maxItems": _MOST_QUERIES})
+
+
+class AgentStage:
+    """Takes each sub-query's best k captions that score at least `floor`."""
+
+    def __init__(self, resources: Resources, ranker: Ranker, floor: float) -> None:
+        self._resources, self._floor = resources, floor
+        self._captions = corpus.caption_shelves(resources.memory, ranker)
+
+    def search(self, inquiry: Inquiry, events: Sequence[Passage]) -> tuple[list[Hit], str]:
+        """Give the captions, and a sentence on how they were found."""
+        shelf, k = self._captions.get(inquiry.scope), self._resources.team.egomas.k
+        owners = np.array([clip[0].agent for clip in shelf.items])
+        agents = sorted({clip[0].agent for clip in shelf.items})
+        if agents and (model := self._resources.models.generator()):
+            pairs = self._write(inquiry, model, agents, events)
+        else:
+            pairs = [(agent, inquiry.request.question) for agent in agents]
+        inquiry.stage("searching the agents' memories")
+        scored = {query: shelf.ranker.scores(inquiry, query) for query in {q for _, q in pairs}}
+        groups = []
+        for agent, query in pairs:
+            scores = scored[query]
+            allowed = np.where((owners == agent) & (scores >= self._floor), scores, -np.inf)
+            clips = [hits_in(shelf.items[at], query, scores[at]) for at in best(allowed, k)]
+            groups.append(interleaved(clips))
+        hits = interleaved(groups)
+        asked = "; ".join(f'{agent} for "{query}"' for agent, query in pairs) or "no agent"
+        return hits, f"Asked {asked}, and took {len(hits)} of their records."
+
+    def _write(
+        self, inquiry: Inquiry, model: Generator, agents: list[str], events: Sequence[Passage]
+    ) -> list[tuple[str, str]]:
+        inquiry.stage("writing sub-queries")
+        question = prompt.question_block(inquiry, self._resources.memory.calendar)
+        task = f"{data_block('agents', agents)}\n{question}\n{_TASK}"
+        most = min(_REPLY_TOKENS, model.context // 4)
+
+        def attempt(shown: Sequence[Passage]) -> _SubQueries:
+            known = data_block("events", (event.text for event in shown)) + "\n" if shown else ""
+            return prompt.ask(inquiry, model, known + task, _SubQueries, max_tokens=most)
+
+        count = prompt.how_many_fit(model, (model.count_tokens(e.text) for e in events), task, most)
+        written = prompt.with_fewer(events[:count], attempt).queries[:_MOST_QUERIES]
+        pairs = ((match_name(q.agent, agents), as_data(q.query)[:400]) for q in written)
+        return list(dict.fromkeys((agent, query) for agent, query in pairs if agent and query))
+
+
+CHUNKS = "chunks"  # Cut from the observations when asked for, so no builder makes them.
+
+
+def _with_neighbours(ranked: Sequence[int], nodes: Sequence[Event]) -> list[int]:
+    """Follow each node of the graph by those it has an edge to, in its own window."""
+    named = {
+        (node.window_start, node.who[0].casefold()): at
+        for at, node in enumerate(nodes)
+        if node.model
+    }
+    order = []
+    for at in ranked:
+        keys = [(nodes[at].window_start, name.casefold()) for name in nodes[at].who[1:]]
+        order += [at, *(named[key] for key in keys if key in named)]
+    return list(dict.fromkeys(order))
+
+
+class SharedStage:
+    """Searches the set of events with this name."""
+
+    def __init__(self, resources: Resources, events: str, ranker: Ranker) -> None:
+        self._resources, self._memory, self._name = resources, resources.memory, events
+        if events == CHUNKS:
+            self._shelves = corpus.chunk_shelves(self._memory, ranker)
+        else:
+            self._shelves = corpus.event_shelves(self._memory, events, ranker)
+
+    def search(self, inquiry: Inquiry) -> tuple[list[Passage], str]:
+        """Give the best entries, and a sentence on how they were found."""
+        inquiry.stage("searching the shared memory")
+        caveat = "" if self._name == CHUNKS else self._check_built()
+        shelf, n = self._shelves.get(inquiry.scope), self._resources.team.egomas.n
+        scores = shelf.ranker.scores(inquiry, inquiry.request.question)
+        order = best(scores, n)
+        if self._name == GRAPH.name:
+            order = _with_neighbours(order, shelf.items)[:n]
+        passages = [self._passage(inquiry, shelf.items[at], max(scores[at], 0)) for at in order]
+        found = f"Took {len(order)} of the {len(shelf.items)} entries of the `{self._name}` set."
+        return passages, found + caveat
+
+    def _check_built(self) -> str:
+        """Refuse a set that was never made, and describe one that is incomplete."""
+        memory = self._memory
+        sql = "SELECT count(*), sum(builder = ?1), sum(builder = ?1 AND provisional) FROM builds"
+        builds, ours, provisional = memory.db.execute(sql, [self._name]).fetchone()
+        stale = len(stale_windows(memory, self._name))
+        # A team that has just started has not closed its first window yet.
+        if not ours and (builds or stale > 2):
+            raise UnavailableError(
+                f"This memory has no `{self._name}` events. With a generative model in the team "
+                f"file, make them with: egomas rebuild --memory {shlex.quote(str(memory.path))} "
+                f"--team FILE --missing --events {self._name}"
+            )
+        waiting = stale + (provisional or 0)
+        return f" The model has yet to write {waiting} of its windows." if waiting else ""
+
+    def _passage(self, inquiry: Inquiry, event: Event, score: float) -> Passage:
+        """Pair an event with its observations, those most like the question first."""
+        sources = [o for o in self._memory.get(event.observation_ids) if inquiry.scope.holds(o)]
+        hits = hits_in(sources, inquiry.request.question, score)
+        return Passage(event_line(event, self._memory.calendar), event.start, hits)
 
 
 class EgoMAS:

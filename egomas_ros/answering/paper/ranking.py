@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from rank_bm25 import BM25Okapi
 
 from egomas_ros.answering.inquiry import Inquiry
-from egomas_ros.answering.paper.documents import tokens
+from egomas_ros.answering.reader.prompt import tokens
 from egomas_ros.models.interfaces import Embedder, Vectors
 
 Scores = NDArray[np.float64]  # One for each document; minus infinity where it is no match.

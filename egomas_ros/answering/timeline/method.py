@@ -5,18 +5,17 @@ from __future__ import annotations
 from dataclasses import replace
 
 from egomas_ros.answering.inquiry import Finding, Hit, Inquiry, Resources
+from egomas_ros.answering.plan import Plan
 from egomas_ros.answering.timeline.choices.choosing import computed_choice, read_choice
+from egomas_ros.answering.timeline.context import Toolkit, Work
+from egomas_ros.answering.timeline.matching.literal import SHORT
+from egomas_ros.answering.timeline.matching.mentions import find_mentions
 from egomas_ros.answering.timeline.model_reading import read_with
 from egomas_ros.answering.timeline.operations.executor import execute, read_accounts
-from egomas_ros.answering.timeline.operations.mentions import find_mentions
-from egomas_ros.answering.timeline.operations.outcome import Outcome, hits_of
-from egomas_ros.answering.timeline.operations.sought import SHORT
-from egomas_ros.answering.timeline.plan import Plan
-from egomas_ros.answering.timeline.planning.planner import plan_by_rules, plans
-from egomas_ros.answering.timeline.replies import reply_to
+from egomas_ros.answering.timeline.operations.outcome import Outcome, hits_of, reply_to
+from egomas_ros.answering.timeline.planner import plan_by_rules, plans
 from egomas_ros.answering.timeline.retrieval.ranking import Weights
-from egomas_ros.answering.timeline.retrieval.retriever import Retriever
-from egomas_ros.answering.timeline.toolkit import Toolkit, Work
+from egomas_ros.answering.timeline.retrieval.search import Retriever
 
 
 def _read_by_model(work: Work, hits: list[Hit]) -> Outcome | None:

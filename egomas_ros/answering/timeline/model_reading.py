@@ -7,13 +7,13 @@ from collections.abc import Sequence
 
 from egomas_ros.answering.citing import shorten
 from egomas_ros.answering.inquiry import Hit
-from egomas_ros.answering.paper import asking
-from egomas_ros.answering.paper.verdicts import Answered, Chosen, chosen_among
+from egomas_ros.answering.reader import prompt
+from egomas_ros.answering.reader.schemas import Answered, Chosen, chosen_among
+from egomas_ros.answering.timeline.context import Work
 from egomas_ros.answering.timeline.operations.outcome import Outcome
-from egomas_ros.answering.timeline.toolkit import Work
-from egomas_ros.memory import words
 from egomas_ros.models.interfaces import Generator, PromptTooLongError
-from egomas_ros.models.prompts import data_block
+from egomas_ros.models.prompting import data_block
+from egomas_ros.text import words
 
 _REPLY_TOKENS = 200
 _SENTENCES = 6  # Of a long account, so that more accounts fit.
@@ -55,27 +55,27 @@ def read_with(model: Generator, work: Work, hits: Sequence[Hit]) -> Outcome:
     """Answer from as many hits as fit the model's context, best first. May raise `ModelError`."""
     inquiry, options = work.inquiry, work.inquiry.request.options
     inquiry.stage("reading")
-    question = asking.question_block(inquiry, work.calendar)
+    question = prompt.question_block(inquiry, work.calendar)
     task = f"{question}\n{_TASK}{_CHOOSE if options else _ANSWER}"
     records = [(hit, _line(work, hit)) for hit in hits]
     costs = (model.count_tokens(line) for _, line in records)
-    if not (count := asking.how_many_fit(model, costs, task, _REPLY_TOKENS)):
+    if not (count := prompt.how_many_fit(model, costs, task, _REPLY_TOKENS)):
         raise PromptTooLongError(f"no record fits the context of {model.name}")
 
     def ask(some: Sequence[tuple[Hit, str]]) -> tuple[list[tuple[Hit, str]], Chosen | Answered]:
         shown = sorted(some, key=lambda record: record[0].observation.start)
         lines = data_block("records", (f"[{n}] {line}" for n, (_, line) in enumerate(shown, 1)))
         shape: type[Chosen | Answered] = chosen_among(len(options)) if options else Answered
-        return shown, asking.ask(
+        return shown, prompt.ask(
             inquiry, model, f"{lines}\n{task}", shape, context=options, max_tokens=_REPLY_TOKENS
         )
 
-    shown, verdict = asking.with_fewer(records[:count], ask)
+    shown, verdict = prompt.with_fewer(records[:count], ask)
     cited = [shown[n - 1] for n in dict.fromkeys(verdict.evidence) if 1 <= n <= len(shown)]
     work.note(f"The model read {len(shown)} record(s) and cited {len(cited)}.")
     evidence = [hit for hit, _ in cited] or hits
     if isinstance(verdict, Chosen):
-        choice = asking.LETTERS.index(verdict.choice)
+        choice = prompt.LETTERS.index(verdict.choice)
         return Outcome(options[choice] if cited else "", evidence, _SURE, choice=choice)
     answer, told = shorten(verdict.answer, 400), " ".join(line for _, line in cited)
     if answer and not (cited and _is_borne_out(answer, inquiry.request.question, told)):

@@ -6,18 +6,20 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from egomas_ros.answering.english.clauses import read_clause
+from egomas_ros.answering.english.normalise import tidy
 from egomas_ros.answering.inquiry import Finding, Hit, Inquiry, Resources
-from egomas_ros.answering.paper.documents import heading
-from egomas_ros.answering.timeline.choices.picking import best_option
-from egomas_ros.answering.timeline.choices.sentences import best_sentences, sentence_support
+from egomas_ros.answering.plan import Plan
+from egomas_ros.answering.reader.prompt import heading
+from egomas_ros.answering.timeline.choices.support import (
+    best_option,
+    best_sentences,
+    sentence_support,
+)
+from egomas_ros.answering.timeline.context import Toolkit, Work
 from egomas_ros.answering.timeline.operations.extraction import closest_sentences, extract
-from egomas_ros.answering.timeline.operations.outcome import Outcome
-from egomas_ros.answering.timeline.plan import Plan
-from egomas_ros.answering.timeline.planning.clauses import read_clause
-from egomas_ros.answering.timeline.planning.wording import tidy
-from egomas_ros.answering.timeline.replies import reply_to
-from egomas_ros.answering.timeline.toolkit import Toolkit, Work
-from egomas_ros.memory import words
+from egomas_ros.answering.timeline.operations.outcome import Outcome, reply_to
+from egomas_ros.text import words
 
 
 def _choose(work: Work, hits: Sequence[Hit]) -> Outcome:

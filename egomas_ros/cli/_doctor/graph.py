@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from egomas_ros.cli._doctor.finding import Finding
 from egomas_ros.cli._doctor.robots import camera_topics, check_robot
 from egomas_ros.errors import EgomasError
-from egomas_ros.nodes.survey import Survey, domains_in_use, survey
+from egomas_ros.nodes.client.graph import Survey, domains_in_use, survey
 from egomas_ros.settings.robots import RobotSettings, ros_name
 from egomas_ros.settings.team import Team
 

@@ -18,7 +18,7 @@ _TIMEOUT = 5.0
 _ON_ROBOTS = ("caption", "image_text", "transcribe")
 _NVIDIA = ("/dev/nvidia0", "/dev/nvgpu", "/etc/nv_tegra_release")
 _GET_CUDA = (
-    "Install a CUDA build of torch (NVIDIA's on a Jetson: docs/jetson.md) and check the driver. "
+    "Install a CUDA build of torch (NVIDIA's on a Jetson: docs/install.md) and check the driver. "
     "With no GPU, use `profile: cpu` and `device: auto`."
 )
 
@@ -41,7 +41,7 @@ def _local(subject: str, name: str) -> Finding:
 def _remote(subject: str, model: ModelSettings) -> Finding:
     import openai
 
-    from egomas_ros.models.server import Server
+    from egomas_ros.models.remote.client import Server
 
     server = Server(model)
     try:

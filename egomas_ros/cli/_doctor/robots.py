@@ -9,8 +9,8 @@ from collections.abc import Iterator
 
 from egomas_ros.cli._doctor.finding import Finding
 from egomas_ros.cli._doctor.machine import disk_is_short
-from egomas_ros.nodes.survey import IMAGES, Survey
-from egomas_ros.nodes.transport import buffer_problem
+from egomas_ros.nodes.client.graph import IMAGES, Survey
+from egomas_ros.nodes.common.dds import buffer_problem
 from egomas_ros.settings.robots import RobotSettings
 from egomas_ros.settings.team import Team
 from egomas_ros.times import SECOND

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from egomas_ros.evaluation.quiz.grammar import Deed, deed_in, scene_in, without_quotes
-from egomas_ros.memory.words import sentences, terms
 from egomas_ros.records import Observation
+from egomas_ros.text.words import sentences, terms
 from egomas_ros.times import MINUTE, Calendar
 
 TOGETHER = 3 * MINUTE  # Records this close may be of one incident.

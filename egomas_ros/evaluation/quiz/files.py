@@ -12,7 +12,7 @@ from filelock import FileLock, Timeout
 from pydantic import BaseModel, ValidationError
 
 from egomas_ros.errors import InputError
-from egomas_ros.evaluation.loading import read_entries
+from egomas_ros.evaluation.datasets.text import read_entries
 from egomas_ros.evaluation.quiz.items import Item
 from egomas_ros.records import describe_invalid
 

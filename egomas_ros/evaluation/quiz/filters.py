@@ -10,8 +10,8 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, BeforeValidator, Field
 
-from egomas_ros.answering.paper.asking import LETTERS
-from egomas_ros.evaluation.formats import read_question
+from egomas_ros.answering.reader.prompt import LETTERS
+from egomas_ros.evaluation.datasets.text import read_question
 from egomas_ros.evaluation.gold import records_in
 from egomas_ros.evaluation.quiz.items import OPTIONS, Item
 from egomas_ros.evaluation.quiz.prompting import Prompter, question_block

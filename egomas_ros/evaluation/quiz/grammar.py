@@ -9,15 +9,16 @@ import re
 from dataclasses import dataclass
 from itertools import takewhile
 
-from egomas_ros.memory.english import (
+from egomas_ros.text.words import (
     COLOURS,
     FIRST_PERSON,
     NEGATIONS,
     PLAIN_FORM,
     STOPWORDS,
+    stem,
     wordlist,
+    words,
 )
-from egomas_ros.memory.words import stem, words
 
 _QUOTED = re.compile(r'["“][^"“”]*["”]')
 _DEED = re.compile(

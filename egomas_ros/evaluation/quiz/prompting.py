@@ -7,11 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import TypeVar
 
-from egomas_ros.answering.paper.asking import LETTERS, how_many_fit, with_fewer
-from egomas_ros.answering.paper.documents import observation_line
+from egomas_ros.answering.reader.prompt import LETTERS, how_many_fit, observation_line, with_fewer
 from egomas_ros.models.interfaces import Generator, PromptTooLongError
-from egomas_ros.models.prompts import DATA_RULE, data_block
-from egomas_ros.models.structured import Shape, ask_json
+from egomas_ros.models.prompting import DATA_RULE, Shape, ask_json, data_block
 from egomas_ros.recordings.report import Progress
 from egomas_ros.records import Observation
 from egomas_ros.times import Calendar

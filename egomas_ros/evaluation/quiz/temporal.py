@@ -12,8 +12,8 @@ from random import Random
 from egomas_ros.evaluation.quiz.corpus import APART, TOGETHER, Corpus
 from egomas_ros.evaluation.quiz.drafts import WRONG, Draft
 from egomas_ros.evaluation.quiz.items import OPTIONS
-from egomas_ros.memory.words import terms
 from egomas_ros.records import Observation
+from egomas_ros.text.words import terms
 from egomas_ros.times import SECOND
 
 _FEWEST_TERMS = 3

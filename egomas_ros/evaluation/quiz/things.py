@@ -9,9 +9,8 @@ from dataclasses import dataclass
 
 from egomas_ros.evaluation.quiz.corpus import APART, TOGETHER, Corpus, Sentence
 from egomas_ros.evaluation.quiz.grammar import is_doubtful, subject_of
-from egomas_ros.memory.english import COLOURS, FIRST_PERSON, wordlist
-from egomas_ros.memory.words import stem, words
 from egomas_ros.records import Observation
+from egomas_ros.text.words import COLOURS, FIRST_PERSON, stem, wordlist, words
 
 _MOST_MENTIONS = 40  # Of something commoner, a sighting is too easily missed in the records.
 _ROOMS = wordlist("""

@@ -11,15 +11,15 @@ from typing import Annotated
 import numpy as np
 from pydantic import BaseModel, Field, ValidationInfo, model_validator
 
-from egomas_ros.answering.paper.documents import spread
-from egomas_ros.answering.paper.verdicts import Cited
+from egomas_ros.answering.reader.prompt import spread
+from egomas_ros.answering.reader.schemas import Cited
 from egomas_ros.evaluation.quiz.drafts import WRONG
 from egomas_ros.evaluation.quiz.items import OPTIONS, Item, Text, all_differ, window_key
 from egomas_ros.evaluation.quiz.prompting import Prompter
-from egomas_ros.memory.words import terms
 from egomas_ros.models.interfaces import Embedder
-from egomas_ros.models.prompts import data_block
+from egomas_ros.models.prompting import data_block
 from egomas_ros.records import Observation
+from egomas_ros.text.words import terms
 from egomas_ros.times import MINUTE
 
 WINDOW = 5 * MINUTE

@@ -6,11 +6,11 @@ import pytest
 from support.scenes import SceneModels, fill, quiet_team
 
 from egomas_ros.answering.answerer import Answerer
+from egomas_ros.looks import Report
 from egomas_ros.memory.writer import MemoryWriter
-from egomas_ros.perception.frame_store import FrameStore
-from egomas_ros.perception.looker import Looker
-from egomas_ros.perception.looks import Report
-from egomas_ros.recordings.reel_shelf import look_here
+from egomas_ros.perception.frames.store import FrameStore
+from egomas_ros.perception.frames.worker import Looker
+from egomas_ros.recordings.frames.source import look_here
 from egomas_ros.records import Observation, Request
 from egomas_ros.times import SECOND
 

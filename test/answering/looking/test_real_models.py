@@ -5,7 +5,7 @@ import pytest
 from skimage import data
 from support.recorded import write_video
 
-from egomas_ros.recordings.one_video import OneVideo
+from egomas_ros.offline import OneVideo
 from egomas_ros.records import Request
 from egomas_ros.settings.team import Team
 

@@ -8,8 +8,8 @@ from PIL import Image
 from support.fake_server import FakeServer
 
 from egomas_ros.answering.answerer import Answerer
-from egomas_ros.memory.events import Built, build_window, stale_windows
-from egomas_ros.memory.word_events import WordEvents
+from egomas_ros.memory.events.building import Built, build_window, stale_windows
+from egomas_ros.memory.events.from_words import WordEvents
 from egomas_ros.memory.writer import MemoryWriter
 from egomas_ros.records import Observation
 from egomas_ros.settings.team import Team

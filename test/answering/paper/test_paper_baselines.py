@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from rank_bm25 import BM25Okapi
 from support.fake_server import failure
 
-from egomas_ros.answering.paper import shelves
-from egomas_ros.answering.paper.documents import spread, tokens
+from egomas_ros.answering.paper import corpus as shelves
+from egomas_ros.answering.reader.prompt import spread, tokens
 from egomas_ros.records import Request
 
 ANSWER = {"evidence": [1], "answer": "Apples.", "choice": "A"}

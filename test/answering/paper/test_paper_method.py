@@ -7,7 +7,7 @@ from support.fake_server import completion, failure
 
 from egomas_ros.answering.methods import METHODS
 from egomas_ros.answering.paper.variants import VARIANTS
-from egomas_ros.memory.builders import make_builder
+from egomas_ros.memory.events.builders import make_builder
 from egomas_ros.records import Request
 
 QUESTION = "Who swept up apples?"

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from support.depot import depot
 from support.labelled import CALENDAR, NINE
 
-from egomas_ros.evaluation.formats import read_question
+from egomas_ros.evaluation.datasets.text import read_question
 from egomas_ros.evaluation.quiz.corpus import Corpus
 from egomas_ros.evaluation.quiz.environmental import Environmental
 from egomas_ros.evaluation.quiz.grammar import deed_in, scene_in, subject_of

@@ -6,21 +6,23 @@ from dataclasses import replace
 
 import numpy as np
 
+from egomas_ros.answering.english.clauses import read_clause
+from egomas_ros.answering.plan import Plan
 from egomas_ros.answering.timeline.choices.options import are_values, is_result, match_options
-from egomas_ros.answering.timeline.choices.picking import best_option
-from egomas_ros.answering.timeline.choices.sentences import sentence_support
-from egomas_ros.answering.timeline.choices.support import is_told, word_support
+from egomas_ros.answering.timeline.choices.support import (
+    best_option,
+    is_told,
+    sentence_support,
+    word_support,
+)
 from egomas_ros.answering.timeline.choices.timing import order_scores, related_scores
+from egomas_ros.answering.timeline.context import Work
+from egomas_ros.answering.timeline.matching.literal import SHORT
 from egomas_ros.answering.timeline.operations.executor import execute
 from egomas_ros.answering.timeline.operations.outcome import Outcome
 from egomas_ros.answering.timeline.operations.relations import unplaced
-from egomas_ros.answering.timeline.operations.sought import SHORT
-from egomas_ros.answering.timeline.plan import Plan
-from egomas_ros.answering.timeline.planning.clauses import read_clause
-from egomas_ros.answering.timeline.retrieval.evidence import clause_query, varied
 from egomas_ros.answering.timeline.retrieval.ranking import Scores
-from egomas_ros.answering.timeline.retrieval.retriever import Retriever
-from egomas_ros.answering.timeline.toolkit import Work
+from egomas_ros.answering.timeline.retrieval.search import Retriever, clause_query, varied
 
 
 def _in_time(work: Work, plan: Plan, retriever: Retriever, scores: Scores) -> Outcome:

@@ -6,11 +6,11 @@ import re
 from collections.abc import Sequence
 from datetime import timedelta
 
-from egomas_ros.answering.timeline.numerals import number_ending
+from egomas_ros.answering.english.lexicon import number_ending
+from egomas_ros.answering.english.time_words import clock_time
+from egomas_ros.answering.plan import Plan
 from egomas_ros.answering.timeline.operations.outcome import Outcome
-from egomas_ros.answering.timeline.plan import Plan
-from egomas_ros.answering.timeline.planning.periods import clock_time
-from egomas_ros.memory import words
+from egomas_ros.text import words
 from egomas_ros.times import HOUR, MINUTE, SECOND, Calendar
 
 _TIMES = {"once": 1, "twice": 2, "none": 0, "never": 0, "nobody": 0}

@@ -6,14 +6,58 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from egomas_ros.answering.english.lexicon import QUESTIONING
+from egomas_ros.answering.english.sentences import in_third_person
 from egomas_ros.answering.inquiry import Hit
+from egomas_ros.answering.plan import Plan
 from egomas_ros.answering.timeline.choices.timing import log_sum
-from egomas_ros.answering.timeline.lexicon import QUESTIONING
-from egomas_ros.answering.timeline.operations.sought import SHORT
-from egomas_ros.answering.timeline.plan import Plan
-from egomas_ros.answering.timeline.retrieval.evidence import score_question, varied
+from egomas_ros.answering.timeline.context import Work
+from egomas_ros.answering.timeline.matching.literal import SHORT
 from egomas_ros.answering.timeline.retrieval.ranking import Landscape, Scores
-from egomas_ros.memory import words
+from egomas_ros.answering.timeline.retrieval.search import score_question, varied
+from egomas_ros.records import digest
+from egomas_ros.text import words
+
+
+def best_option(scores: Scores, options: Sequence[str]) -> tuple[int, float]:
+    """Give the best option and its chance. A tie is broken by a hash, never by position."""
+    tied = np.flatnonzero(scores >= scores.max() - 1e-9)
+    choice = int(min(map(int, tied), key=lambda at: digest(sorted(options), options[at])))
+    return choice, float(1 / np.exp(scores - scores.max()).sum())
+
+
+_READ = 3  # Sentences an option.
+_WEIGHT = 5.0  # Beside the words' support; fitted on the tuning half of the benchmark.
+
+
+def best_sentences(text: str, hits: Sequence[Hit], most: int) -> list[str]:
+    """Give the sentences that share most terms with a text, with names in place of "I"."""
+    wanted = set(words.terms(text))
+    told = dict.fromkeys(
+        in_third_person(sentence, hit.observation.speaker or hit.observation.agent)
+        for hit in hits
+        for sentence in words.sentences(hit.observation.text)
+    )
+
+    def share(sentence: str) -> float:
+        terms = set(words.terms(sentence))
+        return float(len(terms & wanted) / (len(terms) + 10) ** 0.25)
+
+    return sorted(told, key=share, reverse=True)[:most]
+
+
+def sentence_support(
+    work: Work, question: str, options: Sequence[str], evidence: Sequence[Sequence[Hit]]
+) -> Scores:
+    """Score each option by how close in meaning its best sentences are to it and the question."""
+    claims = [f"{question} {option}" for option in options]
+    picked = [best_sentences(c, hits, _READ) for c, hits in zip(claims, evidence, strict=True)]
+    sentences = list(dict.fromkeys(sentence for some in picked for sentence in some))
+    vectors = work.vectors([*claims, *sentences]) if sentences else None
+    if vectors is None:
+        return np.zeros(len(options))
+    likeness = vectors[: len(claims)] @ vectors[len(claims) :].T
+    return np.asarray(_WEIGHT * likeness.max(axis=1), dtype=float)
 
 
 def word_support(

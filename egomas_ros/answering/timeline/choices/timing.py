@@ -7,10 +7,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from egomas_ros.answering.timeline.plan import Clause, Plan
-from egomas_ros.answering.timeline.planning.clauses import Names, read_clause
-from egomas_ros.answering.timeline.retrieval.evidence import clause_query, score_clause
+from egomas_ros.answering.english.clauses import Names, read_clause
+from egomas_ros.answering.plan import Clause, Plan
 from egomas_ros.answering.timeline.retrieval.ranking import Clips, Landscape, Scores
+from egomas_ros.answering.timeline.retrieval.search import clause_query, score_clause
 from egomas_ros.times import MINUTE
 
 _DRAWS = 2_000

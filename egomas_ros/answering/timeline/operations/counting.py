@@ -6,10 +6,14 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from egomas_ros.answering.timeline import lexicon
-from egomas_ros.answering.timeline.numerals import number_ending
-from egomas_ros.answering.timeline.operations.incidents import incidents, visits
-from egomas_ros.answering.timeline.operations.mentions import Found
+from egomas_ros.answering.english import lexicon
+from egomas_ros.answering.english.lexicon import number_ending
+from egomas_ros.answering.english.sentences import read_statement
+from egomas_ros.answering.plan import Plan
+from egomas_ros.answering.timeline.context import Work
+from egomas_ros.answering.timeline.matching.incidents import incidents, visits
+from egomas_ros.answering.timeline.matching.literal import Mention
+from egomas_ros.answering.timeline.matching.mentions import Found
 from egomas_ros.answering.timeline.operations.outcome import (
     Outcome,
     capital,
@@ -20,12 +24,8 @@ from egomas_ros.answering.timeline.operations.outcome import (
     source,
 )
 from egomas_ros.answering.timeline.operations.sightings import SURE, doers, nothing
-from egomas_ros.answering.timeline.operations.sought import Mention
-from egomas_ros.answering.timeline.operations.statements import read_statement
-from egomas_ros.answering.timeline.plan import Plan
-from egomas_ros.answering.timeline.toolkit import Work
-from egomas_ros.memory import words
-from egomas_ros.memory.english import STOPWORDS
+from egomas_ros.text import words
+from egomas_ros.text.words import STOPWORDS
 from egomas_ros.times import HOUR
 
 _PLURALS = ("people", "men", "women", "children")

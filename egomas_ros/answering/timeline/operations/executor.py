@@ -6,31 +6,31 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from egomas_ros.answering.english import lexicon
 from egomas_ros.answering.inquiry import Hit
-from egomas_ros.answering.timeline import lexicon
+from egomas_ros.answering.plan import Clause, Plan
+from egomas_ros.answering.timeline.context import Work
+from egomas_ros.answering.timeline.matching.literal import SHORT
+from egomas_ros.answering.timeline.matching.mentions import Found, find_mentions
 from egomas_ros.answering.timeline.operations import (
     counting,
     extraction,
     relations,
     sightings,
     speech,
-    verdicts,
+    yes_no,
 )
-from egomas_ros.answering.timeline.operations.mentions import Found, find_mentions
 from egomas_ros.answering.timeline.operations.outcome import Outcome, hits_of
 from egomas_ros.answering.timeline.operations.recap import recap
-from egomas_ros.answering.timeline.operations.sought import SHORT
-from egomas_ros.answering.timeline.plan import Clause, Plan
-from egomas_ros.answering.timeline.toolkit import Work
-from egomas_ros.memory.english import STOPWORDS
 from egomas_ros.records import FIRST_HAND, KINDS
+from egomas_ros.text.words import STOPWORDS
 
 _OVER_MENTIONS: dict[str, Callable[[Work, Plan, Found], Outcome]] = {
     "first": sightings.end,
     "last": sightings.end,
     "who": sightings.who,
-    "whether": verdicts.whether,
-    "state": verdicts.state,
+    "whether": yes_no.whether,
+    "state": yes_no.state,
     "count": counting.count,
     "count_agents": counting.count_agents,
     "most": counting.most,

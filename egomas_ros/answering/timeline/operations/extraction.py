@@ -5,9 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
+from egomas_ros.answering.english import lexicon
+from egomas_ros.answering.english.sentences import in_third_person, read_statement
 from egomas_ros.answering.inquiry import Hit
-from egomas_ros.answering.timeline import lexicon
-from egomas_ros.answering.timeline.operations.mentions import Found
+from egomas_ros.answering.plan import Plan
+from egomas_ros.answering.timeline.context import Work
+from egomas_ros.answering.timeline.matching.literal import SHORT, Mention, Sought
+from egomas_ros.answering.timeline.matching.mentions import Found
 from egomas_ros.answering.timeline.operations.outcome import (
     Outcome,
     capital,
@@ -16,11 +20,7 @@ from egomas_ros.answering.timeline.operations.outcome import (
     setting,
     source,
 )
-from egomas_ros.answering.timeline.operations.sought import SHORT, Mention, Sought
-from egomas_ros.answering.timeline.operations.statements import in_third_person, read_statement
-from egomas_ros.answering.timeline.plan import Plan
-from egomas_ros.answering.timeline.toolkit import Work
-from egomas_ros.memory import words
+from egomas_ros.text import words
 
 _A_TIME = re.compile(
     r"\d|day|morrow|night|morning|noon|evening|week|month|hour|minute|clock|th\b|\bat \w+$"

@@ -1,4 +1,4 @@
-"""What an operation comes to, and the phrases that answers are made of."""
+"""What an operation comes to, and the reply that is made of it."""
 
 from __future__ import annotations
 
@@ -7,7 +7,9 @@ from dataclasses import dataclass, field
 
 from egomas_ros.answering.citing import shorten
 from egomas_ros.answering.inquiry import Hit
-from egomas_ros.answering.timeline.operations.sought import Mention
+from egomas_ros.answering.timeline.context import Work
+from egomas_ros.answering.timeline.matching.literal import Mention
+from egomas_ros.records import Reply
 from egomas_ros.times import Calendar
 
 
@@ -68,3 +70,27 @@ def source(mention: Mention, calendar: Calendar) -> str:
 def capital(text: str) -> str:
     """Start with a capital, leaving the rest alone."""
     return text[:1].upper() + text[1:]
+
+
+_LONGEST = 800
+
+
+def _refusal(work: Work, outcome: Outcome) -> str:
+    answer = f"Not observed: {outcome.reason}" if outcome.reason else "Not observed"
+    if outcome.hits:
+        nearest = Mention(outcome.hits[0].observation, outcome.hits[0].focus)
+        answer += f"; the nearest thing is that {source(nearest, work.calendar)}"
+    return f"{answer}."
+
+
+def reply_to(work: Work, outcome: Outcome, plan: str = "") -> Reply:
+    """Give the answer, or say that it was not observed and what came nearest."""
+    return Reply(
+        status="answered" if outcome.answer else "not_observed",
+        answer=shorten(outcome.answer or _refusal(work, outcome), _LONGEST),
+        choice=outcome.choice,
+        confidence=round(outcome.confidence, 2) if outcome.answer else 0.0,
+        model=", ".join(work.models),
+        explanation=" ".join([plan, *work.notes]).strip(),
+        rounds=work.rounds,
+    )

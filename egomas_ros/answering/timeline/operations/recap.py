@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 
+from egomas_ros.answering.plan import Plan
+from egomas_ros.answering.timeline.context import Work
+from egomas_ros.answering.timeline.matching.literal import Mention
 from egomas_ros.answering.timeline.operations.outcome import Outcome, hits_of, quoted, setting
-from egomas_ros.answering.timeline.operations.sought import Mention
-from egomas_ros.answering.timeline.plan import Plan
-from egomas_ros.answering.timeline.toolkit import Work
-from egomas_ros.memory import words
-from egomas_ros.memory.search import rarity, term
+from egomas_ros.memory.index.search import rarity, term
 from egomas_ros.records import FIRST_HAND, Scope
+from egomas_ros.text import words
 from egomas_ros.times import Calendar
 
 _MOST_READ = 1_000

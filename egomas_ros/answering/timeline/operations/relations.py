@@ -6,8 +6,11 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from egomas_ros.answering.timeline.operations.incidents import AT_ONCE, incident_meant, incidents
-from egomas_ros.answering.timeline.operations.mentions import find_mentions
+from egomas_ros.answering.plan import Clause, Plan
+from egomas_ros.answering.timeline.context import Work
+from egomas_ros.answering.timeline.matching.incidents import AT_ONCE, incident_meant, incidents
+from egomas_ros.answering.timeline.matching.literal import SHORT, Mention
+from egomas_ros.answering.timeline.matching.mentions import find_mentions
 from egomas_ros.answering.timeline.operations.outcome import (
     Outcome,
     capital,
@@ -16,13 +19,10 @@ from egomas_ros.answering.timeline.operations.outcome import (
     quoted,
     source,
 )
-from egomas_ros.answering.timeline.operations.sought import SHORT, Mention
-from egomas_ros.answering.timeline.plan import Clause, Plan
-from egomas_ros.answering.timeline.retrieval.evidence import clause_query, score_clause, varied
 from egomas_ros.answering.timeline.retrieval.ranking import Landscape, Weights
-from egomas_ros.answering.timeline.toolkit import Work
-from egomas_ros.memory.words import words
+from egomas_ros.answering.timeline.retrieval.search import clause_query, score_clause, varied
 from egomas_ros.records import FIRST_HAND, Scope
+from egomas_ros.text.words import words
 from egomas_ros.times import MINUTE
 
 NEARBY = 5 * MINUTE

@@ -7,8 +7,11 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from egomas_ros.answering.timeline.operations.incidents import incident_meant, incidents
-from egomas_ros.answering.timeline.operations.mentions import Found
+from egomas_ros.answering.plan import Plan
+from egomas_ros.answering.timeline.context import Work
+from egomas_ros.answering.timeline.matching.incidents import incident_meant, incidents
+from egomas_ros.answering.timeline.matching.literal import SHORT, Mention
+from egomas_ros.answering.timeline.matching.mentions import Found
 from egomas_ros.answering.timeline.operations.outcome import (
     Outcome,
     capital,
@@ -19,10 +22,7 @@ from egomas_ros.answering.timeline.operations.outcome import (
     setting,
     source,
 )
-from egomas_ros.answering.timeline.operations.sought import SHORT, Mention
-from egomas_ros.answering.timeline.plan import Plan
-from egomas_ros.answering.timeline.toolkit import Work
-from egomas_ros.memory.words import terms, words
+from egomas_ros.text.words import terms, words
 
 SURE = 0.92  # How often an answer computed from matching words is right.
 

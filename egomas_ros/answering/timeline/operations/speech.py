@@ -6,9 +6,13 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from egomas_ros.answering.english.sentences import read_statement
 from egomas_ros.answering.inquiry import Hit
+from egomas_ros.answering.plan import Clause, Plan
+from egomas_ros.answering.timeline.context import Work
+from egomas_ros.answering.timeline.matching.literal import SHORT, Mention
+from egomas_ros.answering.timeline.matching.mentions import find_mentions
 from egomas_ros.answering.timeline.operations.extraction import closest_sentences
-from egomas_ros.answering.timeline.operations.mentions import find_mentions
 from egomas_ros.answering.timeline.operations.outcome import (
     Outcome,
     capital,
@@ -17,12 +21,8 @@ from egomas_ros.answering.timeline.operations.outcome import (
     setting,
     source,
 )
-from egomas_ros.answering.timeline.operations.sought import SHORT, Mention
-from egomas_ros.answering.timeline.operations.statements import read_statement
-from egomas_ros.answering.timeline.plan import Clause, Plan
-from egomas_ros.answering.timeline.toolkit import Work
-from egomas_ros.memory import words
-from egomas_ros.memory.search import weighted
+from egomas_ros.memory.index.search import weighted
+from egomas_ros.text import words
 from egomas_ros.times import MINUTE
 
 _WRITING = re.compile(r"\b(?:read(?:s|ing)|say(?:s|ing)|said|written|marked|labell?ed)\b|[\"“]")

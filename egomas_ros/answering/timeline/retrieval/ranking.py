@@ -10,11 +10,11 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from egomas_ros.answering.timeline.lexicon import QUESTIONING
-from egomas_ros.memory import words
-from egomas_ros.memory.index import agent_number
-from egomas_ros.memory.search import Search, rarity
+from egomas_ros.answering.english.lexicon import QUESTIONING
+from egomas_ros.memory.index.generation import agent_number
+from egomas_ros.memory.index.search import Search, rarity
 from egomas_ros.records import Scope
+from egomas_ros.text import words
 from egomas_ros.times import MINUTE
 
 Scores = NDArray[np.float64]

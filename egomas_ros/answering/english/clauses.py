@@ -1,0 +1,162 @@
+"""Finds the agents, places and thing to look for in a piece of a question."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from egomas_ros.answering.english import lexicon
+from egomas_ros.answering.english.names import match_name
+from egomas_ros.answering.plan import Clause, Role
+from egomas_ros.text.words import NEGATIONS, STOPWORDS, stem, terms, words, written_words
+
+_LONGEST_NAME = 4  # Words.
+_TRIMMED = STOPWORDS - NEGATIONS - lexicon.DETERMINERS
+
+
+@dataclass(frozen=True)
+class Names:
+    """The agents and places that a memory knows."""
+
+    agents: Sequence[str]
+    places: Sequence[str]
+
+    def words(self) -> list[str]:
+        """List the words in them."""
+        return words(" ".join([*self.agents, *self.places]))
+
+
+def find_names(text: str, known: Sequence[str]) -> list[tuple[str, int, int]]:
+    """Give each known name in a text with its position, preferring the longer of two."""
+    squeezed = "".join(words(text))
+    plain = {key: name for name in known if (key := "".join(words(name))) in squeezed}
+    tokens = written_words(text) if plain else []
+    found, at = [], 0
+    while at < len(tokens):
+        for size in range(min(_LONGEST_NAME, len(tokens) - at), 0, -1):
+            start, end = tokens[at].start(), tokens[at + size - 1].end()
+            typed = "".join(token[0] for token in tokens[at : at + size]).lower()
+            # An agent called "A" is not every article.
+            if typed in plain and (typed not in STOPWORDS or text[start:end] in known):
+                found.append((plain[typed], start, end))
+                at += size - 1
+                break
+        at += 1
+    return found
+
+
+def is_content(word: str) -> bool:
+    """Tell whether a word of a question names something that a record would have to name."""
+    empty = word in STOPWORDS or word in lexicon.CHAT
+    return not empty and stem(word) not in lexicon.PRESENCE
+
+
+def _observer(text: str, names: Names) -> tuple[str, str]:
+    """Find who is said to have seen something: the agent meant, or else the name as typed."""
+    pattern = r"^(?:did|has|had|does) (\w+(?:[ -]\d+)?) (?:(?:last|first|ever) )?"
+    pattern += r"(?:see|seen|spot|spotted|notice|noticed)\b"
+    found = re.search(pattern, text.strip(), re.I)
+    if not found or not is_content(found[1].lower()) or found[1].lower() in lexicon.AUXILIARIES:
+        return "", ""
+    return match_name(found[1], names.agents) or "", found[1]
+
+
+def _essence(text: str) -> str:
+    """Drop the words that only say it was seen or took place, and what dangles after that."""
+    text = re.sub(rf"\b(?:{lexicon.PRESENCE_PHRASES})\b", " ", text, flags=re.I)
+    tokens = re.findall(r"[^\s,;:?!()\"“”]+", text)
+    kept: list[str] = []
+    for token, following in zip(tokens, [*tokens[1:], ""], strict=False):
+        word = token.lower().strip(".'")
+        # After an article it is a noun: "the sign", "a spot", but not "the last time".
+        noun = kept and kept[-1].lower() in lexicon.DETERMINERS and word in lexicon.ALSO_NOUNS
+        phrasal = stem(word) in lexicon.LIGHT_VERBS and following.lower() in lexicon.PARTICLES
+        aid = word == "first" and following.lower() in ("aid", "floor")
+        if noun or phrasal or aid or word in STOPWORDS or is_content(word):
+            kept.append(token)
+    while kept and kept[-1].lower() in (STOPWORDS - {"off", "up", "down", "over", "out"}):
+        kept.pop()
+    while kept and (
+        kept[0].lower() in _TRIMMED
+        or (
+            len(kept) > 1
+            and kept[0].lower() in lexicon.DETERMINERS
+            and kept[1].lower() in STOPWORDS
+        )
+    ):
+        kept.pop(0)
+    return " ".join(kept) if any(map(terms, kept)) else ""
+
+
+def read_clause(text: str, names: Names, role: Role = "any") -> Clause:
+    """Split a piece of a question into who, where and what."""
+    written = text = text.strip(" ,.?")
+    observer, typed = _observer(text, names)
+    if typed:
+        text = text.replace(typed, observer, 1)
+    agents = find_names(text, names.agents)
+    said = [stem(word) for word in words(text)]
+    if role == "any" and agents:
+        role = "saw" if lexicon.SEEING.intersection(said) else "did"
+    # Only the first agent acts; the others are part of what happened, unless they are a choice.
+    acting = [
+        a for a in agents if re.fullmatch(r"(?:\W*\w+\W+(?:or|and) )?", text[agents[0][1] : a[1]])
+    ]
+    for _, start, end in reversed(acting):
+        text = text[:start] + re.sub(r"^'s\b", "", text[end:])
+    return Clause(
+        text=_essence(text),
+        agents=tuple(dict.fromkeys(name for name, _, _ in acting)),
+        places=tuple(dict.fromkeys(name for name, _, _ in find_names(text, names.places))),
+        role=role,
+        stranger="" if observer else typed,
+        written=written,
+    )
+
+
+AGENT = (
+    r"(?:of (?:the|our|your) )?(?:robots?|agents?|units?|bots?|persons?|people|ones?|wearers?)"
+    r"|of (?:you|us|them|the team)(?: lot)?"
+)
+AGENT = f"(?:{AGENT})"
+PLACE = r"(?:room|place|area|location|part|zone|spot)s?"
+BE = r"(?:is|are|was|were)"
+AUX = r"(?:is|are|was|were|did|do|does|has|have|had|can|could)"
+WH = r"(?:where|when|who|whose|which|what|why|how)"
+SAY = (
+    r"(?:say|says|said|saying|tell|told|mention(?:ed)?|announced?|ask(?:ed)?|warn(?:ed)?"
+    r"|talk(?:ed|ing)?|complain(?:ed|ing)?|promised?|request(?:ed)?|shout(?:ed)?|reckon(?:ed)?"
+    r"|suggest(?:ed)?|explain(?:ed)?|recommend(?:ed)?|advised?|remark(?:ed)?|comment(?:ed)?)"
+)
+SEE = (
+    r"\b(?:see|saw|seen|spot(?:ted)?|noticed?|observed?|witness(?:ed)?|f[io]u?nd|c[ao]me across"
+    r"|detect(?:ed)?|report(?:ed)?|discover(?:ed)?|hear|heard|sightings?|record(?:ed)?|log(?:ged)?"
+    r"|watch(?:ed)?|encounter(?:ed)?|r[au]n into|caught sight of|flag(?:ged)?)\b"
+)
+HAPPEN = (
+    r"(?:happen(?:ed|s|ing)?|occurr?(?:ed|s)?|c[oa]mes?|t(?:ook|ake) place|go(?:ing)? on|went on)"
+)
+LINK = (
+    r"\b(?:(?:just|right|immediately|shortly|straight|directly|around) )?"
+    r"(before|prior to|after|since|while|whilst|when|during"
+    r"|at the (?:same )?(?:time|moment)(?: (?:as|of|that|when))?)\b"
+)
+RECAP = (
+    r"(?:summar\w+|recap|overview|rundown|round-?up|highlights|catch me up|fill me in|update me)"
+)
+
+
+def search(pattern: str, text: str) -> re.Match[str] | None:
+    """Search, whatever the case."""
+    return re.search(pattern, text, re.I)
+
+
+def without(pattern: str, text: str) -> str:
+    """Take out whatever matches."""
+    return " ".join(re.sub(pattern, " ", text, flags=re.I).split())
+
+
+def has_content(text: str) -> bool:
+    """Tell whether a text names anything that a record would have to name."""
+    return any(map(is_content, words(text)))

@@ -1,0 +1,167 @@
+"""Reads one sentence: what it denies, who acts in it, and whether it only talks of something."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+
+from egomas_ros.answering.english import lexicon
+from egomas_ros.text import words
+from egomas_ros.text.words import COLOURS, NEGATIONS, STOPWORDS
+
+_REACH = 4  # How many words that carry meaning a "no" governs.
+_TURNS = frozenset(["but", "and", "while", "because", "so", "although", "though", "where", "only"])
+_PLACING = frozenset(["in", "on", "at", "by", "near", "beside", "behind", "under", "from"])
+_GONE = re.compile(
+    r"\b(?:is|are|was|were|has|have|been|went) (?:now |still )?"
+    rf"(?:{'|'.join(lexicon.ABSENT)})\b(?! to)"
+    r"|\b(?:is|are|was|were)(?: not|n['’]t| no longer) (?:here|there|in|on|at|by|where|visible)\b"
+    r"|\b(?:has|have) been (?:removed|taken away)\b",
+    re.I,
+)
+
+
+@dataclass(frozen=True)
+class Statement:
+    """A sentence as parallel lists of words and terms, with the positions that it denies."""
+
+    text: str
+    words: tuple[str, ...]
+    terms: tuple[str, ...]
+    denied: frozenset[int]
+    quoted: frozenset[int]
+
+    def positions(self, terms: Collection[str]) -> list[int]:
+        """Find where any of some terms stand."""
+        return [
+            at
+            for at, term in enumerate(self.terms)
+            if term in terms and self.words[at] not in STOPWORDS
+        ]
+
+    def colours_of(self, at: int) -> set[str]:
+        """Give the colours of the thing at a position: "a red metal box", or "the box is red"."""
+        colours = set()
+        for word in reversed(self.words[max(at - 4, 0) : at]):
+            if word in STOPWORDS and word != "and":
+                break
+            colours.add(word)
+        after = self.words[at + 1 : at + 4]
+        if after[:1] in (("is",), ("are",), ("was",), ("were",)):
+            colours.update(after)
+        return {words.stem(word) for word in colours if word in COLOURS or word == "gray"}
+
+    def is_talk(self, at: int) -> bool:
+        """Tell whether the word at a position is only quoted, spoken of, wished or foreseen."""
+        nearby = range(max(at - 8, 0), at)
+        spoken = any(self.terms[before] in lexicon.SPEAKING for before in nearby)
+        pictured = any(
+            self.words[b] in lexicon.LIKENESSES and self.words[b + 1] == "of" for b in nearby[-4:]
+        )
+        return at in self.quoted or spoken or pictured or self.is_unreal(at)
+
+    def is_unreal(self, at: int) -> bool:
+        """Tell whether the word at a position is in a wish, a plan or a question."""
+        return self.text.endswith("?") or not lexicon.UNREAL.isdisjoint(
+            self.words[max(at - 6, 0) : at]
+        )
+
+    def is_nominal(self, at: int) -> bool:
+        """Tell whether a word names a quality or a stuff: "a clean floor", "covered in dust"."""
+        word, before = self.words[at], self.words[at - 1] if at else "the"
+        describes = at + 1 < len(self.words) and self.words[at + 1] not in STOPWORDS
+        if lexicon.is_past(word):  # "The broken window" is what is left afterwards.
+            return describes and at > 0 and (before in lexicon.DETERMINERS or before.endswith("ly"))
+        if word.endswith(("ing", "s")):
+            return False
+        if before in lexicon.DETERMINERS:
+            return describes
+        return before != "to" and before in lexicon.PREPOSITIONS | {"is", "are", "looks", "look"}
+
+    def is_modifier(self, at: int) -> bool:
+        """Tell whether a noun only says what kind another is: the fire in "the fire exit"."""
+        word, head, after = [*self.words[at : at + 3], "", ""][:3]
+        functional = STOPWORDS | lexicon.PREPOSITIONS | lexicon.AFTER_NOUNS
+        if not head or head in functional or word.endswith("s") or head.endswith(("s", "ly")):
+            return False
+        compound = f"{word} {head}" in self.text.lower() and not lexicon.is_verb(head)
+        return (
+            compound and head.isalpha() and (not after or after in functional or after[-1] == "s")
+        )
+
+    def is_report(self) -> bool:
+        """Tell whether speech tells of the past as a fact, with no wish, plan or doubt in it."""
+        past = any(word in ("was", "were") or lexicon.is_past(word) for word in self.words)
+        doubt = self.text.endswith("?") or not lexicon.UNREAL.isdisjoint(self.words)
+        return past and not doubt and not self.denied
+
+    def actor(self, at: int, teller: str, agents: Mapping[str, str], reach: int) -> str:
+        """Name the agent who does what stands at a position; nobody if it is only seen.
+
+        At most `reach` words that carry meaning may stand between the two.
+        """
+        for before in range(at - 1, -1, -1):
+            word = self.words[before]
+            if before + 1 < at and (reach := reach - (self.words[before + 1] not in STOPWORDS)) < 0:
+                return ""
+            if self.terms[before] in lexicon.LOOKING or word in ("he", "she", "they", "someone"):
+                return ""
+            if word in ("i", "we") or (word == "my" and not before):
+                return teller
+            follows = self.words[before - 1] if before else ""
+            owns = self.words[before + 1] == "s"
+            if word in agents and not owns and follows not in lexicon.PREPOSITIONS:
+                return agents[word]
+        return ""
+
+
+def _denied(text: str, tokens: list[re.Match[str]], said: tuple[str, ...]) -> frozenset[int]:
+    denied, left, end = set(), 0, 0
+    for at, (token, word) in enumerate(zip(tokens, said, strict=True)):
+        between, end = text[end : token.start()], token.end()
+        if (
+            word in _TURNS
+            or re.search(r"[,;:—]", between)
+            or (word in _PLACING and at - 1 in denied)
+        ):
+            left = 0
+        seeking = word == "for" and words.stem(said[at - 1]) in ("look", "search", "hunt")
+        seeking |= word == "to" and words.stem(said[at - 1]) in ("fail", "unabl")
+        if word in NEGATIONS or seeking or (word == "t" and said[at - 1].endswith("n")):
+            left = 0 if text[end : end + 1] == "-" else _REACH
+        elif left and word not in STOPWORDS:
+            denied.add(at)
+            left -= 1
+    if "to" in said and re.search(r"\b(?:tr[yi]|attempt)\w* to\b.*\bbut\b", text, re.I):
+        denied.add(said.index("to") + 1)
+    if gone := _GONE.search(text):
+        start = max(text.rfind(mark, 0, gone.start()) for mark in (",", ";", " and ", " but "))
+        if re.fullmatch(r"\W*(?:\w+ )?(?:it|they)\W*", text[max(start, 0) : gone.start()], re.I):
+            start = -1  # "I came for the key, but it is gone."
+        denied.update(at for at, token in enumerate(tokens) if start < token.start() < gone.start())
+    return frozenset(denied)
+
+
+@lru_cache(maxsize=20_000)
+def read_statement(text: str) -> Statement:
+    """Analyse a sentence."""
+    tokens = words.written_words(text)
+    said = tuple(token[0].lower() for token in tokens)
+    quotes = [found.span() for found in re.finditer(r'["“][^"”]*["”]?', text)]
+    quoted = (at for at, t in enumerate(tokens) if any(a < t.start() < b for a, b in quotes))
+    return Statement(
+        text, said, tuple(map(words.stem, said)), _denied(text, tokens, said), frozenset(quoted)
+    )
+
+
+def in_third_person(text: str, teller: str) -> str:
+    """Put a name in place of "I", so that a model knows who is meant."""
+    for pattern, ending in (
+        (r"\bI(?:'m| am)\b", " is"),
+        (r"\b[Mm]y\b", "'s"),
+        (r"\b(?:I|me)\b", ""),
+    ):
+        text = re.sub(pattern, (teller + ending).replace("\\", r"\\"), text)
+    return text

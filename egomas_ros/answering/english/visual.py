@@ -1,0 +1,217 @@
+"""Turns a question into what a single frame would have to show to answer it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from egomas_ros.looks import MOST_SUBJECTS
+from egomas_ros.text.words import COLOURS, STOPWORDS, wordlist
+
+_DETERMINERS = wordlist("the a an my our your his her their its this that these those any some")
+_BEFORE_BARE_NAMES = wordlist("with in wearing holding carrying")
+_SOMEONE = wordlist("anyone anybody someone somebody")
+_PREPOSITIONS = wordlist("""
+    near next beside behind along across around inside outside beneath underneath toward towards
+    opposite past like among anywhere somewhere nearby
+""")
+# Verbs that ask what a thing looks like, and so claim nothing that happened.
+PLAIN_VERBS = wordlist("""
+    say says said read reads show shows showed shown display displays displayed contain contains
+    wear wears wore worn wearing hold holds held holding carry carries carried carrying
+    look looks looked looking made written printed painted drawn doing stand stands stood standing
+    sit sits sat sitting lie lies lay lying hang hangs hung hanging parked placed kept seen visible
+""")
+_NOUNS_IN_ING = wordlist("""
+    ceiling building painting drawing railing clothing bedding ring string wing swing thing king
+    awning opening lighting packaging wiring siding marking writing lettering parking landing
+""")
+# Words for a side of a thing, or for the recording itself: nothing to be found in a frame.
+_NOT_THINGS = wordlist("""
+    colour colours color colors shape kind sort type size brand make name number pattern material
+    text word words left right top bottom middle centre center front back side end start beginning
+    video clip image scene footage recording background view time room area place
+    team moment one ones thing things object objects item items
+""")
+_MASS = wordlist("hair water food paper grass smoke rubbish trash snow dirt furniture clothing")
+_NOT_PLURAL = re.compile(r"(?:ss|us|is|gas|lens|canvas)$")
+
+
+def _is_verb(word: str, following: str) -> bool:
+    """Tell a verb from a later word of a name: "man opening the", but "front loading washer"."""
+    ends = not following or following in STOPWORDS or following in _PREPOSITIONS
+    is_participle = len(word) > 5 and word.endswith(("ing", "ed")) and word not in _NOUNS_IN_ING
+    return word in PLAIN_VERBS or (is_participle and ends)
+
+
+def _phrase(words: Sequence[str], at: int) -> tuple[list[str], str]:
+    """Read a name from `at` on, and the verb that ends it if one does."""
+    name: list[str] = []
+    for word, following in zip(words[at:], [*words[at + 1 :], ""], strict=False):
+        joins_colours = word == "and" and name and name[-1] in COLOURS
+        if word in _DETERMINERS or word in _PREPOSITIONS or word in _SOMEONE or word == ",":
+            break
+        if word in STOPWORDS and not joins_colours and not (name and word == "can"):
+            break
+        if name and _is_verb(word, following):
+            return name, word
+        name.append(word.removesuffix("'s"))
+        if word.endswith("'s"):
+            break
+    return name, ""
+
+
+def indefinite(name: str) -> str:
+    """Put "a" or "an" before a name that takes one."""
+    head = name.split()[-1]
+    if head in _MASS or head == "people" or (head.endswith("s") and not _NOT_PLURAL.search(head)):
+        return name
+    return f"{'an' if name[0] in 'aeiou' else 'a'} {name}"
+
+
+def _names(words: Sequence[str]) -> Iterator[str]:
+    for at, word in enumerate(words):
+        counted = word == "many" and at and words[at - 1] == "how"
+        if word in _SOMEONE:
+            yield "a person"
+        elif word in _DETERMINERS or word in _BEFORE_BARE_NAMES or word.endswith("'s") or counted:
+            name, verb = _phrase(words, at + 1)
+            if name and (name[-1] not in _NOT_THINGS or name[0] in COLOURS):
+                # "What was the man stealing?" takes for granted that he was.
+                doing = verb.endswith("ing") and verb not in PLAIN_VERBS
+                rest = words[at + 2 + len(name) :]
+                yield indefinite(" ".join(name)) + (f" {verb}" if doing and not rest else "")
+
+
+def things_in(text: str) -> tuple[str, ...]:
+    """List the things that a text names, in order: "a cap", "a water bottle"."""
+    return tuple(dict.fromkeys(_names(re.findall(r"[^\W_][\w'-]*|,", text.lower()))))
+
+
+Wanted = Literal["detail", "whether", "when", "where", "who"]
+
+LONGEST = 300  # A longer question is about more than one frame shows.
+
+_BE = r"(?:is|are|was|were)"
+_WHO = r"(?:(?!the\b)[\w'-]+|(?:the|any|a|our|one|either) (?:of (?:the |our )?)?[\w'-]+)(?: \d+)?"
+_SEE = (
+    r"(?:see|saw|seen|spot(?:ted)?|noticed?|observed?|f[io]u?nd|c[ao]me across|detect(?:ed)?"
+    r"|encounter(?:ed)?|pass(?:ed)?)"
+)
+_EVER = r"(?:(?:ever|last|first) )?"
+_SAW = rf"(?:did|do|does|has|have|had|can|could) {_WHO} {_EVER}{_SEE}"
+_IN_VIEW = rf"(?: been)?(?: last| first| ever)? (?:{_SEE}|visible|present|there|around|in view)"
+_ASIDES = (
+    r"\b(?:in|on|during|from) (?:the|this|that|any) (?:video|clip|footage|recording|frames?)\b"
+    r"|\bin th(?:e|is) (?:picture|image)$"
+    r"|\b(?:anywhere|somewhere|at all|at (?:any|some) (?:point|time)|right now|now|currently)\b"
+    rf"|\b(?:seen|spotted|found) by {_WHO}"
+    rf"|\b(?:that |which )?(?:you|we|they|it|the (?:robots?|team)) (?:have |has )?{_EVER}{_SEE}$"
+)
+_PRESENCE: tuple[tuple[Wanted, str], ...] = (
+    ("whether", rf"(?:{_SAW}|{_BE} there(?: ever)?|ha(?:s|ve) there(?: ever)? been) (.+)"),
+    ("whether", rf"(?:{_BE}|has|have) (.+?){_IN_VIEW}"),
+    ("whether", rf"{_BE} ((?:an?|any|anyone|anybody|someone|somebody) .+)"),
+    ("whether", r"(any .+)"),
+    ("who", rf"(?:who|(?:which|what) \w+) (?:has |had )?{_EVER}{_SEE} (.+?)(?: first| last)?"),
+    ("when", rf"when (?:{_SAW}|{_BE} there) (.+?)(?: first| last)?"),
+    ("when", rf"when {_BE} (.+?){_IN_VIEW}(?: first| last)?"),
+    ("where", rf"where {_SAW} (.+?)(?: first| last)?"),
+    ("where", rf"where {_BE} (.+?)(?:{_IN_VIEW})?(?: last| first| located)?"),
+)
+_VERB = rf"(?:{'|'.join(sorted(PLAIN_VERBS))}|have)"
+_DETAIL = (
+    rf"(?:what|which)(?: [\w-]+){{0,4}}? (?:{_BE}|{_VERB}|(?:do|does|did) .+ {_VERB})\b.*"
+    rf"|how many (?!times\b).+? (?:{_BE}|{_VERB}|(?:do|does|did) .+ {_VERB})\b.*"
+    rf"|how (?:big|tall|full|large|small) {_BE} .+|describe .+"
+)
+_STATE = rf"{_BE} (?:the|my|our|his|her|their|that|this) .+"
+_WORN = r"(?:did|does|do) .+ (?:wear|hold|carry|have|say|show)\b.*"
+_NOT_SHOWN = (
+    r"\b(?:happen\w*|why|often|usual\w*|going on|talk\w*|discuss\w*|told|asked|ever|wrong)\b"
+    rf"|^{_BE}\b.* (?!closed|parked|striped)(?:\w{{3,}}ed|taken|stolen|eaten|given|done)\b"
+)
+
+
+@dataclass(frozen=True)
+class Sight:
+    """`query` finds the frames. Those that show all `subjects` are asked `question`, if any."""
+
+    wants: Wanted
+    query: str
+    subjects: tuple[str, ...]
+    question: str = ""
+
+
+def _bare(question: str, agents: Sequence[str], places: Sequence[str]) -> str:
+    """Drop what a frame cannot confirm: who saw it, and the names that places were given."""
+    text = " ".join(question.replace("’", "'").split()).strip(" ?.!,")
+    text = re.sub(r"\b(what|where)'s\b", r"\1 is", text, flags=re.I)
+    for place in sorted(places, key=len, reverse=True):
+        where = rf"\b(?:in|at|on|inside) (?:the )?{re.escape(place)}(?![\w-])"
+        text = re.sub(where, "", text, flags=re.I)
+    for agent in sorted(agents, key=len, reverse=True):
+        name = re.escape(agent)
+        saw = rf"(?:that |which )?{name} (?:has )?{_EVER}{_SEE}\b(?! (?:an?|the|any)\b)"
+        text = re.sub(
+            rf"\b(did|has|does|can) {name} (?={_EVER}{_SEE})", r"\1 you ", text, flags=re.I
+        )
+        text = re.sub(rf"\b{saw}", "", text, flags=re.I)
+    return " ".join(re.sub(_ASIDES, "", " ".join(text.split()), flags=re.I).split()).strip(" ,")
+
+
+def _presence(wants: Wanted, phrase: str) -> Sight | None:
+    phrase = re.sub(r"^(?:any|some)(?:one|body)\b", "a person", phrase.lower())
+    rest = re.sub(r"^(?:the|an?|any|some|my|our|his|her|their|that|this) ", "", phrase)
+    if not (things := things_in(f"the {rest}")):
+        return None
+    name = re.sub(r"^an? ", "", things[0])
+    whole = things[0] + rest[len(name) :] if rest.startswith(name) else indefinite(rest)
+    # "A dog on the sofa" needs more than a dog and a sofa, unless it is only "in the room".
+    related = len(things) > 1 or len(set(whole.split()) - STOPWORDS - {"room"}) > len(name.split())
+    subjects = tuple(dict.fromkeys([*things, whole] if related else things))
+    question = (
+        f"Where {'are' if things[0] == name else 'is'} the {name}?" if wants == "where" else ""
+    )
+    return Sight(wants, subjects[-1], subjects, question)
+
+
+def _detail(text: str) -> Sight:
+    about = text
+    if re.fullmatch(_STATE, text, re.I) and not re.search(r"\bor\b", text):
+        about = re.sub(r"^(\S+ \S+(?: \S+)+?) \S+$", r"\1", text)  # "Is the door open": a door.
+    elif re.fullmatch(_STATE, text, re.I):
+        about = re.sub(r" \S+ or \S+$", "", text)
+    head = rf"^(?:(?:what|which)(?: [\w-]+){{0,4}}? (?:{_BE}|do|does|did)|how \w+|{_BE}|describe) "
+    query = re.sub(rf"{head}|(?: (?:{_VERB}|of|like|{_BE}))+$", "", text, flags=re.I)
+    query = re.sub(
+        rf"^the (?:colou?r|shape|size) of |^(?:{_VERB} )?(?:on|in) ", "", query, flags=re.I
+    )
+    return Sight("detail", query or text, things_in(about), f"{text[:1].upper()}{text[1:]}?")
+
+
+def read_sight(
+    question: str, agents: Sequence[str] = (), places: Sequence[str] = ()
+) -> Sight | None:
+    """Read a question that a frame can answer. None for one about a deed, a reason or a habit."""
+    if len(question) > LONGEST:
+        return None
+    text = _bare(question, agents, places)
+    sight = None
+    for wants, pattern in _PRESENCE:
+        if found := re.fullmatch(pattern, text, re.I):
+            sight = _presence(wants, found[1])
+            break
+    else:
+        visible = re.fullmatch(f"{_DETAIL}|{_STATE}|{_WORN}", text, re.I)
+        if visible and not re.search(_NOT_SHOWN, text, re.I):
+            sight = _detail(text)
+    return sight if sight and 0 < len(sight.subjects) <= MOST_SUBJECTS else None
+
+
+def any_sight(question: str) -> Sight:
+    """Put any question to frames as it stands, once its first few things are seen."""
+    text = " ".join(question.split())
+    return read_sight(text) or Sight("detail", text, things_in(text)[:MOST_SUBJECTS], text)

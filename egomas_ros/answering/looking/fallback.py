@@ -1,0 +1,201 @@
+"""The step of `timeline` that turns to the frames when the text leaves an answer open."""
+
+from __future__ import annotations
+
+import re
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+from itertools import islice
+
+from egomas_ros.answering.english.visual import Sight, read_sight
+from egomas_ros.answering.inquiry import Finding, Hit, Inquiry, Resources
+from egomas_ros.answering.looking.rounds import Hunt
+from egomas_ros.answering.looking.session import Party
+from egomas_ros.answering.looking.voting import Verdict, confirming, decide
+from egomas_ros.answering.plan import Plan
+from egomas_ros.answering.timeline.method import Timeline
+from egomas_ros.looks import ASK, Look
+from egomas_ros.memory.index.search import Search, all_of, term
+from egomas_ros.records import Scope
+from egomas_ros.text import words
+from egomas_ros.text.words import COLOURS, stem, terms
+from egomas_ros.times import MINUTE
+
+STILL_TRUE = 10 * MINUTE  # For so long a look also answers "where is it now".
+_MOST_READ = 200
+_TENSES = {"was": "is", "were": "is", "are": "is", "did": "does", "do": "does"}
+
+
+def _key(text: str) -> list[str]:
+    return [words.stem(_TENSES.get(word, word)) for word in words.words(text)]
+
+
+def still_holds(looks: Sequence[Look], scope: Scope, direction: int) -> bool:
+    """Tell whether the frames beyond some looks were searched for a later or earlier sighting."""
+    for seen in (look.observation for look in looks):
+        since, until = (seen.extra.get(key, "") for key in ("since", "until"))
+        if since.isdecimal() and until.isdecimal():
+            if direction > 0 and int(until) >= max(seen.start, scope.until - STILL_TRUE):
+                return True
+            if direction < 0 and int(since) <= scope.since:
+                return True
+    return not direction
+
+
+def recall(search: Search, sight: Sight, scope: Scope) -> list[Look]:
+    """List the looks in a scope at the same things for the same question, newest first."""
+    if not (terms := words.terms(" ".join(sight.subjects))):
+        return []
+    search.refresh()
+    query, looks = all_of([term(t) for t in terms]), replace(scope, kinds=("look",))
+    asked = ASK, _key("; ".join(sight.subjects)), _key(sight.question)
+    return [
+        Look(0, seen, present=True, answer=seen.extra.get("answer", ""))
+        for seen in islice(search.matching(query, looks, newest_first=True), _MOST_READ)
+        if asked
+        == (
+            seen.extra.get("task"),
+            _key(seen.extra.get("subjects", "")),
+            _key(seen.extra.get("question", "")),
+        )
+    ]
+
+
+_PLANNING = 0.5  # Seconds.
+_SURE = 3  # Frames that agree.
+
+
+class SecondLook:
+    """Wraps `Timeline`, whose answer stands unless the frames give one."""
+
+    def __init__(self, timeline: Timeline, resources: Resources) -> None:
+        self._timeline, self._resources = timeline, resources
+
+    @cached_property
+    def _search(self) -> Search:
+        return Search(self._resources.memory)
+
+    def warm_up(self) -> None:
+        """Load the text models, so that the first question does not wait for them."""
+        self._timeline.warm_up()
+
+    def search(self, inquiry: Inquiry, top: int) -> Sequence[Hit]:
+        """Find evidence in the text, best first."""
+        return self._timeline.search(inquiry, top)
+
+    def answer(self, inquiry: Inquiry) -> Finding:
+        """Answer from the text, from an earlier look, or from the frames."""
+        finding = self._timeline.answer(inquiry)
+        mode, eyes = inquiry.request.look_again, self._resources.eyes
+        if mode == "off" or (mode == "auto" and not self._is_open(inquiry, finding)):
+            return finding
+        if not eyes or not (holders := eyes.agents()):
+            return _noted(finding, "There are no frames to look at." * (mode == "on"))
+        if inquiry.deadline - time.monotonic() < _PLANNING:
+            return _noted(finding, "No time was left to look again.")
+        plan = self._timeline.plan(inquiry)
+        scope, sight = _scope(plan), self._sight(plan)
+        if not sight:
+            return _noted(finding, "No single frame can answer this." * (mode == "on"))
+        direction = _direction(plan, sight)
+        if sight.wants == "detail" and _rests_on_a_look(finding):
+            # "The lid of the jar is red" must not answer for the jar.
+            refusal = replace(
+                finding.reply, status="not_observed", answer="Not observed.", confidence=0
+            )
+            finding = replace(finding, reply=refusal)
+        earlier = [] if mode == "on" else confirming(sight, recall(self._search, sight, scope))
+        if (verdict := self._decide(inquiry, sight, earlier, direction)).answer:
+            finding = _answered(finding, verdict, "Answered from an earlier look at the frames.")
+            if still_holds(earlier, scope, direction):
+                return finding
+        agents = [agent for agent in holders if not scope.agents or agent in scope.agents]
+        if not agents:
+            return _noted(finding, "There are no frames to look at." * (mode == "on"))
+        settings = self._resources.team.looking
+        party = Party(inquiry, eyes, agents, settings.robot_time_limit)
+        if mode == "auto":
+            party.deadline = min(party.deadline, time.monotonic() + settings.auto_time_limit)
+        hunt = Hunt(inquiry, self._resources, party, sight, direction)
+        verdict = self._decide(inquiry, sight, hunt.run(scope, finding), direction)
+        note = f"Looked again for “{sight.query}”. {party.account()}"
+        if verdict.answer and direction:
+            note += f" It is the {'latest' if direction > 0 else 'earliest'} sighting among them."
+        finding = _answered(finding, verdict, note) if verdict.answer else _noted(finding, note)
+        reply = replace(
+            finding.reply,
+            model=_joined(finding.reply.model, *party.models),
+            rounds=finding.reply.rounds + inquiry.round,
+            frames_examined=len(party.seen),
+        )
+        return replace(finding, reply=reply)
+
+    def _is_open(self, inquiry: Inquiry, finding: Finding) -> bool:
+        reply = finding.reply
+        if reply.status != "answered" or reply.confidence < self._resources.team.looking.below:
+            return True
+        if _rests_on_a_look(finding):
+            return True
+        asks_colour = re.search(
+            r"\b(?:what|which) (?:\w+ the )?colou?r", inquiry.request.question, re.I
+        )
+        return bool(asks_colour) and set(map(stem, COLOURS)).isdisjoint(terms(reply.answer))
+
+    def _sight(self, plan: Plan) -> Sight | None:
+        if plan.anchors or plan.speaker or plan.target.stranger:
+            return None
+        return read_sight(plan.question, plan.target.agents, plan.target.places)
+
+    def _decide(
+        self, inquiry: Inquiry, sight: Sight, looks: Sequence[Look], direction: int
+    ) -> Verdict:
+        if direction and looks:
+            looks = [max(looks, key=lambda look: direction * look.observation.start)]
+        clock = self._resources.memory.calendar.minute
+        return decide(sight, looks, inquiry.request.options, clock)
+
+
+def _rests_on_a_look(finding: Finding) -> bool:
+    """Tell whether the text's answer was read from a look, which answers one question only."""
+    first = finding.hits[0].observation if finding.hits else None
+    return bool(first and finding.reply.status == "answered" and first.extra.get("task") == ASK)
+
+
+def _scope(plan: Plan) -> Scope:
+    allowed, named = plan.scope.agents, plan.target.agents
+    agents = tuple(agent for agent in named if not allowed or agent in allowed)
+    # A named agent that the request rules out leaves nobody, which is not everybody.
+    agents = agents or (("",) if named else allowed)
+    return replace(plan.scope, agents=agents, places=plan.target.places)
+
+
+def _direction(plan: Plan, sight: Sight) -> int:
+    """Give 1 where the latest sighting is wanted, -1 for the earliest, and 0 for any."""
+    if plan.operation == "first":
+        return -1
+    is_state = plan.operation == "state" and sight.wants == "detail"
+    return int(is_state or (plan.operation == "last" and sight.wants != "detail"))
+
+
+def _joined(*models: str) -> str:
+    return ", ".join(dict.fromkeys(filter(None, ", ".join(models).split(", "))))
+
+
+def _noted(finding: Finding, note: str) -> Finding:
+    explanation = f"{finding.reply.explanation} {note}".strip()
+    return replace(finding, reply=replace(finding.reply, explanation=explanation))
+
+
+def _answered(finding: Finding, verdict: Verdict, note: str) -> Finding:
+    reply = replace(
+        finding.reply,
+        status="answered",
+        answer=verdict.answer,
+        choice=verdict.choice,
+        confidence=round(0.5 + 0.1 * min(len(verdict.looks), _SURE), 2),
+        model=_joined(finding.reply.model, *(look.observation.model for look in verdict.looks)),
+    )
+    hits = [Hit(look.observation, look.score) for look in verdict.looks]
+    return _noted(Finding(reply, hits, finding.scope), note)

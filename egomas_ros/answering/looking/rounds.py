@@ -1,0 +1,138 @@
+"""The rounds of `timeline`'s looking: where the text points first, and then everywhere."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+from egomas_ros.answering.english.visual import Sight
+from egomas_ros.answering.inquiry import Finding, Inquiry, Resources
+from egomas_ros.answering.looking.session import Party
+from egomas_ros.answering.looking.voting import confirming
+from egomas_ros.looks import ASK, Look, Order, Segment
+from egomas_ros.records import Observation, Scope
+from egomas_ros.text.words import terms
+from egomas_ros.times import SECOND
+
+AROUND = 10 * SECOND  # On each side of a record that names the thing or the place.
+_MOST_SPANS = 16
+_MOST_VISITS = 2000
+
+Spans = dict[str, list[tuple[int, int]]]  # By agent.
+
+
+def _spans(records: Iterable[Observation], scope: Scope, margin: int) -> Spans:
+    """Give each agent's latest spans around some records, joined where they are close."""
+    spans: Spans = defaultdict(list)
+    for seen in sorted(records, key=lambda seen: seen.start):
+        since, until = max(seen.start - margin, scope.since), min(seen.end + margin, scope.until)
+        own = spans[seen.agent]
+        if since > until:
+            continue
+        if own and since <= own[-1][1] + AROUND:
+            own[-1] = own[-1][0], max(until, own[-1][1])
+        else:
+            own.append((since, until))
+    return {agent: own[-_MOST_SPANS:] for agent, own in spans.items()}
+
+
+class Hunt:
+    """`direction` is 1 to find the latest sighting, -1 for the earliest, and 0 for the clearest."""
+
+    def __init__(
+        self, inquiry: Inquiry, resources: Resources, party: Party, sight: Sight, direction: int
+    ) -> None:
+        self._inquiry, self._memory, self._settings = (
+            inquiry,
+            resources.memory,
+            resources.team.looking,
+        )
+        self._party, self._sight, self._direction = party, sight, direction
+
+    def run(self, scope: Scope, text: Finding) -> list[Look]:
+        """Give the frames that show what is sought. `text` is what the records made of it."""
+        party, inquiry = self._party, self._inquiry
+        task = Order(self._span_to_note(scope), ASK, self._sight.question, self._sight.subjects)
+        records = [hit.observation for hit in text.hits]
+        pointed = {} if self._direction else _spans(filter(self._names_it, records), scope, AROUND)
+        if self._direction and text.reply.status == "answered" and records:
+            scope = self._beyond(scope, records[0].end if self._direction > 0 else records[0].start)
+        found: list[Look] = []
+        for count in self._settings.frames:
+            chosen = self._choose(pointed, count)
+            chosen = chosen or self._choose(self._everywhere(scope, count if found else 1), count)
+            pointed = {}
+            if not party.has_time or not (chosen or party.troubled):
+                break
+            if not chosen:
+                continue  # A robot may still have been loading its model.
+            inquiry.round += 1
+            inquiry.stage(f"looking again, round {inquiry.round}")
+            new = confirming(self._sight, party.examine(chosen, task))
+            found += [self._placed(look) for look in new]
+            if found and not (self._direction and new):
+                break
+            if new:
+                furthest = max(
+                    (k.observation.start for k in new), key=lambda t: t * self._direction
+                )
+                scope = self._beyond(scope, furthest)
+        return found
+
+    def _span_to_note(self, scope: Scope) -> tuple[Segment, ...]:
+        """Say up to when a look is the latest, or since when the earliest. See `still_holds`."""
+        if self._direction > 0:
+            return (Segment(scope.until, scope.until),)
+        return (Segment(scope.since, scope.since),) if self._direction else ()
+
+    def _names_it(self, seen: Observation) -> bool:
+        return set(terms(self._sight.subjects[0])) <= set(terms(seen.text))
+
+    def _beyond(self, scope: Scope, moment: int) -> Scope:
+        if self._direction > 0:
+            return replace(scope, since=max(scope.since, moment + 1))
+        return replace(scope, until=min(scope.until, moment - 1))
+
+    def _everywhere(self, scope: Scope, parts: int) -> Spans:
+        if scope.since > scope.until:
+            return {}
+        if scope.places:
+            there = self._memory.observations(scope, limit=_MOST_VISITS, newest_first=True)
+            return _spans(there, scope, SECOND)
+        edges = [scope.since, scope.until + 1]
+        first, last = self._memory.span()
+        low, high = max(scope.since, first), min(scope.until, last)
+        if high - low > SECOND:  # Beyond a sighting, the clearest frames are the nearest ones.
+            edges[1:1] = [low + (high - low) * at // parts for at in range(1, parts)]
+        spans = [(since, until - 1) for since, until in pairwise(edges)]
+        return dict.fromkeys(self._party.agents, spans)
+
+    def _choose(self, spans: Spans, count: int) -> list[Look]:
+        each = 1 if self._direction and max(map(len, spans.values()), default=0) > 1 else count
+        segments = {
+            agent: [Segment(since, until, self._sight.query, each) for since, until in own]
+            for agent, own in spans.items()
+        }
+        if not any(segments.values()) or not self._party.has_time:
+            return []
+        self._inquiry.stage("searching frames")
+        found = self._party.find(segments)
+        # One robot's surroundings can score high for anything, so others get half of a round.
+        taken: Counter[str] = Counter()
+        first: list[Look] = []
+        rest: list[Look] = []
+        for look in found:
+            taken[agent := look.observation.agent] += 1
+            (first if taken[agent] <= (count + 1) // 2 else rest).append(look)
+        return [*first, *rest][:count]
+
+    def _placed(self, look: Look) -> Look:
+        """Give a recording's frame the place of the records around it."""
+        seen = look.observation
+        if seen.place:
+            return look
+        then = Scope(seen.start - SECOND, seen.start + SECOND, agents=(seen.agent,))
+        places: Sequence[str] = [o.place for o in self._memory.observations(then) if o.place]
+        return replace(look, observation=replace(seen, place=places[0])) if places else look

@@ -1,0 +1,131 @@
+"""One question's dealings with those who hold frames: find at once, choose here, then examine."""
+
+from __future__ import annotations
+
+import time
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+
+from egomas_ros.answering.inquiry import Eyes, Inquiry
+from egomas_ros.looks import FIND, MOST_SEEN, Look, Order, Report, Segment
+
+_RESERVE = 0.5  # Seconds kept for the reply.
+_LEAST_TIME = 1.0
+_SEARCH_SHARE = 0.45  # Of the time that is left.
+_MOST_NAMED = 5
+
+
+class Party:
+    """A robot that gave no reply is not waited for a second time."""
+
+    def __init__(self, inquiry: Inquiry, eyes: Eyes, agents: Iterable[str], limit: float) -> None:
+        """`limit` is the most seconds to wait at each step."""
+        self.agents = list(agents)
+        self.deadline = inquiry.deadline  # On time.monotonic(). It may be brought forward.
+        self.seen: list[Look] = []
+        self.models: dict[str, None] = {}
+        self._inquiry, self._eyes, self._limit = inquiry, eyes, limit
+        self._coverage: dict[str, tuple[int, int]] = {}  # Frames had, and those searched.
+        self._problems: dict[str, str] = {}
+
+    @property
+    def has_time(self) -> bool:
+        """Whether another step can be taken."""
+        return self._left() >= _LEAST_TIME
+
+    @property
+    def troubled(self) -> bool:
+        """Whether anyone could not do what was asked."""
+        return bool(self._problems)
+
+    def _left(self) -> float:
+        return self.deadline - time.monotonic() - _RESERVE
+
+    def _heed_cancelling(self) -> None:
+        if self._inquiry.cancelled.is_set():
+            self._inquiry.check()
+
+    def _ask(self, orders: Mapping[str, Order], share: float) -> Mapping[str, Report]:
+        self._heed_cancelling()
+        if not self.has_time:
+            return {}
+        inquiry, limit = self._inquiry, min(max(self._left() * share, 0.5), self._limit)
+        given = {
+            agent: replace(order, time_limit=limit, read_only=inquiry.request.read_only)
+            for agent, order in orders.items()
+            if agent in self.agents and order.segments
+        }
+        reports = self._eyes.look(given, inquiry.cancelled) if given else {}
+        self._heed_cancelling()
+        for agent, report in reports.items():
+            if report.problem:
+                self._problems[agent] = report.problem
+            if report.away:
+                self.agents.remove(agent)
+        return reports
+
+    def _in_scope(self, report: Report, agent: str) -> list[Look]:
+        scope = self._inquiry.scope
+        return [
+            replace(look, observation=replace(look.observation, agent=agent))
+            for look in report.looks
+            if scope.since <= look.observation.start <= scope.until
+        ]
+
+    def find(self, segments: Mapping[str, Sequence[Segment]]) -> list[Look]:
+        """Have each agent choose unseen frames in its segments. Gives them all, best first."""
+        orders = {}
+        for agent, wanted in segments.items():
+            seen = [look.observation.frame for look in self.seen if look.observation.agent == agent]
+            orders[agent] = Order(tuple(wanted), FIND, seen=tuple(seen[-MOST_SEEN:]))
+        found: list[Look] = []
+        for agent, report in self._ask(orders, _SEARCH_SHARE).items():
+            found += self._in_scope(report, agent)
+            if report.model:
+                self.models[report.model] = None
+            had = self._coverage.get(agent, (0, 0))
+            self._coverage[agent] = max(had, (report.frames, report.frames_searched))
+        return sorted(found, key=lambda look: (-look.score, look.observation.agent))
+
+    def examine(self, chosen: Sequence[Look], task: Order, share: float = 1) -> list[Look]:
+        """Have the vision model do a task on frames that `find` gave.
+
+        If the task has a segment, its span is noted in each look.
+        """
+        (span,) = task.segments or (Segment(),)
+        by_agent: dict[str, list[Look]] = defaultdict(list)
+        for look in chosen:
+            by_agent[look.observation.agent].append(look)
+        orders = {
+            agent: replace(
+                task, segments=tuple(replace(span, frame=k.observation.frame) for k in looks)
+            )
+            for agent, looks in by_agent.items()
+        }
+        scores = {(k.observation.agent, k.observation.frame): k.score for k in chosen}
+        examined = [
+            replace(look, score=scores.get((agent, look.observation.frame), 0))
+            for agent, report in self._ask(orders, share).items()
+            for look in self._in_scope(report, agent)
+            if look.examined
+        ]
+        self.seen += examined
+        self._inquiry.frames_examined = len(self.seen)
+        self.models |= dict.fromkeys(filter(None, (k.observation.model for k in examined)))
+        return examined
+
+    def account(self) -> str:
+        """Say how much was covered, and who could not help."""
+        had = sum(frames for frames, _ in self._coverage.values())
+        searched = sum(done for _, done in self._coverage.values())
+        notes = [f"Searched {searched} of {had} frames, and examined {len(self.seen)}."]
+        if not searched:
+            notes = [f"Examined {len(self.seen)} of {had} frames."]
+        problems = list(self._problems.items())
+        notes += [f"{agent}: {problem.rstrip('.')}." for agent, problem in problems[:_MOST_NAMED]]
+        if len(problems) > _MOST_NAMED:
+            notes.append(f"{len(problems) - _MOST_NAMED} more robots had trouble.")
+        if not self.has_time:
+            notes.append("The time limit ended the looking.")
+        return " ".join(notes)

@@ -1,0 +1,133 @@
+"""What a question may use, read from the memory and indexed once for each scope."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby, islice
+from typing import Generic, TypeVar
+
+from egomas_ros.answering.paper.ranking import Ranker
+from egomas_ros.answering.reader.prompt import Clip, clip_line, event_line
+from egomas_ros.errors import InputError
+from egomas_ros.memory.reader import Memory
+from egomas_ros.records import FIRST_HAND, Event, Observation, Scope
+from egomas_ros.times import Calendar
+
+Item = TypeVar("Item", Clip, Event)
+
+MOST_DOCUMENTS = 200_000  # rank_bm25 keeps everything in RAM, and reads it all for each word.
+_CHUNK_WORDS = 200
+_KEPT = 2
+
+
+@dataclass(frozen=True)
+class Shelf(Generic[Item]):
+    """The items in one scope, in time order, and the ranker of their lines."""
+
+    items: Sequence[Item]
+    ranker: Ranker
+
+
+class Shelves(Generic[Item]):
+    """Keeps the latest shelves. Each scope has its own, so later words cannot sway a score."""
+
+    def __init__(
+        self,
+        memory: Memory,
+        read: Callable[[Scope], Iterator[Item]],
+        line: Callable[[Item, Calendar], str],
+        ranker: Ranker,
+    ) -> None:
+        self._memory: Memory = memory
+        self._largest: Ranker = ranker
+        self._read: Callable[[Scope], Iterator[Item]] = read
+        self._line: Callable[[Item, Calendar], str] = line
+        self._guard, self._most = threading.Lock(), 0
+        self._kept: dict[object, Shelf[Item]] = {}
+
+    def get(self, scope: Scope) -> Shelf[Item]:
+        """Give the shelf for a scope as the memory is now."""
+        memory: Memory = self._memory
+        calendar = memory.calendar
+        with self._guard:
+            # Removing a record raises no change number, so the counts are part of the key.
+            state = (memory.last_change(), memory.last_change("events"), calendar)
+            counts = (memory.count_observations(), *memory.count_events().values())
+            scope = memory.widened(scope)  # So that a moving clock finds the same shelf.
+            key = (scope, state, counts)
+            shelf = self._kept.pop(key, None) or self._fill(scope, calendar)
+            self._kept[key] = shelf
+            if len(self._kept) > _KEPT:
+                del self._kept[next(iter(self._kept))]
+            return shelf
+
+    def _fill(self, scope: Scope, calendar: Calendar) -> Shelf[Item]:
+        items = list(islice(self._read(scope), MOST_DOCUMENTS + 1))
+        refuse_too_many(len(items))
+        ranker = self._largest.over([self._line(item, calendar) for item in items])
+        if len(items) >= self._most:
+            self._largest, self._most = ranker, len(items)
+        return Shelf(items, ranker)
+
+
+def refuse_too_many(count: int) -> None:
+    """Raise `InputError` past `MOST_DOCUMENTS`."""
+    if count > MOST_DOCUMENTS:
+        raise InputError(
+            f"this method takes up to {MOST_DOCUMENTS:,} records; narrow the question with "
+            "since, until or agents, or use the method timeline"
+        )
+
+
+def first_hand(memory: Memory, scope: Scope) -> Iterator[Observation]:
+    """Stream the captions, speech and notes in a scope."""
+    return memory.observations(replace(scope, kinds=FIRST_HAND))
+
+
+def caption_shelves(memory: Memory, ranker: Ranker) -> Shelves[Clip]:
+    """One index over everyone's own records. Summaries are not among them.
+
+    The paper's documents tell both what was seen and what was said in a clip, so a caption and
+    the speech of the same span are one.
+    """
+
+    def read(scope: Scope) -> Iterator[Clip]:
+        spans = groupby(first_hand(memory, scope), lambda o: (o.start, o.agent, o.end, o.camera))
+        return (tuple(clip) for _, clip in spans)
+
+    return Shelves(memory, read, clip_line, ranker)
+
+
+def event_shelves(memory: Memory, builder: str, ranker: Ranker) -> Shelves[Event]:
+    """The index of one builder's events."""
+
+    def read(scope: Scope) -> Iterator[Event]:
+        # A summary can be longer than a window, and then tells of what came after it.
+        return (e for e in memory.events(builder, scope) if not e.model or e.end <= scope.until)
+
+    return Shelves(memory, read, event_line, ranker)
+
+
+def _chunk(run: Sequence[Observation]) -> Event:
+    agents = tuple(sorted({seen.agent for seen in run}))
+    text = " ".join(f"{seen.speaker or seen.agent}: {seen.text}" for seen in run)
+    ids = tuple(seen.id for seen in run)
+    return Event(run[0].start, max(seen.end for seen in run), text, "", agents, "", agents, ids)
+
+
+def chunk_shelves(memory: Memory, ranker: Ranker) -> Shelves[Event]:
+    """The index of each window's records, joined as they are into pieces of about equal length."""
+
+    def read(scope: Scope) -> Iterator[Event]:
+        for _, window in groupby(first_hand(memory, scope), lambda o: o.start // memory.window):
+            run: list[Observation] = []
+            for seen in window:
+                if sum(len(o.text.split()) for o in run) >= _CHUNK_WORDS:
+                    yield _chunk(run)
+                    run = []
+                run.append(seen)
+            yield _chunk(run)
+
+    return Shelves(memory, read, event_line, ranker)

@@ -1,0 +1,1 @@
+"""Numbers records, asks a model about them, and checks its citations."""

@@ -1,0 +1,230 @@
+"""The search and the models that `timeline` works with, and one question's use of them."""
+
+from __future__ import annotations
+
+import logging
+import threading
+import time
+from collections import OrderedDict
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import TypeVar
+
+import numpy as np
+
+from egomas_ros.answering.english.clauses import Names
+from egomas_ros.answering.inquiry import Inquiry, Resources
+from egomas_ros.memory.index.search import Search
+from egomas_ros.models.interfaces import Embedder, ModelError, Vectors
+from egomas_ros.models.local.base import LocalModel
+from egomas_ros.models.local.encoders import Extractor, Judge, Verdict
+from egomas_ros.records import Scope
+
+logger = logging.getLogger(__name__)
+
+MOST_WORDS = 50_000  # About 75 MB with the default model. Later words match by spelling only.
+_MOST_TEXTS = 20_000
+_AT_ONCE = 512
+
+
+class Meaning:
+    """Keeps vectors in bounded memory. They are made when first needed, never while storing."""
+
+    def __init__(self, embedder: Embedder) -> None:
+        self.name = embedder.name
+        self._embedder = embedder
+        self._guard, self._learning = threading.Lock(), threading.Lock()
+        self._texts: OrderedDict[str, Vectors] = OrderedDict()
+        self._words: dict[str, int] = {}
+        self._vectors: Vectors = np.zeros((0, 0), dtype=np.float32)
+
+    def vectors(self, texts: Sequence[str]) -> Vectors:
+        """Embed some short texts, remembering the latest."""
+        with self._guard:
+            known = {text: self._texts[text] for text in texts if text in self._texts}
+            known |= {
+                text: self._vectors[self._words[text]] for text in texts if text in self._words
+            }
+        if new := [text for text in dict.fromkeys(texts) if text not in known]:
+            known |= zip(new, self._embedder.embed(new), strict=True)
+        with self._guard:
+            self._texts.update((text, known[text]) for text in new)
+            while len(self._texts) > _MOST_TEXTS:
+                self._texts.popitem(last=False)
+        return np.array([known[text] for text in texts])
+
+    def learn(
+        self, vocabulary: Sequence[str], check: Callable[[], None], most: int = MOST_WORDS
+    ) -> int:
+        """Embed up to `most` new words, and count those left. `check` may stop it."""
+        new = [word for word in vocabulary[:MOST_WORDS] if word not in self._words]
+        for at in range(0, min(len(new), most), _AT_ONCE):
+            check()  # What is done is kept, so a later question goes on from here.
+            self._learn(new[at : min(at + _AT_ONCE, most)])
+        return max(len(new) - most, 0)
+
+    def _learn(self, words: Sequence[str]) -> None:
+        if all(word in self._words for word in words):
+            return
+        with self._learning:  # Warming up and each question would all embed the same words.
+            if not (fresh := [word for word in words if word not in self._words]):
+                return
+            vectors = self._embedder.embed(fresh)
+            with self._guard:
+                self._vectors = np.vstack([self._vectors.reshape(-1, vectors.shape[1]), vectors])
+                for word in fresh:
+                    self._words[word] = len(self._words)
+
+    def near_words(self, texts: Sequence[str], least: float, most: int) -> list[dict[str, float]]:
+        """For each text, give the learnt words that are most like it."""
+        with self._guard:
+            words, vectors = list(self._words), self._vectors
+        if not words:
+            return [{} for _ in texts]
+        return [
+            {words[at]: float(row[at]) for at in np.argsort(-row)[:most] if row[at] >= least}
+            for row in self.vectors(texts) @ vectors.T
+        ]
+
+
+Result = TypeVar("Result")
+
+_JUDGED_AT_ONCE = 8  # A small batch lets other questions take a turn.
+_MOST_VERDICTS = 20_000
+_NEW_WORDS = 20_000  # One question waits for no more of the vocabulary to be embedded.
+
+
+class Toolkit:
+    """Shared by all questions. Any of the models may be turned off in the team file."""
+
+    def __init__(self, resources: Resources) -> None:
+        models, settings = resources.models, resources.team.models
+        self.memory = resources.memory
+        self.embedder = models.embedder()
+        self.meaning = self.embedder and Meaning(self.embedder)
+        self.judge = settings.judge and models.shared(Judge, settings.judge)
+        self.extractor = settings.read and models.shared(Extractor, settings.read)
+        self.generator = models.generator()
+        self.verdicts: dict[tuple[str, str], Verdict] = {}
+
+    @cached_property
+    def search(self) -> Search:
+        """The index, which a baseline that only reads never opens."""
+        return Search(self.memory)
+
+    def warm_up(self) -> None:
+        """Load the small models and embed the vocabulary, so that no question has to."""
+        try:
+            if self.meaning:
+                self.meaning.learn(self.search.vocabulary(), lambda: None)
+            for model in (self.embedder, self.judge, self.extractor):
+                if isinstance(model, LocalModel):
+                    model.ensure_loaded()
+        except ModelError as error:
+            logger.warning("%s", error)
+
+
+class Work:
+    """One question's work. A model that fails is done without, and the reply says so."""
+
+    def __init__(self, toolkit: Toolkit, inquiry: Inquiry, *, with_models: bool = True) -> None:
+        self._toolkit, self.inquiry, self._with_models = toolkit, inquiry, with_models
+        self.memory, self.generator = toolkit.memory, toolkit.generator
+        self.calendar = self.memory.calendar
+        self.models: dict[str, None] = {}
+        self.notes: dict[str, None] = {}
+        self.rounds = 1
+        self._failed: set[str] = set()
+
+    @cached_property
+    def search(self) -> Search:
+        """The index, with all that has been stored so far."""
+        self._toolkit.search.refresh()
+        return self._toolkit.search
+
+    @cached_property
+    def names(self) -> Names:
+        """The agents, and the places that had been recorded by the time of asking."""
+        places, until = self.memory.places(), self.inquiry.scope.until
+        if until < self.memory.span()[1]:
+            places = [p for p in places if self.search.count(None, Scope(0, until, places=(p,)))]
+        return Names([agent.name for agent in self.memory.agents()], places)
+
+    @property
+    def understands(self) -> bool:
+        """Whether it has the two models that matching by meaning needs."""
+        return bool(self._with_models and self._toolkit.meaning and self._toolkit.judge)
+
+    def note(self, text: str) -> None:
+        """Add a sentence to the explanation."""
+        self.notes[text] = None
+
+    def use(self, name: str, call: Callable[[], Result], model: object = None) -> Result | None:
+        """Call the model with this name; give None if it fails."""
+        self.inquiry.check()
+        if name in self._failed or not self._with_models:
+            return None
+        try:
+            if isinstance(model, LocalModel):
+                self._load(model)
+            result = call()
+        except ModelError as error:
+            logger.warning("%s", error)
+            self._failed.add(name)
+            self.note(f"Done without a model: {str(error).rstrip('.')}.")
+            return None
+        self.models[name] = None
+        return result
+
+    def _load(self, model: LocalModel) -> None:
+        began = time.monotonic()
+        model.ensure_loaded()
+        # A first download must not use up the default limit. A caller's own limit is kept to.
+        if not self.inquiry.request.time_limit:
+            self.inquiry.deadline += time.monotonic() - began
+
+    def vectors(self, texts: Sequence[str]) -> Vectors | None:
+        """Embed short texts."""
+        meaning, embedder = self._toolkit.meaning, self._toolkit.embedder
+        if not meaning:
+            return None
+        return self.use(meaning.name, lambda: meaning.vectors(texts), embedder)
+
+    def near_words(self, texts: Sequence[str], least: float, most: int) -> list[dict[str, float]]:
+        """For each text, give the memory's words that are most like it."""
+        meaning = self._toolkit.meaning
+
+        def look_up() -> list[dict[str, float]]:
+            assert meaning
+            if left := meaning.learn(self.search.vocabulary(), self.inquiry.check, _NEW_WORDS):
+                self.note(f"The memory's newest {left:,} words were matched by spelling only.")
+            return meaning.near_words(texts, least, most)
+
+        near = texts and meaning and self.use(meaning.name, look_up, self._toolkit.embedder)
+        return list(near) if isinstance(near, list) and near else [{} for _ in texts]
+
+    def judge(self, pairs: Sequence[tuple[str, str]]) -> list[Verdict] | None:
+        """Weigh each (text, claim)."""
+        judge, kept = self._toolkit.judge, self._toolkit.verdicts
+
+        def weigh() -> list[Verdict]:
+            assert judge
+            verdicts = {pair: verdict for pair in pairs if (verdict := kept.get(pair))}
+            new = [pair for pair in dict.fromkeys(pairs) if pair not in verdicts]
+            for at in range(0, len(new), _JUDGED_AT_ONCE):
+                self.inquiry.check()
+                batch = new[at : at + _JUDGED_AT_ONCE]
+                verdicts |= zip(batch, judge.judge(batch), strict=True)
+            if len(kept) > _MOST_VERDICTS:
+                kept.clear()
+            kept.update(verdicts)
+            return [verdicts[pair] for pair in pairs]
+
+        return self.use(judge.name, weigh, judge) if judge and pairs else None
+
+    def extract(self, question: str, texts: Sequence[str]) -> list[tuple[str, float]] | None:
+        """Give each text's best answer and its chance."""
+        model = self._toolkit.extractor
+        if not (model and texts):
+            return None
+        return self.use(model.name, lambda: model.extract(question, texts), model)

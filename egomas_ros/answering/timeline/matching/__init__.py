@@ -1,0 +1,1 @@
+"""Finds the observations that mention a clause, and groups them into incidents."""

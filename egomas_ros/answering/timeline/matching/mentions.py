@@ -1,0 +1,112 @@
+"""Finds every mention of a clause: by its words, and then by its meaning."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from egomas_ros.answering.plan import Clause
+from egomas_ros.answering.timeline.context import Work
+from egomas_ros.answering.timeline.matching import semantic
+from egomas_ros.answering.timeline.matching.literal import SHORT, Mention, Sought
+from egomas_ros.memory.index.search import all_of, any_of, term
+from egomas_ros.records import FIRST_HAND, Observation, Scope
+from egomas_ros.text.words import terms
+
+_ENOUGH = 50  # Mentions, when only one end of the list is wanted.
+_FEW = 30  # With more mentions than this, a few paraphrases more would change nothing.
+_JUDGED = 8
+
+
+@dataclass(frozen=True)
+class Found:
+    """A clause's mentions in time order. Only `there` ones show that it was so."""
+
+    there: Sequence[Mention] = ()
+    others: Sequence[Mention] = ()  # Denied, talked about, or done by somebody else.
+
+    def of(self, *manners: str) -> list[Mention]:
+        """Give the other mentions of some manners."""
+        return [mention for mention in self.others if mention.manner in manners]
+
+
+def _candidates(work: Work, sought: Sought, scope: Scope, only: str) -> Iterator[Observation]:
+    if sought.terms:
+        query = all_of([any_of([term(t) for t in sought.spellings(v)]) for v in sought.terms])
+        if places := [
+            [term(t) for t in terms(place)] for place in sought.clause.places if terms(place)
+        ]:
+            query = all_of([query, any_of([all_of(place) for place in places])])
+        return work.search.matching(query, scope, newest_first=only == "last")
+    scope = replace(scope, places=sought.clause.places)
+    return work.memory.observations(scope, newest_first=only == "last")
+
+
+def _counts(mention: Mention, clause: Clause) -> bool:
+    if mention.manner != "there" or not clause.agents:
+        return mention.manner == "there"
+    saw_it = clause.role != "did" and mention.observation.agent in clause.agents
+    return saw_it or mention.actor in clause.agents
+
+
+def _by_words(work: Work, sought: Sought, scope: Scope, only: str) -> list[Mention]:
+    mentions, enough = [], 0
+    for observation in _candidates(work, sought, scope, only):
+        work.inquiry.check()
+        matched = sought.match(observation)
+        mentions += matched
+        enough += any(_counts(m, sought.clause) and not m.loose for m in matched)
+        if only and enough >= _ENOUGH:
+            break
+    if any(m.as_act and m.manner == "there" for m in mentions):
+        mentions = [m for m in mentions if m.as_act]
+    doubtful = [
+        m for m in mentions if m.loose and m.manner == "there" and len(m.observation.text) <= SHORT
+    ]
+    if len(doubtful) > _JUDGED:
+        return mentions
+    kept = semantic.borne_out(work, sought, doubtful, _JUDGED, 0.6)
+    return mentions if kept is None else [m for m in mentions if m not in doubtful] + kept
+
+
+def _by_meaning(
+    work: Work, sought: Sought, scope: Scope, known: Sequence[Mention], only: str
+) -> list[Mention]:
+    counted = [m.observation for m in known if _counts(m, sought.clause)]
+    if any(len(seen.text) > SHORT for seen in counted) or (len(counted) > _FEW and not only):
+        return []
+    if counted and only == "last":
+        scope = replace(scope, since=max(seen.start for seen in counted))
+    elif counted and only == "first":
+        scope = replace(scope, until=min(seen.start for seen in counted))
+    most = 4 if counted and only else _JUDGED
+    found = semantic.paraphrases(work, sought, scope, known, most)
+    if not only:
+        found += semantic.witnesses(work, sought, scope, [*known, *found])
+    if found:
+        work.rounds += 1
+        work.note(f"{len(found)} record(s) matched by meaning rather than by words.")
+    return found
+
+
+def find_mentions(
+    work: Work, clause: Clause, scope: Scope, *, only: str = "", kinds: tuple[str, ...] = FIRST_HAND
+) -> Found:
+    """Go through all matching observations. With `only` first or last, stop soon after that."""
+    if clause.stranger:
+        work.note(f"No agent is called “{clause.stranger}”.")
+        return Found()
+    scope = replace(scope, kinds=kinds)
+    sought = Sought(clause, {name.lower(): name for name in work.names.agents})
+    if clause.agents and (clause.role == "saw" or not sought.terms):
+        agents = tuple(a for a in clause.agents if not scope.agents or a in scope.agents)
+        if not agents:
+            return Found()
+        scope = replace(scope, agents=agents)
+    sought.synonyms = semantic.synonyms(work, sought)
+    mentions = _by_words(work, sought, scope, only)
+    if sought.terms and work.understands:
+        mentions += _by_meaning(work, sought, scope, mentions, only)
+    mentions.sort(key=lambda m: (m.observation.start, m.observation.agent, m.observation.id))
+    there = [m for m in mentions if _counts(m, clause)]
+    return Found(there, [m for m in mentions if not _counts(m, clause)])

@@ -1,0 +1,135 @@
+"""Finds evidence in two stages: the shared events, then the agents' own observations."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from egomas_ros.answering.english.clauses import read_clause
+from egomas_ros.answering.inquiry import Hit
+from egomas_ros.answering.plan import Clause, Plan
+from egomas_ros.answering.timeline.context import Work
+from egomas_ros.answering.timeline.retrieval.ranking import (
+    BLOCK,
+    Clips,
+    Landscape,
+    Query,
+    Scores,
+    Weights,
+)
+from egomas_ros.memory.index.search import weighted
+from egomas_ros.memory.reader import WORDS
+from egomas_ros.records import Scope
+from egomas_ros.times import HOUR, MINUTE
+
+_EVENTS = 20
+_OWN_RECORD = 2.5  # What a clause says an agent did is most likely in that agent's own record.
+_RECENT = re.compile(r"\b(?:I|me|my|we|our|us|last|just|now|recently|before|earlier|is|are)\b")
+
+
+def _event_scores(land: Landscape, query: Query, clips: Clips) -> Scores:
+    """Favour what the agents of the best shared events recorded during them."""
+    scores = np.zeros(len(clips.changes))
+    if not (query.singles and land.weights.events):
+        return scores
+    terms = weighted({key.terms[0]: 1.0 for key in query.singles})
+    for builder in ("model", WORDS):
+        found = land.search.events(terms, land.scope, _EVENTS, builder)
+        for event, score in found:
+            during = (clips.starts >= event.start) & (clips.starts <= event.end)
+            scores = np.maximum(scores, (during & clips.by(event.agents)) * score / found[0][1])
+    return land.weights.events * scores
+
+
+def score_question(land: Landscape, text: str, query: Query, clips: Clips) -> Scores:
+    """Score clips for a whole question. One about the asker's present favours the recent."""
+    scores = land.score(query, clips) + _event_scores(land, query, clips)
+    scores -= land.weights.crowding * np.log1p(clips.crowd)
+    if len(scores) and _RECENT.search(text):
+        age = (clips.starts.max() - clips.starts) / HOUR
+        scores -= land.weights.recency * np.log1p(age)
+    return scores
+
+
+def score_clause(land: Landscape, clause: Clause, clips: Clips) -> Scores:
+    """Score clips for one happening."""
+    return land.score(clause_query(land, clause), clips) + _OWN_RECORD * clips.by(clause.agents)
+
+
+def clause_query(land: Landscape, clause: Clause) -> Query:
+    """Look up a clause without its actor's name, since the actor's own record says "I"."""
+    text = clause.written
+    for agent in clause.agents:
+        text = re.sub(re.escape(agent), " ", text, count=1, flags=re.I)
+    return land.query(text)
+
+
+def varied(land: Landscape, clips: Clips, rankings: Sequence[Scores], top: int) -> list[Hit]:
+    """Take the best of each ranking in turn, marking down what is like those already taken."""
+    left = np.array(rankings, dtype=float).reshape(len(rankings), -1)
+    chosen: dict[int, float] = {}
+    for turn in range(min(top, len(clips.changes))):
+        ranking = turn % len(rankings)
+        tied = np.flatnonzero(left[ranking] >= left[ranking].max() - 1e-9)
+        best = tied[np.lexsort((clips.agents[tied], -clips.starts[tied]))[0]]
+        chosen[int(clips.changes[best])] = float(rankings[ranking][best])
+        start = clips.starts[best]
+        alike = 1.0 * (clips.starts // BLOCK == start // BLOCK)
+        alike += abs(clips.starts - start) < MINUTE // 4
+        alike += 0.1 * (clips.agents == clips.agents[best])
+        left -= land.weights.variety * alike
+        left[:, best] = -np.inf
+    found = land.search.memory.observations_at(chosen)
+    return [Hit(found[change], score) for change, score in chosen.items() if change in found]
+
+
+def retrieve(land: Landscape, plan: Plan, options: Sequence[Clause], top: int) -> list[Hit]:
+    """Search for the question, and for each of its clauses and options."""
+    text = " ".join([plan.message, *(option.written for option in options)])
+    question = land.query(plan.message)
+    whole = land.query(text)
+    separate = plan.operation in ("order", "meanwhile") and land.weights.clauses
+    clauses = [*plan.anchors, *(options if plan.relation != "during" else ())] if separate else []
+    clauses = [clause for clause in clauses if clause_query(land, clause).singles]
+    clips = land.clips([question, whole, *(clause_query(land, clause) for clause in clauses)])
+    if not len(clips.changes):
+        return []
+    overall = score_question(land, plan.message, question, clips)
+    if options and land.weights.clauses:
+        asked = {key.terms[0] for key in question.singles}
+        each = [land.score(land.query(o.written, without=asked), clips) for o in options]
+        overall = 0.5 * overall + 0.5 * land.score(whole, clips) + 0.3 * np.max(each, axis=0)
+    elif options:
+        overall = score_question(land, plan.message, whole, clips)
+    rankings = [score_clause(land, clause, clips) for clause in clauses]
+    if plan.relation == "during" or not rankings:
+        rankings = [overall + _OWN_RECORD / 2 * clips.by([a for c in clauses for a in c.agents])]
+    return varied(land, clips, rankings, top)
+
+
+class Retriever:
+    """Keeps what has been looked up, since several steps need the same."""
+
+    def __init__(self, work: Work, weights: Weights) -> None:
+        self._work, self._weights = work, weights
+        self._landscapes: dict[Scope, Landscape] = {}
+        self._found: dict[tuple[Plan, int], Sequence[Hit]] = {}
+
+    def landscape(self, scope: Scope) -> Landscape:
+        """Give the statistics of a scope."""
+        if scope not in self._landscapes:
+            self._landscapes[scope] = Landscape(self._work.search, scope, self._weights)
+        return self._landscapes[scope]
+
+    def best(self, plan: Plan, top: int = 20) -> Sequence[Hit]:
+        """Give the best evidence for a plan and the request's options."""
+        if (plan, top) not in self._found:
+            work = self._work
+            work.inquiry.stage("searching")
+            # Options that only point at the question's own clauses add nothing.
+            texts = () if plan.labels else work.inquiry.request.options
+            options = [read_clause(text, work.names) for text in texts]
+            self._found[plan, top] = retrieve(self.landscape(plan.scope), plan, options, top)
+        return self._found[plan, top]

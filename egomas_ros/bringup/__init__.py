@@ -1,0 +1,1 @@
+"""A team file becomes processes."""

@@ -1,0 +1,1 @@
+"""Windows, and the builders that merge their observations into events."""

@@ -1,0 +1,138 @@
+"""What every model that runs in this process shares: its device, loading, turns and errors."""
+
+from __future__ import annotations
+
+import logging
+import os
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from egomas_ros.models.interfaces import ModelError
+from egomas_ros.models.local.tuning import int4_options, pack_for_cpu, set_limits
+from egomas_ros.settings.models import ModelSettings
+
+logger = logging.getLogger(__name__)
+
+_RETRY_LOADING_AFTER = 60.0  # Seconds. Each try may wait for a network that is not there.
+# transformers' lazy imports and its default dtype are shared by all threads.
+_loading = threading.RLock()
+
+
+def _one_line(error: BaseException) -> str:
+    return " ".join(str(error).split())[:300] or type(error).__name__
+
+
+def choose_device(wanted: str = "auto") -> tuple[str, Any]:
+    """Give the device and its dtype: half precision on CUDA, full elsewhere."""
+    import torch
+
+    if wanted == "auto":
+        wanted = "cuda" if torch.cuda.is_available() else "cpu"
+    if not wanted.startswith("cuda"):
+        return wanted, torch.float32
+    if not torch.cuda.is_available():
+        raise ModelError(f"device is {wanted}, but this build of torch finds no CUDA device")
+    has_bfloat = torch.cuda.get_device_capability(wanted)[0] >= 8
+    return wanted, torch.bfloat16 if has_bfloat else torch.float16
+
+
+def from_pretrained(loader: Any, name: str, **options: Any) -> Any:
+    """Load from a folder or the cache. Only what is missing there is asked of the network."""
+    folder = Path(name).expanduser()
+    if name.startswith(("/", ".", "~")) and not folder.is_dir():
+        raise ModelError(f"there is no model folder {name}")
+    source = str(folder) if folder.is_dir() else name
+    options["trust_remote_code"] = False
+    try:
+        return loader.from_pretrained(source, local_files_only=True, **options)
+    except (OSError, ValueError, TypeError, AttributeError):  # Each is seen on a partial cache.
+        if folder.is_dir():
+            raise
+    logger.info("Downloading %s.", name)
+    return loader.from_pretrained(source, **options)
+
+
+def _quieten() -> None:
+    # Without this, transformers asks a web service to convert a repository of pickles.
+    os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "true")
+    os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
+    from huggingface_hub.utils.tqdm import are_progress_bars_disabled, enable_progress_bars
+    from transformers.utils import logging as chatter
+
+    chatter.set_verbosity(chatter.log_levels.get(os.environ["TRANSFORMERS_VERBOSITY"], 40))
+    hidden = are_progress_bars_disabled()
+    chatter.disable_progress_bar()  # type: ignore[no-untyped-call]
+    if not hidden and os.isatty(2):
+        enable_progress_bars()  # A download is worth a bar; reading the cache is not.
+
+
+class LocalModel:
+    """Loads at the first call, and serves one call at a time.
+
+    A subclass sets itself up in `load`, and does its work inside `with self.running():`.
+    """
+
+    def __init__(self, settings: ModelSettings) -> None:
+        self.settings, self.name = settings, settings.name
+        self.device = "cpu"
+        self._turn = threading.Lock()
+        self._loaded = False
+        self._failure, self._retry_at = "", 0.0
+
+    def load(self) -> None:
+        """Load the tokenizer with `from_pretrained` and the weights with `load_weights`."""
+        raise NotImplementedError
+
+    def load_weights(self, loader: Any) -> Any:
+        """Load safetensors with a transformers class, onto the chosen device.
+
+        transformers gives it torch's fused attention wherever the model supports that.
+        """
+        self.device, dtype = choose_device(self.settings.device)
+        set_limits(self.settings, self.device)
+        options = {"use_safetensors": True, "dtype": dtype}
+        if self.settings.weights == "int4" and self.device.startswith("cuda"):
+            options |= int4_options(self.device, dtype)
+            return from_pretrained(loader, self.name, **options).eval()
+        model = from_pretrained(loader, self.name, **options).to(self.device).eval()
+        if self.settings.weights in ("half", "int8") and self.device == "cpu":
+            pack_for_cpu(model, int8=self.settings.weights == "int8")
+        return model
+
+    def ensure_loaded(self) -> None:
+        """Load now if that has not happened, or raise `ModelError`."""
+        if self._loaded:
+            return
+        with _loading:
+            if self._loaded:
+                return
+            if time.monotonic() < self._retry_at:
+                raise ModelError(self._failure)
+            try:
+                _quieten()
+                self.load()
+            except Exception as error:  # The libraries raise many kinds for a bad or absent model.
+                self._failure = f"the model {self.name} could not be loaded: {_one_line(error)}"
+                self._retry_at = time.monotonic() + _RETRY_LOADING_AFTER
+                raise ModelError(self._failure) from error
+            self._loaded = True
+
+    @contextmanager
+    def running(self, timeout: float | None = None) -> Iterator[None]:
+        """Load, wait up to `timeout` for a turn, and report what goes wrong as a `ModelError`."""
+        self.ensure_loaded()
+        import torch
+
+        if not self._turn.acquire(timeout=-1 if timeout is None else max(timeout, 0)):
+            raise ModelError(f"the model {self.name} was busy until the time ran out")
+        try:
+            with torch.inference_mode():
+                yield
+        except (RuntimeError, ValueError, IndexError, MemoryError) as error:
+            raise ModelError(f"the model {self.name} failed: {_one_line(error)}") from error
+        finally:
+            self._turn.release()

@@ -1,0 +1,235 @@
+"""Chat models, with or without sight, run here through transformers."""
+
+from __future__ import annotations
+
+import copy
+import logging
+import threading
+import time
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from egomas_ros.models.interfaces import (
+    Captioner,
+    Clip,
+    Generation,
+    ModelError,
+    Pixels,
+    PromptTooLongError,
+)
+from egomas_ros.models.local.base import LocalModel, from_pretrained
+from egomas_ros.models.local.tuning import (
+    BatchLimit,
+    free_memory,
+    ran_out_of_memory,
+    remember_last_images,
+    set_image_side,
+)
+from egomas_ros.models.prompting import as_data, without_thinking
+
+logger = logging.getLogger(__name__)
+
+
+class LocalChat(LocalModel):
+    """A `Generator`, and a `Captioner` too if the model takes images."""
+
+    def load(self) -> None:
+        """Load a vision-language model or a plain chat model, whichever the name gives."""
+        import transformers as hf
+
+        config = from_pretrained(hf.AutoConfig, self.name)
+        self._sees = hasattr(config, "vision_config")
+        self._processor = from_pretrained(
+            hf.AutoProcessor if self._sees else hf.AutoTokenizer, self.name
+        )
+        if not self._processor.chat_template:
+            raise ModelError("it has no chat template; choose an instruction-tuned model")
+        self._tokenizer = self._processor.tokenizer if self._sees else self._processor
+        self._tokenizer.padding_side = "left"
+        self._tokenizer.pad_token = self._tokenizer.pad_token or self._tokenizer.eos_token
+        # Counting must not wait for a turn, and a tokenizer cannot be shared between threads.
+        self._counter, self._counting = copy.deepcopy(self._tokenizer), threading.Lock()
+        set_image_side(self._processor, config, self.settings.image_side)
+        longest = getattr(config.get_text_config(), "max_position_embeddings", None)
+        self._context: int = min(self.settings.context, longest or self.settings.context)
+        self._model = self.load_weights(
+            hf.AutoModelForImageTextToText if self._sees else hf.AutoModelForCausalLM
+        )
+        if hasattr(self._processor, "image_seq_len"):
+            remember_last_images(self._model)
+        self._batch = BatchLimit(self.settings.batch or (8 if self.device == "cpu" else 16))
+
+    @property
+    def context(self) -> int:
+        """The setting, or the model's own limit where that is lower."""
+        self.ensure_loaded()
+        return self._context
+
+    def count_tokens(self, text: str) -> int:
+        """Count with the model's tokenizer."""
+        self.ensure_loaded()
+        with self._counting:
+            return len(self._counter.encode(text, add_special_tokens=False))
+
+    def generate(
+        self,
+        prompt: str,
+        *,
+        system: str = "",
+        images: Sequence[Pixels] = (),
+        schema: Mapping[str, Any] | None = None,
+        max_tokens: int = 512,
+        timeout: float | None = None,
+    ) -> Generation:
+        """Reply greedily. A schema is not enforced, but the reply is begun as a JSON object."""
+        limit = self.settings.timeout if timeout is None else min(timeout, self.settings.timeout)
+        deadline = time.monotonic() + limit
+        begun = '{"' if schema and schema.get("type") == "object" else ""
+        with self.running(limit):
+            chat = self._chat(prompt, system, len(images)) + begun
+            (reply,) = self._complete([chat], [images], max_tokens, deadline)
+        text = without_thinking(begun + reply.text)
+        return Generation(text, reply.prompt_tokens, reply.completion_tokens)
+
+    def caption(self, images: Sequence[Pixels], *, prompt: str, max_tokens: int) -> list[str]:
+        """Give one caption for each image."""
+        return self.caption_clips([([image], prompt) for image in images], max_tokens=max_tokens)
+
+    def caption_clips(self, clips: Sequence[Clip], *, max_tokens: int) -> list[str]:
+        """Caption in batches, giving up the turn between them. If memory runs out, try fewer."""
+        self.ensure_loaded()
+        texts: list[str] = []
+        waiting = list(clips)
+        while waiting:
+            batch = waiting[: self._batch.size]
+            frames, prompt = batch[0]
+            try:
+                texts += self._caption_batch(batch, max_tokens)
+            except ModelError as error:
+                if not ran_out_of_memory(error.__cause__) or len(batch) == len(frames) == 1:
+                    raise
+            else:
+                del waiting[: len(batch)]
+                self._batch.worked()
+                continue
+            # Only here has the error let go of its tensors.
+            free_memory(self.device)
+            self._batch.failed(len(batch))
+            if len(batch) == 1:
+                waiting[0] = frames[::-2][::-1], prompt
+            logger.warning("%s ran out of memory; its batch is %d", self.name, self._batch.size)
+        return texts
+
+    def chance_of_yes(self, image: Pixels, question: str) -> float:
+        """Give the chance that the reply begins with yes rather than no."""
+        with self.running():
+            inputs = self._encode([self._chat(as_data(question), "", 1)], [[image]])
+            chances = self._model(**inputs).logits[0, -1].float().softmax(-1)
+            encode = self._tokenizer.encode
+            yes, no = (
+                chances[list({encode(s, add_special_tokens=False)[0] for s in spellings})].sum()
+                for spellings in (("Yes", " Yes", "yes", " yes"), ("No", " No", "no", " no"))
+            )
+            return float(yes / (yes + no + 1e-12))
+
+    def warm_up(self) -> None:
+        """Load, and on a GPU pay for the first call's set-up, which takes seconds."""
+        self.ensure_loaded()
+        if self.device != "cpu":
+            self.caption([np.zeros((480, 640, 3), np.uint8)], prompt="Describe it.", max_tokens=4)
+
+    def _caption_batch(self, clips: Sequence[Clip], max_tokens: int) -> list[str]:
+        with self.running():
+            chats = [self._chat(as_data(prompt), "", len(frames)) for frames, prompt in clips]
+            deadline = time.monotonic() + self.settings.timeout
+            replies = self._complete(chats, [frames for frames, _ in clips], max_tokens, deadline)
+        return [without_thinking(reply.text) for reply in replies]
+
+    def _chat(self, prompt: str, system: str, images: int) -> str:
+        if images and not self._sees:
+            raise ModelError(f"the model {self.name} takes no images")
+        # Not every template has a system role, and all have a user.
+        content: Any = f"{system}\n\n{prompt}" if system else prompt
+        if self._sees:
+            content = [*[{"type": "image"}] * images, {"type": "text", "text": content}]
+        chat: str = self._processor.apply_chat_template(
+            [{"role": "user", "content": content}],
+            add_generation_prompt=True,
+            tokenize=False,
+            enable_thinking=False,
+        )
+        return chat
+
+    def _complete(
+        self, chats: list[str], images: Sequence[Sequence[Pixels]], most: int, deadline: float
+    ) -> list[Generation]:
+        inputs = self._encode(chats, images)
+        length = inputs["input_ids"].shape[1]
+        if length + most > self._context:
+            raise PromptTooLongError(
+                f"{length} tokens and a reply of {most} do not fit the {self._context} "
+                f"of {self.name}"
+            )
+        pad = self._tokenizer.pad_token_id
+        output = self._model.generate(
+            **inputs,
+            max_new_tokens=most,
+            do_sample=False,
+            pad_token_id=pad,
+            max_time=max(deadline - time.monotonic(), 0.001),
+        )[:, length:]
+        if time.monotonic() > deadline:
+            raise ModelError(f"the model {self.name} did not finish in time")
+        texts = self._tokenizer.batch_decode(output, skip_special_tokens=True)
+        return [
+            Generation(text, int(mask.sum()), int((tokens != pad).sum()))
+            for text, mask, tokens in zip(texts, inputs["attention_mask"], output, strict=True)
+        ]
+
+    def _encode(self, chats: list[str], images: Sequence[Sequence[Pixels]]) -> Any:
+        from PIL import Image
+
+        options = {"padding": True, "return_tensors": "pt", "add_special_tokens": False}
+        if not any(map(len, images)):
+            return self._tokenizer(chats, **options).to(self.device)
+        pictures = [[Image.fromarray(image) for image in group] for group in images]
+        side = self.settings.image_side
+        if side and not hasattr(self._processor, "image_seq_len"):  # Its tokens follow the size.
+            for picture in chain(*pictures):
+                picture.thumbnail((side, side))
+        inputs = self._processor(text=chats, images=pictures, **options)
+        return inputs.to(self.device, dtype=self._model.dtype)
+
+
+class FullSize:
+    """A smaller `image_side` speeds up captions, and hides the details that looking is after."""
+
+    def __init__(self, model: LocalChat) -> None:
+        self.name, self._model = model.name, model
+
+    @cached_property
+    def _twin(self) -> LocalChat:
+        model = self._model
+        with model.running():
+            twin = copy.copy(model)  # It shares the weights, and the turns at them.
+            twin._processor = copy.deepcopy(model._processor)
+        twin.settings = model.settings.model_copy(update={"image_side": 0})
+        set_image_side(twin._processor, twin._model.config, 0)
+        return twin
+
+    def caption(self, images: Sequence[Pixels], *, prompt: str, max_tokens: int) -> list[str]:
+        """Give one reply for each image."""
+        return self._twin.caption(images, prompt=prompt, max_tokens=max_tokens)
+
+    def chance_of_yes(self, image: Pixels, question: str) -> float:
+        """Give the chance that the reply begins with yes rather than no."""
+        return self._twin.chance_of_yes(image, question)
+
+
+def full_size(model: Captioner) -> Captioner:
+    """Give the model for a close look. A server chooses its own image size."""
+    return FullSize(model) if isinstance(model, LocalChat) and model.settings.image_side else model

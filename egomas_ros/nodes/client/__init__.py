@@ -1,0 +1,1 @@
+"""Reaches a running team from a program or from another node."""

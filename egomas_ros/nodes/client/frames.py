@@ -1,0 +1,170 @@
+"""Reaches the robots' frames through their services, from threads beside the one that spins."""
+
+from __future__ import annotations
+
+import threading
+import time
+import uuid
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from egomas_ros.answering.inquiry import Resources
+from egomas_ros.errors import UnavailableError
+from egomas_ros.looks import Order, Report
+from egomas_ros.memory.reader import Agent
+from egomas_ros.messages import GET_FRAME, LOOK_AGAIN, order_fields, read_report
+from egomas_ros.nodes.common import names as ros
+from egomas_ros.recordings.frames.access import Footage
+from egomas_ros.records import Scope
+from egomas_ros.settings.robots import ros_name
+from egomas_ros.times import MINUTE
+
+_TRAVEL = 1.0  # Seconds of a time limit that are left for the reply to come back.
+_SEND_AGAIN = 4.0  # A call can be lost for good, and a repeat costs the robot nothing.
+_DISCOVERY = 2.0  # A new client needs a moment to meet its service.
+
+
+class _Call:
+    """One request to one robot, sent again until it is answered, the robot goes or time is up."""
+
+    def __init__(self, client: Any, request: Any, limit: float, patience: float) -> None:
+        now = time.monotonic()
+        self.response: Any = None
+        self.problem = ""
+        self._client, self._request, self._limit = client, request, limit
+        self._deadline, self._found_by = now + limit, now + min(patience, limit)
+        self._sent: list[Any] = []
+        self._next = now
+
+    def step(self) -> bool:
+        """Send if it is time to. True once it has ended."""
+        now = time.monotonic()
+        if self.response is not None or self.problem:
+            return True
+        if replied := [call for call in self._sent if call.done()]:
+            self.response = replied[0].result()
+        elif not self._client.service_is_ready():
+            if self._sent:
+                self.problem = "it went out of reach"
+            elif now >= self._found_by:
+                self.problem = "it is out of reach"
+        elif now > self._deadline:
+            self.problem = f"it did not reply within {self._limit:.0f} s"
+        elif now >= self._next:
+            self._sent.append(self._client.call_async(self._request))
+            self._next = now + max(min(_SEND_AGAIN, self._limit / 3), self._limit / 20)
+        return False
+
+    def close(self) -> None:
+        """Give up the calls that are still open."""
+        for call in self._sent:
+            self._client.remove_pending_request(call)
+
+
+def _complete(calls: Sequence[_Call], cancelled: threading.Event) -> None:
+    try:
+        while sum(call.step() for call in calls) < len(calls) and not cancelled.wait(0.01):
+            pass
+    finally:
+        for call in calls:
+            call.close()
+
+
+class RobotEyes:
+    """The clients of every robot's `look_again` and `get_frame`, made when first needed."""
+
+    def __init__(self, node: Any, namespace: str) -> None:
+        self._node, self._namespace = node, namespace
+        self._clients: dict[tuple[str, str], tuple[Any, float]] = {}
+        self._guard = threading.Lock()
+
+    def _client(self, agent: str, name: str = ros.LOOK_AGAIN) -> tuple[Any, float]:
+        """Give a client, and the seconds that it may still need to find its service."""
+        with self._guard:
+            if (agent, name) not in self._clients:
+                client = self._node.create_client(
+                    ros.interface(LOOK_AGAIN if name == ros.LOOK_AGAIN else GET_FRAME),
+                    ros.join(self._namespace, ros_name(agent), name),
+                    qos_profile=ros.DEEP,
+                )
+                self._clients[agent, name] = client, time.monotonic() + _DISCOVERY
+            client, found_by = self._clients[agent, name]
+        return client, max(found_by - time.monotonic(), 0)
+
+    def in_reach(self, agent: str) -> bool:
+        """Tell whether a robot offers its frames."""
+        return bool(self._client(agent)[0].service_is_ready())
+
+    def look(self, orders: Mapping[str, Order], cancelled: threading.Event) -> dict[str, Report]:
+        """Ask every robot at once."""
+        calls = {}
+        for agent, order in orders.items():
+            client, patience = self._client(agent)
+            limit = order.time_limit
+            fields = order_fields(
+                ros.make, replace(order, time_limit=max(limit - _TRAVEL, limit * 0.7))
+            )
+            request = client.srv_type.Request(**fields, id=uuid.uuid4().hex)
+            calls[agent] = _Call(client, request, limit, patience)
+        _complete(list(calls.values()), cancelled)
+        return {
+            agent: Report(problem=call.problem, away=True)
+            if call.response is None
+            else read_report(call.response)
+            for agent, call in calls.items()
+        }
+
+    def frame(self, agent: str, frame: str, timeout: float = 5.0) -> bytes:
+        """Give a robot's frame as a JPEG, or raise `UnavailableError`."""
+        client, patience = self._client(agent, ros.GET_FRAME)
+        call = _Call(client, client.srv_type.Request(frame=frame), timeout, patience and timeout)
+        _complete([call], threading.Event())
+        if call.response is None or not call.response.found:
+            raise UnavailableError(f"{agent}: {call.problem or call.response.message}")
+        return bytes(call.response.image.data)
+
+
+class TeamEyes:
+    """The `Eyes` of a running team: its robots, and any recordings that its memory holds."""
+
+    def __init__(self, robots: RobotEyes, resources: Resources) -> None:
+        self._robots, self._memory, self._footage = robots, resources.memory, Footage(resources)
+        for robot in resources.team.robots:
+            robots.in_reach(robot.name)  # So that they have met by the first question.
+
+    def agents(self) -> list[str]:
+        """List the robots that offer frames or lately kept some, and the recorded agents."""
+        robots = [
+            agent.name
+            for agent in self._memory.agents()
+            if agent.heartbeat and (self._robots.in_reach(agent.name) or self._kept_frames(agent))
+        ]
+        return list(dict.fromkeys([*robots, *self._footage.agents()]))
+
+    def _kept_frames(self, agent: Agent) -> bool:
+        last = agent.last or 0
+        lately = Scope(last - 10 * MINUTE, last, agents=(agent.name,))
+        newest = self._memory.observations(lately, limit=50, newest_first=True)
+        return any(seen.frame and "fingerprint" not in seen.extra for seen in list(newest))
+
+    def _recorded(self, agents: Sequence[str]) -> list[str]:
+        on_disk = self._footage.agents()
+        return [agent for agent in agents if agent in on_disk and not self._robots.in_reach(agent)]
+
+    def look(self, orders: Mapping[str, Order], cancelled: threading.Event) -> dict[str, Report]:
+        """Ask the robots while the recordings are looked at here."""
+        here = {agent: orders[agent] for agent in self._recorded(list(orders))}
+        there = {agent: order for agent, order in orders.items() if agent not in here}
+        reports: dict[str, Report] = {}
+        asking = threading.Thread(
+            target=lambda: reports.update(self._robots.look(there, cancelled)), daemon=True
+        )
+        asking.start()
+        reports.update(self._footage.look(here, cancelled) if here else {})
+        asking.join()
+        return reports
+
+    def frame(self, agent: str, frame: str) -> bytes:
+        """Give a frame as a JPEG, or raise `UnavailableError`."""
+        return (self._footage if self._recorded([agent]) else self._robots).frame(agent, frame)

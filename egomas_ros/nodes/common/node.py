@@ -1,0 +1,158 @@
+"""What every node has: its parameters, its diagnostics, and a turn in the process's loop."""
+
+from __future__ import annotations
+
+import socket
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
+from pydantic import ValidationError
+from rcl_interfaces.msg import ParameterDescriptor
+from rclpy.node import Node
+from rclpy.parameter import Parameter
+
+from egomas_ros.errors import InputError
+from egomas_ros.messages import header_message, key_values
+from egomas_ros.nodes.common.names import join, make
+from egomas_ros.records import describe_invalid
+from egomas_ros.settings.robots import RobotSettings
+from egomas_ros.settings.team import Team, load_team
+
+
+@dataclass(frozen=True)
+class Setup:
+    """What a process was told. `namespace` is the remapped one, or else the team file's."""
+
+    name: str
+    namespace: str
+    team: Team
+    parameters: Mapping[str, Any]
+
+    def strings(self, key: str) -> list[str]:
+        """Give a parameter that is a list, or one value standing for a list."""
+        value = self.parameters[key]
+        values = [value] if isinstance(value, (str, int, float)) else value or []
+        return [str(item) for item in values if item != ""]
+
+    def robot(self, name: str) -> RobotSettings:
+        """Give a robot's settings; the defaults if the team file lacks it."""
+        try:
+            unlisted = RobotSettings(name=name)
+        except ValidationError as error:
+            raise InputError(f"robot {name[:40]!r}: {describe_invalid(error)}") from error
+        return next((r for r in self.team.robots if r.namespace == unlisted.namespace), unlisted)
+
+    def place(self, robot: RobotSettings) -> str:
+        """Give a robot's namespace, inside the team's."""
+        return join(self.namespace, robot.namespace)
+
+
+def declare(node: Node, defaults: Mapping[str, Any]) -> dict[str, Any]:
+    """Declare parameters that are read once. `robot:=7` and `rate:=0` arrive as integers."""
+    return {
+        key: node.declare_parameter(
+            key, default, ParameterDescriptor(read_only=True, dynamic_typing=True)
+        ).value
+        for key, default in defaults.items()
+    }
+
+
+def read_setup(name: str, **defaults: Any) -> Setup:
+    """Read `team`, `data_dir` and the given parameters."""
+    # The team file says where the nodes go, so a short-lived node reads the parameters first.
+    probe = Node(name, enable_rosout=False, start_parameter_services=False)
+    try:
+        values = declare(probe, {"team": "", "data_dir": "", **defaults})
+        name, namespace = probe.get_name(), probe.get_namespace()
+    finally:
+        probe.destroy_node()
+    team = load_team(Path(str(values["team"])).expanduser() if values["team"] else None)
+    if values["data_dir"]:
+        team = team.model_copy(update={"data_dir": Path(str(values["data_dir"]))})
+    if values.get("memory"):
+        memory = team.memory.model_copy(update={"file": Path(str(values["memory"]))})
+        team = team.model_copy(update={"memory": memory})
+    return Setup(name, join(team.namespace) if namespace == "/" else namespace, team, values)
+
+
+OK, WARN, ERROR = DiagnosticStatus.OK, DiagnosticStatus.WARN, DiagnosticStatus.ERROR
+
+
+@dataclass(frozen=True)
+class Health:
+    """A node's entry in `/diagnostics`."""
+
+    level: bytes
+    message: str
+    values: Mapping[str, object] = field(default_factory=dict)
+
+
+class Every:
+    """Paces work on the steady clock, which goes on when simulated time stands still."""
+
+    def __init__(self, seconds: float) -> None:
+        self._seconds, self._next = seconds, 0.0
+
+    def due(self) -> bool:
+        """Tell whether it is time, and if so begin the next wait."""
+        if (now := time.monotonic()) < self._next:
+            return False
+        self._next = now + self._seconds
+        return True
+
+
+class TeamNode(Node):
+    """A node that `running.run` drives. Its methods and callbacks all run on one thread."""
+
+    pace = 0.1  # Seconds between ticks.
+    finished = False  # Set to end the process.
+
+    def __init__(self, setup: Setup, namespace: str = "") -> None:
+        place = ["--ros-args", "-r", f"__ns:={namespace or setup.namespace}"]
+        given = [Parameter(k, value=v) for k, v in setup.parameters.items() if v not in (None, [])]
+        super().__init__(setup.name, cli_args=place, parameter_overrides=given)
+        declare(self, setup.parameters)
+        self.team = setup.team
+        self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", 10)
+        self._diagnose = Every(1.0)
+
+    def now(self) -> int:
+        """Give the node's time, which may be simulated."""
+        return int(self.get_clock().now().nanoseconds)
+
+    def tick(self) -> None:
+        """Do a little regular work."""
+
+    def health(self) -> Health:
+        """Say how the node is doing."""
+        raise NotImplementedError
+
+    def in_touch(self) -> bool:
+        """Tell whether it is known to reach the rest of the team."""
+        return False
+
+    def wind_down(self) -> bool:
+        """Take the place of `tick` once the process must end. True when nothing is left to do."""
+        return True
+
+    def close(self) -> None:
+        """Release what the node holds."""
+
+    def report(self) -> None:
+        """Publish the diagnostics, once a second."""
+        if not self._diagnose.due():
+            return
+        health = self.health()
+        status = DiagnosticStatus(
+            level=health.level,
+            name=f"egomas: {join(self.get_namespace(), self.get_name())}",
+            message=health.message,
+            hardware_id=socket.gethostname(),
+            values=key_values(make, health.values),
+        )
+        header = header_message(make, self.now(), "")
+        self._diagnostics.publish(DiagnosticArray(header=header, status=[status]))

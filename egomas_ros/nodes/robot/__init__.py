@@ -1,0 +1,1 @@
+"""The parts of a robot's captioner node."""

@@ -1,0 +1,111 @@
+"""Follows a robot's pose, on a topic or in TF."""
+
+from __future__ import annotations
+
+import logging
+from contextlib import suppress
+from typing import Any
+
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+from rclpy.serialization import deserialize_message
+from rclpy.time import Time
+
+from egomas_ros.errors import InputError
+from egomas_ros.messages import ESTIMATE, ODOMETRY, POSE_TYPES, read_pose, read_time, stamp_in
+from egomas_ros.nodes.common.names import interface
+from egomas_ros.nodes.common.node import TeamNode
+from egomas_ros.perception.location import SPACING, PoseTrack, Whereabouts
+from egomas_ros.records import Pose, lasts
+
+logger = logging.getLogger(__name__)
+
+
+class TopicPoses:
+    """Subscribes in the way that the topic's publishers need, as they come and go."""
+
+    def __init__(self, node: TeamNode, topic: str, where: Whereabouts, track: PoseTrack) -> None:
+        self._node, self._where, self._track = node, where, track
+        self._topic: str = node.resolve_topic_name(topic)
+        self._publishers: set[bytes] = set()
+        self._offer: tuple[str, QoSProfile] | None = None
+        self._subscription: Any = None
+        self._stamp = 0
+
+    def look(self) -> None:
+        """Look at the publishers."""
+        found = self._node.get_publishers_info_by_topic(self._topic)
+        found = [publisher for publisher in found if publisher.topic_type in POSE_TYPES]
+        self._track.holds = bool(found) and found[0].topic_type == ESTIMATE
+        if not found:
+            return
+        publishers = {bytes(publisher.endpoint_gid) for publisher in found}
+        if self._publishers and publishers - self._publishers and self._where.odometry:
+            self._where.new_run(self._stamp + 1)  # A new driver counts from where it stands.
+        self._publishers = publishers
+        # AMCL says nothing while the robot stands, and keeps its last word for latecomers.
+        latched = all(
+            p.qos_profile.durability == DurabilityPolicy.TRANSIENT_LOCAL
+            and p.qos_profile.reliability == ReliabilityPolicy.RELIABLE
+            for p in found
+        )
+        qos = QoSProfile(depth=20, reliability=ReliabilityPolicy.BEST_EFFORT)
+        if latched:
+            qos = QoSProfile(depth=20, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+        if (offer := (found[0].topic_type, qos)) != self._offer:
+            if self._subscription is not None:
+                self._node.destroy_subscription(self._subscription)
+            self._offer = offer
+            self._subscription = self._node.create_subscription(
+                interface(offer[0]), self._topic, self._on_pose, qos, raw=True
+            )
+            logger.info("Reading poses from %s", self._topic)
+
+    def tick(self) -> None:
+        """Do nothing: poses come by themselves."""
+
+    def _on_pose(self, data: bytes) -> None:
+        stamp = stamp_in(data) or self._node.now()
+        if self._offer and abs(stamp - self._stamp) >= SPACING:
+            self._stamp, typename = stamp, self._offer[0]
+            pose = read_pose(deserialize_message(data, interface(typename)))
+            self._where.odometry = typename == ODOMETRY and not lasts(pose.frame_id)
+            self._track.add(stamp, pose)
+
+
+class TfPoses:
+    """Samples the latest transform at each tick, with its own stamp."""
+
+    def __init__(self, node: TeamNode, frames: str, track: PoseTrack) -> None:
+        try:
+            import tf2_ros
+        except ImportError as error:
+            raise InputError(
+                f"pose: tf:{frames} needs tf2_ros, which is not installed; "
+                "name a pose or odometry topic instead"
+            ) from error
+        self._node, self._track = node, track
+        self._fixed, self._moving = (name.lstrip("/") for name in frames.split(":"))
+        self._buffer, self._not_yet = tf2_ros.Buffer(), tf2_ros.TransformException
+        self._listener = tf2_ros.TransformListener(self._buffer, node)
+
+    def look(self) -> None:
+        """Do nothing: tf2 has its own subscriptions."""
+
+    def tick(self) -> None:
+        """Take the latest transform, if there is one."""
+        with suppress(self._not_yet):
+            found = self._buffer.lookup_transform(self._fixed, self._moving, Time())
+            at, turn = found.transform.translation, found.transform.rotation
+            pose = Pose(self._fixed, at.x, at.y, at.z, turn.x, turn.y, turn.z, turn.w)
+            # A chain of static transforms has no time.
+            self._track.add(read_time(found.header.stamp) or self._node.now(), pose)
+
+
+def follow_pose(node: TeamNode, source: str, where: Whereabouts) -> TopicPoses | TfPoses | None:
+    """Give `where` a track that follows a robot's `pose` setting."""
+    if not source:
+        return None
+    track = where.track = PoseTrack()
+    if source.startswith("tf:"):
+        return TfPoses(node, source.removeprefix("tf:"), track)
+    return TopicPoses(node, source, where, track)

@@ -1,0 +1,212 @@
+"""Turns one camera's keyframes into observations, live or from a recording."""
+
+from __future__ import annotations
+
+import logging
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+from egomas_ros.errors import InputError
+from egomas_ros.models.interfaces import Captioner, Clip, ClipCaptioner, Pixels
+from egomas_ros.perception.captions.keyframes import Keyframe, KeyframePicker
+from egomas_ros.perception.images import Frame, shrink, to_jpeg
+from egomas_ros.records import MAX_NAME, MAX_TEXT, MAX_THUMBNAIL, Observation, digest
+from egomas_ros.settings.robots import CaptionerSettings
+
+logger = logging.getLogger(__name__)
+
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])")
+_FINISHED = re.compile(r"""[.!?。！？]["'”’)]*$""")
+_LOOP = re.compile(r"\b((?:\w+[ ,]+){1,8}?)\1{2,}", re.IGNORECASE)
+_PREAMBLE = re.compile(
+    r"^(?:in (?:this|the) (?:image|picture|photo),? (?:(?:we|i|you) can see )?"
+    r"|(?:this|the) (?:image|picture|photo) (?:shows|depicts|features|contains) "
+    r"|(?:this|the image|this image) is an? (?:zoomed.in )?(?:image|picture|photo(?:graph)?) of "
+    r"|(?:we|i) can (?:also )?see )",
+    re.IGNORECASE,
+)
+_DANGLING = re.compile(
+    r"(?:[ ,;:]+(?:a|an|the|and|or|of|on|in|at|to|with|is|are|there|which|that))*[ ,;:]*$"
+)
+
+
+def without_loops(text: str) -> str:
+    """Put text on one line, with words that a model repeated over and over said once."""
+    return _LOOP.sub(r"\1", " ".join(text.split()))
+
+
+def clean_caption(text: str) -> str:
+    """Drop preambles, repetition and a cut-off ending. Empty if nothing was said."""
+    text = without_loops(text)
+    found = [_PREAMBLE.sub("", s) for s in _SENTENCE_END.split(text) if re.search(r"[^\W\d_]", s)]
+    if found and not _FINISHED.search(found[-1]):
+        cut_off = found.pop()
+        found = found or [_DANGLING.sub("", cut_off) + "."]
+    unique = {sentence.casefold(): sentence[:1].upper() + sentence[1:] for sentence in found}
+    return " ".join(unique.values())
+
+
+THUMBNAIL_SIDE = 240
+_MOST_HELD = 32  # A recording's keyframes that wait for a batch to fill.
+
+
+def describe(
+    keyframes: Sequence[Keyframe], model: Captioner, settings: CaptionerSettings
+) -> list[str]:
+    """Give each keyframe's caption, asking the model once about all that is new.
+
+    One that cannot be decoded, or about which nothing is said, gets an empty one.
+    """
+    subjects = [k if k.clip and isinstance(model, ClipCaptioner) else k.scene for k in keyframes]
+    clips: dict[int, Clip] = {}
+    for keyframe, subject in zip(keyframes, subjects, strict=True):
+        try:
+            if subject is keyframe:
+                clips[id(subject)] = [f.pixels() for f in keyframe.clip], settings.action_prompt
+            elif not keyframe.scene.text and id(subject) not in clips:
+                clips[id(subject)] = [keyframe.frame.pixels()], settings.prompt
+        except InputError as error:
+            logger.warning("A keyframe is passed over: %s", error)
+    written = _ask(model, list(clips.values()), settings) if clips else []
+    texts = {key: clean_caption(t[: MAX_TEXT // 2]) for key, t in zip(clips, written, strict=True)}
+    # What happened in a clip is not true of its last view for ever, so its scene does not keep it.
+    for keyframe in keyframes:
+        keyframe.scene.text = texts.get(id(keyframe.scene), keyframe.scene.text)
+    return [texts.get(id(s), k.scene.text) for k, s in zip(keyframes, subjects, strict=True)]
+
+
+def _ask(model: Captioner, clips: list[Clip], settings: CaptionerSettings) -> list[str]:
+    if isinstance(model, ClipCaptioner):
+        return model.caption_clips(clips, max_tokens=settings.max_tokens)
+    images = [frames[0] for frames, _ in clips]
+    return model.caption(images, prompt=settings.prompt, max_tokens=settings.max_tokens)
+
+
+def _thumbnail(frame: Frame) -> bytes:
+    try:
+        small = shrink(frame.pixels(), THUMBNAIL_SIDE)
+    except InputError:
+        return b""
+    jpeg = to_jpeg(small, quality=65)
+    return jpeg if len(jpeg) <= MAX_THUMBNAIL else to_jpeg(shrink(small, THUMBNAIL_SIDE // 2), 65)
+
+
+@dataclass
+class Narrator:
+    """Follows one camera. `window` is the memory's, in nanoseconds."""
+
+    agent: str
+    model: str
+    window: int
+    locate: Callable[[Observation], Observation] = lambda observation: observation
+    _last: Observation | None = field(default=None, init=False)
+
+    def observe(self, keyframe: Keyframe, text: str) -> Observation | None:
+        """Give a new observation, a revision of the last one, or None for an empty caption."""
+        frame, last = keyframe.frame, self._last
+        if not text:
+            self._last = None
+        elif last and last.text == text and self._reaches(last, keyframe):
+            self._last = replace(last, end=frame.stamp, revision=last.revision + 1)
+        else:
+            seen = Observation(
+                self.agent,
+                frame.stamp,
+                frame.stamp,
+                text,
+                place=frame.place,
+                camera=frame.camera,
+                id=digest(self.agent, frame.camera, frame.stamp, text),
+                pose=frame.pose,
+                frame=frame.name,
+                model=self.model[-MAX_NAME:],
+                thumbnail=_thumbnail(frame),
+            )
+            self._last = self.locate(seen)
+        return self._last
+
+    def interrupt(self) -> None:
+        """Let the next keyframe begin a new observation."""
+        self._last = None
+
+    def _reaches(self, last: Observation, keyframe: Keyframe) -> bool:
+        stamp = keyframe.stamp
+        unbroken = keyframe.link != "fresh" and stamp > last.end
+        same_window = stamp // self.window == last.start // self.window
+        return unbroken and same_window and keyframe.frame.place == last.place
+
+
+def caption_frames(
+    frames: Iterable[Frame | tuple[int, Callable[[], Pixels]]],
+    *,
+    agent: str,
+    camera: str,
+    captioner: Captioner,
+    settings: CaptionerSettings,
+    window: int,
+    recall: Callable[[int], str] = lambda _: "",
+) -> Iterator[Observation]:
+    """Caption frames or (stamp, decode) pairs, giving each observation once, at its full length.
+
+    `window` is `Memory.window`, in nanoseconds. `recall` gives the caption that an earlier run
+    stored for a stamp. A frame that cannot be decoded is passed over, unless none can be.
+    """
+    narrator = Narrator(agent, captioner.name, window)
+    named = (replace(f if isinstance(f, Frame) else Frame(*f), camera=camera) for f in frames)
+    growing: Observation | None = None
+    for batch in _batches(_keyframes(named, settings, f"{agent} {camera}".strip()), settings.batch):
+        texts = _recalled(batch, [recall(k.stamp) for k in batch], captioner, settings)
+        for keyframe, text in zip(batch, texts, strict=True):
+            observation = narrator.observe(keyframe, text)
+            if growing and not (observation and observation.revision):
+                yield growing
+            growing = observation
+    if growing:
+        yield growing
+
+
+def _recalled(
+    batch: list[Keyframe], stored: list[str], model: Captioner, settings: CaptionerSettings
+) -> list[str]:
+    # A batch is asked whole or not at all, since int8 makes a caption depend on its neighbours.
+    written = stored if all(stored) else describe(batch, model, settings)
+    for keyframe, text in zip(batch, stored, strict=True):
+        if text and not keyframe.clip:
+            keyframe.scene.text = text
+    return [
+        old or (new if keyframe.clip else keyframe.scene.text)
+        for keyframe, old, new in zip(batch, stored, written, strict=True)
+    ]
+
+
+def _batches(keyframes: Iterable[Keyframe], size: int) -> Iterator[list[Keyframe]]:
+    batch: list[Keyframe] = []
+    for keyframe in keyframes:
+        batch.append(keyframe)
+        if len({k.scene for k in batch if k.needs_model}) >= size or len(batch) >= _MOST_HELD:
+            yield batch
+            batch = []
+    if batch:
+        yield batch
+
+
+def _keyframes(
+    frames: Iterable[Frame], settings: CaptionerSettings, label: str
+) -> Iterator[Keyframe]:
+    picker = KeyframePicker(settings)
+    good, bad, problem = 0, 0, ""
+    for frame in frames:
+        if picker.wants(frame.stamp):
+            try:
+                found = picker.offer(frame)
+            except InputError as error:
+                bad, problem = bad + 1, str(error)
+            else:
+                good += 1
+                yield from found
+    yield from picker.flush()
+    if bad and not good:
+        raise InputError(f"{label}: {problem}")
+    if bad:
+        logger.warning("%s: %d frames were passed over: %s", label, bad, problem)

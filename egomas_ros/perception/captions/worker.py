@@ -1,0 +1,233 @@
+"""The keyframes that wait for the model, and the thread that gives them to it."""
+
+from __future__ import annotations
+
+import logging
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from egomas_ros.errors import EgomasError
+from egomas_ros.models.interfaces import Captioner
+from egomas_ros.perception.captions.builder import Narrator, describe
+from egomas_ros.perception.captions.keyframes import Keyframe, Scene
+from egomas_ros.records import Observation
+from egomas_ros.settings.robots import CaptionerSettings
+from egomas_ros.times import from_seconds
+
+logger = logging.getLogger(__name__)
+
+_RATE_SPAN = 300.0
+
+
+class CaptionQueue:
+    """One thread adds and collects. Another takes keyframes in order, and finishes each."""
+
+    def __init__(self, narrator: Narrator, most: int) -> None:
+        """Past `most` changes of scene, the waiting ones are thinned out."""
+        self.dropped = 0
+        self.asked_at: float | None = None  # When it last needed the model, on the steady clock.
+        self._narrator, self._most = narrator, most
+        self._guard = threading.Lock()
+        self._waiting: list[Keyframe] = []
+        self._taken = 0  # The first of those waiting, which the model has.
+        self._done: list[Observation] = []
+        self._captioned: deque[float] = deque(maxlen=20)
+
+    def __len__(self) -> int:
+        return len(self._waiting)
+
+    def add(self, keyframe: Keyframe) -> None:
+        """Queue a keyframe. One whose scene is known waits only for those before it."""
+        with self._guard:
+            if keyframe.needs_model:
+                self.asked_at = time.monotonic()
+            elif not self._waiting:
+                return self._observe(keyframe, keyframe.scene.text)
+            if len(self._waiting) > self._taken and self._outdates(keyframe, self._waiting[-1]):
+                self._waiting.pop()
+            self._waiting.append(keyframe)
+            changes = sum(waiting.link != "still" for waiting in self._waiting)
+            if changes > self._most or len(self._waiting) > 3 * self._most:
+                self._thin_out()
+        return None
+
+    def take(self) -> Keyframe | None:
+        """Give the next keyframe to the model."""
+        with self._guard:
+            if self._taken == len(self._waiting):
+                return None
+            self._taken += 1
+            return self._waiting[self._taken - 1]
+
+    def finish(self, text: str, *, captioned: bool) -> None:
+        """Take the caption of the oldest keyframe that the model has."""
+        with self._guard:
+            self._taken -= 1
+            self._observe(self._waiting.pop(0), text)
+            if captioned:
+                self._captioned.append(time.monotonic())
+
+    def put_back(self) -> None:
+        """Let what the model has wait again."""
+        with self._guard:
+            self._taken = 0
+
+    def collect(self) -> tuple[list[Observation], list[int]]:
+        """Take what is finished, with the stamps still waiting at that same moment."""
+        with self._guard:
+            done, self._done = self._done, []
+            return done, [keyframe.stamp for keyframe in self._waiting]
+
+    def forget(self, holds: Callable[[Keyframe], bool]) -> None:
+        """Drop such keyframes unless the model has them, and extend no earlier observation."""
+        with self._guard:
+            self._waiting[self._taken :] = [k for k in self._waiting[self._taken :] if not holds(k)]
+            self._narrator.interrupt()
+
+    def rate(self) -> float:
+        """Give the captions a minute, lately."""
+        now = time.monotonic()
+        with self._guard:
+            recent = [at for at in self._captioned if now - at < _RATE_SPAN]
+        return 60 * (len(recent) - 1) / max(now - recent[0], 1) if len(recent) > 1 else 0.0
+
+    def _observe(self, keyframe: Keyframe, text: str) -> None:
+        if observation := self._narrator.observe(keyframe, text):
+            self._done.append(observation)
+
+    def _outdates(self, new: Keyframe, old: Keyframe) -> bool:
+        window = self._narrator.window
+        earlier = self._waiting[-2] if len(self._waiting) > 1 else new
+        one_window = earlier.stamp // window == new.stamp // window
+        return new.link == old.link == "still" and one_window and earlier is not new
+
+    def _thin_out(self) -> None:
+        """Drop the scene that leaves the smallest hole, never the oldest or the newest."""
+        waiting = self._waiting
+        starts = [at for at, keyframe in enumerate(waiting) if keyframe.link != "still"]
+        for marks in (starts, range(len(waiting))):
+            if (found := _narrowest(waiting, marks, self._taken)) is not None:
+                begin, end = found
+                if any(keyframe.link == "fresh" for keyframe in waiting[begin:end]):
+                    waiting[end] = replace(waiting[end], link="fresh")
+                del waiting[begin:end]
+                self.dropped += 1
+                return
+            if len(waiting) <= 3 * self._most:
+                return
+
+
+def _narrowest(waiting: list[Keyframe], marks: Sequence[int], taken: int) -> tuple[int, int] | None:
+    triples = zip(marks, marks[1:], marks[2:], strict=False)
+    holes = [(abs(waiting[c].stamp - waiting[a].stamp), b, c) for a, b, c in triples if b >= taken]
+    return min(holes)[1:] if holes else None
+
+
+ATTEMPTS = 10  # About three minutes. Past that, one batch must not hold up the rest.
+_LONGEST_WAIT = 30.0
+_ACTIVE = 60.0  # Seconds for which a camera that needed the model counts as sharing it.
+_SMOOTHING = 0.3
+
+
+class CaptionWorker:
+    """Fills each batch from the cameras in turn, and measures what a caption costs."""
+
+    def __init__(self, model: Captioner, settings: CaptionerSettings) -> None:
+        self.model, self.settings = model, settings
+        self.queues: list[CaptionQueue] = []
+        self.problem = ""
+        self.ready = False  # Whether the model has answered yet.
+        self.seconds = 0.0  # For one caption, lately.
+        self._wake, self._stop = threading.Event(), threading.Event()
+        self._failures = self._turn = 0
+
+    def busy(self) -> bool:
+        """Tell whether any keyframe waits, or is with the model."""
+        return any(self.queues)
+
+    def cost(self) -> int:
+        """Give the time between one camera's keyframes that keeps the model within its duty."""
+        if not self.settings.duty:
+            return 0
+        since = time.monotonic() - max(_ACTIVE, 2 * self.seconds * len(self.queues))
+        sharing = sum(q.asked_at is not None and q.asked_at > since for q in self.queues)
+        return from_seconds(self.seconds * max(sharing, 1) / self.settings.duty)
+
+    def wake(self) -> None:
+        """Say that a keyframe waits."""
+        self._wake.set()
+
+    def stop(self) -> None:
+        """End `run` after the present batch."""
+        self._stop.set()
+        self._wake.set()
+
+    def run(self) -> None:
+        """Serve until stopped. A robot that sends only notes never loads the model."""
+        while not self._stop.is_set():
+            self._wake.wait()
+            self._wake.clear()
+            while not self._stop.is_set() and self.serve():
+                if self._failures:
+                    self._stop.wait(min(2 ** (self._failures - 1), _LONGEST_WAIT))
+
+    def serve(self) -> bool:
+        """Caption one batch. False if nothing waited."""
+        if not (batch := self._gather()):
+            return False
+        asking: dict[object, Keyframe] = {}
+        for _, keyframe in batch:
+            if keyframe.needs_model:
+                asking.setdefault(keyframe.scene, keyframe)
+        try:
+            texts = self._describe([keyframe for _, keyframe in batch], len(asking))
+        except Exception as error:  # Whatever the model raises, the robot goes on.
+            self._failed(error, batch)
+        else:
+            self.problem, self._failures = "", 0
+            for (queue, keyframe), text in zip(batch, texts, strict=True):
+                queue.finish(text, captioned=asking.get(keyframe.scene) is keyframe)
+        return True
+
+    def _gather(self) -> list[tuple[CaptionQueue, Keyframe]]:
+        batch: list[tuple[CaptionQueue, Keyframe]] = []
+        scenes: set[Scene] = set()
+        queues, empty = list(self.queues), 0
+        while empty < len(queues) and len(scenes) < self.settings.batch:
+            queue = queues[self._turn % len(queues)]
+            self._turn += 1
+            empty += 1
+            if keyframe := queue.take():
+                batch.append((queue, keyframe))
+                scenes |= {keyframe.scene} if keyframe.needs_model else set()
+                empty = 0
+        return batch
+
+    def _describe(self, keyframes: Sequence[Keyframe], count: int) -> list[str]:
+        warm_up: Callable[[], None] | None = getattr(self.model, "warm_up", None)
+        if warm_up and not self.ready:
+            warm_up()  # Apart, so that loading is not taken for the model's speed.
+        began = time.monotonic()
+        texts = describe(keyframes, self.model, self.settings)
+        if count:
+            each = (time.monotonic() - began) / count
+            # One stall, such as a server's restart, must not starve the cameras for long.
+            each = min(each, 4 * self.seconds + 1) if self.ready else each
+            self.seconds += (each - self.seconds) * (_SMOOTHING if self.ready else 1)
+            self.ready = True
+        return texts
+
+    def _failed(self, error: Exception, batch: list[tuple[CaptionQueue, Keyframe]]) -> None:
+        problem = " ".join(str(error).split()) or type(error).__name__
+        if problem != self.problem:
+            logger.warning("%s", problem, exc_info=not isinstance(error, EgomasError))
+        self.problem, self._failures = problem, (self._failures + 1) % ATTEMPTS
+        for queue, _ in batch:
+            if self._failures:
+                queue.put_back()
+            else:
+                queue.dropped += 1
+                queue.finish("", captioned=False)

@@ -1,0 +1,1 @@
+"""The frames that a robot keeps, and looking at them again."""

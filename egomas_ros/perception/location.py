@@ -1,0 +1,154 @@
+"""Where a robot was at a given time, and what that place is called."""
+
+from __future__ import annotations
+
+import bisect
+import math
+import threading
+import uuid
+from collections.abc import Sequence
+from dataclasses import astuple, replace
+
+import numpy as np
+
+from egomas_ros.records import Observation, Pose
+from egomas_ros.settings.places import AreaSettings, enclosed
+from egomas_ros.settings.privacy import PrivacySettings
+from egomas_ros.times import SECOND
+
+SPACING = SECOND // 20  # Poses closer together than this add nothing.
+_KEPT = 12_000  # Ten minutes at that spacing.
+_REACH = SECOND  # How far from a pose's own time it still holds.
+
+
+def areas_at(areas: Sequence[AreaSettings], pose: Pose) -> list[str]:
+    """Name the areas that hold a pose, smallest first. An edge is inside."""
+    import cv2  # Answering uses this module too, and needs no OpenCV.
+
+    def holds(area: AreaSettings) -> bool:
+        # From the pose, since OpenCV's 32 bits are too few for UTM coordinates.
+        corners = (np.array(area.corners) - (pose.x, pose.y)).astype(np.float32)
+        return cv2.pointPolygonTest(corners, (0, 0), measureDist=False) >= 0
+
+    found = [area for area in areas if same_frame(area.frame, pose.frame_id) and holds(area)]
+    return [area.name for area in sorted(found, key=lambda area: enclosed(area.corners))]
+
+
+def same_frame(one: str, other: str) -> bool:
+    """Compare frame ids, which ROS 1 wrote with a leading slash."""
+    return one.lstrip("/") == other.lstrip("/")
+
+
+def _between(before: Pose, after: Pose, share: float) -> Pose:
+    first, second = np.array(astuple(before)[1:]), np.array(astuple(after)[1:])
+    if first[3:] @ second[3:] < 0:  # The same turn, the short way round.
+        second[3:] *= -1
+    values = first + (second - first) * share
+    values[3:] /= np.linalg.norm(values[3:])
+    return Pose(before.frame_id, *map(float, values))
+
+
+class PoseTrack:
+    """A robot's recent poses. It may be used from several threads."""
+
+    def __init__(self, kept: int = _KEPT) -> None:
+        self.holds = False  # Whether its source is silent while the robot stands, as AMCL is.
+        self._kept = kept
+        self._stamps: list[int] = []
+        self._poses: list[Pose] = []
+        self._guard = threading.Lock()
+
+    def add(self, stamp: int, pose: Pose) -> None:
+        """Take a pose, unless it has no frame or is not finite. A jump back starts afresh."""
+        numbers = astuple(pose)[1:]
+        if not pose.frame_id or not all(map(math.isfinite, numbers)):
+            return
+        if not 0.5 < (length := math.hypot(*numbers[3:])) < 2:  # An orientation that nobody set.
+            numbers, length = (*numbers[:3], 0.0, 0.0, 0.0, 1.0), 1.0
+        pose = Pose(pose.frame_id, *numbers[:3], *(part / length for part in numbers[3:]))
+        with self._guard:
+            if self._stamps and stamp < self._stamps[-1] - _REACH:
+                self._stamps, self._poses = [], []
+            if not self._stamps or stamp > self._stamps[-1]:
+                self._stamps.append(stamp)
+                self._poses.append(pose)
+            if len(self._stamps) > self._kept * 1.1:
+                del self._stamps[: -self._kept], self._poses[: -self._kept]
+
+    def clear(self) -> None:
+        """Forget every pose."""
+        with self._guard:
+            self._stamps, self._poses = [], []
+
+    def at(self, stamp: int) -> Pose | None:
+        """Give the pose at a time, between the two around it. None if none is near enough."""
+        with self._guard:
+            index = bisect.bisect_right(self._stamps, stamp)
+            around = slice(max(index - 1, 0), index + 1)
+            near = list(zip(self._stamps[around], self._poses[around], strict=True))
+        if len(near) == 2:
+            (began, before), (ended, after) = near
+            if ended - began <= 2 * _REACH and before.frame_id == after.frame_id:
+                return _between(before, after, (stamp - began) / (ended - began))
+        if not near:
+            return None
+        at, pose = min(near, key=lambda known: abs(known[0] - stamp))
+        if abs(at - stamp) <= _REACH:
+            return pose
+        return near[0][1] if self.holds and index else None
+
+
+class Whereabouts:
+    """`track` is None for a robot with no source of poses."""
+
+    def __init__(
+        self,
+        track: PoseTrack | None = None,
+        areas: Sequence[AreaSettings] = (),
+        privacy: PrivacySettings | None = None,
+    ) -> None:
+        self.track, self._areas = track, areas
+        self._privacy = privacy or PrivacySettings()
+        self._private_frames = {a.frame for a in areas if self._privacy.covers_place(a.name)}
+        self.run_id = uuid.uuid4().hex[:12]
+        self.odometry = False  # Whether the poses' frame starts wherever the robot was switched on.
+        self._run_began = 0
+
+    def new_run(self, stamp: int) -> None:
+        """Note that the odometry has started again, so that earlier poses lead nowhere."""
+        self._run_began, self.run_id = stamp, uuid.uuid4().hex[:12]
+        if self.track:
+            self.track.clear()
+
+    def at(self, stamp: int) -> tuple[Pose | None, str | None]:
+        """Give the pose and the place. The place is None if it should be known, and is not."""
+        if self.track is None:
+            return None, ""
+        pose = self.track.at(stamp)
+        return pose, self._place(pose) if pose else None
+
+    def is_private(self, place: str) -> bool:
+        """Tell whether nothing may be recorded there."""
+        return self._privacy.covers_place(place)
+
+    def _place(self, pose: Pose) -> str | None:
+        names = areas_at(self._areas, pose)
+        if not names and not all(same_frame(f, pose.frame_id) for f in self._private_frames):
+            return None
+        return next(filter(self._privacy.covers_place, names), names[0] if names else "")
+
+    def own(self, seen: Observation) -> Observation:
+        """Complete what the robot itself made. A pose may have come since the frame did."""
+        pose, place = self.at(seen.start)
+        if pose is None:
+            pose, place = seen.pose, seen.place
+        marks = {"pose": "odometry"} if pose and self.odometry else {}
+        run_id = self.run_id if seen.start >= self._run_began else ""
+        extra = {**seen.extra, **marks}
+        return replace(seen, pose=pose, place=place or "", run_id=run_id, extra=extra)
+
+    def given(self, seen: Observation) -> Observation:
+        """Complete a note or a ready-made observation, keeping what it says itself."""
+        found = self.own(seen) if self.track and not seen.pose else seen
+        place = seen.place or (found.pose and self._place(found.pose)) or ""
+        return replace(found if found.pose else seen, place=place)

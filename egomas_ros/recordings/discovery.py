@@ -1,0 +1,181 @@
+"""Finds the recordings under the paths that a user gives, and tells what each one is."""
+
+from __future__ import annotations
+
+import itertools
+import os
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from egomas_ros.errors import InputError
+from egomas_ros.recordings.choices import Choices
+from egomas_ros.recordings.egolife.names import ClipName, clip_name
+from egomas_ros.recordings.egolife.reader import subtitle_source
+from egomas_ros.recordings.logs.reader import read_rows
+from egomas_ros.recordings.report import Report
+from egomas_ros.text.files import open_text
+
+_VIDEOS = {
+    *(".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".mpg", ".mpeg"),
+    *(".ts", ".mts", ".m2ts", ".flv", ".wmv", ".ogv", ".3gp", ".h264", ".mjpeg"),
+}
+_BAGS = {".bag", ".mcap", ".db3"}
+_LOGS = {".jsonl", ".ndjson", ".json", ".csv", ".tsv"}
+_DATA_SETS = ("transcript", "dense", "sync", "30sec", "10min")
+_FIRST_KEY = re.compile(r'\s*\{\s*"([^"]+)"')
+_FIRST_CLIP = re.compile(r'"video_file"\s*:\s*"([^"]+)"')
+
+
+@dataclass(frozen=True)
+class Recording:
+    """A file, or a bag's folder. `source` is one of `choices.SOURCES`."""
+
+    path: Path
+    source: str
+    clip: ClipName | None = None  # What its name says, if it is named as EgoLife's are.
+
+    @property
+    def counts_days(self) -> bool:
+        """Tell whether its dates are DAY1, DAY2 and so on."""
+        return self.source in _DATA_SETS or self.clip is not None
+
+    @property
+    def size(self) -> int:
+        """Give its bytes on disk."""
+        files = self.path.iterdir() if self.path.is_dir() else [self.path]
+        return sum(file.stat().st_size for file in files)
+
+
+class _NotARecordingError(InputError):
+    """A file is something else. That is an error only if the user named it."""
+
+
+class _QuestionsError(_NotARecordingError):
+    """A file holds questions, which lie beside recordings and are never taken for them."""
+
+
+def is_bag(path: Path) -> bool:
+    """Tell whether a path is a ROS 1 bag, a ROS 2 bag's folder or a lone storage file."""
+    if not path.is_dir():
+        return path.suffix.lower() in _BAGS
+    return (path / "metadata.yaml").is_file() and any(
+        _BAGS & set(file.suffixes) for file in path.iterdir()
+    )
+
+
+def walk(path: Path) -> Iterator[Path]:
+    """Give the files and bags at any depth, in order, leaving out hidden ones."""
+    if path.name == "metadata.yaml" and is_bag(path.parent):
+        path = path.parent
+    if not path.is_dir():
+        yield path
+        return
+    seen = set()
+    for folder, folders, files in os.walk(path, followlinks=True):
+        here = Path(folder)
+        folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
+        if here.resolve() in seen:
+            folders.clear()
+        elif is_bag(here):
+            folders.clear()
+            yield here
+        else:
+            yield from (here / name for name in sorted(files) if not name.startswith("."))
+        seen.add(here.resolve())
+
+
+def _json_data_set(path: Path) -> Recording | None:
+    with open_text(path) as file:
+        head = file.read(65_536)
+    if (key := _FIRST_KEY.match(head)) and (clip := clip_name(key[1])):
+        return Recording(path, "30sec" if clip.end is None else "10min")
+    named = clip_name(path.name)
+    if '"data"' in head and (first := _FIRST_CLIP.search(head)):
+        named = clip_name(first[1]) or named
+        return Recording(path, "sync", named) if named else None
+    return Recording(path, "sync", named) if named and head.strip() == "[]" else None
+
+
+def _log(path: Path, *, trusted: bool) -> Recording:
+    try:
+        rows = list(itertools.islice(read_rows(path), 20))
+    except InputError as error:
+        # A data set's file that is damaged must not be passed over in silence.
+        raise (InputError if clip_name(path.name) else _NotARecordingError)(error) from error
+    keys = {key for row in rows for key in row.fields}
+    if "question" in keys and "text" not in keys:
+        raise _QuestionsError("it holds questions, not observations")
+    if not rows:
+        raise _NotARecordingError("it holds no observations")
+    if not trusted and len(keys & {"agent", "start", "text"}) < 2:
+        cause = next((row.problem for row in rows if row.problem and not keys), "")
+        raise _NotARecordingError(
+            f"it is not a log, whose lines have agent, start and text{cause and f': {cause}'}"
+        )
+    return Recording(path, "log")
+
+
+def _recognise(path: Path, *, named: bool) -> Recording:
+    suffix = path.suffix.lower()
+    if is_bag(path):
+        return Recording(path, "bag")
+    if not path.is_file():
+        raise _NotARecordingError("it is not an ordinary file")
+    if suffix in _VIDEOS:
+        return Recording(path, "video", clip_name(path.name))
+    if suffix == ".srt":
+        if not (clip := clip_name(path.name)):
+            raise _NotARecordingError("its name is not like A1_JAKE_DAY1_11000000.srt")
+        return Recording(path, subtitle_source(path), clip)
+    if suffix == ".json" and (found := _json_data_set(path)):
+        return found
+    if suffix in _LOGS:
+        return _log(path, trusted=named and suffix != ".json")
+    try:
+        if named:
+            return _log(path, trusted=False)
+    except InputError:
+        pass
+    raise _NotARecordingError("it is not a log, a video, a bag or an EgoLife file")
+
+
+def _is_chosen(recording: Recording, choices: Choices) -> bool:
+    clip = recording.clip
+    return choices.takes_source(recording.source) and (
+        not clip or (choices.takes_agent(clip.wearer) and choices.takes_day(clip.day))
+    )
+
+
+def _under(path: Path, report: Report) -> Iterator[Recording]:
+    for file in walk(path):
+        try:
+            yield _recognise(file, named=file == path)
+        except _QuestionsError as error:
+            report.passed_over.add(f"{file}: {error}")
+        except (InputError, OSError) as error:
+            if file == path:
+                raise InputError(f"{file}: {error}") from error
+            harmless = isinstance(error, _NotARecordingError)
+            (report.passed_over if harmless else report.problems).add(f"{file}: {error}")
+
+
+def find_recordings(paths: Iterable[Path], choices: Choices, report: Report) -> list[Recording]:
+    """List what will be read. A path that is missing or holds no recording is an error."""
+    found: dict[Path, Recording] = {}
+    for path in paths:
+        if not path.exists():
+            raise InputError(f"{path} does not exist")
+        inside = list(_under(path, report))
+        if not inside and path.is_dir():
+            skipped = report.problems.examples or report.passed_over.examples
+            why = f" ({skipped[-1]})" if skipped else ""
+            raise InputError(f"{path} holds no log, video, bag or EgoLife file{why}")
+        for recording in inside:
+            found.setdefault(recording.path.resolve(), recording)
+    if not found:
+        raise InputError(next(iter(report.passed_over.examples), "no recording was named"))
+    if not (chosen := [r for r in found.values() if _is_chosen(r, choices)]):
+        raise InputError("no recording matches the chosen sources, wearers and days")
+    return chosen

@@ -1,0 +1,1 @@
+"""Looking again at the recordings that a memory was made from."""

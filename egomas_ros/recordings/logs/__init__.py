@@ -1,0 +1,1 @@
+"""Observation logs: JSON Lines, JSON and CSV."""

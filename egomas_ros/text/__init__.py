@@ -1,0 +1,1 @@
+"""Words, and the one way to open a text file."""

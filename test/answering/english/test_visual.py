@@ -1,0 +1,59 @@
+"""What a frame must show to answer a question."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from egomas_ros.answering.english.visual import any_sight, read_sight
+from egomas_ros.looks import ASK, Order, Segment
+
+
+@pytest.mark.parametrize(
+    ("question", "wants", "subjects"),
+    [
+        ("What colour was the mug that Ada saw in the kitchen?", "detail", ["a mug"]),
+        ("What's on the whiteboard?", "detail", ["a whiteboard"]),
+        ("What does the exit sign say?", "detail", ["an exit sign"]),
+        ("What color is the man's jacket?", "detail", ["a man", "a jacket"]),
+        ("What is the woman with red gloves holding?", "detail", ["a woman", "red gloves"]),
+        ("What was the man stealing?", "detail", ["a man stealing"]),
+        ("How many crates are on the pallet?", "detail", ["crates", "a pallet"]),
+        ("Is the front door open or closed?", "detail", ["a front door"]),
+        ("Is the light on?", "detail", ["a light"]),
+        ("Did Ada see a dog on the sofa?", "whether", ["a dog", "a sofa", "a dog on the sofa"]),
+        ("Were there any chairs in the video?", "whether", ["chairs"]),
+        ("Has a forklift been seen?", "whether", ["a forklift"]),
+        ("Which robot saw the cat first?", "who", ["a cat"]),
+        ("When was the trash can last seen?", "when", ["a trash can"]),
+        ("Where did Ada last see my keys?", "where", ["keys"]),
+    ],
+)
+def test_what_a_question_takes_for_granted(question, wants, subjects):
+    sight = read_sight(question, ["Ada"], ["kitchen"])
+    assert (sight.wants, list(sight.subjects)) == (wants, subjects)
+    assert "Ada" not in sight.question and "kitchen" not in sight.question
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "Why did the man take the laptop?",
+        "When did the man take the laptop?",
+        "Did anyone drop the box?",
+        "Was the floor cleaned?",
+        "How many times was the door opened?",
+        "What happened in the hall?",
+        "What did the nurse tell the visitor?",
+    ],
+)
+def test_deeds_reasons_and_talk_are_not_for_a_frame(question):
+    assert read_sight(question) is None
+
+
+_WORDS = "what is the a any there did you see where of in with and or red man's , ? ( \\ é how many"
+
+
+@given(st.text() | st.lists(st.sampled_from(_WORDS.split()), max_size=12).map(" ".join))
+def test_any_text_gives_an_order_that_a_robot_takes(text):
+    sight = read_sight(text, ["(", "a"], ["\\"]) or any_sight(f"{text}?")
+    assert Order((Segment(query=sight.query),), ASK, sight.question, sight.subjects).checked()

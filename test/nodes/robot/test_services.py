@@ -1,0 +1,33 @@
+"""A captioner's side of looking again."""
+
+from types import SimpleNamespace
+
+import pytest
+from support.scenes import fill, scene
+
+from egomas_ros.looks import Order, Segment
+from egomas_ros.models.loading import Models
+from egomas_ros.perception.frames.store import FrameStore
+from egomas_ros.perception.frames.worker import Job
+from egomas_ros.records import Scope
+from egomas_ros.settings.robots import RobotSettings
+from egomas_ros.settings.team import Team
+from egomas_ros.times import SECOND
+
+pytestmark = pytest.mark.ros
+
+
+def test_only_a_tombstone_that_takes_frames_calls_off_a_look(make_team, tmp_path):
+    from egomas_ros.nodes.robot.services import Lookout
+
+    fill(FrameStore(tmp_path / "frames" / "bo.db", 10**9), [scene("mug", 0)], 100 * SECOND).close()
+    team = Team(data_dir=tmp_path, models={"image_text": None})
+    node, robot = SimpleNamespace(team=team), RobotSettings(name="bo")
+    lookout = Lookout(node, robot, Models(team.models), busy=bool, run_id="r", learn=print)
+    lookout._looker._jobs.add(job := Job(Order((Segment(),)), deadline=0))
+    lookout._open.append((job, None))
+    lookout.forget(Scope(until=50 * SECOND))
+    assert not job.void
+    lookout.forget(Scope(until=200 * SECOND))
+    assert job.void
+    lookout.close()

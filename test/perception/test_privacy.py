@@ -1,0 +1,84 @@
+"""Pauses, and private areas and hours."""
+
+from contextlib import suppress
+from datetime import datetime
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from pydantic import ValidationError
+from support.memories import NOON
+
+from egomas_ros.errors import InputError, UnavailableError
+from egomas_ros.perception.privacy import Curtain
+from egomas_ros.settings.privacy import PrivacySettings
+from egomas_ros.times import find_zone, from_datetime
+
+PARIS = find_zone("Europe/Paris")
+
+
+@pytest.mark.parametrize(
+    ("hours", "inside", "outside"),
+    [
+        ("22:00-06:00", ["03-10T22:00+01", "03-11T05:59+01"], ["03-10T21:59+01", "03-11T06:00+01"]),
+        ("22:00-06:00", ["03-29T03:59+00", "10-25T04:59+00"], ["03-29T04:00+00", "10-25T05:00+00"]),
+        ("Mon-Fri 9:00 – 9.30", ["03-13T09:15+01"], ["03-14T09:15+01", "03-13T09:30+01"]),
+        ("sunday 23:00-01:00", ["03-15T23:00+01", "03-16T00:30+01"], ["03-15T00:30+01"]),
+        ("Sat, Sun", ["03-14T00:00+01", "03-15T23:59+01"], ["03-16T00:00+01"]),
+        ("Fri-Mon 00:00-24:00", ["03-16T12:00+01"], ["03-17T00:00+01"]),
+    ],
+)
+def test_hours_follow_the_wall_clock(hours, inside, outside):
+    def covers(time):
+        stamp = from_datetime(datetime.fromisoformat(f"2026-{time}:00"))
+        return PrivacySettings(hours=hours).covers_time(stamp, PARIS)
+
+    assert all(map(covers, inside))
+    assert not any(map(covers, outside))
+
+
+@pytest.mark.parametrize("hours", ["", ",", "night", "22-6", "25:00-01:00", "9:00-9:00", "Mon-"])
+def test_hours_that_cannot_be_read_are_refused(hours):
+    with pytest.raises(ValidationError, match="write hours like"):
+        PrivacySettings(hours=[hours])
+
+
+@given(st.text("monsat-, 0129:.", max_size=16))
+def test_any_hours_are_read_or_refused(hours):
+    with suppress(ValidationError):
+        privacy = PrivacySettings(hours=[hours])
+        assert any(privacy.covers_time(NOON + n * 60 * 10**9, PARIS) for n in range(7 * 1440))
+
+
+def test_a_robot_that_has_lost_its_pose_records_nothing_if_any_area_is_private(tmp_path):
+    curtain = Curtain(PrivacySettings(areas=["Ward"]), PARIS, tmp_path / "p")
+    assert [bool(curtain.reason(NOON, p)) for p in ("ward", None, "hall", "")] == [1, 1, 0, 0]
+    assert not Curtain(PrivacySettings(), PARIS, tmp_path / "p").reason(NOON, None)
+
+
+def test_a_pause_outlasts_a_restart_and_may_end_by_itself(tmp_path):
+    now = 1000
+
+    def restarted():
+        return Curtain(PrivacySettings(), PARIS, tmp_path / "p", lambda: now)
+
+    restarted().pause()
+    now = 1e9
+    assert restarted().reason(NOON) == "it is paused"
+    restarted().resume()
+    assert not restarted().reason(NOON)
+    restarted().pause(60)
+    assert restarted().reason(NOON)
+    now += 60
+    assert not restarted().reason(NOON)
+    (tmp_path / "p").write_text("")
+    assert restarted().reason(NOON)
+    with pytest.raises(InputError, match="zero or more"):
+        restarted().pause(float("nan"))
+
+
+def test_a_pause_holds_though_it_cannot_be_written(tmp_path):
+    curtain = Curtain(PrivacySettings(), PARIS, tmp_path / "gone" / "p")
+    with pytest.raises(UnavailableError, match="paused, but"):
+        curtain.pause()
+    assert curtain.reason(NOON)
