@@ -28,7 +28,7 @@ from egomas_ros.models.interfaces import Captioner, Pixels
 from egomas_ros.models.loading import Models
 from egomas_ros.models.local.chat import full_size
 from egomas_ros.recordings.choices import Choices
-from egomas_ros.recordings.frames.access import Footage
+from egomas_ros.recordings.frames.access import RecordedFrames
 from egomas_ros.recordings.ingesting import ingest
 from egomas_ros.settings.team import Team, load_team
 
@@ -86,7 +86,9 @@ def main() -> None:
     memory = Memory(path)
     patient = team.looking.model_copy(update={"robot_time_limit": 3600, "auto_time_limit": 3600})
     team = team.model_copy(update={"looking": patient})
-    answerer = Answerer(memory, team, models=KeptReplies(team, arguments.folder), eyes=Footage)
+    answerer = Answerer(
+        memory, team, models=KeptReplies(team, arguments.folder), access=RecordedFrames
+    )
 
     scores: dict[str, list[tuple[bool, bool, int]]] = defaultdict(list)
     for question in load_questions(arguments.questions, memory.calendar):

@@ -26,9 +26,9 @@ from rank_bm25 import BM25Okapi
 from egomas_ros.answering.answerer import Answerer
 from egomas_ros.answering.english.clauses import read_clause
 from egomas_ros.answering.reader.prompt import tokens
-from egomas_ros.answering.timeline.context import Toolkit, Work
+from egomas_ros.answering.timeline.context import QuestionContext, Toolkit
 from egomas_ros.answering.timeline.planner import plan_by_rules
-from egomas_ros.answering.timeline.retrieval.ranking import Landscape, Weights
+from egomas_ros.answering.timeline.retrieval.ranking import ScopeStats, Weights
 from egomas_ros.answering.timeline.retrieval.search import retrieve
 from egomas_ros.evaluation.datasets.text import load_questions
 from egomas_ros.evaluation.questions import SPLITS, Question, select
@@ -65,14 +65,16 @@ def ablation(memory: Memory, questions: Sequence[Question]) -> None:
     scores: dict[tuple[str, bool], list[float]] = defaultdict(list)
     questions = [question for question in questions if question.has_recall]
     for question in questions:
-        lands: dict[Scope, Landscape] = {}  # Shared, since looking words up is most of the work.
+        lands: dict[Scope, ScopeStats] = {}  # Shared, since looking words up is most of the work.
         for options in ([], question.request.options):
-            work = Work(toolkit, answerer.inquire(question.asked_with(options=options).request))
-            plan = plan_by_rules(work)
+            context = QuestionContext(
+                toolkit, answerer.inquire(question.asked_with(options=options).request)
+            )
+            plan = plan_by_rules(context)
             if plan.scope not in lands:
-                lands[plan.scope] = Landscape(work.search, plan.scope, Weights())
+                lands[plan.scope] = ScopeStats(context.search, plan.scope, Weights())
             land = lands[plan.scope]
-            clauses = [] if plan.labels else [read_clause(text, work.names) for text in options]
+            clauses = [] if plan.labels else [read_clause(text, context.names) for text in options]
             for name, weights in variants.items():
                 land.weights = weights
                 found = (hit.observation for hit in retrieve(land, plan, clauses, TOP))
@@ -83,9 +85,9 @@ def ablation(memory: Memory, questions: Sequence[Question]) -> None:
         print(f"{name:45}", *(f"{100 * np.mean(scores[name, o]):5.1f}" for o in (False, True)))
 
 
-def _seconds(work: Callable[[str], object], text: str) -> float:
+def _seconds(context: Callable[[str], object], text: str) -> float:
     began = time.perf_counter()
-    work(text)
+    context(text)
     return time.perf_counter() - began
 
 

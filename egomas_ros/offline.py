@@ -12,7 +12,7 @@ from pathlib import Path
 
 from egomas_ros.answering.answerer import Answerer
 from egomas_ros.answering.citing import cite
-from egomas_ros.answering.inquiry import Eyes, Inquiry, Stage, StoppedError
+from egomas_ros.answering.inquiry import FrameAccess, Inquiry, Stage, StoppedError
 from egomas_ros.answering.looking.videoagent import run_videoagent
 from egomas_ros.errors import InputError, UnavailableError
 from egomas_ros.looks import Order, Report
@@ -21,8 +21,8 @@ from egomas_ros.models.loading import Models
 from egomas_ros.perception.frames.search import find_frame
 from egomas_ros.perception.frames.worker import Looker
 from egomas_ros.perception.images import to_jpeg
-from egomas_ros.recordings.frames.access import Footage, open_cache
-from egomas_ros.recordings.frames.source import Reel, ReelShelf, Stretch, look_here
+from egomas_ros.recordings.frames.access import RecordedFrames, open_cache
+from egomas_ros.recordings.frames.source import RecordedCamera, RecordedSource, Stretch, look_here
 from egomas_ros.recordings.video_times import fingerprint
 from egomas_ros.records import Reply, Request, Scope
 from egomas_ros.settings.team import Team
@@ -34,13 +34,13 @@ class Archive(Answerer):
     """Answers in this process, and reads frames from the videos and bags still on disk."""
 
     def __init__(self, file: Path, team: Team) -> None:
-        super().__init__(Memory(file), team, eyes=Footage)
+        super().__init__(Memory(file), team, access=RecordedFrames)
 
     def frame(self, agent: str, frame: str) -> bytes:
         """Give a frame as JPEG, or raise `UnavailableError`."""
-        if self.resources.eyes is None:
+        if self.resources.access is None:
             raise UnavailableError("this memory has no frames")
-        return self.resources.eyes.frame(agent, frame)
+        return self.resources.access.frame(agent, frame)
 
     def close(self) -> None:
         """Close the memory."""
@@ -61,7 +61,7 @@ def offset_of(stamp: int) -> str:
 
 
 def ask_frames(
-    eyes: Eyes,
+    access: FrameAccess,
     request: Request,
     team: Team,
     models: Models,
@@ -74,7 +74,7 @@ def ask_frames(
     inquiry = Inquiry(request, Scope(), LATEST, time.monotonic() + limit, on_stage=on_stage)
     inquiry.cancelled = cancelled or inquiry.cancelled
     try:
-        finding = run_videoagent(inquiry, eyes, team, models, clock=offset_of)
+        finding = run_videoagent(inquiry, access, team, models, clock=offset_of)
     except InputError as error:
         return Reply("bad_request", str(error), method=METHOD)
     except StoppedError as error:
@@ -92,22 +92,22 @@ def ask_frames(
 
 
 class OneVideo:
-    """The `Eyes` of one file. Its embeddings are kept in `data_dir`, by its fingerprint."""
+    """The `FrameAccess` of one file. Its embeddings are kept in `data_dir`, by its fingerprint."""
 
     def __init__(self, path: Path, team: Team, models: Models | None = None) -> None:
         """Raises `InputError` for a file that is no video."""
         if not path.is_file():
             raise InputError(f"{path} is not a file")
-        reel = Reel(path, fingerprint(path), period=from_seconds(team.frames.period))
+        recorded = RecordedCamera(path, fingerprint(path), period=from_seconds(team.frames.period))
         try:
-            reel.stamps()
+            recorded.stamps()
         except InputError as error:
             raise InputError(f"{path}: {error}") from error
-        kept = team.data_dir.expanduser() / "videos" / f"{reel.fingerprint}.db"
-        shelf = ReelShelf(cache(partial(open_cache, kept)), team.frames.side)
-        shelf.stretches = [Stretch(reel, "", 0, LATEST)]
+        kept = team.data_dir.expanduser() / "videos" / f"{recorded.fingerprint}.db"
+        source = RecordedSource(cache(partial(open_cache, kept)), team.frames.side)
+        source.stretches = [Stretch(recorded, "", 0, LATEST)]
         self._team, self._models = team, models or Models(team.models)
-        self._looker = Looker(path.stem, shelf, self._models, team)
+        self._looker = Looker(path.stem, source, self._models, team)
 
     def agents(self) -> list[str]:
         """Give the file's name."""

@@ -10,7 +10,7 @@ from dataclasses import replace
 from egomas_ros.answering.citing import cite, with_goals
 from egomas_ros.answering.english.names import match_name
 from egomas_ros.answering.inquiry import (
-    Eyes,
+    FrameAccess,
     Hit,
     Inquiry,
     Method,
@@ -39,14 +39,14 @@ class Answerer:
         models: Models | None = None,
         clock: Callable[[], int] | None = None,
         methods: Mapping[str, Callable[[Resources], Method]] = METHODS,
-        eyes: Callable[[Resources], Eyes] | None = None,
+        access: Callable[[Resources], FrameAccess] | None = None,
     ) -> None:
         """`clock` gives the default `now`; without one it is the end of the last observation.
 
-        `eyes` makes the way to the frames; without it nothing is looked at again.
+        `access` makes the way to the frames; without it nothing is looked at again.
         """
         resources = Resources(memory, models or Models(team.models), team, small_reader)
-        self.resources = replace(resources, eyes=eyes(resources)) if eyes else resources
+        self.resources = replace(resources, access=access(resources)) if access else resources
         self._clock = clock or (lambda: memory.span()[1])
         self._factories = methods
         self._methods: dict[str, Method] = {}

@@ -21,7 +21,7 @@ class StoppedError(EgomasError):
     """The time limit passed, or the caller cancelled."""
 
 
-class Eyes(Protocol):
+class FrameAccess(Protocol):
     """The way to the frames: robots that keep them, or recordings that are still on disk."""
 
     def agents(self) -> Sequence[str]:
@@ -52,7 +52,7 @@ class Resources:
     models: Models
     team: Team
     small_reader: Callable[[Inquiry, Resources, Sequence[Hit]], Finding]  # Needs no generator.
-    eyes: Eyes | None = None
+    access: FrameAccess | None = None
 
 
 @dataclass(frozen=True, slots=True)

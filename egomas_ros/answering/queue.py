@@ -10,7 +10,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from egomas_ros.answering.answerer import Answerer
-from egomas_ros.answering.inquiry import Eyes, Resources, Stage
+from egomas_ros.answering.inquiry import FrameAccess, Resources, Stage
 from egomas_ros.errors import EgomasError
 from egomas_ros.memory.reader import Memory
 from egomas_ros.records import Reply, Request
@@ -51,7 +51,7 @@ class Question:
             self.settle(Reply("timed_out", text, method=self.method))
 
 
-class Desk:
+class QuestionQueue:
     """Answers `answering.workers` questions at once. `wake` is called whenever there is news."""
 
     def __init__(
@@ -59,15 +59,15 @@ class Desk:
         team: Team,
         clock: Callable[[], int],
         wake: Callable[[], None],
-        eyes: Callable[[Resources], Eyes] | None = None,
+        access: Callable[[Resources], FrameAccess] | None = None,
     ) -> None:
         self.busy = 0
         self.problem = ""
-        self._team, self._clock, self._wake, self._eyes = team, clock, wake, eyes
+        self._team, self._clock, self._wake, self._access = team, clock, wake, access
         self._waiting: deque[Question] = deque()
         self._changed, self._opening = threading.Condition(), threading.Lock()
         self._answerer: Answerer | None = None
-        for job in (self._warm_up, *[self._work] * team.answering.workers):
+        for job in (self._warm_up, *[self._context] * team.answering.workers):
             threading.Thread(target=job, daemon=True).start()
 
     @property
@@ -104,7 +104,7 @@ class Desk:
                     memory,
                     self._team,
                     clock=lambda: self._clock() or memory.span()[1],
-                    eyes=self._eyes,
+                    access=self._access,
                 )
             return self._answerer
 
@@ -137,7 +137,7 @@ class Desk:
             logger.error("%s", problem, exc_info=not isinstance(error, EgomasError))
         self.problem = problem
 
-    def _work(self) -> None:
+    def _context(self) -> None:
         while True:
             with self._changed:
                 self._changed.wait_for(lambda: self._waiting)

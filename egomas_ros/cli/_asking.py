@@ -65,10 +65,10 @@ def open_answerer(memory: Path, team: Team, method: str = "") -> Iterator[Answer
     """Open a memory for questions, and refuse an unknown method before any is read."""
     from egomas_ros.answering.answerer import Answerer
     from egomas_ros.memory.reader import Memory
-    from egomas_ros.recordings.frames.access import Footage
+    from egomas_ros.recordings.frames.access import RecordedFrames
 
     with closing(Memory(memory)) as opened:
-        answerer = Answerer(opened, team, eyes=Footage)
+        answerer = Answerer(opened, team, access=RecordedFrames)
         answerer.method(method)
         yield answerer
 

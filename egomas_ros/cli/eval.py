@@ -186,7 +186,7 @@ def _open_subject(
     from egomas_ros.evaluation.subjects import MemorySubject, TeamSubject
     from egomas_ros.memory.reader import Memory
     from egomas_ros.models.loading import Models
-    from egomas_ros.recordings.frames.access import Footage
+    from egomas_ros.recordings.frames.access import RecordedFrames
 
     if memory is None:
         with _asking.open_team(team) as ask:
@@ -194,7 +194,7 @@ def _open_subject(
         return
     with closing(Memory(memory)) as opened:
         models = Models(team.models, cache=cache)
-        answerer = Answerer(opened, team, models=models, eyes=Footage)
+        answerer = Answerer(opened, team, models=models, access=RecordedFrames)
         yield MemorySubject(answerer, retrieval_only=retrieval_only)
 
 

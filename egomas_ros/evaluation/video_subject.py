@@ -11,7 +11,7 @@ from statistics import fmean
 
 import numpy as np
 
-from egomas_ros.answering.inquiry import Eyes
+from egomas_ros.answering.inquiry import FrameAccess
 from egomas_ros.errors import InputError, UnavailableError
 from egomas_ros.evaluation.datasets.video import CaptionTrack, Track, read_tracks
 from egomas_ros.evaluation.questions import Question
@@ -113,9 +113,9 @@ class VideoSubject:
 
     def __init__(self, sources: Mapping[str, Path | Track], team: Team, models: Models) -> None:
         self._sources, self._team, self._models = sources, team, models
-        self._eyes = lru_cache(16)(self._open)
+        self._access = lru_cache(16)(self._open)
 
-    def _open(self, video: str) -> Eyes:
+    def _open(self, video: str) -> FrameAccess:
         if isinstance(source := self._sources[video], Path):
             return OneVideo(source, self._team, self._models)
         if not (embedder := self._models.embedder()):
@@ -129,9 +129,9 @@ class VideoSubject:
     def ask(self, question: Question, cancelled: threading.Event) -> Reply:
         """Answer from the question's video."""
         request = question.request
-        team, eyes = _settings_for(request.method, self._team), self._eyes(request.agents[0])
+        team, access = _settings_for(request.method, self._team), self._access(request.agents[0])
         request = request.model_copy(update={"read_only": True})
-        return ask_frames(eyes, request, team, self._models, cancelled=cancelled)
+        return ask_frames(access, request, team, self._models, cancelled=cancelled)
 
     def search(self, question: Question, reply: Reply | None) -> tuple[Evidence, ...]:
         """Give the frames that the answer rests on."""

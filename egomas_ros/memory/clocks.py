@@ -34,7 +34,7 @@ def _ahead_or_behind(skew: int) -> str:
     return f"{abs(skew) // SECOND} s {'ahead' if skew > 0 else 'behind'}"
 
 
-class RollCall:
+class ClockMonitor:
     """Used from one thread."""
 
     def __init__(self, steady: Callable[[], float] = time.monotonic) -> None:

@@ -29,7 +29,7 @@ _TURN = 2.0  # Seconds spent on old windows before the newest is looked at again
 _LAST_WORK = 2.0
 
 
-class Upkeep:
+class Maintenance:
     """Three threads, so that a slow model never holds up the index or a removal."""
 
     def __init__(

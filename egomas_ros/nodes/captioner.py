@@ -21,9 +21,9 @@ from egomas_ros.nodes.common.spin import run
 from egomas_ros.nodes.robot.cameras import Cameras
 from egomas_ros.nodes.robot.poses import follow_pose
 from egomas_ros.nodes.robot.sender import Sender
-from egomas_ros.nodes.robot.services import Lookout, offer_pause
+from egomas_ros.nodes.robot.services import FrameServices, offer_pause
 from egomas_ros.perception.captions.worker import CaptionWorker
-from egomas_ros.perception.location import Whereabouts
+from egomas_ros.perception.location import Locator
 from egomas_ros.perception.outbox import Outbox
 from egomas_ros.perception.recorder import Recorder
 from egomas_ros.records import Heartbeat, Observation, Scope
@@ -47,18 +47,16 @@ class CaptionerNode(TeamNode):
         self._replaying = bool(self.get_parameter("use_sim_time").value)
         self.pace = 0.05 if self._replaying else 0.1
         outbox = Outbox(team.data_dir.expanduser() / "outbox" / f"{robot.namespace}.db")
-        where = Whereabouts(None, team.areas, team.privacy)
+        where = Locator(None, team.areas, team.privacy)
         self._poses = follow_pose(self, robot.pose, where)
         window = (team.memory.window or DEFAULT_WINDOW) * SECOND
-        self.recorder = Recorder(
-            robot.name, worker, outbox, self.now, window=window, whereabouts=where
-        )
+        self.recorder = Recorder(robot.name, worker, outbox, self.now, window=window, locator=where)
         self.recorder.gate = offer_pause(self, outbox).reason
-        self._lookout = Lookout(
+        self._frame_services = FrameServices(
             self, robot, models, busy=worker.busy, run_id=where.run_id, learn=self.recorder.take
         )
-        self.recorder.on_frame = self._lookout.keeper.offer
-        self.recorder.keep = self._lookout.keeper.keep
+        self.recorder.on_frame = self._frame_services.keeper.offer
+        self.recorder.keep = self._frame_services.keeper.keep
         self._listen(robot, models)
         store = ros.join(setup.namespace, ros.STORE)
         self._sender = Sender(self, store, outbox, agent=robot.name, forget_frames=self._forget)
@@ -87,7 +85,7 @@ class CaptionerNode(TeamNode):
 
     def _forget(self, scope: Scope) -> None:
         self.recorder.forget(scope)  # First, since it may hand the store a last keyframe.
-        self._lookout.forget(scope)
+        self._frame_services.forget(scope)
 
     def _on_observation(self, message: Any) -> None:
         self.recorder.take(read_observation(message))
@@ -108,7 +106,7 @@ class CaptionerNode(TeamNode):
         if self._poses:
             self._poses.tick()
         self._cameras.drain()
-        self._lookout.tick()
+        self._frame_services.tick()
         self.recorder.save()
         self._sender.step()
         if self._beat_due.due():
@@ -140,7 +138,7 @@ class CaptionerNode(TeamNode):
 
     def close(self) -> None:
         """Close the frame store and the outbox."""
-        self._lookout.close()
+        self._frame_services.close()
         self.recorder.save()
         self.recorder.outbox.close()
 
@@ -149,7 +147,7 @@ class CaptionerNode(TeamNode):
         beat, sender, recorder = self._last, self._sender, self.recorder
         thinning, self._dropped_before = beat.dropped > self._dropped_before, beat.dropped
         unplaced = self._poses and beat.state == "recording" and not recorder.located
-        problem = recorder.input_problem or self._cameras.problem or self._lookout.problem
+        problem = recorder.input_problem or self._cameras.problem or self._frame_services.problem
         findings = (
             (beat.state == "failing", ERROR, beat.detail),
             (not sender.connected, WARN, "no memory node is in reach"),
@@ -175,7 +173,7 @@ class CaptionerNode(TeamNode):
         }
         if recorder.listener:
             values |= {"heard": recorder.listener.heard, "unheard": recorder.listener.dropped}
-        return Health(level, message, values | self._lookout.counts())
+        return Health(level, message, values | self._frame_services.counts())
 
 
 def build(make_models: Callable[[ModelsSettings], Models] = Models) -> list[CaptionerNode]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 import threading
 import time
-from concurrent.futures import Future as Work
+from concurrent.futures import Future as QuestionContext
 from contextlib import suppress
 from dataclasses import replace
 from datetime import date
@@ -16,10 +16,10 @@ from rclpy.task import Future
 
 from egomas_ros.errors import InputError, UnavailableError
 from egomas_ros.memory import tombstones
-from egomas_ros.memory.clocks import RollCall
+from egomas_ros.memory.clocks import ClockMonitor
 from egomas_ros.memory.events.builders import make_builder
 from egomas_ros.memory.events.windows import WindowCloser
-from egomas_ros.memory.maintenance import Upkeep
+from egomas_ros.memory.maintenance import Maintenance
 from egomas_ros.memory.reader import Memory
 from egomas_ros.memory.removal.delete import Removed
 from egomas_ros.memory.removal.forget import FORGETS, Order, scope_of
@@ -41,9 +41,9 @@ MOST_WAITING = 8
 class ForgetService:
     """Its callback is a coroutine, so the node goes on while the files are rewritten."""
 
-    def __init__(self, node: TeamNode, memory: Memory, upkeep: Upkeep) -> None:
-        self._node, self._memory, self._upkeep = node, memory, upkeep
-        self._open: dict[Work[Removed], Any] = {}
+    def __init__(self, node: TeamNode, memory: Memory, maintenance: Maintenance) -> None:
+        self._node, self._memory, self._maintenance = node, memory, maintenance
+        self._open: dict[QuestionContext[Removed], Any] = {}
         service, group = ros.interface("egomas_ros/srv/Forget"), ReentrantCallbackGroup()
         node.create_service(service, ros.FORGET, self._serve, callback_group=group)
 
@@ -68,7 +68,7 @@ class ForgetService:
             raise InputError(f"the memory node in reach holds another memory, {self._memory.path}")
         order = Order(request.agents, request.places, request.since, request.until)
         now = self._node.now() or self._memory.span()[1]
-        work = self._upkeep.forget(scope_of(order, self._memory, self._node.team, now), now)
+        work = self._maintenance.forget(scope_of(order, self._memory, self._node.team, now), now)
         self._open[work] = Future(executor=self._node.executor)
         await self._open[work]
         return work.result()
@@ -100,7 +100,7 @@ class MemoryNode(TeamNode):
         holder = f"the memory node {ros.join(setup.namespace, setup.name)}"
         self._writer = MemoryWriter(team.memory_file, team, holder=holder, index_now=False)
         memory = self._writer.memory
-        self._closer, self._roll_call = WindowCloser(memory.window, team.memory.grace), RollCall()
+        self._closer, self._clocks = WindowCloser(memory.window, team.memory.grace), ClockMonitor()
         for agent in memory.agents():  # Or the first robot to be heard would close every window.
             if agent.heartbeat and agent.heartbeat.state != "ended":
                 self._closer.hear(agent.heartbeat)
@@ -113,10 +113,10 @@ class MemoryNode(TeamNode):
         self._publishing = threading.Lock()
         self._events = self._event_publisher()
         self._forgets = memory.setting(FORGETS)
-        self._upkeep = Upkeep(
+        self._maintenance = Maintenance(
             self._writer, builder, self._closer, self._publish, team.memory, self.now
         )
-        self._forgetting = ForgetService(self, memory, self._upkeep)
+        self._forgetting = ForgetService(self, memory, self._maintenance)
         heartbeat = ros.interface("egomas_ros/msg/Heartbeat")
         self.create_subscription(heartbeat, ros.HEARTBEATS, self._on_heartbeat, ros.DEEP)
         store = ros.interface("egomas_ros/srv/StoreObservations")
@@ -189,7 +189,7 @@ class MemoryNode(TeamNode):
         if not beat.agent.strip() or max(map(len, names)) > MAX_NAME:
             return
         # Simulated time is shared, and may run too fast to compare.
-        if self._roll_call.hear(beat, 0 if self._simulated else self.now()):
+        if self._clocks.hear(beat, 0 if self._simulated else self.now()):
             self._closer.hear(beat)
             self._beats.append(replace(beat, detail=beat.detail[:500]))
             del self._beats[:-_MOST_BEATS]
@@ -220,24 +220,26 @@ class MemoryNode(TeamNode):
             return  # The process ends regardless, and the next run finishes the forget.
         with self._writer:
             self._keep_heartbeats()
-            self._upkeep.finish()
+            self._maintenance.finish()
 
     def health(self) -> Health:
         """Report the counts, each robot's skew, and what is wrong."""
-        upkeep, memory = self._upkeep, self._writer.memory
-        twins = [f"two robots are named {name}" for name in self._roll_call.twins()]
-        errors = [self._write_problem(), *list(upkeep.problems.values()), *twins]
-        warnings = [] if self._simulated else self._roll_call.clock_problems()
-        if upkeep.model_problem:
-            warnings.append(f"events are in the observations' own words: {upkeep.model_problem}")
+        maintenance, memory = self._maintenance, self._writer.memory
+        twins = [f"two robots are named {name}" for name in self._clocks.twins()]
+        errors = [self._write_problem(), *list(maintenance.problems.values()), *twins]
+        warnings = [] if self._simulated else self._clocks.clock_problems()
+        if maintenance.model_problem:
+            warnings.append(
+                f"events are in the observations' own words: {maintenance.model_problem}"
+            )
         values = {
             "file": memory.path,
             "observations": memory.count_observations(),
             "rejected": self._rejected,
             "turned_away": self._turned_away,
-            "open_windows": upkeep.open_windows(),
-            "events_published": upkeep.events,
-            **{f"skew/{name}": skew for name, skew in self._roll_call.skews().items()},
+            "open_windows": maintenance.open_windows(),
+            "events_published": maintenance.events,
+            **{f"skew/{name}": skew for name, skew in self._clocks.skews().items()},
         }
         level = ERROR if any(errors) else WARN if warnings else OK
         return Health(level, "; ".join(filter(None, [*errors, *warnings])) or "storing", values)

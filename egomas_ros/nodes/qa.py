@@ -11,10 +11,10 @@ from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.task import Future
 
 from egomas_ros.answering.methods import check_setting
-from egomas_ros.answering.queue import Desk, Question
+from egomas_ros.answering.queue import Question, QuestionQueue
 from egomas_ros.errors import InputError
 from egomas_ros.messages import read_request, reply_fields
-from egomas_ros.nodes.client.frames import RobotEyes, TeamEyes
+from egomas_ros.nodes.client.frames import RobotFrames, TeamFrames
 from egomas_ros.nodes.common import names as ros
 from egomas_ros.nodes.common.node import ERROR, OK, WARN, Health, Setup, TeamNode, read_setup
 from egomas_ros.nodes.common.spin import run
@@ -31,8 +31,8 @@ class QaNode(TeamNode):
         self._replies: Counter[str] = Counter()
         self._asked, self._was_idle = 0, False
         wake = self.create_guard_condition(self.tick).trigger
-        eyes = partial(TeamEyes, RobotEyes(self, setup.namespace))
-        self._desk = Desk(setup.team, self.now, wake, eyes)
+        access = partial(TeamFrames, RobotFrames(self, setup.namespace))
+        self._queue = QuestionQueue(setup.team, self.now, wake, access)
         self._service_type = ros.interface("egomas_ros/srv/AskTeam")
         self._action_type = ros.interface("egomas_ros/action/Ask")
         group = ReentrantCallbackGroup()
@@ -58,7 +58,7 @@ class QaNode(TeamNode):
     async def _ask(self, message: Any, goal: Any = None) -> Reply:
         self._asked += 1
         try:
-            question = self._desk.take(read_request(message))
+            question = self._queue.take(read_request(message))
         except InputError as error:
             reply = Reply("bad_request", str(error))
         else:
@@ -122,11 +122,11 @@ class QaNode(TeamNode):
 
     def health(self) -> Health:
         """Report the load, and the replies so far by status."""
-        desk = self._desk
-        values = {"answering": desk.busy, "waiting": desk.waiting, **self._replies}
-        if desk.problem:
-            return Health(ERROR, desk.problem, values)
-        if not desk.has_memory:
+        queue = self._queue
+        values = {"answering": queue.busy, "waiting": queue.waiting, **self._replies}
+        if queue.problem:
+            return Health(ERROR, queue.problem, values)
+        if not queue.has_memory:
             return Health(WARN, f"there is no memory at {self.team.memory_file} yet", values)
         return Health(OK, "ready", values)
 

@@ -98,7 +98,7 @@ class PoseTrack:
         return near[0][1] if self.holds and index else None
 
 
-class Whereabouts:
+class Locator:
     """`track` is None for a robot with no source of poses."""
 
     def __init__(

@@ -13,7 +13,7 @@ from egomas_ros.errors import InputError, UnavailableError
 from egomas_ros.settings.privacy import PrivacySettings
 
 
-class Curtain:
+class PrivacyGate:
     """One robot's. A pause is kept in the file `marker`, so that a restart does not end it."""
 
     def __init__(

@@ -9,11 +9,11 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from egomas_ros.errors import InputError, UnavailableError
-from egomas_ros.perception.captions.builder import Narrator
+from egomas_ros.perception.captions.builder import ObservationBuilder
 from egomas_ros.perception.captions.keyframes import LONGEST_BREAK, Keyframe, KeyframePicker
 from egomas_ros.perception.captions.worker import CaptionQueue, CaptionWorker
 from egomas_ros.perception.images import Frame
-from egomas_ros.perception.location import Whereabouts
+from egomas_ros.perception.location import Locator
 from egomas_ros.perception.outbox import Outbox
 from egomas_ros.records import Heartbeat, Observation, Scope
 from egomas_ros.times import MINUTE, SECOND, from_seconds
@@ -48,10 +48,10 @@ class Recorder:
         clock: Callable[[], int],
         *,
         window: int,
-        whereabouts: Whereabouts | None = None,
+        locator: Locator | None = None,
     ) -> None:
         """`window` is the memory's, in nanoseconds."""
-        self.outbox, self.whereabouts = outbox, whereabouts or Whereabouts()
+        self.outbox, self.locator = outbox, locator or Locator()
         self.received = self.refused = 0
         self.listener: Listener | None = None
         # Why nothing of a time and place may be recorded, if so.
@@ -81,7 +81,7 @@ class Recorder:
     @property
     def located(self) -> bool:
         """Whether there is a pose for the present."""
-        return self.whereabouts.at(self._sensor_time(self._clock()))[0] is not None
+        return self.locator.at(self._sensor_time(self._clock()))[0] is not None
 
     @property
     def input_problem(self) -> str:
@@ -97,7 +97,7 @@ class Recorder:
         camera.stamp = stamp = frame.stamp if frame.stamp > 0 else camera.heard
         if not camera.picker.wants(stamp):
             return
-        pose, place = self.whereabouts.at(stamp)
+        pose, place = self.locator.at(stamp)
         if self.gate(stamp, place):
             self._queue(camera, camera.picker.restart())
             return
@@ -130,7 +130,7 @@ class Recorder:
             return
         place: str | None = given.place
         if agent == self._agent and given.kind != "look":
-            given, place = self.whereabouts.given(given), self.whereabouts.at(start)[1]
+            given, place = self.locator.given(given), self.locator.at(start)[1]
         if not (self.gate(start, place) or self.gate(start, given.place)):
             self._unsaved.append(given)
 
@@ -176,7 +176,7 @@ class Recorder:
         state, detail = self._state(now)
         return Heartbeat(
             self._agent,
-            self.whereabouts.run_id,
+            self.locator.run_id,
             now,
             state,
             detail=detail[:500],
@@ -191,10 +191,10 @@ class Recorder:
 
     def _add_camera(self, name: str) -> _Camera:
         settings = self._worker.settings
-        narrator = Narrator(
-            self._agent, self._worker.model.name, self._window, self.whereabouts.own
+        builder = ObservationBuilder(
+            self._agent, self._worker.model.name, self._window, self.locator.own
         )
-        camera = _Camera(KeyframePicker(settings), CaptionQueue(narrator, settings.queue))
+        camera = _Camera(KeyframePicker(settings), CaptionQueue(builder, settings.queue))
         self._cameras[name] = camera
         self._worker.queues.append(camera.queue)
         return camera
@@ -214,9 +214,9 @@ class Recorder:
             self._unsaved += filter(self._may_keep, done)
             self._pending += waiting
         if self.listener:
-            self.listener.muted = bool(self._curtain(now))
+            self.listener.muted = bool(self._gate(now))
             done, waiting = self.listener.collect()
-            for said in filter(self._may_keep, map(self.whereabouts.own, done)):
+            for said in filter(self._may_keep, map(self.locator.own, done)):
                 try:
                     self._unsaved.append(said.checked())
                 except InputError as error:
@@ -227,7 +227,7 @@ class Recorder:
 
     def _may_keep(self, done: Observation) -> bool:
         # A pose that came after its frame or sound can show that the place was private.
-        is_private = self.whereabouts.is_private(done.place)
+        is_private = self.locator.is_private(done.place)
         return not is_private and not any(scope.holds(done) for scope in self._forgotten)
 
     def _refuse(self, error: InputError) -> None:
@@ -239,8 +239,8 @@ class Recorder:
         # A driver may stamp its frames and poses by another clock than the robot's.
         return max((camera.stamp for camera in self._seeing(now)), default=now)
 
-    def _curtain(self, now: int) -> str:
-        return self.gate(now, self.whereabouts.at(self._sensor_time(now))[1])
+    def _gate(self, now: int) -> str:
+        return self.gate(now, self.locator.at(self._sensor_time(now))[1])
 
     def _disk_free(self) -> int:
         try:
@@ -255,7 +255,7 @@ class Recorder:
         hearing = self.listener and not self.listener.finished
         if self._ended and not (self._pending or self._unsaved or hearing):
             return "ended", ""
-        if reason := self._curtain(now):
+        if reason := self._gate(now):
             return "paused", reason
         seeing = self._seeing(now)
         model = self._worker.problem if seeing or self._pending else ""

@@ -15,7 +15,7 @@ from egomas_ros.models.interfaces import Captioner, Transcriber
 from egomas_ros.perception.captions.builder import caption_frames
 from egomas_ros.perception.images import Frame, decode
 from egomas_ros.perception.speech.utterances import read_sound_track, utterances, write_down
-from egomas_ros.recordings.bags.reader import Bag, Topic, bag_whereabouts, deserialize
+from egomas_ros.recordings.bags.reader import Bag, Topic, bag_locator, deserialize
 from egomas_ros.recordings.bags.types import AGENT_KEY
 from egomas_ros.recordings.report import Advance
 from egomas_ros.recordings.texts import Placed, Reading
@@ -141,7 +141,7 @@ class Watcher:
     def _camera(
         self, bag: Bag, topic: Topic, messages: Iterable[tuple[Topic, int, bytes]]
     ) -> Iterator[Placed]:
-        where = bag_whereabouts(bag, topic.agent, self.team)
+        where = bag_locator(bag, topic.agent, self.team)
 
         def frames() -> Iterator[Frame]:
             for _, recorded, data in messages:

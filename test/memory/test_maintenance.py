@@ -18,7 +18,7 @@ from egomas_ros.settings.memory import MemorySettings
 def kept_up(writer, builder, **settings):
     closer, events = WindowCloser(writer.memory.window, 120), []
     closer.hear(Heartbeat("ada", "r", at(0), "ended"))
-    running = maintenance.Upkeep(
+    running = maintenance.Maintenance(
         writer, builder, closer, events.append, MemorySettings(**settings), lambda: at(90_000)
     )
     try:

@@ -63,7 +63,7 @@ def rounds_of(team, **goal):
 
 def test_robots_look_again_remember_it_and_one_vanishes(make_team, tmp_path, monkeypatch, capsys):
     from egomas_ros.cli.ask import command
-    from egomas_ros.nodes.client.frames import RobotEyes
+    from egomas_ros.nodes.client.frames import RobotFrames
 
     doomed, gone = [], threading.Event()
 
@@ -89,10 +89,10 @@ def test_robots_look_again_remember_it_and_one_vanishes(make_team, tmp_path, mon
         bo = team.start("captioner", robots=["Bo"])
         show_camera(team, "ada", film(9, mug=[3, 4, 5]))
         caption = team.stored(1)[0]
-        eyes = RobotEyes(team.probe, "")
-        assert eyes.frame("Ada", caption.frame, timeout=60).startswith(b"\xff\xd8")
+        access = RobotFrames(team.probe, "")
+        assert access.frame("Ada", caption.frame, timeout=60).startswith(b"\xff\xd8")
         with pytest.raises(UnavailableError, match="not kept"):
-            eyes.frame("Ada", "@1", timeout=60)
+            access.frame("Ada", "@1", timeout=60)
         look_again = "egomas_ros/srv/LookAgain", "/bo/look_again"
         assert "1 to 64 segments" in call(team, *look_again).problem
 

@@ -10,7 +10,7 @@ from pydantic import ValidationError
 from support.memories import NOON
 
 from egomas_ros.errors import InputError, UnavailableError
-from egomas_ros.perception.privacy import Curtain
+from egomas_ros.perception.privacy import PrivacyGate
 from egomas_ros.settings.privacy import PrivacySettings
 from egomas_ros.times import find_zone, from_datetime
 
@@ -51,16 +51,16 @@ def test_any_hours_are_read_or_refused(hours):
 
 
 def test_a_robot_that_has_lost_its_pose_records_nothing_if_any_area_is_private(tmp_path):
-    curtain = Curtain(PrivacySettings(areas=["Ward"]), PARIS, tmp_path / "p")
-    assert [bool(curtain.reason(NOON, p)) for p in ("ward", None, "hall", "")] == [1, 1, 0, 0]
-    assert not Curtain(PrivacySettings(), PARIS, tmp_path / "p").reason(NOON, None)
+    gate = PrivacyGate(PrivacySettings(areas=["Ward"]), PARIS, tmp_path / "p")
+    assert [bool(gate.reason(NOON, p)) for p in ("ward", None, "hall", "")] == [1, 1, 0, 0]
+    assert not PrivacyGate(PrivacySettings(), PARIS, tmp_path / "p").reason(NOON, None)
 
 
 def test_a_pause_outlasts_a_restart_and_may_end_by_itself(tmp_path):
     now = 1000
 
     def restarted():
-        return Curtain(PrivacySettings(), PARIS, tmp_path / "p", lambda: now)
+        return PrivacyGate(PrivacySettings(), PARIS, tmp_path / "p", lambda: now)
 
     restarted().pause()
     now = 1e9
@@ -78,7 +78,7 @@ def test_a_pause_outlasts_a_restart_and_may_end_by_itself(tmp_path):
 
 
 def test_a_pause_holds_though_it_cannot_be_written(tmp_path):
-    curtain = Curtain(PrivacySettings(), PARIS, tmp_path / "gone" / "p")
+    gate = PrivacyGate(PrivacySettings(), PARIS, tmp_path / "gone" / "p")
     with pytest.raises(UnavailableError, match="paused, but"):
-        curtain.pause()
-    assert curtain.reason(NOON)
+        gate.pause()
+    assert gate.reason(NOON)

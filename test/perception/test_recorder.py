@@ -10,7 +10,7 @@ from support.rig import T0, Rig, at, elsewhere, film, room, seconds
 from egomas_ros.errors import InputError, UnavailableError
 from egomas_ros.perception.captions.worker import ATTEMPTS
 from egomas_ros.perception.images import Frame
-from egomas_ros.perception.location import PoseTrack, Whereabouts
+from egomas_ros.perception.location import Locator, PoseTrack
 from egomas_ros.records import Observation, Pose, Scope
 from egomas_ros.settings.places import AreaSettings
 from egomas_ros.settings.privacy import PrivacySettings
@@ -182,7 +182,7 @@ def test_forgetting_reaches_the_keyframe_that_the_model_has(tmp_path):
 def test_speech_that_is_forgotten_private_or_too_long_is_not_kept(tmp_path):
     track, said = PoseTrack(), []
     ward = AreaSettings(name="ward", corners=[(0, 0), (2, 2)])
-    rig = Rig(tmp_path, where=Whereabouts(track, [ward], PrivacySettings(areas=["ward"])))
+    rig = Rig(tmp_path, where=Locator(track, [ward], PrivacySettings(areas=["ward"])))
     rig.recorder.listener = SimpleNamespace(collect=lambda: (said, [] if said else [at(0)]))
     track.add(at(10), Pose("map", 1, 1))
     rig.recorder.forget(Scope(until=at(5)))

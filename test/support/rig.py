@@ -71,7 +71,7 @@ class Rig:
         self.model, self.now = self.worker.model, T0
         self.outbox = Outbox(folder / f"{name}.db")
         self.recorder = Recorder(
-            name, self.worker, self.outbox, lambda: self.now, window=10 * MINUTE, whereabouts=where
+            name, self.worker, self.outbox, lambda: self.now, window=10 * MINUTE, locator=where
         )
 
     def play(self, frames, *, serve=True):

@@ -258,8 +258,8 @@ def _referent(question: str, told: str) -> str:
         thing for thing in re.findall(_NOUN_PHRASE, told, re.I) if has_content(thing)
     ]
     if things and search(r"^where\b(?!.* (?:happen|that$))|\b(?:colou?r|see|seen|saw)\b", question):
-        sought = search(rf"\b(?:for|after|about|need|want|lost|find)\w* ({_OWNED} .+)", told)
-        return next((t for t in things if sought and t in sought[1]), things[0])
+        matcher = search(rf"\b(?:for|after|about|need|want|lost|find)\w* ({_OWNED} .+)", told)
+        return next((t for t in things if matcher and t in matcher[1]), things[0])
     told = without(r"^.*\b(?:whoever|who|that) (?=\w+ (?:the|an?) )", told)
     return without(rf"^(?:{AUX} |{_WANTING}|there {AUX} )|{_HEARSAY}", told)
 

@@ -136,7 +136,7 @@ _NOT_SHOWN = (
 
 
 @dataclass(frozen=True)
-class Sight:
+class VisualQuery:
     """`query` finds the frames. Those that show all `subjects` are asked `question`, if any."""
 
     wants: Wanted
@@ -162,7 +162,7 @@ def _bare(question: str, agents: Sequence[str], places: Sequence[str]) -> str:
     return " ".join(re.sub(_ASIDES, "", " ".join(text.split()), flags=re.I).split()).strip(" ,")
 
 
-def _presence(wants: Wanted, phrase: str) -> Sight | None:
+def _presence(wants: Wanted, phrase: str) -> VisualQuery | None:
     phrase = re.sub(r"^(?:any|some)(?:one|body)\b", "a person", phrase.lower())
     rest = re.sub(r"^(?:the|an?|any|some|my|our|his|her|their|that|this) ", "", phrase)
     if not (things := things_in(f"the {rest}")):
@@ -175,10 +175,10 @@ def _presence(wants: Wanted, phrase: str) -> Sight | None:
     question = (
         f"Where {'are' if things[0] == name else 'is'} the {name}?" if wants == "where" else ""
     )
-    return Sight(wants, subjects[-1], subjects, question)
+    return VisualQuery(wants, subjects[-1], subjects, question)
 
 
-def _detail(text: str) -> Sight:
+def _detail(text: str) -> VisualQuery:
     about = text
     if re.fullmatch(_STATE, text, re.I) and not re.search(r"\bor\b", text):
         about = re.sub(r"^(\S+ \S+(?: \S+)+?) \S+$", r"\1", text)  # "Is the door open": a door.
@@ -189,29 +189,29 @@ def _detail(text: str) -> Sight:
     query = re.sub(
         rf"^the (?:colou?r|shape|size) of |^(?:{_VERB} )?(?:on|in) ", "", query, flags=re.I
     )
-    return Sight("detail", query or text, things_in(about), f"{text[:1].upper()}{text[1:]}?")
+    return VisualQuery("detail", query or text, things_in(about), f"{text[:1].upper()}{text[1:]}?")
 
 
-def read_sight(
+def read_visual(
     question: str, agents: Sequence[str] = (), places: Sequence[str] = ()
-) -> Sight | None:
+) -> VisualQuery | None:
     """Read a question that a frame can answer. None for one about a deed, a reason or a habit."""
     if len(question) > LONGEST:
         return None
     text = _bare(question, agents, places)
-    sight = None
+    visual = None
     for wants, pattern in _PRESENCE:
         if found := re.fullmatch(pattern, text, re.I):
-            sight = _presence(wants, found[1])
+            visual = _presence(wants, found[1])
             break
     else:
         visible = re.fullmatch(f"{_DETAIL}|{_STATE}|{_WORN}", text, re.I)
         if visible and not re.search(_NOT_SHOWN, text, re.I):
-            sight = _detail(text)
-    return sight if sight and 0 < len(sight.subjects) <= MOST_SUBJECTS else None
+            visual = _detail(text)
+    return visual if visual and 0 < len(visual.subjects) <= MOST_SUBJECTS else None
 
 
-def any_sight(question: str) -> Sight:
+def any_visual(question: str) -> VisualQuery:
     """Put any question to frames as it stands, once its first few things are seen."""
     text = " ".join(question.split())
-    return read_sight(text) or Sight("detail", text, things_in(text)[:MOST_SUBJECTS], text)
+    return read_visual(text) or VisualQuery("detail", text, things_in(text)[:MOST_SUBJECTS], text)

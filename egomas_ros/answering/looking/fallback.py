@@ -9,10 +9,10 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 
-from egomas_ros.answering.english.visual import Sight, read_sight
+from egomas_ros.answering.english.visual import VisualQuery, read_visual
 from egomas_ros.answering.inquiry import Finding, Hit, Inquiry, Resources
-from egomas_ros.answering.looking.rounds import Hunt
-from egomas_ros.answering.looking.session import Party
+from egomas_ros.answering.looking.rounds import LookRounds
+from egomas_ros.answering.looking.session import LookSession
 from egomas_ros.answering.looking.voting import Verdict, confirming, decide
 from egomas_ros.answering.plan import Plan
 from egomas_ros.answering.timeline.method import Timeline
@@ -44,13 +44,13 @@ def still_holds(looks: Sequence[Look], scope: Scope, direction: int) -> bool:
     return not direction
 
 
-def recall(search: Search, sight: Sight, scope: Scope) -> list[Look]:
+def recall(search: Search, visual: VisualQuery, scope: Scope) -> list[Look]:
     """List the looks in a scope at the same things for the same question, newest first."""
-    if not (terms := words.terms(" ".join(sight.subjects))):
+    if not (terms := words.terms(" ".join(visual.subjects))):
         return []
     search.refresh()
     query, looks = all_of([term(t) for t in terms]), replace(scope, kinds=("look",))
-    asked = ASK, _key("; ".join(sight.subjects)), _key(sight.question)
+    asked = ASK, _key("; ".join(visual.subjects)), _key(visual.question)
     return [
         Look(0, seen, present=True, answer=seen.extra.get("answer", ""))
         for seen in islice(search.matching(query, looks, newest_first=True), _MOST_READ)
@@ -88,26 +88,26 @@ class SecondLook:
     def answer(self, inquiry: Inquiry) -> Finding:
         """Answer from the text, from an earlier look, or from the frames."""
         finding = self._timeline.answer(inquiry)
-        mode, eyes = inquiry.request.look_again, self._resources.eyes
+        mode, access = inquiry.request.look_again, self._resources.access
         if mode == "off" or (mode == "auto" and not self._is_open(inquiry, finding)):
             return finding
-        if not eyes or not (holders := eyes.agents()):
+        if not access or not (holders := access.agents()):
             return _noted(finding, "There are no frames to look at." * (mode == "on"))
         if inquiry.deadline - time.monotonic() < _PLANNING:
             return _noted(finding, "No time was left to look again.")
         plan = self._timeline.plan(inquiry)
-        scope, sight = _scope(plan), self._sight(plan)
-        if not sight:
+        scope, visual = _scope(plan), self._visual(plan)
+        if not visual:
             return _noted(finding, "No single frame can answer this." * (mode == "on"))
-        direction = _direction(plan, sight)
-        if sight.wants == "detail" and _rests_on_a_look(finding):
+        direction = _direction(plan, visual)
+        if visual.wants == "detail" and _rests_on_a_look(finding):
             # "The lid of the jar is red" must not answer for the jar.
             refusal = replace(
                 finding.reply, status="not_observed", answer="Not observed.", confidence=0
             )
             finding = replace(finding, reply=refusal)
-        earlier = [] if mode == "on" else confirming(sight, recall(self._search, sight, scope))
-        if (verdict := self._decide(inquiry, sight, earlier, direction)).answer:
+        earlier = [] if mode == "on" else confirming(visual, recall(self._search, visual, scope))
+        if (verdict := self._decide(inquiry, visual, earlier, direction)).answer:
             finding = _answered(finding, verdict, "Answered from an earlier look at the frames.")
             if still_holds(earlier, scope, direction):
                 return finding
@@ -115,20 +115,20 @@ class SecondLook:
         if not agents:
             return _noted(finding, "There are no frames to look at." * (mode == "on"))
         settings = self._resources.team.looking
-        party = Party(inquiry, eyes, agents, settings.robot_time_limit)
+        session = LookSession(inquiry, access, agents, settings.robot_time_limit)
         if mode == "auto":
-            party.deadline = min(party.deadline, time.monotonic() + settings.auto_time_limit)
-        hunt = Hunt(inquiry, self._resources, party, sight, direction)
-        verdict = self._decide(inquiry, sight, hunt.run(scope, finding), direction)
-        note = f"Looked again for “{sight.query}”. {party.account()}"
+            session.deadline = min(session.deadline, time.monotonic() + settings.auto_time_limit)
+        rounds = LookRounds(inquiry, self._resources, session, visual, direction)
+        verdict = self._decide(inquiry, visual, rounds.run(scope, finding), direction)
+        note = f"Looked again for “{visual.query}”. {session.account()}"
         if verdict.answer and direction:
             note += f" It is the {'latest' if direction > 0 else 'earliest'} sighting among them."
         finding = _answered(finding, verdict, note) if verdict.answer else _noted(finding, note)
         reply = replace(
             finding.reply,
-            model=_joined(finding.reply.model, *party.models),
+            model=_joined(finding.reply.model, *session.models),
             rounds=finding.reply.rounds + inquiry.round,
-            frames_examined=len(party.seen),
+            frames_examined=len(session.seen),
         )
         return replace(finding, reply=reply)
 
@@ -143,18 +143,18 @@ class SecondLook:
         )
         return bool(asks_colour) and set(map(stem, COLOURS)).isdisjoint(terms(reply.answer))
 
-    def _sight(self, plan: Plan) -> Sight | None:
+    def _visual(self, plan: Plan) -> VisualQuery | None:
         if plan.anchors or plan.speaker or plan.target.stranger:
             return None
-        return read_sight(plan.question, plan.target.agents, plan.target.places)
+        return read_visual(plan.question, plan.target.agents, plan.target.places)
 
     def _decide(
-        self, inquiry: Inquiry, sight: Sight, looks: Sequence[Look], direction: int
+        self, inquiry: Inquiry, visual: VisualQuery, looks: Sequence[Look], direction: int
     ) -> Verdict:
         if direction and looks:
             looks = [max(looks, key=lambda look: direction * look.observation.start)]
         clock = self._resources.memory.calendar.minute
-        return decide(sight, looks, inquiry.request.options, clock)
+        return decide(visual, looks, inquiry.request.options, clock)
 
 
 def _rests_on_a_look(finding: Finding) -> bool:
@@ -171,12 +171,12 @@ def _scope(plan: Plan) -> Scope:
     return replace(plan.scope, agents=agents, places=plan.target.places)
 
 
-def _direction(plan: Plan, sight: Sight) -> int:
+def _direction(plan: Plan, visual: VisualQuery) -> int:
     """Give 1 where the latest sighting is wanted, -1 for the earliest, and 0 for any."""
     if plan.operation == "first":
         return -1
-    is_state = plan.operation == "state" and sight.wants == "detail"
-    return int(is_state or (plan.operation == "last" and sight.wants != "detail"))
+    is_state = plan.operation == "state" and visual.wants == "detail"
+    return int(is_state or (plan.operation == "last" and visual.wants != "detail"))
 
 
 def _joined(*models: str) -> str:

@@ -9,7 +9,7 @@ from typing import Annotated, Any, Protocol
 import numpy as np
 from pydantic import BaseModel, BeforeValidator, Field
 
-from egomas_ros.answering.english.visual import Sight, read_sight
+from egomas_ros.answering.english.visual import VisualQuery, read_visual
 from egomas_ros.answering.inquiry import Inquiry
 from egomas_ros.answering.looking.voting import Clock, Verdict, decide
 from egomas_ros.answering.reader.prompt import LETTERS, ask
@@ -48,13 +48,13 @@ class Voting:
 
     name = ""
 
-    def __init__(self, inquiry: Inquiry, sight: Sight, clock: Clock) -> None:
-        self.task = Order((), ASK, sight.question, sight.subjects)
-        self._options, self._sight, self._clock = inquiry.request.options, sight, clock
+    def __init__(self, inquiry: Inquiry, visual: VisualQuery, clock: Clock) -> None:
+        self.task = Order((), ASK, visual.question, visual.subjects)
+        self._options, self._visual, self._clock = inquiry.request.options, visual, clock
 
     def answer(self, seen: Sequence[Look]) -> Verdict:
         """Take what most frames say."""
-        return decide(self._sight, seen, self._options, self._clock)
+        return decide(self._visual, seen, self._options, self._clock)
 
     def rate(self, seen: Sequence[Look], verdict: Verdict) -> int:
         """Count the frames that agree."""
@@ -62,7 +62,7 @@ class Voting:
 
     def wants(self, seen: Sequence[Look], segments: Sequence[tuple[int, int]]) -> list[Want]:
         """Look for the question's subject in every segment."""
-        return [(at, self._sight.query) for at in range(len(segments))]
+        return [(at, self._visual.query) for at in range(len(segments))]
 
 
 class Likeness:
@@ -149,8 +149,8 @@ class ModelReasoner:
         self.notes: dict[str, None] = {}
         self._inquiry, self._model, self._clock, self._most = inquiry, model, clock, most
         self._options = inquiry.request.options
-        sight = None if self._options else read_sight(question)
-        self.task = Order((), DESCRIBE, question, sight.subjects if sight else ())
+        visual = None if self._options else read_visual(question)
+        self.task = Order((), DESCRIBE, question, visual.subjects if visual else ())
 
     def _ask(self, seen: Sequence[Look], rest: str, shape: type[Shape], **options: Any) -> Shape:
         several = len({look.observation.agent for look in seen}) > 1

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from egomas_ros.answering.english.visual import Sight
+from egomas_ros.answering.english.visual import VisualQuery
 from egomas_ros.answering.inquiry import Finding, Inquiry, Resources
-from egomas_ros.answering.looking.session import Party
+from egomas_ros.answering.looking.session import LookSession
 from egomas_ros.answering.looking.voting import confirming
 from egomas_ros.looks import ASK, Look, Order, Segment
 from egomas_ros.records import Observation, Scope
@@ -38,23 +38,28 @@ def _spans(records: Iterable[Observation], scope: Scope, margin: int) -> Spans:
     return {agent: own[-_MOST_SPANS:] for agent, own in spans.items()}
 
 
-class Hunt:
+class LookRounds:
     """`direction` is 1 to find the latest sighting, -1 for the earliest, and 0 for the clearest."""
 
     def __init__(
-        self, inquiry: Inquiry, resources: Resources, party: Party, sight: Sight, direction: int
+        self,
+        inquiry: Inquiry,
+        resources: Resources,
+        session: LookSession,
+        visual: VisualQuery,
+        direction: int,
     ) -> None:
         self._inquiry, self._memory, self._settings = (
             inquiry,
             resources.memory,
             resources.team.looking,
         )
-        self._party, self._sight, self._direction = party, sight, direction
+        self._session, self._visual, self._direction = session, visual, direction
 
     def run(self, scope: Scope, text: Finding) -> list[Look]:
         """Give the frames that show what is sought. `text` is what the records made of it."""
-        party, inquiry = self._party, self._inquiry
-        task = Order(self._span_to_note(scope), ASK, self._sight.question, self._sight.subjects)
+        session, inquiry = self._session, self._inquiry
+        task = Order(self._span_to_note(scope), ASK, self._visual.question, self._visual.subjects)
         records = [hit.observation for hit in text.hits]
         pointed = {} if self._direction else _spans(filter(self._names_it, records), scope, AROUND)
         if self._direction and text.reply.status == "answered" and records:
@@ -64,13 +69,13 @@ class Hunt:
             chosen = self._choose(pointed, count)
             chosen = chosen or self._choose(self._everywhere(scope, count if found else 1), count)
             pointed = {}
-            if not party.has_time or not (chosen or party.troubled):
+            if not session.has_time or not (chosen or session.troubled):
                 break
             if not chosen:
                 continue  # A robot may still have been loading its model.
             inquiry.round += 1
             inquiry.stage(f"looking again, round {inquiry.round}")
-            new = confirming(self._sight, party.examine(chosen, task))
+            new = confirming(self._visual, session.examine(chosen, task))
             found += [self._placed(look) for look in new]
             if found and not (self._direction and new):
                 break
@@ -88,7 +93,7 @@ class Hunt:
         return (Segment(scope.since, scope.since),) if self._direction else ()
 
     def _names_it(self, seen: Observation) -> bool:
-        return set(terms(self._sight.subjects[0])) <= set(terms(seen.text))
+        return set(terms(self._visual.subjects[0])) <= set(terms(seen.text))
 
     def _beyond(self, scope: Scope, moment: int) -> Scope:
         if self._direction > 0:
@@ -107,18 +112,18 @@ class Hunt:
         if high - low > SECOND:  # Beyond a sighting, the clearest frames are the nearest ones.
             edges[1:1] = [low + (high - low) * at // parts for at in range(1, parts)]
         spans = [(since, until - 1) for since, until in pairwise(edges)]
-        return dict.fromkeys(self._party.agents, spans)
+        return dict.fromkeys(self._session.agents, spans)
 
     def _choose(self, spans: Spans, count: int) -> list[Look]:
         each = 1 if self._direction and max(map(len, spans.values()), default=0) > 1 else count
         segments = {
-            agent: [Segment(since, until, self._sight.query, each) for since, until in own]
+            agent: [Segment(since, until, self._visual.query, each) for since, until in own]
             for agent, own in spans.items()
         }
-        if not any(segments.values()) or not self._party.has_time:
+        if not any(segments.values()) or not self._session.has_time:
             return []
         self._inquiry.stage("searching frames")
-        found = self._party.find(segments)
+        found = self._session.find(segments)
         # One robot's surroundings can score high for anything, so others get half of a round.
         taken: Counter[str] = Counter()
         first: list[Look] = []

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from egomas_ros.answering.inquiry import Eyes, Inquiry
+from egomas_ros.answering.inquiry import FrameAccess, Inquiry
 from egomas_ros.looks import FIND, MOST_SEEN, Look, Order, Report, Segment
 
 _RESERVE = 0.5  # Seconds kept for the reply.
@@ -16,16 +16,18 @@ _SEARCH_SHARE = 0.45  # Of the time that is left.
 _MOST_NAMED = 5
 
 
-class Party:
+class LookSession:
     """A robot that gave no reply is not waited for a second time."""
 
-    def __init__(self, inquiry: Inquiry, eyes: Eyes, agents: Iterable[str], limit: float) -> None:
+    def __init__(
+        self, inquiry: Inquiry, access: FrameAccess, agents: Iterable[str], limit: float
+    ) -> None:
         """`limit` is the most seconds to wait at each step."""
         self.agents = list(agents)
         self.deadline = inquiry.deadline  # On time.monotonic(). It may be brought forward.
         self.seen: list[Look] = []
         self.models: dict[str, None] = {}
-        self._inquiry, self._eyes, self._limit = inquiry, eyes, limit
+        self._inquiry, self._access, self._limit = inquiry, access, limit
         self._coverage: dict[str, tuple[int, int]] = {}  # Frames had, and those searched.
         self._problems: dict[str, str] = {}
 
@@ -56,7 +58,7 @@ class Party:
             for agent, order in orders.items()
             if agent in self.agents and order.segments
         }
-        reports = self._eyes.look(given, inquiry.cancelled) if given else {}
+        reports = self._access.look(given, inquiry.cancelled) if given else {}
         self._heed_cancelling()
         for agent, report in reports.items():
             if report.problem:

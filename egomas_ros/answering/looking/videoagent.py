@@ -8,10 +8,10 @@ from itertools import pairwise
 
 from egomas_ros.answering.english.clauses import find_names
 from egomas_ros.answering.english.time_words import read_period
-from egomas_ros.answering.english.visual import any_sight, read_sight
-from egomas_ros.answering.inquiry import Eyes, Finding, Hit, Inquiry, Resources, StoppedError
+from egomas_ros.answering.english.visual import any_visual, read_visual
+from egomas_ros.answering.inquiry import Finding, FrameAccess, Hit, Inquiry, Resources, StoppedError
 from egomas_ros.answering.looking.reasoners import Likeness, ModelReasoner, Reasoner, Voting
-from egomas_ros.answering.looking.session import Party
+from egomas_ros.answering.looking.session import LookSession
 from egomas_ros.answering.looking.voting import Clock, Verdict
 from egomas_ros.answering.timeline.planner import narrow
 from egomas_ros.errors import InputError, UnavailableError
@@ -49,7 +49,7 @@ class Loop:
     """One question's rounds. The frames of all the party's agents are one timeline."""
 
     inquiry: Inquiry
-    party: Party
+    session: LookSession
     reasoner: Reasoner
     team: Team
     scope: Scope
@@ -58,19 +58,19 @@ class Loop:
 
     def run(self) -> None:
         """Go round until sure, or out of rounds, frames or time."""
-        settings, inquiry, party = self.team.videoagent, self.inquiry, self.party
+        settings, inquiry, session = self.team.videoagent, self.inquiry, self.session
         whole = Segment(self.scope.since, self.scope.until, count=settings.first_frames)
-        chosen = _spread(party.find({agent: [whole] for agent in party.agents}), whole.count)
-        while chosen and party.has_time:
+        chosen = _spread(session.find({agent: [whole] for agent in session.agents}), whole.count)
+        while chosen and session.has_time:
             inquiry.round += 1
             inquiry.stage(f"round {inquiry.round}: captioning {len(chosen)} frames")
-            party.examine(chosen, self.reasoner.task, _CAPTION_SHARE)
-            if not (seen := sorted(party.seen, key=lambda look: look.observation.start)):
+            session.examine(chosen, self.reasoner.task, _CAPTION_SHARE)
+            if not (seen := sorted(session.seen, key=lambda look: look.observation.start)):
                 return
             self.verdict = self.reasoner.answer(seen)
             if settings.self_rating:
                 self.ratings.append(self.reasoner.rate(seen, self.verdict))
-            if inquiry.round == settings.rounds or ENOUGH in self.ratings or not party.has_time:
+            if inquiry.round == settings.rounds or ENOUGH in self.ratings or not session.has_time:
                 return
             chosen = self._fetch(seen)
 
@@ -87,7 +87,7 @@ class Loop:
         each = settings.queries if len(wants) == len(spans) == 1 else 1
         segments = [Segment(*inner[at], query, each) for at, query in wants]
         best: list[Look] = []
-        for look in self.party.find(dict.fromkeys(self.party.agents, segments)):
+        for look in self.session.find(dict.fromkeys(self.session.agents, segments)):
             if sum(other.segment == look.segment for other in best) < each:
                 best.append(look)
         return best[: settings.queries]
@@ -100,12 +100,12 @@ def _reasoner(
         return ModelReasoner(inquiry, generator, question, clock, team.videoagent.queries)
     if inquiry.request.options and (embedder := models.embedder()):
         return Likeness(inquiry, embedder, clock)
-    return Voting(inquiry, any_sight(question), clock)
+    return Voting(inquiry, any_visual(question), clock)
 
 
 def run_videoagent(
     inquiry: Inquiry,
-    eyes: Eyes,
+    access: FrameAccess,
     team: Team,
     models: Models,
     *,
@@ -117,33 +117,33 @@ def run_videoagent(
     if inquiry.request.look_again == "off":
         raise InputError("videoagent reads nothing but frames, so look_again cannot be off")
     scope = scope or inquiry.scope
-    agents = [agent for agent in eyes.agents() if not scope.agents or agent in scope.agents]
+    agents = [agent for agent in access.agents() if not scope.agents or agent in scope.agents]
     if not agents:
         raise UnavailableError(
             "videoagent has no frames to look at: it needs robots that keep them, "
             "or videos or bags that are still where they were ingested"
         )
-    party = Party(inquiry, eyes, agents, team.looking.robot_time_limit)
+    session = LookSession(inquiry, access, agents, team.looking.robot_time_limit)
     reasoner = _reasoner(inquiry, question or inquiry.request.question, team, models, clock)
-    loop = Loop(inquiry, party, reasoner, team, scope)
+    loop = Loop(inquiry, session, reasoner, team, scope)
     try:
         if scope.since <= scope.until:
             loop.run()
     except StoppedError:
         if inquiry.cancelled.is_set() or not (loop.verdict.answer or loop.verdict.choice >= 0):
             raise
-    if not party.seen and not party.has_time:
-        raise StoppedError(f"The time limit passed before a frame was seen. {party.account()}")
-    if not party.seen and party.troubled:
-        raise UnavailableError(f"No frame could be seen. {party.account()}")
+    if not session.seen and not session.has_time:
+        raise StoppedError(f"The time limit passed before a frame was seen. {session.account()}")
+    if not session.seen and session.troubled:
+        raise UnavailableError(f"No frame could be seen. {session.account()}")
     return _finding(loop)
 
 
 def _finding(loop: Loop) -> Finding:
-    verdict, party, reasoner = loop.verdict, loop.party, loop.reasoner
+    verdict, session, reasoner = loop.verdict, loop.session, loop.reasoner
     rating = loop.ratings[-1] if loop.ratings else 2
     answered = bool(verdict.answer) and rating > 1
-    notes = [party.account(), *getattr(reasoner, "notes", ())]
+    notes = [session.account(), *getattr(reasoner, "notes", ())]
     if loop.ratings:
         notes.append(f"Confidence by round, out of 3: {', '.join(map(str, loop.ratings))}.")
     reply = Reply(
@@ -151,12 +151,12 @@ def _finding(loop: Loop) -> Finding:
         verdict.answer if answered else "Not observed in the frames that were examined.",
         choice=max(verdict.choice, 0) if loop.inquiry.request.options else -1,
         confidence=round(0.3 * rating, 2) if answered else 0.0,
-        model=", ".join(dict.fromkeys(filter(None, [reasoner.name, *party.models]))),
+        model=", ".join(dict.fromkeys(filter(None, [reasoner.name, *session.models]))),
         explanation=" ".join(notes),
         rounds=loop.inquiry.round,
-        frames_examined=len(party.seen),
+        frames_examined=len(session.seen),
     )
-    looks = verdict.looks or [look for look in party.seen if look.observation.text]
+    looks = verdict.looks or [look for look in session.seen if look.observation.text]
     return Finding(reply, [Hit(look.observation, look.score) for look in looks], loop.scope)
 
 
@@ -174,17 +174,17 @@ class VideoAgent:
     def answer(self, inquiry: Inquiry) -> Finding:
         """Run the loop over the frames of the robots and span that are asked about."""
         resources, calendar = self._resources, self._resources.memory.calendar
-        if not resources.eyes:
+        if not resources.access:
             raise UnavailableError("videoagent was given no way to reach frames")
         period = read_period(inquiry.request.question, inquiry.now, calendar)
         scope, notes = narrow(inquiry.scope, period, calendar)
-        question, known = period.rest, scope.agents or resources.eyes.agents()
+        question, known = period.rest, scope.agents or resources.access.agents()
         named = tuple(dict.fromkeys(name for name, _, _ in find_names(question, known)))
-        if named and (sight := read_sight(question, named)):
-            question = sight.question if sight.wants == "detail" else question
+        if named and (visual := read_visual(question, named)):
+            question = visual.question if visual.wants == "detail" else question
         finding = run_videoagent(
             inquiry,
-            resources.eyes,
+            resources.access,
             resources.team,
             resources.models,
             clock=lambda stamp: f"{calendar.local(stamp):%Y-%m-%d %H:%M:%S}",

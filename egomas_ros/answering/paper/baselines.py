@@ -17,14 +17,14 @@ class Flat:
 
     def __init__(self, resources: Resources, ranker: Ranker | None = None) -> None:
         self._resources = resources
-        self._captions = corpus.caption_shelves(resources.memory, ranker or Bm25())
+        self._captions = corpus.caption_corpora(resources.memory, ranker or Bm25())
 
     def _clips(self, inquiry: Inquiry, top: int) -> list[list[Hit]]:
         inquiry.stage("searching")
-        shelf, request = self._captions.get(inquiry.scope), inquiry.request
+        corpus, request = self._captions.get(inquiry.scope), inquiry.request
         query = " ".join([request.question, *request.options])
-        scores = shelf.ranker.scores(inquiry, query)
-        return [hits_in(shelf.items[at], query, scores[at]) for at in best(scores, top)]
+        scores = corpus.ranker.scores(inquiry, query)
+        return [hits_in(corpus.items[at], query, scores[at]) for at in best(scores, top)]
 
     def search(self, inquiry: Inquiry, top: int) -> list[Hit]:
         """Find the best clips, and give the likeliest record of each."""

@@ -23,14 +23,14 @@ _KEPT = 2
 
 
 @dataclass(frozen=True)
-class Shelf(Generic[Item]):
+class Corpus(Generic[Item]):
     """The items in one scope, in time order, and the ranker of their lines."""
 
     items: Sequence[Item]
     ranker: Ranker
 
 
-class Shelves(Generic[Item]):
+class CorpusCache(Generic[Item]):
     """Keeps the latest shelves. Each scope has its own, so later words cannot sway a score."""
 
     def __init__(
@@ -45,9 +45,9 @@ class Shelves(Generic[Item]):
         self._read: Callable[[Scope], Iterator[Item]] = read
         self._line: Callable[[Item, Calendar], str] = line
         self._guard, self._most = threading.Lock(), 0
-        self._kept: dict[object, Shelf[Item]] = {}
+        self._kept: dict[object, Corpus[Item]] = {}
 
-    def get(self, scope: Scope) -> Shelf[Item]:
+    def get(self, scope: Scope) -> Corpus[Item]:
         """Give the shelf for a scope as the memory is now."""
         memory: Memory = self._memory
         calendar = memory.calendar
@@ -57,19 +57,19 @@ class Shelves(Generic[Item]):
             counts = (memory.count_observations(), *memory.count_events().values())
             scope = memory.widened(scope)  # So that a moving clock finds the same shelf.
             key = (scope, state, counts)
-            shelf = self._kept.pop(key, None) or self._fill(scope, calendar)
-            self._kept[key] = shelf
+            corpus = self._kept.pop(key, None) or self._fill(scope, calendar)
+            self._kept[key] = corpus
             if len(self._kept) > _KEPT:
                 del self._kept[next(iter(self._kept))]
-            return shelf
+            return corpus
 
-    def _fill(self, scope: Scope, calendar: Calendar) -> Shelf[Item]:
+    def _fill(self, scope: Scope, calendar: Calendar) -> Corpus[Item]:
         items = list(islice(self._read(scope), MOST_DOCUMENTS + 1))
         refuse_too_many(len(items))
         ranker = self._largest.over([self._line(item, calendar) for item in items])
         if len(items) >= self._most:
             self._largest, self._most = ranker, len(items)
-        return Shelf(items, ranker)
+        return Corpus(items, ranker)
 
 
 def refuse_too_many(count: int) -> None:
@@ -86,7 +86,7 @@ def first_hand(memory: Memory, scope: Scope) -> Iterator[Observation]:
     return memory.observations(replace(scope, kinds=FIRST_HAND))
 
 
-def caption_shelves(memory: Memory, ranker: Ranker) -> Shelves[Clip]:
+def caption_corpora(memory: Memory, ranker: Ranker) -> CorpusCache[Clip]:
     """One index over everyone's own records. Summaries are not among them.
 
     The paper's documents tell both what was seen and what was said in a clip, so a caption and
@@ -97,17 +97,17 @@ def caption_shelves(memory: Memory, ranker: Ranker) -> Shelves[Clip]:
         spans = groupby(first_hand(memory, scope), lambda o: (o.start, o.agent, o.end, o.camera))
         return (tuple(clip) for _, clip in spans)
 
-    return Shelves(memory, read, clip_line, ranker)
+    return CorpusCache(memory, read, clip_line, ranker)
 
 
-def event_shelves(memory: Memory, builder: str, ranker: Ranker) -> Shelves[Event]:
+def event_corpora(memory: Memory, builder: str, ranker: Ranker) -> CorpusCache[Event]:
     """The index of one builder's events."""
 
     def read(scope: Scope) -> Iterator[Event]:
         # A summary can be longer than a window, and then tells of what came after it.
         return (e for e in memory.events(builder, scope) if not e.model or e.end <= scope.until)
 
-    return Shelves(memory, read, event_line, ranker)
+    return CorpusCache(memory, read, event_line, ranker)
 
 
 def _chunk(run: Sequence[Observation]) -> Event:
@@ -117,7 +117,7 @@ def _chunk(run: Sequence[Observation]) -> Event:
     return Event(run[0].start, max(seen.end for seen in run), text, "", agents, "", agents, ids)
 
 
-def chunk_shelves(memory: Memory, ranker: Ranker) -> Shelves[Event]:
+def chunk_corpora(memory: Memory, ranker: Ranker) -> CorpusCache[Event]:
     """The index of each window's records, joined as they are into pieces of about equal length."""
 
     def read(scope: Scope) -> Iterator[Event]:
@@ -130,4 +130,4 @@ def chunk_shelves(memory: Memory, ranker: Ranker) -> Shelves[Event]:
                 run.append(seen)
             yield _chunk(run)
 
-    return Shelves(memory, read, event_line, ranker)
+    return CorpusCache(memory, read, event_line, ranker)

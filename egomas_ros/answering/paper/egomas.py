@@ -55,24 +55,24 @@ class AgentStage:
 
     def __init__(self, resources: Resources, ranker: Ranker, floor: float) -> None:
         self._resources, self._floor = resources, floor
-        self._captions = corpus.caption_shelves(resources.memory, ranker)
+        self._captions = corpus.caption_corpora(resources.memory, ranker)
 
     def search(self, inquiry: Inquiry, events: Sequence[Passage]) -> tuple[list[Hit], str]:
         """Give the captions, and a sentence on how they were found."""
-        shelf, k = self._captions.get(inquiry.scope), self._resources.team.egomas.k
-        owners = np.array([clip[0].agent for clip in shelf.items])
-        agents = sorted({clip[0].agent for clip in shelf.items})
+        corpus, k = self._captions.get(inquiry.scope), self._resources.team.egomas.k
+        owners = np.array([clip[0].agent for clip in corpus.items])
+        agents = sorted({clip[0].agent for clip in corpus.items})
         if agents and (model := self._resources.models.generator()):
             pairs = self._write(inquiry, model, agents, events)
         else:
             pairs = [(agent, inquiry.request.question) for agent in agents]
         inquiry.stage("searching the agents' memories")
-        scored = {query: shelf.ranker.scores(inquiry, query) for query in {q for _, q in pairs}}
+        scored = {query: corpus.ranker.scores(inquiry, query) for query in {q for _, q in pairs}}
         groups = []
         for agent, query in pairs:
             scores = scored[query]
             allowed = np.where((owners == agent) & (scores >= self._floor), scores, -np.inf)
-            clips = [hits_in(shelf.items[at], query, scores[at]) for at in best(allowed, k)]
+            clips = [hits_in(corpus.items[at], query, scores[at]) for at in best(allowed, k)]
             groups.append(interleaved(clips))
         hits = interleaved(groups)
         asked = "; ".join(f'{agent} for "{query}"' for agent, query in pairs) or "no agent"
@@ -119,21 +119,21 @@ class SharedStage:
     def __init__(self, resources: Resources, events: str, ranker: Ranker) -> None:
         self._resources, self._memory, self._name = resources, resources.memory, events
         if events == CHUNKS:
-            self._shelves = corpus.chunk_shelves(self._memory, ranker)
+            self._corpora = corpus.chunk_corpora(self._memory, ranker)
         else:
-            self._shelves = corpus.event_shelves(self._memory, events, ranker)
+            self._corpora = corpus.event_corpora(self._memory, events, ranker)
 
     def search(self, inquiry: Inquiry) -> tuple[list[Passage], str]:
         """Give the best entries, and a sentence on how they were found."""
         inquiry.stage("searching the shared memory")
         caveat = "" if self._name == CHUNKS else self._check_built()
-        shelf, n = self._shelves.get(inquiry.scope), self._resources.team.egomas.n
-        scores = shelf.ranker.scores(inquiry, inquiry.request.question)
+        corpus, n = self._corpora.get(inquiry.scope), self._resources.team.egomas.n
+        scores = corpus.ranker.scores(inquiry, inquiry.request.question)
         order = best(scores, n)
         if self._name == GRAPH.name:
-            order = _with_neighbours(order, shelf.items)[:n]
-        passages = [self._passage(inquiry, shelf.items[at], max(scores[at], 0)) for at in order]
-        found = f"Took {len(order)} of the {len(shelf.items)} entries of the `{self._name}` set."
+            order = _with_neighbours(order, corpus.items)[:n]
+        passages = [self._passage(inquiry, corpus.items[at], max(scores[at], 0)) for at in order]
+        found = f"Took {len(order)} of the {len(corpus.items)} entries of the `{self._name}` set."
         return passages, found + caveat
 
     def _check_built(self) -> str:

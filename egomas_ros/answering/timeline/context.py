@@ -124,7 +124,7 @@ class Toolkit:
             logger.warning("%s", error)
 
 
-class Work:
+class QuestionContext:
     """One question's work. A model that fails is done without, and the reply says so."""
 
     def __init__(self, toolkit: Toolkit, inquiry: Inquiry, *, with_models: bool = True) -> None:

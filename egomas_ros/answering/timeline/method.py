@@ -7,7 +7,7 @@ from dataclasses import replace
 from egomas_ros.answering.inquiry import Finding, Hit, Inquiry, Resources
 from egomas_ros.answering.plan import Plan
 from egomas_ros.answering.timeline.choices.choosing import computed_choice, read_choice
-from egomas_ros.answering.timeline.context import Toolkit, Work
+from egomas_ros.answering.timeline.context import QuestionContext, Toolkit
 from egomas_ros.answering.timeline.matching.literal import SHORT
 from egomas_ros.answering.timeline.matching.mentions import find_mentions
 from egomas_ros.answering.timeline.model_reading import read_with
@@ -18,34 +18,34 @@ from egomas_ros.answering.timeline.retrieval.ranking import Weights
 from egomas_ros.answering.timeline.retrieval.search import Retriever
 
 
-def _read_by_model(work: Work, hits: list[Hit]) -> Outcome | None:
+def _read_by_model(context: QuestionContext, hits: list[Hit]) -> Outcome | None:
     """Give None where there is no generative model, or it failed."""
-    if not (hits and (model := work.generator)):
+    if not (hits and (model := context.generator)):
         return None
     distinct = list({hit.observation.id: hit for hit in hits}.values())
-    return work.use(model.name, lambda: read_with(model, work, distinct))
+    return context.use(model.name, lambda: read_with(model, context, distinct))
 
 
-def _choose(work: Work, plan: Plan, retriever: Retriever) -> Outcome:
-    computed = computed_choice(work, plan, retriever)
+def _choose(context: QuestionContext, plan: Plan, retriever: Retriever) -> Outcome:
+    computed = computed_choice(context, plan, retriever)
     if computed and computed.answer and plan.operation != "meanwhile":
         return computed
-    by_model = _read_by_model(work, list(retriever.best(plan))) if work.generator else None
-    return by_model or computed or read_choice(work, plan, retriever)
+    by_model = _read_by_model(context, list(retriever.best(plan))) if context.generator else None
+    return by_model or computed or read_choice(context, plan, retriever)
 
 
-def _answer(work: Work, plan: Plan, retriever: Retriever) -> Outcome:
-    outcome = execute(work, plan, retriever.best)
+def _answer(context: QuestionContext, plan: Plan, retriever: Retriever) -> Outcome:
+    outcome = execute(context, plan, retriever.best)
     if outcome.answer and plan.operation != "read":
         return outcome
     # What the operations have found absent or only talked about is not left to a model.
-    if work.generator and (plan.operation == "read" or not outcome.reason):
-        by_model = _read_by_model(work, [*outcome.hits[:10], *retriever.best(plan)])
+    if context.generator and (plan.operation == "read" or not outcome.reason):
+        by_model = _read_by_model(context, [*outcome.hits[:10], *retriever.best(plan)])
         if by_model and (by_model.answer or not outcome.answer):
             return by_model
     if outcome.answer:
         return outcome
-    second = read_accounts(work, plan, retriever.best(plan))
+    second = read_accounts(context, plan, retriever.best(plan))
     return second if second.answer else outcome
 
 
@@ -62,31 +62,31 @@ class Timeline:
 
     def plan(self, inquiry: Inquiry) -> Plan:
         """Plan a question by rules."""
-        return plan_by_rules(Work(self._toolkit, inquiry))
+        return plan_by_rules(QuestionContext(self._toolkit, inquiry))
 
     def search(self, inquiry: Inquiry, top: int) -> list[Hit]:
         """Find evidence by words alone, best first."""
-        work = Work(self._toolkit, inquiry, with_models=False)
-        plan = plan_by_rules(work)
-        hits = list(Retriever(work, self._weights).best(plan, top))
+        context = QuestionContext(self._toolkit, inquiry, with_models=False)
+        plan = plan_by_rules(context)
+        hits = list(Retriever(context, self._weights).best(plan, top))
         # Among short captions, the first or last mentions are what an answer would cite.
         short = all(len(hit.observation.text) <= SHORT for hit in hits)
         if short and plan.target.text and not (plan.anchors or inquiry.request.options):
             end = "first" if plan.operation == "first" else "last"
-            found = find_mentions(work, plan.target, plan.scope, only=end).there
+            found = find_mentions(context, plan.target, plan.scope, only=end).there
             hits = [*hits_of(found[:: 1 if end == "first" else -1])[: top // 2 + 1], *hits]
         return list({hit.observation.id: hit for hit in hits}.values())[:top]
 
     def answer(self, inquiry: Inquiry) -> Finding:
         """Answer from evidence, or say that it was not observed."""
         inquiry.stage("planning")
-        work = Work(self._toolkit, inquiry)
-        retriever = Retriever(work, self._weights)
-        for attempt, plan in enumerate(plans(work, self._planner)):
-            work.rounds += attempt
-            outcome = (_choose if inquiry.request.options else _answer)(work, plan, retriever)
+        context = QuestionContext(self._toolkit, inquiry)
+        retriever = Retriever(context, self._weights)
+        for attempt, plan in enumerate(plans(context, self._planner)):
+            context.rounds += attempt
+            outcome = (_choose if inquiry.request.options else _answer)(context, plan, retriever)
             if outcome.answer:
                 break
         if not outcome.answer and not outcome.hits:
             outcome = replace(outcome, hits=retriever.best(plan)[:3])
-        return Finding(reply_to(work, outcome, plan.describe()), outcome.hits, plan.scope)
+        return Finding(reply_to(context, outcome, plan.describe()), outcome.hits, plan.scope)

@@ -9,7 +9,7 @@ from egomas_ros.answering.citing import shorten
 from egomas_ros.answering.inquiry import Hit
 from egomas_ros.answering.reader import prompt
 from egomas_ros.answering.reader.schemas import Answered, Chosen, chosen_among
-from egomas_ros.answering.timeline.context import Work
+from egomas_ros.answering.timeline.context import QuestionContext
 from egomas_ros.answering.timeline.operations.outcome import Outcome
 from egomas_ros.models.interfaces import Generator, PromptTooLongError
 from egomas_ros.models.prompting import data_block
@@ -30,15 +30,15 @@ _ANSWER = (
 )
 
 
-def _line(work: Work, hit: Hit) -> str:
-    seen, request = hit.observation, work.inquiry.request
+def _line(context: QuestionContext, hit: Hit) -> str:
+    seen, request = hit.observation, context.inquiry.request
     wanted = set(words.terms(" ".join([request.question, *request.options])))
     sentences = words.sentences(seen.text)
     kept = sorted(sentences, key=lambda s: -len(wanted.intersection(words.terms(s))))[:_SENTENCES]
     where = f" at {seen.place}" if seen.place else ""
     how = f" heard {seen.speaker or 'someone'} say" if seen.kind == "speech" else ""
     text = " ".join(sentence for sentence in sentences if sentence in kept)
-    return f"{work.calendar.minute(seen.start)} {seen.agent}{where}{how}: {text}"
+    return f"{context.calendar.minute(seen.start)} {seen.agent}{where}{how}: {text}"
 
 
 def _is_borne_out(answer: str, question: str, cited: str) -> bool:
@@ -51,13 +51,13 @@ def _is_borne_out(answer: str, question: str, cited: str) -> bool:
     return 2 * len(added & told) >= len(added) if added else bool(asked & told)
 
 
-def read_with(model: Generator, work: Work, hits: Sequence[Hit]) -> Outcome:
+def read_with(model: Generator, context: QuestionContext, hits: Sequence[Hit]) -> Outcome:
     """Answer from as many hits as fit the model's context, best first. May raise `ModelError`."""
-    inquiry, options = work.inquiry, work.inquiry.request.options
+    inquiry, options = context.inquiry, context.inquiry.request.options
     inquiry.stage("reading")
-    question = prompt.question_block(inquiry, work.calendar)
+    question = prompt.question_block(inquiry, context.calendar)
     task = f"{question}\n{_TASK}{_CHOOSE if options else _ANSWER}"
-    records = [(hit, _line(work, hit)) for hit in hits]
+    records = [(hit, _line(context, hit)) for hit in hits]
     costs = (model.count_tokens(line) for _, line in records)
     if not (count := prompt.how_many_fit(model, costs, task, _REPLY_TOKENS)):
         raise PromptTooLongError(f"no record fits the context of {model.name}")
@@ -72,13 +72,15 @@ def read_with(model: Generator, work: Work, hits: Sequence[Hit]) -> Outcome:
 
     shown, verdict = prompt.with_fewer(records[:count], ask)
     cited = [shown[n - 1] for n in dict.fromkeys(verdict.evidence) if 1 <= n <= len(shown)]
-    work.note(f"The model read {len(shown)} record(s) and cited {len(cited)}.")
+    context.note(f"The model read {len(shown)} record(s) and cited {len(cited)}.")
     evidence = [hit for hit, _ in cited] or hits
     if isinstance(verdict, Chosen):
         choice = prompt.LETTERS.index(verdict.choice)
         return Outcome(options[choice] if cited else "", evidence, _SURE, choice=choice)
     answer, told = shorten(verdict.answer, 400), " ".join(line for _, line in cited)
     if answer and not (cited and _is_borne_out(answer, inquiry.request.question, told)):
-        work.note("Its answer was dropped, because the records that it cites do not bear it out.")
+        context.note(
+            "Its answer was dropped, because the records that it cites do not bear it out."
+        )
         answer = ""
     return Outcome(answer, evidence, _SURE)

@@ -14,7 +14,7 @@ from egomas_ros.answering.english.time_words import Period, read_period
 from egomas_ros.answering.inquiry import Inquiry
 from egomas_ros.answering.plan import Clause, Operation, Plan, Relation, Role, Wanted
 from egomas_ros.answering.reader.prompt import ask
-from egomas_ros.answering.timeline.context import Work
+from egomas_ros.answering.timeline.context import QuestionContext
 from egomas_ros.memory.index.search import term
 from egomas_ros.models.interfaces import Generator, UnparsableError
 from egomas_ros.models.prompting import data_block
@@ -99,30 +99,30 @@ def narrow(scope: Scope, period: Period, calendar: Calendar) -> tuple[Scope, lis
     return replace(scope, since=since, until=max(until, 0)), [note]
 
 
-def _spelt_right(work: Work) -> tuple[str, list[str]]:
-    names, past = set(work.names.words()), replace(work.inquiry.scope, since=0)
+def _spelt_right(context: QuestionContext) -> tuple[str, list[str]]:
+    names, past = set(context.names.words()), replace(context.inquiry.scope, since=0)
 
     def was_seen(word: str) -> bool:
-        return word in names or work.search.count(term(stem(word)), past) > 0
+        return word in names or context.search.count(term(stem(word)), past) > 0
 
-    question = tidy(work.inquiry.request.question)
-    question, notes = mend_spelling(question, [*work.search.vocabulary(), *names], was_seen)
+    question = tidy(context.inquiry.request.question)
+    question, notes = mend_spelling(question, [*context.search.vocabulary(), *names], was_seen)
     return tidy(question), notes
 
 
-def plan_by_rules(work: Work) -> Plan:
+def plan_by_rules(context: QuestionContext) -> Plan:
     """Plan a question with no language model."""
-    inquiry, planner = work.inquiry, RulePlanner(work.names)
+    inquiry, planner = context.inquiry, RulePlanner(context.names)
     options = inquiry.request.options
-    whole, notes = _spelt_right(work)
+    whole, notes = _spelt_right(context)
     # In a list of happenings, "tomorrow" or "in the evening" describes one of them.
-    listed = plan_order(whole, options, Plan("order", Clause(), inquiry.scope), work.names)
+    listed = plan_order(whole, options, Plan("order", Clause(), inquiry.scope), context.names)
     if listed and listed.labels:
         return replace(listed, question=whole, message=whole, notes=tuple(notes))
 
     def period_of(text: str) -> Period:
         # With options, which morning is meant is for the evidence to show.
-        return read_period(text, inquiry.now, work.calendar, by_itself=not options)
+        return read_period(text, inquiry.now, context.calendar, by_itself=not options)
 
     def time_in(text: str) -> str:
         period = period_of(text)
@@ -131,15 +131,17 @@ def plan_by_rules(work: Work) -> Plan:
     period = period_of(main_question(whole, time_in))
     if not period.said and planner.plan(period.rest, options, inquiry.scope).operation == "recap":
         period = replace(period_of(whole), rest=period.rest)  # "I was away today. What went on?"
-    scope, read_as = narrow(inquiry.scope, period, work.calendar)
+    scope, read_as = narrow(inquiry.scope, period, context.calendar)
     plan = planner.plan(period.rest, options, scope)
     return replace(plan, message=period_of(whole).rest, notes=(*notes, *read_as))
 
 
-def plans(work: Work, planner: str) -> list[Plan]:
+def plans(context: QuestionContext, planner: str) -> list[Plan]:
     """Give the plans to try in turn: the model's, if one is set and writes one, then the rules'."""
-    by_rules, model = plan_by_rules(work), work.generator
-    if model is None or planner == "rules" or work.inquiry.request.options:
+    by_rules, model = plan_by_rules(context), context.generator
+    if model is None or planner == "rules" or context.inquiry.request.options:
         return [by_rules]
-    written = work.use(model.name, lambda: plan_by_model(work.inquiry, model, work.names, by_rules))
+    written = context.use(
+        model.name, lambda: plan_by_model(context.inquiry, model, context.names, by_rules)
+    )
     return [written, by_rules] if written else [by_rules]

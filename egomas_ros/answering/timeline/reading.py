@@ -16,17 +16,17 @@ from egomas_ros.answering.timeline.choices.support import (
     best_sentences,
     sentence_support,
 )
-from egomas_ros.answering.timeline.context import Toolkit, Work
+from egomas_ros.answering.timeline.context import QuestionContext, Toolkit
 from egomas_ros.answering.timeline.operations.extraction import closest_sentences, extract
 from egomas_ros.answering.timeline.operations.outcome import Outcome, reply_to
 from egomas_ros.text import words
 
 
-def _choose(work: Work, hits: Sequence[Hit]) -> Outcome:
-    request = work.inquiry.request
+def _choose(context: QuestionContext, hits: Sequence[Hit]) -> Outcome:
+    request = context.inquiry.request
     asked = set(words.terms(request.question))
     shares = []
-    headings = " ".join(heading(hit.observation, work.calendar) for hit in hits[:3])
+    headings = " ".join(heading(hit.observation, context.calendar) for hit in hits[:3])
     for option in request.options:
         own = set(words.terms(option)) - asked
         told = best_sentences(f"{request.question} {option}", hits, 3)
@@ -34,20 +34,22 @@ def _choose(work: Work, hits: Sequence[Hit]) -> Outcome:
             len(own.intersection(words.terms(" ".join([*told, headings])))) / (len(own) or 1)
         )
     evidence = [hits] * len(request.options)
-    scores = np.array(shares) + sentence_support(work, request.question, request.options, evidence)
+    scores = np.array(shares) + sentence_support(
+        context, request.question, request.options, evidence
+    )
     choice, chance = best_option(scores, request.options)
     return Outcome(request.options[choice] if shares[choice] else "", hits, chance, choice=choice)
 
 
 def read_plainly(inquiry: Inquiry, resources: Resources, hits: Sequence[Hit]) -> Finding:
     """Answer from these hits alone, with no plan and no further search."""
-    work = Work(Toolkit(resources), inquiry)
+    context = QuestionContext(Toolkit(resources), inquiry)
     if inquiry.request.options:
-        outcome = _choose(work, hits)
+        outcome = _choose(context, hits)
     else:
         question = tidy(inquiry.request.question)
-        plan = Plan("read", read_clause(question, work.names), inquiry.scope, question=question)
-        outcome = extract(work, plan, closest_sentences(plan, hits, 0.5), 0.5)
-    work.note(f"The small readers went through {len(hits)} record(s).")
+        plan = Plan("read", read_clause(question, context.names), inquiry.scope, question=question)
+        outcome = extract(context, plan, closest_sentences(plan, hits, 0.5), 0.5)
+    context.note(f"The small readers went through {len(hits)} record(s).")
     cited = {hit.observation.id: hit for hit in (*outcome.hits[:1], *hits)}
-    return Finding(reply_to(work, outcome), list(cited.values()))
+    return Finding(reply_to(context, outcome), list(cited.values()))

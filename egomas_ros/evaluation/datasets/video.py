@@ -69,7 +69,7 @@ def read_tracks(path: Path) -> dict[str, Track]:
 
 
 class CaptionTrack:
-    """The `Eyes` of one such video."""
+    """The `FrameAccess` of one such video."""
 
     def __init__(self, video: str, track: Track, embedder: Embedder) -> None:
         self._video, self._embedder = video, embedder

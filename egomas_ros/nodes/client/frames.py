@@ -15,7 +15,7 @@ from egomas_ros.looks import Order, Report
 from egomas_ros.memory.reader import Agent
 from egomas_ros.messages import GET_FRAME, LOOK_AGAIN, order_fields, read_report
 from egomas_ros.nodes.common import names as ros
-from egomas_ros.recordings.frames.access import Footage
+from egomas_ros.recordings.frames.access import RecordedFrames
 from egomas_ros.records import Scope
 from egomas_ros.settings.robots import ros_name
 from egomas_ros.times import MINUTE
@@ -71,7 +71,7 @@ def _complete(calls: Sequence[_Call], cancelled: threading.Event) -> None:
             call.close()
 
 
-class RobotEyes:
+class RobotFrames:
     """The clients of every robot's `look_again` and `get_frame`, made when first needed."""
 
     def __init__(self, node: Any, namespace: str) -> None:
@@ -125,11 +125,15 @@ class RobotEyes:
         return bytes(call.response.image.data)
 
 
-class TeamEyes:
-    """The `Eyes` of a running team: its robots, and any recordings that its memory holds."""
+class TeamFrames:
+    """The `FrameAccess` of a running team: its robots, and any recordings that its memory holds."""
 
-    def __init__(self, robots: RobotEyes, resources: Resources) -> None:
-        self._robots, self._memory, self._footage = robots, resources.memory, Footage(resources)
+    def __init__(self, robots: RobotFrames, resources: Resources) -> None:
+        self._robots, self._memory, self._recordings = (
+            robots,
+            resources.memory,
+            RecordedFrames(resources),
+        )
         for robot in resources.team.robots:
             robots.in_reach(robot.name)  # So that they have met by the first question.
 
@@ -140,7 +144,7 @@ class TeamEyes:
             for agent in self._memory.agents()
             if agent.heartbeat and (self._robots.in_reach(agent.name) or self._kept_frames(agent))
         ]
-        return list(dict.fromkeys([*robots, *self._footage.agents()]))
+        return list(dict.fromkeys([*robots, *self._recordings.agents()]))
 
     def _kept_frames(self, agent: Agent) -> bool:
         last = agent.last or 0
@@ -149,7 +153,7 @@ class TeamEyes:
         return any(seen.frame and "fingerprint" not in seen.extra for seen in list(newest))
 
     def _recorded(self, agents: Sequence[str]) -> list[str]:
-        on_disk = self._footage.agents()
+        on_disk = self._recordings.agents()
         return [agent for agent in agents if agent in on_disk and not self._robots.in_reach(agent)]
 
     def look(self, orders: Mapping[str, Order], cancelled: threading.Event) -> dict[str, Report]:
@@ -161,10 +165,10 @@ class TeamEyes:
             target=lambda: reports.update(self._robots.look(there, cancelled)), daemon=True
         )
         asking.start()
-        reports.update(self._footage.look(here, cancelled) if here else {})
+        reports.update(self._recordings.look(here, cancelled) if here else {})
         asking.join()
         return reports
 
     def frame(self, agent: str, frame: str) -> bytes:
         """Give a frame as a JPEG, or raise `UnavailableError`."""
-        return (self._footage if self._recorded([agent]) else self._robots).frame(agent, frame)
+        return (self._recordings if self._recorded([agent]) else self._robots).frame(agent, frame)

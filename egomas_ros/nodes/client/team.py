@@ -43,10 +43,10 @@ class TeamLink:
         """`team` gives the default time limit; `wait` is the seconds allowed to find the team."""
         from rclpy.action.client import ActionClient
 
-        from egomas_ros.nodes.client.frames import RobotEyes
+        from egomas_ros.nodes.client.frames import RobotFrames
         from egomas_ros.nodes.common import names as ros
 
-        self._eyes = RobotEyes(node, node.get_namespace())
+        self._access = RobotFrames(node, node.get_namespace())
         self._node, self._team, self._patience = node, team, wait
         self._service: Any = node.create_client(
             ros.interface("egomas_ros/srv/AskTeam"), ros.ASK_SERVICE, qos_profile=ros.DEEP
@@ -67,7 +67,7 @@ class TeamLink:
 
     def frame(self, agent: str, frame: str) -> bytes:
         """Fetch a frame from its robot as JPEG, or raise `UnavailableError`."""
-        return self._eyes.frame(agent, frame)
+        return self._access.frame(agent, frame)
 
     def ask(
         self,

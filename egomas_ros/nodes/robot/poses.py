@@ -14,7 +14,7 @@ from egomas_ros.errors import InputError
 from egomas_ros.messages import ESTIMATE, ODOMETRY, POSE_TYPES, read_pose, read_time, stamp_in
 from egomas_ros.nodes.common.names import interface
 from egomas_ros.nodes.common.node import TeamNode
-from egomas_ros.perception.location import SPACING, PoseTrack, Whereabouts
+from egomas_ros.perception.location import SPACING, Locator, PoseTrack
 from egomas_ros.records import Pose, lasts
 
 logger = logging.getLogger(__name__)
@@ -23,7 +23,7 @@ logger = logging.getLogger(__name__)
 class TopicPoses:
     """Subscribes in the way that the topic's publishers need, as they come and go."""
 
-    def __init__(self, node: TeamNode, topic: str, where: Whereabouts, track: PoseTrack) -> None:
+    def __init__(self, node: TeamNode, topic: str, where: Locator, track: PoseTrack) -> None:
         self._node, self._where, self._track = node, where, track
         self._topic: str = node.resolve_topic_name(topic)
         self._publishers: set[bytes] = set()
@@ -101,7 +101,7 @@ class TfPoses:
             self._track.add(read_time(found.header.stamp) or self._node.now(), pose)
 
 
-def follow_pose(node: TeamNode, source: str, where: Whereabouts) -> TopicPoses | TfPoses | None:
+def follow_pose(node: TeamNode, source: str, where: Locator) -> TopicPoses | TfPoses | None:
     """Give `where` a track that follows a robot's `pose` setting."""
     if not source:
         return None

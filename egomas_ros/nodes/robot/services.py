@@ -24,7 +24,7 @@ from egomas_ros.perception.frames.store import FrameStore
 from egomas_ros.perception.frames.worker import Job, Looker, embed_ahead, has_room
 from egomas_ros.perception.frames.writer import FrameKeeper
 from egomas_ros.perception.outbox import Outbox
-from egomas_ros.perception.privacy import Curtain
+from egomas_ros.perception.privacy import PrivacyGate
 from egomas_ros.records import Observation, Scope
 from egomas_ros.settings.robots import RobotSettings
 from egomas_ros.times import find_zone, machine_zone
@@ -35,7 +35,7 @@ logger = logging.getLogger(__name__)
 _RECENT = 32  # Calls whose work a repeat can share.
 
 
-class Lookout:
+class FrameServices:
     """Used on the node's thread. `learn` puts a look in the outbox.
 
     The services are offered once there is a frame, so a robot with no camera is never asked.
@@ -175,17 +175,17 @@ class Lookout:
             self._store.close()
 
 
-def offer_pause(node: TeamNode, outbox: Outbox) -> Curtain:
+def offer_pause(node: TeamNode, outbox: Outbox) -> PrivacyGate:
     """Make a robot's curtain, and let others draw and open it."""
     zone = find_zone(node.team.time_zone or machine_zone())
-    curtain = Curtain(node.team.privacy, zone, outbox.path.with_suffix(".paused"))
+    gate = PrivacyGate(node.team.privacy, zone, outbox.path.with_suffix(".paused"))
 
     def serve(request: Any, response: Any) -> Any:
         try:
             if request.resume:
-                curtain.resume()
+                gate.resume()
             else:
-                curtain.pause(request.seconds)
+                gate.pause(request.seconds)
         except EgomasError as error:
             response.message = str(error)
         else:
@@ -194,4 +194,4 @@ def offer_pause(node: TeamNode, outbox: Outbox) -> Curtain:
         return response
 
     node.create_service(ros.interface("egomas_ros/srv/Pause"), ros.PAUSE, serve)
-    return curtain
+    return gate

@@ -93,7 +93,7 @@ def _thumbnail(frame: Frame) -> bytes:
 
 
 @dataclass
-class Narrator:
+class ObservationBuilder:
     """Follows one camera. `window` is the memory's, in nanoseconds."""
 
     agent: str
@@ -152,13 +152,13 @@ def caption_frames(
     `window` is `Memory.window`, in nanoseconds. `recall` gives the caption that an earlier run
     stored for a stamp. A frame that cannot be decoded is passed over, unless none can be.
     """
-    narrator = Narrator(agent, captioner.name, window)
+    builder = ObservationBuilder(agent, captioner.name, window)
     named = (replace(f if isinstance(f, Frame) else Frame(*f), camera=camera) for f in frames)
     growing: Observation | None = None
     for batch in _batches(_keyframes(named, settings, f"{agent} {camera}".strip()), settings.batch):
         texts = _recalled(batch, [recall(k.stamp) for k in batch], captioner, settings)
         for keyframe, text in zip(batch, texts, strict=True):
-            observation = narrator.observe(keyframe, text)
+            observation = builder.observe(keyframe, text)
             if growing and not (observation and observation.revision):
                 yield growing
             growing = observation

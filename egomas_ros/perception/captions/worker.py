@@ -11,7 +11,7 @@ from dataclasses import replace
 
 from egomas_ros.errors import EgomasError
 from egomas_ros.models.interfaces import Captioner
-from egomas_ros.perception.captions.builder import Narrator, describe
+from egomas_ros.perception.captions.builder import ObservationBuilder, describe
 from egomas_ros.perception.captions.keyframes import Keyframe, Scene
 from egomas_ros.records import Observation
 from egomas_ros.settings.robots import CaptionerSettings
@@ -25,11 +25,11 @@ _RATE_SPAN = 300.0
 class CaptionQueue:
     """One thread adds and collects. Another takes keyframes in order, and finishes each."""
 
-    def __init__(self, narrator: Narrator, most: int) -> None:
+    def __init__(self, builder: ObservationBuilder, most: int) -> None:
         """Past `most` changes of scene, the waiting ones are thinned out."""
         self.dropped = 0
         self.asked_at: float | None = None  # When it last needed the model, on the steady clock.
-        self._narrator, self._most = narrator, most
+        self._builder, self._most = builder, most
         self._guard = threading.Lock()
         self._waiting: list[Keyframe] = []
         self._taken = 0  # The first of those waiting, which the model has.
@@ -85,7 +85,7 @@ class CaptionQueue:
         """Drop such keyframes unless the model has them, and extend no earlier observation."""
         with self._guard:
             self._waiting[self._taken :] = [k for k in self._waiting[self._taken :] if not holds(k)]
-            self._narrator.interrupt()
+            self._builder.interrupt()
 
     def rate(self) -> float:
         """Give the captions a minute, lately."""
@@ -95,11 +95,11 @@ class CaptionQueue:
         return 60 * (len(recent) - 1) / max(now - recent[0], 1) if len(recent) > 1 else 0.0
 
     def _observe(self, keyframe: Keyframe, text: str) -> None:
-        if observation := self._narrator.observe(keyframe, text):
+        if observation := self._builder.observe(keyframe, text):
             self._done.append(observation)
 
     def _outdates(self, new: Keyframe, old: Keyframe) -> bool:
-        window = self._narrator.window
+        window = self._builder.window
         earlier = self._waiting[-2] if len(self._waiting) > 1 else new
         one_window = earlier.stamp // window == new.stamp // window
         return new.link == old.link == "still" and one_window and earlier is not new

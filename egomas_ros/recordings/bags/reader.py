@@ -15,7 +15,7 @@ from rosbags import rosbag1, rosbag2
 from egomas_ros.errors import InputError
 from egomas_ros.messages import ESTIMATE, ODOMETRY, POSE_TYPES, read_pose, read_time
 from egomas_ros.perception.images import is_depth
-from egomas_ros.perception.location import SPACING, PoseTrack, Whereabouts
+from egomas_ros.perception.location import SPACING, Locator, PoseTrack
 from egomas_ros.recordings.bags import types
 from egomas_ros.recordings.bags.types import COMPRESSED_IMAGE, IMAGE, OBSERVATION, STRING, typestore
 from egomas_ros.records import lasts
@@ -175,9 +175,9 @@ def _pose_topic(bag: Bag, agent: str, team: Team) -> Topic | None:
     return next((found[0] for found in choices if len(found) == 1), None)
 
 
-def bag_whereabouts(bag: Bag, agent: str, team: Team) -> Whereabouts:
+def bag_locator(bag: Bag, agent: str, team: Team) -> Locator:
     """Read an agent's poses. They belong to no run, so odometry is never offered as a goal."""
-    where = Whereabouts(None, team.areas, team.privacy)
+    where = Locator(None, team.areas, team.privacy)
     where.run_id = ""
     if topic := _pose_topic(bag, agent, team):
         track = where.track = PoseTrack(kept=sys.maxsize)

@@ -21,7 +21,7 @@ from egomas_ros.times import LATEST, from_seconds
 if TYPE_CHECKING:
     from egomas_ros.perception.frames.store import FrameStore
     from egomas_ros.perception.frames.worker import Looker
-    from egomas_ros.recordings.frames.source import Reel, ReelShelf, Stretch
+    from egomas_ros.recordings.frames.source import RecordedCamera, RecordedSource, Stretch
 
 _NO_QUOTA = 1 << 62
 
@@ -39,24 +39,24 @@ def open_cache(path: Path) -> FrameStore:
 def recorded_frame(caption: Observation) -> bytes:
     """Give the frame that `egomas ingest` captioned as a JPEG, or raise `UnavailableError`."""
     from egomas_ros.perception.images import to_jpeg
-    from egomas_ros.recordings.frames.source import Reel
+    from egomas_ros.recordings.frames.source import RecordedCamera
 
-    if not (reel := Reel.of(caption)):
+    if not (recorded := RecordedCamera.of(caption)):
         raise UnavailableError("it was not made from a video or bag")
-    if not reel.is_there():
-        raise UnavailableError(f"{reel.path.name} has been moved or changed since it was read")
-    return to_jpeg(reel.pixels(caption.start))
+    if not recorded.is_there():
+        raise UnavailableError(f"{recorded.path.name} has been moved or changed since it was read")
+    return to_jpeg(recorded.pixels(caption.start))
 
 
-class Footage:
-    """The `Eyes` of a memory file. It stores no looks, since asking a file only reads."""
+class RecordedFrames:
+    """The `FrameAccess` of a memory file. It stores no looks, since asking a file only reads."""
 
     def __init__(self, resources: Resources) -> None:
         self._resources = resources
         self._guard = threading.RLock()
-        self._stretches: dict[str, dict[Reel, Stretch]] = defaultdict(dict)
+        self._stretches: dict[str, dict[RecordedCamera, Stretch]] = defaultdict(dict)
         self._lookers: dict[str, Looker] = {}
-        self._shelves: dict[str, ReelShelf] = {}
+        self._sources: dict[str, RecordedSource] = {}
         self._read_up_to, self._removal = 0, None
         self._cache: FrameStore | None = None
 
@@ -68,12 +68,12 @@ class Footage:
             self._catch_up()
             return [
                 agent
-                for agent, reels in self._stretches.items()
-                if any(reel.is_there() for reel in reels)
+                for agent, cameras in self._stretches.items()
+                if any(recorded.is_there() for recorded in cameras)
             ]
 
     def _catch_up(self) -> None:
-        from egomas_ros.recordings.frames.source import Reel, Stretch
+        from egomas_ros.recordings.frames.source import RecordedCamera, Stretch
 
         memory, team = self._resources.memory, self._resources.team
         if (removal := memory.setting(tombstones.LAST_REMOVAL)) != self._removal:
@@ -83,12 +83,14 @@ class Footage:
         sql = "SELECT change FROM observations WHERE change > ? AND instr(extra, 'fingerprint')"
         changes = [change for (change,) in memory.db.execute(sql, [self._read_up_to])]
         for caption in memory.observations_at(changes).values():
-            if reel := Reel.of(caption, from_seconds(team.frames.period)):
+            if recorded := RecordedCamera.of(caption, from_seconds(team.frames.period)):
                 known = self._stretches[caption.agent]
                 # What `ingest` was told to leave out has no caption, and is left out here too.
                 since, until = caption.start, caption.end + from_seconds(team.captioner.period)
-                old = known.get(reel) or Stretch(reel, caption.camera, since, until)
-                known[reel] = replace(old, since=min(old.since, since), until=max(old.until, until))
+                old = known.get(recorded) or Stretch(recorded, caption.camera, since, until)
+                known[recorded] = replace(
+                    old, since=min(old.since, since), until=max(old.until, until)
+                )
         self._read_up_to = latest
 
     def _embeddings(self) -> FrameStore:
@@ -99,16 +101,16 @@ class Footage:
 
     def _looker(self, agent: str) -> Looker:
         from egomas_ros.perception.frames.worker import Looker
-        from egomas_ros.recordings.frames.source import ReelShelf
+        from egomas_ros.recordings.frames.source import RecordedSource
 
         team, models = self._resources.team, self._resources.models
         with self._guard:
             if agent not in self._lookers:
-                self._shelves[agent] = ReelShelf(self._embeddings, team.frames.side)
-                self._lookers[agent] = Looker(agent, self._shelves[agent], models, team)
-            shelf = self._shelves[agent]
-            shelf.stretches = _told_apart(list(self._stretches[agent].values()))
-            shelf.forgotten = [
+                self._sources[agent] = RecordedSource(self._embeddings, team.frames.side)
+                self._lookers[agent] = Looker(agent, self._sources[agent], models, team)
+            source = self._sources[agent]
+            source.stretches = _told_apart(list(self._stretches[agent].values()))
+            source.forgotten = [
                 scope
                 for scope in tombstones.within(self._resources.memory.db.conn, 0, LATEST)
                 if not scope.places and (not scope.agents or agent in scope.agents)
@@ -139,8 +141,8 @@ class Footage:
 
 def _told_apart(stretches: list[Stretch]) -> list[Stretch]:
     """Name videos of one agent that start together after their files, so that ids differ."""
-    starts = Counter((s.camera, s.reel.start) for s in stretches if not s.reel.topic)
+    starts = Counter((s.camera, s.recorded.start) for s in stretches if not s.recorded.topic)
     return [
-        replace(s, camera=s.reel.path.name) if starts[s.camera, s.reel.start] > 1 else s
+        replace(s, camera=s.recorded.path.name) if starts[s.camera, s.recorded.start] > 1 else s
         for s in stretches
     ]

@@ -55,7 +55,7 @@ def frame_at(path: Path, offset: int) -> Pixels:
 
 
 @dataclass(frozen=True)
-class Reel:
+class RecordedCamera:
     """A video that begins at `start`, or else a bag's `topic`."""
 
     path: Path
@@ -65,7 +65,7 @@ class Reel:
     period: int = SECOND
 
     @classmethod
-    def of(cls, caption: Observation, period: int = SECOND) -> Reel | None:
+    def of(cls, caption: Observation, period: int = SECOND) -> RecordedCamera | None:
         """Give the reel that `egomas ingest` made an observation from, if it did."""
         extra = caption.extra
         with suppress(KeyError, ValueError, OverflowError):
@@ -125,32 +125,36 @@ class Reel:
 class Stretch:
     """The part of a reel that may be looked at."""
 
-    reel: Reel
+    recorded: RecordedCamera
     camera: str
     since: int
     until: int
 
 
-class ReelShelf:
+class RecordedSource:
     """A `FrameSource`. `cache` gives the file of embeddings; `side` bounds a frame's size."""
 
     def __init__(self, cache: Callable[[], FrameStore], side: int) -> None:
         self.stretches: Sequence[Stretch] = ()
         self.forgotten: Sequence[Scope] = ()
         self._cache, self._side = cache, side
-        self._reels: dict[str, Reel] = {}
+        self._cameras: dict[str, RecordedCamera] = {}
 
     def frames(self, since: int, until: int) -> list[Kept]:
         """List a span's frames by time, leaving out what is forgotten or no longer on disk."""
         found = []
         for stretch in self.stretches:
-            reel, low, high = stretch.reel, max(since, stretch.since), min(until, stretch.until)
-            if low <= high and reel.is_there():
-                self._reels[name := f"{reel.fingerprint}{reel.topic}"] = reel
+            recorded, low, high = (
+                stretch.recorded,
+                max(since, stretch.since),
+                min(until, stretch.until),
+            )
+            if low <= high and recorded.is_there():
+                self._cameras[name := f"{recorded.fingerprint}{recorded.topic}"] = recorded
                 with suppress(EgomasError):
                     found += [
-                        Kept(stretch.camera, stamp, f"{name}+{stamp - reel.start}")
-                        for stamp in reel.stamps()
+                        Kept(stretch.camera, stamp, f"{name}+{stamp - recorded.start}")
+                        for stamp in recorded.stamps()
                         if low <= stamp <= high
                         and not any(gone.since <= stamp <= gone.until for gone in self.forgotten)
                     ]
@@ -159,9 +163,9 @@ class ReelShelf:
     def pixels(self, frame: Kept) -> Pixels | None:
         """Decode a frame that `frames` has listed."""
         name, _, offset = frame.scene.rpartition("+")
-        reel = self._reels[name]
+        recorded = self._cameras[name]
         with suppress(EgomasError):
-            return shrink(reel.pixels(reel.start + int(offset)), self._side)
+            return shrink(recorded.pixels(recorded.start + int(offset)), self._side)
         return None
 
     def vectors(self, model: str, scenes: Sequence[str]) -> dict[str, Vectors]:

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from egomas_ros.answering.english.visual import any_sight, read_sight
+from egomas_ros.answering.english.visual import any_visual, read_visual
 from egomas_ros.looks import ASK, Order, Segment
 
 
@@ -29,9 +29,9 @@ from egomas_ros.looks import ASK, Order, Segment
     ],
 )
 def test_what_a_question_takes_for_granted(question, wants, subjects):
-    sight = read_sight(question, ["Ada"], ["kitchen"])
-    assert (sight.wants, list(sight.subjects)) == (wants, subjects)
-    assert "Ada" not in sight.question and "kitchen" not in sight.question
+    visual = read_visual(question, ["Ada"], ["kitchen"])
+    assert (visual.wants, list(visual.subjects)) == (wants, subjects)
+    assert "Ada" not in visual.question and "kitchen" not in visual.question
 
 
 @pytest.mark.parametrize(
@@ -47,7 +47,7 @@ def test_what_a_question_takes_for_granted(question, wants, subjects):
     ],
 )
 def test_deeds_reasons_and_talk_are_not_for_a_frame(question):
-    assert read_sight(question) is None
+    assert read_visual(question) is None
 
 
 _WORDS = "what is the a any there did you see where of in with and or red man's , ? ( \\ é how many"
@@ -55,5 +55,5 @@ _WORDS = "what is the a any there did you see where of in with and or red man's 
 
 @given(st.text() | st.lists(st.sampled_from(_WORDS.split()), max_size=12).map(" ".join))
 def test_any_text_gives_an_order_that_a_robot_takes(text):
-    sight = read_sight(text, ["(", "a"], ["\\"]) or any_sight(f"{text}?")
-    assert Order((Segment(query=sight.query),), ASK, sight.question, sight.subjects).checked()
+    visual = read_visual(text, ["(", "a"], ["\\"]) or any_visual(f"{text}?")
+    assert Order((Segment(query=visual.query),), ASK, visual.question, visual.subjects).checked()

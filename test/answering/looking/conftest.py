@@ -31,7 +31,9 @@ class World:
             self.add(agent, 0, len(frames), "A quiet building.")
         for record in records:
             self.add(*record)
-        self.answerer = Answerer(self.writer.memory, team, models=self.models, eyes=lambda _: self)
+        self.answerer = Answerer(
+            self.writer.memory, team, models=self.models, access=lambda _: self
+        )
 
     def add(self, agent, start, end, text, place=""):
         seen = Observation(agent, NINE + start * SECOND, NINE + end * SECOND, text)

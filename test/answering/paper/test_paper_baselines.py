@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from rank_bm25 import BM25Okapi
 from support.fake_server import failure
 
-from egomas_ros.answering.paper import corpus as shelves
+from egomas_ros.answering.paper import corpus as corpora
 from egomas_ros.answering.reader.prompt import spread, tokens
 from egomas_ros.records import Request
 
@@ -60,7 +60,7 @@ def test_the_index_follows_the_memory_and_leaves_out_summaries(site):
 
 @pytest.mark.parametrize("method", ["bm25", "all-captions"])
 def test_too_many_records_are_refused(site, monkeypatch, method):
-    monkeypatch.setattr(shelves, "MOST_DOCUMENTS", 10)
+    monkeypatch.setattr(corpora, "MOST_DOCUMENTS", 10)
     reply = site.answerer(ANSWER).ask(Request(question="Apples?", method=method))
     assert (reply.status, "up to 10 records" in reply.answer) == ("bad_request", True)
 

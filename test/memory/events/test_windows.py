@@ -3,7 +3,7 @@
 import pytest
 from support.memories import NOON, at, merge, writing
 
-from egomas_ros.memory.clocks import RollCall
+from egomas_ros.memory.clocks import ClockMonitor
 from egomas_ros.memory.events.windows import WindowCloser
 from egomas_ros.records import Heartbeat, Observation
 from egomas_ros.times import MINUTE, SECOND
@@ -83,7 +83,7 @@ def test_a_backlog_holds_a_window_and_the_end_of_input_closes_it():
 
 def test_skew_jumps_and_camera_stamps_are_named():
     now = 0
-    roll = RollCall(lambda: now)
+    roll = ClockMonitor(lambda: now)
     for now in (0, 1):
         roll.hear(beat("ahead", now + 3600), at(now))
         roll.hear(beat("fine", now + 2), at(now))
@@ -104,7 +104,7 @@ def test_skew_jumps_and_camera_stamps_are_named():
 
 def test_two_robots_with_one_name_are_told_from_a_restart():
     now = 0
-    roll = RollCall(lambda: now)
+    roll = ClockMonitor(lambda: now)
     assert all(roll.hear(beat("ada", 0, run=run), NOON) for run in "aabbcc")
     assert roll.twins() == []
     assert [roll.hear(beat("ada", 0, run=run), NOON) for run in "dcdcd"] == [1, 0, 1, 0, 1]

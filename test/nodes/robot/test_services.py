@@ -18,16 +18,18 @@ pytestmark = pytest.mark.ros
 
 
 def test_only_a_tombstone_that_takes_frames_calls_off_a_look(make_team, tmp_path):
-    from egomas_ros.nodes.robot.services import Lookout
+    from egomas_ros.nodes.robot.services import FrameServices
 
     fill(FrameStore(tmp_path / "frames" / "bo.db", 10**9), [scene("mug", 0)], 100 * SECOND).close()
     team = Team(data_dir=tmp_path, models={"image_text": None})
     node, robot = SimpleNamespace(team=team), RobotSettings(name="bo")
-    lookout = Lookout(node, robot, Models(team.models), busy=bool, run_id="r", learn=print)
-    lookout._looker._jobs.add(job := Job(Order((Segment(),)), deadline=0))
-    lookout._open.append((job, None))
-    lookout.forget(Scope(until=50 * SECOND))
+    frame_services = FrameServices(
+        node, robot, Models(team.models), busy=bool, run_id="r", learn=print
+    )
+    frame_services._looker._jobs.add(job := Job(Order((Segment(),)), deadline=0))
+    frame_services._open.append((job, None))
+    frame_services.forget(Scope(until=50 * SECOND))
     assert not job.void
-    lookout.forget(Scope(until=200 * SECOND))
+    frame_services.forget(Scope(until=200 * SECOND))
     assert job.void
-    lookout.close()
+    frame_services.close()

@@ -20,7 +20,7 @@ from egomas_ros.answering.answerer import Answerer
 from egomas_ros.errors import UnavailableError
 from egomas_ros.memory.removal.forget import remove
 from egomas_ros.memory.writer import MemoryWriter
-from egomas_ros.recordings.frames.access import Footage
+from egomas_ros.recordings.frames.access import RecordedFrames
 from egomas_ros.recordings.frames.source import frame_at
 from egomas_ros.recordings.ingesting import ingest
 from egomas_ros.records import Request, Scope
@@ -55,7 +55,7 @@ def recorded(request, tmp_path):
         yield (
             path,
             writer,
-            lambda: Answerer(writer.memory, team, models=SceneModels(team), eyes=Footage),
+            lambda: Answerer(writer.memory, team, models=SceneModels(team), access=RecordedFrames),
         )
 
 
@@ -69,9 +69,9 @@ def test_an_ingested_recording_is_looked_at_and_the_memory_is_only_read(recorded
     reply = first.ask(MUG)
     assert reply.answer.startswith("Red, as ada saw")
     assert writer.memory.last_change() == before
-    eyes, caption = first.resources.eyes, next(writer.memory.observations())
-    assert thing_in(decoded(eyes.frame("ada", reply.evidence[0].frame))) == "mug"
-    assert thing_in(decoded(eyes.frame("ada", caption.frame))) == "corridor"
+    access, caption = first.resources.access, next(writer.memory.observations())
+    assert thing_in(decoded(access.frame("ada", reply.evidence[0].frame))) == "mug"
+    assert thing_in(decoded(access.frame("ada", caption.frame))) == "corridor"
     second = open_answerer()
     assert second.ask(MUG).answer == reply.answer
     assert (first.resources.models.matcher.images > 0, second.resources.models.matcher.images) == (
@@ -88,7 +88,7 @@ def test_a_changed_file_is_not_looked_at(recorded):
     reply = answerer.ask(MUG.model_copy(update={"look_again": "on"}))
     assert (reply.status, "no frames" in reply.explanation) == ("not_observed", True)
     with pytest.raises(UnavailableError, match="moved or changed"):
-        answerer.resources.eyes.frame("ada", next(writer.memory.observations()).frame)
+        answerer.resources.access.frame("ada", next(writer.memory.observations()).frame)
 
 
 def test_a_forgotten_span_is_not_seen_again(recorded):

@@ -16,7 +16,7 @@ from egomas_ros.answering.timeline.choices.support import (
     word_support,
 )
 from egomas_ros.answering.timeline.choices.timing import order_scores, related_scores
-from egomas_ros.answering.timeline.context import Work
+from egomas_ros.answering.timeline.context import QuestionContext
 from egomas_ros.answering.timeline.matching.literal import SHORT
 from egomas_ros.answering.timeline.operations.executor import execute
 from egomas_ros.answering.timeline.operations.outcome import Outcome
@@ -25,12 +25,15 @@ from egomas_ros.answering.timeline.retrieval.ranking import Scores
 from egomas_ros.answering.timeline.retrieval.search import Retriever, clause_query, varied
 
 
-def _in_time(work: Work, plan: Plan, retriever: Retriever, scores: Scores) -> Outcome:
+def _in_time(context: QuestionContext, plan: Plan, retriever: Retriever, scores: Scores) -> Outcome:
     """Choose by scores that rest on where in time the plan's anchors lie."""
-    options = work.inquiry.request.options
+    options = context.inquiry.request.options
     choice, chance = best_option(scores, options)
-    land = retriever.landscape(plan.scope)
-    clauses = [*plan.anchors, *([] if plan.labels else [read_clause(options[choice], work.names)])]
+    land = retriever.stats(plan.scope)
+    clauses = [
+        *plan.anchors,
+        *([] if plan.labels else [read_clause(options[choice], context.names)]),
+    ]
     for clause in clauses:
         query = clause_query(land, clause)
         clips = land.clips([query])
@@ -44,46 +47,46 @@ def _none_of_them(outcome: Outcome, guess: int) -> Outcome:
     return Outcome(hits=outcome.hits, reason=reason, choice=guess)
 
 
-def computed_choice(work: Work, plan: Plan, retriever: Retriever) -> Outcome | None:
+def computed_choice(context: QuestionContext, plan: Plan, retriever: Retriever) -> Outcome | None:
     """Choose by computing, where the question's form allows."""
-    options, land = work.inquiry.request.options, retriever.landscape(plan.scope)
+    options, land = context.inquiry.request.options, retriever.stats(plan.scope)
     if plan.operation == "order" and (scores := order_scores(land, plan, options)) is not None:
-        return _in_time(work, plan, retriever, scores)
+        return _in_time(context, plan, retriever, scores)
     if are_values(options) and plan.operation not in ("read", "recap"):
-        outcome = execute(work, plan, retriever.best)
-        if outcome.answer and (matched := match_options(plan, outcome, options, work.calendar)):
+        outcome = execute(context, plan, retriever.best)
+        if outcome.answer and (matched := match_options(plan, outcome, options, context.calendar)):
             choice, _ = best_option(np.array(matched), options)
-            if not is_result(plan, outcome, options[choice], work.calendar):
+            if not is_result(plan, outcome, options[choice], context.calendar):
                 return _none_of_them(outcome, choice)
             # Long accounts mention much in passing, and miss much.
             short = all(len(hit.observation.text) <= SHORT for hit in outcome.hits)
             sure = outcome.confidence * (1 if short else 0.7)
             return replace(outcome, answer=options[choice], choice=choice, confidence=sure)
         if outcome.answer and outcome.tally and plan.wants == "place":
-            return _none_of_them(outcome, read_choice(work, plan, retriever).choice)
-        if matched := match_options(plan, _guess(work, plan), options, work.calendar):
+            return _none_of_them(outcome, read_choice(context, plan, retriever).choice)
+        if matched := match_options(plan, _guess(context, plan), options, context.calendar):
             return Outcome(hits=outcome.hits, choice=best_option(np.array(matched), options)[0])
     elif plan.operation == "meanwhile":
-        clauses = [read_clause(option, work.names) for option in options]
-        if (scores := related_scores(land, plan, clauses, work.names)) is not None:
-            return _in_time(work, plan, retriever, scores)
+        clauses = [read_clause(option, context.names) for option in options]
+        if (scores := related_scores(land, plan, clauses, context.names)) is not None:
+            return _in_time(context, plan, retriever, scores)
     return None
 
 
-def _guess(work: Work, plan: Plan) -> Outcome:
+def _guess(context: QuestionContext, plan: Plan) -> Outcome:
     """Guess a count or a time for something unseen: few, and while records were being made."""
     if plan.wants not in ("time", "day") or plan.operation == "count":
         return Outcome(number=0 if plan.operation.startswith("count") else None)
-    starts = [seen.start for seen in work.memory.observations(plan.scope, limit=2_000)]
+    starts = [seen.start for seen in context.memory.observations(plan.scope, limit=2_000)]
     return Outcome(moments=starts[:: max(len(starts) // 50, 1)])
 
 
-def read_choice(work: Work, plan: Plan, retriever: Retriever) -> Outcome:
+def read_choice(context: QuestionContext, plan: Plan, retriever: Retriever) -> Outcome:
     """Choose by the support in the records' words, and in the meaning of the best sentences."""
-    options = work.inquiry.request.options
-    scores, evidence = word_support(retriever.landscape(plan.scope), plan, options)
-    work.inquiry.stage("reading")
-    read = sentence_support(work, plan.message, options, evidence)
+    options = context.inquiry.request.options
+    scores, evidence = word_support(retriever.stats(plan.scope), plan, options)
+    context.inquiry.stage("reading")
+    read = sentence_support(context, plan.message, options, evidence)
     choice, chance = best_option(scores + read, options)
     hits = {hit.observation.id: hit for found in (evidence[choice], *evidence) for hit in found}
     told = is_told([plan.target.text, options[choice]], evidence[choice])

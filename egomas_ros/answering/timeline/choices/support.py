@@ -11,9 +11,9 @@ from egomas_ros.answering.english.sentences import in_third_person
 from egomas_ros.answering.inquiry import Hit
 from egomas_ros.answering.plan import Plan
 from egomas_ros.answering.timeline.choices.timing import log_sum
-from egomas_ros.answering.timeline.context import Work
+from egomas_ros.answering.timeline.context import QuestionContext
 from egomas_ros.answering.timeline.matching.literal import SHORT
-from egomas_ros.answering.timeline.retrieval.ranking import Landscape, Scores
+from egomas_ros.answering.timeline.retrieval.ranking import ScopeStats, Scores
 from egomas_ros.answering.timeline.retrieval.search import score_question, varied
 from egomas_ros.records import digest
 from egomas_ros.text import words
@@ -47,13 +47,16 @@ def best_sentences(text: str, hits: Sequence[Hit], most: int) -> list[str]:
 
 
 def sentence_support(
-    work: Work, question: str, options: Sequence[str], evidence: Sequence[Sequence[Hit]]
+    context: QuestionContext,
+    question: str,
+    options: Sequence[str],
+    evidence: Sequence[Sequence[Hit]],
 ) -> Scores:
     """Score each option by how close in meaning its best sentences are to it and the question."""
     claims = [f"{question} {option}" for option in options]
     picked = [best_sentences(c, hits, _READ) for c, hits in zip(claims, evidence, strict=True)]
     sentences = list(dict.fromkeys(sentence for some in picked for sentence in some))
-    vectors = work.vectors([*claims, *sentences]) if sentences else None
+    vectors = context.vectors([*claims, *sentences]) if sentences else None
     if vectors is None:
         return np.zeros(len(options))
     likeness = vectors[: len(claims)] @ vectors[len(claims) :].T
@@ -61,7 +64,7 @@ def sentence_support(
 
 
 def word_support(
-    land: Landscape, plan: Plan, options: Sequence[str]
+    land: ScopeStats, plan: Plan, options: Sequence[str]
 ) -> tuple[Scores, list[list[Hit]]]:
     """Score options by their words, and give each one's best evidence.
 

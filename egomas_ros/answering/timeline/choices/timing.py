@@ -9,7 +9,7 @@ import numpy as np
 
 from egomas_ros.answering.english.clauses import Names, read_clause
 from egomas_ros.answering.plan import Clause, Plan
-from egomas_ros.answering.timeline.retrieval.ranking import Clips, Landscape, Scores
+from egomas_ros.answering.timeline.retrieval.ranking import Clips, ScopeStats, Scores
 from egomas_ros.answering.timeline.retrieval.search import clause_query, score_clause
 from egomas_ros.times import MINUTE
 
@@ -22,16 +22,16 @@ def log_sum(scores: Scores) -> float:
     return float(np.logaddexp.reduce(scores))
 
 
-def _chances(land: Landscape, clause: Clause, clips: Clips) -> Scores:
+def _chances(land: ScopeStats, clause: Clause, clips: Clips) -> Scores:
     scores = _SHARPNESS * score_clause(land, clause, clips)
     return np.exp(scores - log_sum(scores))
 
 
-def _gather(land: Landscape, clauses: Sequence[Clause]) -> Clips:
+def _gather(land: ScopeStats, clauses: Sequence[Clause]) -> Clips:
     return land.clips([clause_query(land, clause) for clause in clauses], each=600)
 
 
-def order_scores(land: Landscape, plan: Plan, options: Sequence[str]) -> Scores | None:
+def order_scores(land: ScopeStats, plan: Plan, options: Sequence[str]) -> Scores | None:
     """Give the log-chance of each option: a letter, a sequence of letters, or a happening."""
     clips = _gather(land, plan.anchors)
     if not len(clips.changes):
@@ -65,7 +65,7 @@ def order_scores(land: Landscape, plan: Plan, options: Sequence[str]) -> Scores 
     return np.array(scores)
 
 
-def _told(land: Landscape, clause: Clause, clips: Clips) -> Scores:
+def _told(land: ScopeStats, clause: Clause, clips: Clips) -> Scores:
     """Score how fully each clip tells of a happening, in a way that its length does not affect."""
     return 12 * land.coverage(clause_query(land, clause), clips) + 0.7 * clips.by(clause.agents)
 
@@ -81,7 +81,7 @@ def _near(clips: Clips, chances: Scores, reach: int) -> Scores:
     return np.asarray(np.maximum(running[last] - running[first], 0))
 
 
-def _same_moment(land: Landscape, clauses: Sequence[Clause], clips: Clips) -> Scores:
+def _same_moment(land: ScopeStats, clauses: Sequence[Clause], clips: Clips) -> Scores:
     """Give the log-chance, up to a constant, that some happenings were all at each clip's time."""
     total = np.zeros(len(clips.changes))
     for clause in clauses:
@@ -93,7 +93,7 @@ def _same_moment(land: Landscape, clauses: Sequence[Clause], clips: Clips) -> Sc
 
 
 def related_scores(
-    land: Landscape, plan: Plan, options: Sequence[Clause], names: Names
+    land: ScopeStats, plan: Plan, options: Sequence[Clause], names: Names
 ) -> Scores | None:
     """Weigh happenings by whether they were seen during, before, after or between the anchors."""
     if not plan.anchors:

@@ -39,7 +39,7 @@ class Mention:
         return Hit(self.observation, self.sure, self.sentence)
 
 
-class Sought:
+class ClauseMatcher:
     """A clause, made ready to be held against many observations."""
 
     def __init__(self, clause: Clause, agents: Mapping[str, str]) -> None:

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from egomas_ros.answering.plan import Clause
-from egomas_ros.answering.timeline.context import Work
+from egomas_ros.answering.timeline.context import QuestionContext
 from egomas_ros.answering.timeline.matching import semantic
-from egomas_ros.answering.timeline.matching.literal import SHORT, Mention, Sought
+from egomas_ros.answering.timeline.matching.literal import SHORT, ClauseMatcher, Mention
 from egomas_ros.memory.index.search import all_of, any_of, term
 from egomas_ros.records import FIRST_HAND, Observation, Scope
 from egomas_ros.text.words import terms
@@ -30,16 +30,18 @@ class Found:
         return [mention for mention in self.others if mention.manner in manners]
 
 
-def _candidates(work: Work, sought: Sought, scope: Scope, only: str) -> Iterator[Observation]:
-    if sought.terms:
-        query = all_of([any_of([term(t) for t in sought.spellings(v)]) for v in sought.terms])
+def _candidates(
+    context: QuestionContext, matcher: ClauseMatcher, scope: Scope, only: str
+) -> Iterator[Observation]:
+    if matcher.terms:
+        query = all_of([any_of([term(t) for t in matcher.spellings(v)]) for v in matcher.terms])
         if places := [
-            [term(t) for t in terms(place)] for place in sought.clause.places if terms(place)
+            [term(t) for t in terms(place)] for place in matcher.clause.places if terms(place)
         ]:
             query = all_of([query, any_of([all_of(place) for place in places])])
-        return work.search.matching(query, scope, newest_first=only == "last")
-    scope = replace(scope, places=sought.clause.places)
-    return work.memory.observations(scope, newest_first=only == "last")
+        return context.search.matching(query, scope, newest_first=only == "last")
+    scope = replace(scope, places=matcher.clause.places)
+    return context.memory.observations(scope, newest_first=only == "last")
 
 
 def _counts(mention: Mention, clause: Clause) -> bool:
@@ -49,13 +51,15 @@ def _counts(mention: Mention, clause: Clause) -> bool:
     return saw_it or mention.actor in clause.agents
 
 
-def _by_words(work: Work, sought: Sought, scope: Scope, only: str) -> list[Mention]:
+def _by_words(
+    context: QuestionContext, matcher: ClauseMatcher, scope: Scope, only: str
+) -> list[Mention]:
     mentions, enough = [], 0
-    for observation in _candidates(work, sought, scope, only):
-        work.inquiry.check()
-        matched = sought.match(observation)
+    for observation in _candidates(context, matcher, scope, only):
+        context.inquiry.check()
+        matched = matcher.match(observation)
         mentions += matched
-        enough += any(_counts(m, sought.clause) and not m.loose for m in matched)
+        enough += any(_counts(m, matcher.clause) and not m.loose for m in matched)
         if only and enough >= _ENOUGH:
             break
     if any(m.as_act and m.manner == "there" for m in mentions):
@@ -65,14 +69,18 @@ def _by_words(work: Work, sought: Sought, scope: Scope, only: str) -> list[Menti
     ]
     if len(doubtful) > _JUDGED:
         return mentions
-    kept = semantic.borne_out(work, sought, doubtful, _JUDGED, 0.6)
+    kept = semantic.borne_out(context, matcher, doubtful, _JUDGED, 0.6)
     return mentions if kept is None else [m for m in mentions if m not in doubtful] + kept
 
 
 def _by_meaning(
-    work: Work, sought: Sought, scope: Scope, known: Sequence[Mention], only: str
+    context: QuestionContext,
+    matcher: ClauseMatcher,
+    scope: Scope,
+    known: Sequence[Mention],
+    only: str,
 ) -> list[Mention]:
-    counted = [m.observation for m in known if _counts(m, sought.clause)]
+    counted = [m.observation for m in known if _counts(m, matcher.clause)]
     if any(len(seen.text) > SHORT for seen in counted) or (len(counted) > _FEW and not only):
         return []
     if counted and only == "last":
@@ -80,33 +88,38 @@ def _by_meaning(
     elif counted and only == "first":
         scope = replace(scope, until=min(seen.start for seen in counted))
     most = 4 if counted and only else _JUDGED
-    found = semantic.paraphrases(work, sought, scope, known, most)
+    found = semantic.paraphrases(context, matcher, scope, known, most)
     if not only:
-        found += semantic.witnesses(work, sought, scope, [*known, *found])
+        found += semantic.witnesses(context, matcher, scope, [*known, *found])
     if found:
-        work.rounds += 1
-        work.note(f"{len(found)} record(s) matched by meaning rather than by words.")
+        context.rounds += 1
+        context.note(f"{len(found)} record(s) matched by meaning rather than by words.")
     return found
 
 
 def find_mentions(
-    work: Work, clause: Clause, scope: Scope, *, only: str = "", kinds: tuple[str, ...] = FIRST_HAND
+    context: QuestionContext,
+    clause: Clause,
+    scope: Scope,
+    *,
+    only: str = "",
+    kinds: tuple[str, ...] = FIRST_HAND,
 ) -> Found:
     """Go through all matching observations. With `only` first or last, stop soon after that."""
     if clause.stranger:
-        work.note(f"No agent is called “{clause.stranger}”.")
+        context.note(f"No agent is called “{clause.stranger}”.")
         return Found()
     scope = replace(scope, kinds=kinds)
-    sought = Sought(clause, {name.lower(): name for name in work.names.agents})
-    if clause.agents and (clause.role == "saw" or not sought.terms):
+    matcher = ClauseMatcher(clause, {name.lower(): name for name in context.names.agents})
+    if clause.agents and (clause.role == "saw" or not matcher.terms):
         agents = tuple(a for a in clause.agents if not scope.agents or a in scope.agents)
         if not agents:
             return Found()
         scope = replace(scope, agents=agents)
-    sought.synonyms = semantic.synonyms(work, sought)
-    mentions = _by_words(work, sought, scope, only)
-    if sought.terms and work.understands:
-        mentions += _by_meaning(work, sought, scope, mentions, only)
+    matcher.synonyms = semantic.synonyms(context, matcher)
+    mentions = _by_words(context, matcher, scope, only)
+    if matcher.terms and context.understands:
+        mentions += _by_meaning(context, matcher, scope, mentions, only)
     mentions.sort(key=lambda m: (m.observation.start, m.observation.agent, m.observation.id))
     there = [m for m in mentions if _counts(m, clause)]
     return Found(there, [m for m in mentions if not _counts(m, clause)])

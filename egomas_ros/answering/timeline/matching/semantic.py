@@ -8,9 +8,9 @@ from dataclasses import replace
 
 from egomas_ros.answering.english import lexicon
 from egomas_ros.answering.english.sentences import read_statement
-from egomas_ros.answering.timeline.context import Work
+from egomas_ros.answering.timeline.context import QuestionContext
 from egomas_ros.answering.timeline.matching.incidents import AT_ONCE
-from egomas_ros.answering.timeline.matching.literal import SHORT, Mention, Sought
+from egomas_ros.answering.timeline.matching.literal import SHORT, ClauseMatcher, Mention
 from egomas_ros.memory.index.search import all_of, any_of, term, weighted
 from egomas_ros.records import Observation, Scope
 from egomas_ros.text import words
@@ -43,20 +43,24 @@ def claim_of(text: str) -> str:
     return f"{_DESCRIBES} {re.sub(r'^the ', 'a ', text, flags=re.I)}."
 
 
-def _premise(mention: Mention, sought: Sought) -> str:
+def _premise(mention: Mention, matcher: ClauseMatcher) -> str:
     seen = mention.observation
     text = seen.text if len(seen.text) <= SHORT else mention.sentence
-    return f"In the {seen.place}: {text}" if seen.place and sought.clause.places else text
+    return f"In the {seen.place}: {text}" if seen.place and matcher.clause.places else text
 
 
 def borne_out(
-    work: Work, sought: Sought, mentions: Sequence[Mention], most: int, least: float
+    context: QuestionContext,
+    matcher: ClauseMatcher,
+    mentions: Sequence[Mention],
+    most: int,
+    least: float,
 ) -> list[Mention] | None:
     """Keep what the judge agrees with, among the first `most` different texts."""
-    claim = claim_of(sought.clause.text)
-    told = [(_premise(mention, sought), mention) for mention in mentions]
+    claim = claim_of(matcher.clause.text)
+    told = [(_premise(mention, matcher), mention) for mention in mentions]
     premises = list(dict(told))[:most]
-    if (verdicts := work.judge([(premise, claim) for premise in premises])) is None:
+    if (verdicts := context.judge([(premise, claim) for premise in premises])) is None:
         return None
     kept = {p for p, verdict in zip(premises, verdicts, strict=True) if verdict.supports >= least}
     return [replace(mention, sure=0.8) for premise, mention in told if premise in kept]
@@ -67,114 +71,132 @@ def _same_act(one: str, other: str) -> bool:
     return one[:4] == other[:4] and bool(_ACT_ENDINGS.search(one) or _ACT_ENDINGS.search(other))
 
 
-def synonyms(work: Work, sought: Sought) -> dict[str, str]:
+def synonyms(context: QuestionContext, matcher: ClauseMatcher) -> dict[str, str]:
     """Map the memory's terms that mean one of the sought words to that word's term."""
-    asked = [w for w in sought.words if w.isalpha() and w not in COLOURS]
+    asked = [w for w in matcher.words if w.isalpha() and w not in COLOURS]
     alike = [
         (other, word)
-        for word, near in zip(asked, work.near_words(asked, _SYNONYM, 8), strict=True)
+        for word, near in zip(asked, context.near_words(asked, _SYNONYM, 8), strict=True)
         for other in {words.stem(w): w for w in reversed(near)}.values()
-        if words.stem(other) not in (*sought.terms, *lexicon.OPPOSITES.get(words.stem(word), ()))
+        if words.stem(other) not in (*matcher.terms, *lexicon.OPPOSITES.get(words.stem(word), ()))
     ]
     same = [pair for pair in alike if _same_act(*pair)]
     # A word's own derivatives (a cook, a cooker) are no synonyms, but the judge takes them for it.
     pairs = [(a, b) for a, b in alike if a[:4] != b[:4]][:3]
     for swap in (1, -1):  # Both ways round, or a thing's parts and neighbours pass for it.
         claims = [(f"There is a {p[::swap][0]}.", f"There is a {p[::swap][1]}.") for p in pairs]
-        verdicts = work.judge(claims) or ()
+        verdicts = context.judge(claims) or ()
         pairs = [p for p, verdict in zip(pairs, verdicts, strict=False) if verdict.supports > 0.9]
-    people = {kind: value for value in sought.terms for kind in lexicon.KINDS_OF.get(value, ())}
+    people = {kind: value for value in matcher.terms for kind in lexicon.KINDS_OF.get(value, ())}
     found = people | {words.stem(other): words.stem(word) for other, word in (*same, *pairs)}
-    return {other: value for other, value in found.items() if other not in sought.terms}
+    return {other: value for other, value in found.items() if other not in matcher.terms}
 
 
-def _as_mention(sought: Sought, seen: Observation, weights: dict[str, float]) -> Mention | None:
+def _as_mention(
+    matcher: ClauseMatcher, seen: Observation, weights: dict[str, float]
+) -> Mention | None:
     """Take the sentence with the most like words, unless it is plainly about something else."""
     sentence = max(
         words.sentences(seen.text),
         key=lambda s: sum(weights.get(t, 0) for t in set(words.terms(s))),
     )
     statement = read_statement(sentence)
-    found = statement.positions(sought.terms) or statement.positions(weights)
-    told_apart = sought.numbers <= set(words.terms(f"{seen.text} {seen.place}"))
-    if not told_apart or sought.clashes(statement) or not sought.has_colours(statement):
+    found = statement.positions(matcher.terms) or statement.positions(weights)
+    told_apart = matcher.numbers <= set(words.terms(f"{seen.text} {seen.place}"))
+    if not told_apart or matcher.clashes(statement) or not matcher.has_colours(statement):
         return None
-    if sought.is_opposed(statement) or sought.swaps_names(statement):
+    if matcher.is_opposed(statement) or matcher.swaps_names(statement):
         return None
-    mention = sought.mention(seen, statement, found)
+    mention = matcher.mention(seen, statement, found)
     return mention if mention.manner in ("there", "reported") else None
 
 
-def _ranked(work: Work, text: str, mentions: Sequence[Mention], least: float) -> list[Mention]:
-    vectors = work.vectors([text, *(m.sentence for m in mentions)]) if mentions else None
+def _ranked(
+    context: QuestionContext, text: str, mentions: Sequence[Mention], least: float
+) -> list[Mention]:
+    vectors = context.vectors([text, *(m.sentence for m in mentions)]) if mentions else None
     if vectors is None:
         return []
     ranked = sorted(zip(vectors[1:] @ vectors[0], mentions, strict=True), key=lambda p: -p[0])
     return [mention for alike, mention in ranked if alike >= least]
 
 
-def _is_happening(sought: Sought) -> bool:
-    stated = not claim_of(sought.clause.text).startswith(_DESCRIBES)
-    return stated or any(map(lexicon.is_verb, sought.words[1:]))
+def _is_happening(matcher: ClauseMatcher) -> bool:
+    stated = not claim_of(matcher.clause.text).startswith(_DESCRIBES)
+    return stated or any(map(lexicon.is_verb, matcher.words[1:]))
 
 
-def _like_terms(work: Work, sought: Sought) -> dict[str, float]:
-    near = work.near_words([*sought.words, sought.clause.text], 0.36, 16)
+def _like_terms(context: QuestionContext, matcher: ClauseMatcher) -> dict[str, float]:
+    near = context.near_words([*matcher.words, matcher.clause.text], 0.36, 16)
     pairs = sorted((alike, words.stem(word)) for found in near for word, alike in found.items())
-    return {value: alike for alike, value in pairs} | dict.fromkeys(sought.terms, 1.5)
+    return {value: alike for alike, value in pairs} | dict.fromkeys(matcher.terms, 1.5)
 
 
 def _resembling(
-    work: Work, sought: Sought, scope: Scope, known: set[str], weights: dict[str, float]
+    context: QuestionContext,
+    matcher: ClauseMatcher,
+    scope: Scope,
+    known: set[str],
+    weights: dict[str, float],
 ) -> list[Mention]:
     """Find sentences that hold words like the sought ones."""
     query = weighted(weights)
-    if places := words.terms(" ".join(sought.clause.places)):
+    if places := words.terms(" ".join(matcher.clause.places)):
         query = all_of([query, any_of([term(value) for value in places])])
-    found = work.search.observations(query, scope, _CANDIDATES + len(known))
-    fresh = (seen for seen, _ in found if seen.id not in known and sought.fits_place(seen))
-    return list(filter(None, (_as_mention(sought, seen, weights) for seen in fresh)))[:_CANDIDATES]
+    found = context.search.observations(query, scope, _CANDIDATES + len(known))
+    fresh = (seen for seen, _ in found if seen.id not in known and matcher.fits_place(seen))
+    return list(filter(None, (_as_mention(matcher, seen, weights) for seen in fresh)))[:_CANDIDATES]
 
 
 def paraphrases(
-    work: Work, sought: Sought, scope: Scope, known: Sequence[Mention], most: int
+    context: QuestionContext,
+    matcher: ClauseMatcher,
+    scope: Scope,
+    known: Sequence[Mention],
+    most: int,
 ) -> list[Mention]:
     """Find further mentions, having the judge read `most` texts at the most."""
-    text, weights = sought.clause.text, _like_terms(work, sought)
-    alike = _resembling(work, sought, scope, {m.observation.id for m in known}, weights)
+    text, weights = matcher.clause.text, _like_terms(context, matcher)
+    alike = _resembling(context, matcher, scope, {m.observation.id for m in known}, weights)
     # Where records hold the very words, others must come closer to be worth the judge's time.
-    alike = _ranked(work, text, alike, 0.35 if any(m.manner == "there" for m in known) else 0.2)
-    if _is_happening(sought):
-        return borne_out(work, sought, alike, most, _STATEMENT) or []
-    likely = borne_out(work, sought, alike, most, _LIKE_THING) or []
-    sure = borne_out(work, sought, likely, most, _THING) or []
+    alike = _ranked(context, text, alike, 0.35 if any(m.manner == "there" for m in known) else 0.2)
+    if _is_happening(matcher):
+        return borne_out(context, matcher, alike, most, _STATEMENT) or []
+    likely = borne_out(context, matcher, alike, most, _LIKE_THING) or []
+    sure = borne_out(context, matcher, likely, most, _THING) or []
     close = [value for value, weight in weights.items() if 0.5 <= weight <= 1]
     return [m for m in likely if m in sure or read_statement(m.sentence).positions(close)]
 
 
-def witnesses(work: Work, sought: Sought, scope: Scope, known: Sequence[Mention]) -> list[Mention]:
+def witnesses(
+    context: QuestionContext, matcher: ClauseMatcher, scope: Scope, known: Sequence[Mention]
+) -> list[Mention]:
     """Find what other agents recorded of the same moments, in their own words."""
     cited, found = {m.observation.id for m in known}, []
     # In "saw the woman slip", the record's own form of the last word shows that it is a verb.
     read = [read_statement(m.sentence) for m in known]
-    last = [s.words[at] for s in read for at in s.positions(sought.terms[1:][-1:])]
-    happening = _is_happening(sought) or any(map(lexicon.is_verb, last))
+    last = [s.words[at] for s in read for at in s.positions(matcher.terms[1:][-1:])]
+    happening = _is_happening(matcher) or any(map(lexicon.is_verb, last))
     for mention in [m for m in known if m.manner == "there"][-4:]:
         told = mention.observation
         since, until = max(scope.since, told.start - AT_ONCE), min(scope.until, told.end + AT_ONCE)
         near = [
             other
-            for seen in work.memory.observations(replace(scope, since=since, until=until), limit=50)
+            for seen in context.memory.observations(
+                replace(scope, since=since, until=until), limit=50
+            )
             if seen.agent != told.agent and seen.id not in cited and len(seen.text) <= SHORT
-            if seen.place == told.place and (other := _as_mention(sought, seen, {}))
+            if seen.place == told.place and (other := _as_mention(matcher, seen, {}))
         ]
         near = [m for m in near if m.manner == "there"]
         if happening:  # Another view of the same moment need not repeat every detail.
-            close = _ranked(work, f"{sought.clause.text}. {mention.sentence}", near, 0.36)
-            verbs = set(sought.terms[1:][-1:])
+            close = _ranked(context, f"{matcher.clause.text}. {mention.sentence}", near, 0.36)
+            verbs = set(matcher.terms[1:][-1:])
             close += [m for m in near if m not in close and verbs & set(words.terms(m.sentence))]
             found += [replace(m, sure=0.8) for m in close]
             near = [m for m in near if m not in close]
-        found += borne_out(work, sought, _ranked(work, mention.sentence, near, 0.2), 3, 0.6) or []
+        found += (
+            borne_out(context, matcher, _ranked(context, mention.sentence, near, 0.2), 3, 0.6) or []
+        )
         cited.update(m.observation.id for m in found)
     return found

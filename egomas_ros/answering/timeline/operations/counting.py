@@ -10,7 +10,7 @@ from egomas_ros.answering.english import lexicon
 from egomas_ros.answering.english.lexicon import number_ending
 from egomas_ros.answering.english.sentences import read_statement
 from egomas_ros.answering.plan import Plan
-from egomas_ros.answering.timeline.context import Work
+from egomas_ros.answering.timeline.context import QuestionContext
 from egomas_ros.answering.timeline.matching.incidents import incidents, visits
 from egomas_ros.answering.timeline.matching.literal import Mention
 from egomas_ros.answering.timeline.matching.mentions import Found
@@ -64,7 +64,9 @@ def _told_apart(plan: Plan, mentions: Sequence[Mention]) -> Outcome:
     return Outcome(answer, hits_of(told), 0.6, number=len(told))
 
 
-def _count_things(work: Work, plan: Plan, mentions: Sequence[Mention]) -> Outcome | None:
+def _count_things(
+    context: QuestionContext, plan: Plan, mentions: Sequence[Mention]
+) -> Outcome | None:
     """Answer "how many boxes" from a number in the text. None: they come one at a time."""
     numbers = [(_stated_number(plan, m), m) for m in reversed(mentions)]
     if all(number == 1 for number, _ in numbers):
@@ -81,7 +83,7 @@ def _count_things(work: Work, plan: Plan, mentions: Sequence[Mention]) -> Outcom
         number, best = several[0]
         cited = [m for n, m in several if n == number]
         return Outcome(
-            f"{number}, as {source(best, work.calendar)}.",
+            f"{number}, as {source(best, context.calendar)}.",
             hits_of(each_agent_first(cited)),
             0.7,
             number=number,
@@ -91,32 +93,34 @@ def _count_things(work: Work, plan: Plan, mentions: Sequence[Mention]) -> Outcom
     return Outcome(hits=hits_of(reversed(mentions)), reason="no record gives a number")
 
 
-def count(work: Work, plan: Plan, found: Found) -> Outcome:
+def count(context: QuestionContext, plan: Plan, found: Found) -> Outcome:
     """Count incidents, so that one seen by three robots counts once."""
     if not found.there:
         return nothing(found)
-    if plan.wants == "thing" and (things := _count_things(work, plan, found.there)):
+    if plan.wants == "thing" and (things := _count_things(context, plan, found.there)):
         return things
     grouped = visits if lexicon.ARRIVAL.search(plan.target.written) else incidents
     firsts = [group[0] for group in reversed(grouped(found.there))]
-    work.note(f"{len(hits_of(found.there))} record(s) make {len(firsts)} incident(s).")
+    context.note(f"{len(hits_of(found.there))} record(s) make {len(firsts)} incident(s).")
     times = "1 time, at" if len(firsts) == 1 else f"{len(firsts)} times, the last at"
-    answer = f"{times} {setting(firsts[0], work.calendar)}."
+    answer = f"{times} {setting(firsts[0], context.calendar)}."
     sure = 0.85 * min(m.sure for m in firsts)
     return Outcome(answer, hits_of([*firsts, *found.there]), sure, number=len(firsts))
 
 
-def count_agents(work: Work, plan: Plan, found: Found) -> Outcome:
+def count_agents(context: QuestionContext, plan: Plan, found: Found) -> Outcome:
     """Count the agents that saw it, or did it. Where it was none of them, count incidents."""
     if not (pairs := doers(plan, found.there)):
-        return count(work, plan, found)
+        return count(context, plan, found)
     names = sorted({name for name, _ in pairs})
     cited = list(dict(pairs).values())
     answer = f"{len(names)} ({listed(names)})."
     return Outcome(answer, hits_of([*cited, *found.there]), 0.85, number=len(names))
 
 
-def _grouped(work: Work, plan: Plan, mentions: Sequence[Mention]) -> dict[str, list[Mention]]:
+def _grouped(
+    context: QuestionContext, plan: Plan, mentions: Sequence[Mention]
+) -> dict[str, list[Mention]]:
     groups = defaultdict(list)
     if plan.wants == "agent":
         for name, mention in doers(plan, mentions) or [(m.observation.agent, m) for m in mentions]:
@@ -124,17 +128,17 @@ def _grouped(work: Work, plan: Plan, mentions: Sequence[Mention]) -> dict[str, l
         return groups
     for mention in mentions:
         start = mention.observation.start
-        local = work.calendar.local(start)
-        hour = f"{local:%H}:00 to {work.calendar.local(start + HOUR):%H}:00"
+        local = context.calendar.local(start)
+        hour = f"{local:%H}:00 to {context.calendar.local(start + HOUR):%H}:00"
         keys = {"place": mention.observation.place, "day": f"{local:%A, %Y-%m-%d}"}
         groups[keys.get(plan.wants, hour)].append(mention)
     groups.pop("", None)
     return groups
 
 
-def most(work: Work, plan: Plan, found: Found) -> Outcome:
+def most(context: QuestionContext, plan: Plan, found: Found) -> Outcome:
     """Find the agent, place, day or hour with the most incidents, or the fewest."""
-    if not (groups := _grouped(work, plan, found.there)):
+    if not (groups := _grouped(context, plan, found.there)):
         return nothing(found)
     # Where records are continuous, one long incident must outweigh two brief ones.
     minutes = {
@@ -143,7 +147,7 @@ def most(work: Work, plan: Plan, found: Found) -> Outcome:
     tally = Counter({key: minutes[key] + len(ms) / 100 for key, ms in groups.items()})
     wanted = max(minutes.values())
     if re.search(r"\b(?:least|fewest|never)\b", plan.question, re.I):
-        known = (plan.scope.agents or work.names.agents) if plan.wants == "agent" else ()
+        known = (plan.scope.agents or context.names.agents) if plan.wants == "agent" else ()
         if idle := [name for name in known if name not in groups]:
             answer = f"{listed(idle)}, with no record of it."
             return Outcome(answer, hits_of(found.there), 0.7, tally=dict.fromkeys(idle, 1))

@@ -9,7 +9,7 @@ from dataclasses import replace
 from egomas_ros.answering.english import lexicon
 from egomas_ros.answering.inquiry import Hit
 from egomas_ros.answering.plan import Clause, Plan
-from egomas_ros.answering.timeline.context import Work
+from egomas_ros.answering.timeline.context import QuestionContext
 from egomas_ros.answering.timeline.matching.literal import SHORT
 from egomas_ros.answering.timeline.matching.mentions import Found, find_mentions
 from egomas_ros.answering.timeline.operations import (
@@ -25,7 +25,7 @@ from egomas_ros.answering.timeline.operations.recap import recap
 from egomas_ros.records import FIRST_HAND, KINDS
 from egomas_ros.text.words import STOPWORDS
 
-_OVER_MENTIONS: dict[str, Callable[[Work, Plan, Found], Outcome]] = {
+_OVER_MENTIONS: dict[str, Callable[[QuestionContext, Plan, Found], Outcome]] = {
     "first": sightings.end,
     "last": sightings.end,
     "who": sightings.who,
@@ -51,11 +51,13 @@ def _thing_alone(plan: Plan) -> Clause | None:
     return replace(plan.target, text=thing)
 
 
-def _on_target(work: Work, plan: Plan, retrieve: Callable[[Plan], Sequence[Hit]]) -> Outcome:
+def _on_target(
+    context: QuestionContext, plan: Plan, retrieve: Callable[[Plan], Sequence[Hit]]
+) -> Outcome:
     if plan.operation == "recap":
-        return recap(work, plan)
+        return recap(context, plan)
     if plan.operation == "said":
-        return speech.said(work, plan)
+        return speech.said(context, plan)
     only = (
         ""
         if plan.operation in (*_COUNTING, "who")
@@ -65,33 +67,35 @@ def _on_target(work: Work, plan: Plan, retrieve: Callable[[Plan], Sequence[Hit]]
     )
     # A summary repeats its captions, and has no one time.
     kinds = FIRST_HAND if plan.operation in _COUNTING else (*FIRST_HAND, "look")
-    found = find_mentions(work, plan.target, plan.scope, only=only, kinds=kinds)
+    found = find_mentions(context, plan.target, plan.scope, only=only, kinds=kinds)
     if not (found.there or found.others) and (thing := _thing_alone(plan)):
-        work.rounds += 1
-        work.note(f"Nothing matched in full, so “{thing.text}” alone was looked for.")
-        found = find_mentions(work, thing, plan.scope, only=only, kinds=kinds)
+        context.rounds += 1
+        context.note(f"Nothing matched in full, so “{thing.text}” alone was looked for.")
+        found = find_mentions(context, thing, plan.scope, only=only, kinds=kinds)
     if not found.there and plan.operation in ("read", "whether", "who"):
-        summed = find_mentions(work, plan.target, plan.scope, kinds=KINDS[3:4])
+        summed = find_mentions(context, plan.target, plan.scope, kinds=KINDS[3:4])
         found = replace(found, there=summed.there)
-    work.note(f"{len(hits_of(found.there))} record(s) matched.")
+    context.note(f"{len(hits_of(found.there))} record(s) matched.")
     if plan.operation == "read":
-        return extraction.read(work, plan, found, retrieve(plan))
-    return _OVER_MENTIONS[plan.operation](work, plan, found)
+        return extraction.read(context, plan, found, retrieve(plan))
+    return _OVER_MENTIONS[plan.operation](context, plan, found)
 
 
-def _anchored(work: Work, plan: Plan, retrieve: Callable[[Plan], Sequence[Hit]]) -> Outcome:
+def _anchored(
+    context: QuestionContext, plan: Plan, retrieve: Callable[[Plan], Sequence[Hit]]
+) -> Outcome:
     if plan.operation == "whether" and plan.relation in ("before", "after"):
         compared = replace(plan, operation="order", anchors=(plan.target, *plan.anchors[:1]))
     else:
         compared = None
     anchors = []
     for clause in plan.anchors:
-        if not (incident := relations.place_in_time(work, clause, plan.scope)):
+        if not (incident := relations.place_in_time(context, clause, plan.scope)):
             return relations.unplaced(clause)
         anchors.append(incident)
     plan = replace(plan, scope=relations.anchored_scope(plan, anchors))
     if plan.operation == "meanwhile" and plan.relation != "between":
-        return relations.meanwhile(work, plan, anchors[0])
+        return relations.meanwhile(context, plan, anchors[0])
     if plan.operation == "meanwhile":
         plan = replace(plan, operation="recap")
     elif (
@@ -100,25 +104,27 @@ def _anchored(work: Work, plan: Plan, retrieve: Callable[[Plan], Sequence[Hit]])
         and "last" not in plan.question.lower()
     ):
         plan = replace(plan, operation="first")  # "Where did it go after that" means next.
-    outcome = _on_target(work, plan, retrieve)
+    outcome = _on_target(context, plan, retrieve)
     if not outcome.answer and compared:
-        return relations.order(work, compared)
+        return relations.order(context, compared)
     cited = hits_of(incident[0] for incident in anchors)
     return replace(outcome, hits=[*outcome.hits[:3], *cited, *outcome.hits[3:]])
 
 
-def execute(work: Work, plan: Plan, retrieve: Callable[[Plan], Sequence[Hit]]) -> Outcome:
+def execute(
+    context: QuestionContext, plan: Plan, retrieve: Callable[[Plan], Sequence[Hit]]
+) -> Outcome:
     """Compute a plan's answer. `retrieve` is the ranked search, for what has to be read."""
-    work.inquiry.stage("computing")
+    context.inquiry.stage("computing")
     if plan.operation == "order":
-        return relations.order(work, plan)
+        return relations.order(context, plan)
     aimless = plan.operation == "read" and not (plan.target.text or plan.target.agents)
     if (aimless or plan.operation == "meanwhile") and not plan.anchors:
         return Outcome()
-    return (_anchored if plan.anchors else _on_target)(work, plan, retrieve)
+    return (_anchored if plan.anchors else _on_target)(context, plan, retrieve)
 
 
-def read_accounts(work: Work, plan: Plan, hits: Sequence[Hit]) -> Outcome:
+def read_accounts(context: QuestionContext, plan: Plan, hits: Sequence[Hit]) -> Outcome:
     """Try again on long accounts, which rarely hold all of a question in one sentence."""
     long = [hit for hit in hits if len(hit.observation.text) > SHORT]
     if (
@@ -127,5 +133,5 @@ def read_accounts(work: Work, plan: Plan, hits: Sequence[Hit]) -> Outcome:
         or plan.operation in (*_COUNTING, "order")
     ):
         return Outcome()
-    work.rounds += 1
-    return extraction.extract(work, plan, extraction.closest_sentences(plan, long, 0.6), 0.8)
+    context.rounds += 1
+    return extraction.extract(context, plan, extraction.closest_sentences(plan, long, 0.6), 0.8)

@@ -9,8 +9,8 @@ from egomas_ros.answering.english import lexicon
 from egomas_ros.answering.english.sentences import in_third_person, read_statement
 from egomas_ros.answering.inquiry import Hit
 from egomas_ros.answering.plan import Plan
-from egomas_ros.answering.timeline.context import Work
-from egomas_ros.answering.timeline.matching.literal import SHORT, Mention, Sought
+from egomas_ros.answering.timeline.context import QuestionContext
+from egomas_ros.answering.timeline.matching.literal import SHORT, ClauseMatcher, Mention
 from egomas_ros.answering.timeline.matching.mentions import Found
 from egomas_ros.answering.timeline.operations.outcome import (
     Outcome,
@@ -48,8 +48,8 @@ def passage(mention: Mention) -> str:
 
 def closest_sentences(plan: Plan, hits: Sequence[Hit], least: float) -> list[Mention]:
     """Pick from each hit the sentence most like the question, if it holds enough of it."""
-    sought = Sought(plan.target, {})
-    wanted, mentions = set(sought.terms), []
+    matcher = ClauseMatcher(plan.target, {})
+    wanted, mentions = set(matcher.terms), []
     for hit in hits:
         seen = hit.observation
         sentence = max(
@@ -58,16 +58,16 @@ def closest_sentences(plan: Plan, hits: Sequence[Hit], least: float) -> list[Men
         mention = Mention(seen, sentence, sure=0.7)
         held = wanted.intersection(words.terms(f"{passage(mention)} {seen.speaker}"))
         fits = (
-            sought.fits_place(seen)
-            and sought.numbers <= held
-            and not sought.clashes(read_statement(sentence))
+            matcher.fits_place(seen)
+            and matcher.numbers <= held
+            and not matcher.clashes(read_statement(sentence))
         )
         if held and len(held) >= least * len(wanted) and fits:
             mentions.append(mention)
     return mentions
 
 
-def _colour(work: Work, plan: Plan, mentions: Sequence[Mention]) -> Outcome:
+def _colour(context: QuestionContext, plan: Plan, mentions: Sequence[Mention]) -> Outcome:
     terms = words.terms(plan.target.text)
     for mention in mentions:
         statement = read_statement(mention.sentence)
@@ -76,7 +76,7 @@ def _colour(work: Work, plan: Plan, mentions: Sequence[Mention]) -> Outcome:
             said = " and ".join(
                 dict.fromkeys(w for w in statement.words if words.stem(w) in colours)
             )
-            when = setting(mention, work.calendar)
+            when = setting(mention, context.calendar)
             answer = f"{capital(said)}, recorded by {mention.observation.agent} at {when}."
             return Outcome(
                 answer, hits_of([mention, *mentions]), 0.9 * mention.sure, tally={said: 1}
@@ -97,21 +97,23 @@ def _is_of_kind(plan: Plan, span: str, mention: Mention) -> bool:
     )
 
 
-def extract(work: Work, plan: Plan, mentions: Sequence[Mention], least: float) -> Outcome:
+def extract(
+    context: QuestionContext, plan: Plan, mentions: Sequence[Mention], least: float
+) -> Outcome:
     """Have the reader point at the answer in some sentences; without one, quote the first."""
     if re.search(r"^(?:what|which) colou?r", plan.question, re.I):
-        if (colour := _colour(work, plan, mentions)).answer:
+        if (colour := _colour(context, plan, mentions)).answer:
             return colour
         return Outcome(hits=hits_of(mentions), reason="no record gives its colour")
     read = list({passage(m): m for m in reversed(mentions)}.items())[::-1]
     read = [(passage(m), m) for m in each_agent_first([m for _, m in read])[:_READ]]
-    work.inquiry.stage("reading")
-    spans = work.extract(f"{plan.question}?", [text for text, _ in read])
+    context.inquiry.stage("reading")
+    spans = context.extract(f"{plan.question}?", [text for text, _ in read])
     if spans is None:
         if not mentions or mentions[0].sure < 0.8:
             return Outcome(hits=hits_of(mentions))
         return Outcome(
-            f"{source(mentions[0], work.calendar)}.", hits_of(each_agent_first(mentions)), 0.5
+            f"{source(mentions[0], context.calendar)}.", hits_of(each_agent_first(mentions)), 0.5
         )
     asked = set(words.terms(plan.question))
     answers = [
@@ -123,7 +125,7 @@ def extract(work: Work, plan: Plan, mentions: Sequence[Mention], least: float) -
         return Outcome(hits=hits_of(mentions), reason="the records do not say")
     chance, span, best = max(answers, key=lambda answer: answer[0])
     cited = [best, *(m for _, _, m in answers), *mentions]
-    answer = f"{capital(span.rstrip('.'))}: {source(best, work.calendar)}."
+    answer = f"{capital(span.rstrip('.'))}: {source(best, context.calendar)}."
     return Outcome(answer, hits_of(cited), 0.85 * chance * best.sure, tally={span: 1})
 
 
@@ -135,22 +137,22 @@ def _tells_by_itself(plan: Plan) -> bool:
     return bool(asks_for_subject and lexicon.is_past(asks_for_subject[1]))
 
 
-def read(work: Work, plan: Plan, found: Found, hits: Sequence[Hit]) -> Outcome:
+def read(context: QuestionContext, plan: Plan, found: Found, hits: Sequence[Hit]) -> Outcome:
     """Read the mentions, latest first; where there are none, the best of the search."""
     mentions = [*reversed(found.there), *reversed(found.of("reported", "talk"))]
     if mentions:
         literal = [m for m in mentions if m.manner == "there" and m.sure == 1]
-        outcome = extract(work, plan, mentions, 0.25 if literal else 0.5)
+        outcome = extract(context, plan, mentions, 0.25 if literal else 0.5)
         if outcome.answer or not (literal and _tells_by_itself(plan)):
             return outcome
-        return Outcome(f"{source(literal[0], work.calendar)}.", hits_of(literal), 0.6)
+        return Outcome(f"{source(literal[0], context.calendar)}.", hits_of(literal), 0.6)
     if plan.target.stranger or found.of("denied"):
         return Outcome(hits=hits_of(found.others))
-    work.rounds += 1
+    context.rounds += 1
     agents = plan.target.agents
     own = [
         h
         for h in hits
         if not agents or h.observation.agent in agents or len(h.observation.text) > SHORT
     ]
-    return extract(work, plan, closest_sentences(plan, own, 0.5), 0.8)
+    return extract(context, plan, closest_sentences(plan, own, 0.5), 0.8)

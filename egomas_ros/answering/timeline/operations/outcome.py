@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from egomas_ros.answering.citing import shorten
 from egomas_ros.answering.inquiry import Hit
-from egomas_ros.answering.timeline.context import Work
+from egomas_ros.answering.timeline.context import QuestionContext
 from egomas_ros.answering.timeline.matching.literal import Mention
 from egomas_ros.records import Reply
 from egomas_ros.times import Calendar
@@ -75,22 +75,22 @@ def capital(text: str) -> str:
 _LONGEST = 800
 
 
-def _refusal(work: Work, outcome: Outcome) -> str:
+def _refusal(context: QuestionContext, outcome: Outcome) -> str:
     answer = f"Not observed: {outcome.reason}" if outcome.reason else "Not observed"
     if outcome.hits:
         nearest = Mention(outcome.hits[0].observation, outcome.hits[0].focus)
-        answer += f"; the nearest thing is that {source(nearest, work.calendar)}"
+        answer += f"; the nearest thing is that {source(nearest, context.calendar)}"
     return f"{answer}."
 
 
-def reply_to(work: Work, outcome: Outcome, plan: str = "") -> Reply:
+def reply_to(context: QuestionContext, outcome: Outcome, plan: str = "") -> Reply:
     """Give the answer, or say that it was not observed and what came nearest."""
     return Reply(
         status="answered" if outcome.answer else "not_observed",
-        answer=shorten(outcome.answer or _refusal(work, outcome), _LONGEST),
+        answer=shorten(outcome.answer or _refusal(context, outcome), _LONGEST),
         choice=outcome.choice,
         confidence=round(outcome.confidence, 2) if outcome.answer else 0.0,
-        model=", ".join(work.models),
-        explanation=" ".join([plan, *work.notes]).strip(),
-        rounds=work.rounds,
+        model=", ".join(context.models),
+        explanation=" ".join([plan, *context.notes]).strip(),
+        rounds=context.rounds,
     )

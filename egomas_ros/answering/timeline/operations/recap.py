@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import cache
 
 from egomas_ros.answering.plan import Plan
-from egomas_ros.answering.timeline.context import Work
+from egomas_ros.answering.timeline.context import QuestionContext
 from egomas_ros.answering.timeline.matching.literal import Mention
 from egomas_ros.answering.timeline.operations.outcome import Outcome, hits_of, quoted, setting
 from egomas_ros.memory.index.search import rarity, term
@@ -30,7 +30,7 @@ def _in_brief(told: Sequence[Mention], calendar: Calendar) -> str:
     return f"{'; '.join(parts)}."
 
 
-def recap(work: Work, plan: Plan) -> Outcome:
+def recap(context: QuestionContext, plan: Plan) -> Outcome:
     """Tell the span's most unusual records, no two alike, in time order."""
     allowed = plan.scope.agents
     agents = tuple(a for a in plan.target.agents if not allowed or a in allowed)
@@ -39,18 +39,18 @@ def recap(work: Work, plan: Plan) -> Outcome:
     scope = replace(
         plan.scope, kinds=FIRST_HAND, agents=agents or allowed, places=plan.target.places
     )
-    seen = list(work.memory.observations(scope, limit=_MOST_READ, newest_first=True))
+    seen = list(context.memory.observations(scope, limit=_MOST_READ, newest_first=True))
     if not seen:
         return Outcome()
     if len(seen) == _MOST_READ:
-        work.note(f"Only the span's last {_MOST_READ} records were read.")
+        context.note(f"Only the span's last {_MOST_READ} records were read.")
     past = Scope(until=scope.until, agents=allowed)
-    size = work.search.count(None, past)
+    size = context.search.count(None, past)
 
     @cache
     def surprise(value: str) -> float:
-        work.inquiry.check()
-        return rarity(work.search.count(term(value), past), size)
+        context.inquiry.check()
+        return rarity(context.search.count(term(value), past), size)
 
     left = [(Mention(o, s), set(words.terms(s))) for o in seen for s in words.sentences(o.text)[:3]]
     told: list[Mention] = []
@@ -67,5 +67,5 @@ def recap(work: Work, plan: Plan) -> Outcome:
         known |= best[1]
         left = [entry for entry in left if entry[0].observation is not best[0].observation]
     told.sort(key=lambda m: m.observation.start)
-    work.note(f"These stand out most among {len(seen)} record(s).")
-    return Outcome(_in_brief(told, work.calendar), hits_of(told), 0.7) if told else Outcome()
+    context.note(f"These stand out most among {len(seen)} record(s).")
+    return Outcome(_in_brief(told, context.calendar), hits_of(told), 0.7) if told else Outcome()

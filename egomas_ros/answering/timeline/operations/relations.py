@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from egomas_ros.answering.plan import Clause, Plan
-from egomas_ros.answering.timeline.context import Work
+from egomas_ros.answering.timeline.context import QuestionContext
 from egomas_ros.answering.timeline.matching.incidents import AT_ONCE, incident_meant, incidents
 from egomas_ros.answering.timeline.matching.literal import SHORT, Mention
 from egomas_ros.answering.timeline.matching.mentions import find_mentions
@@ -19,7 +19,7 @@ from egomas_ros.answering.timeline.operations.outcome import (
     quoted,
     source,
 )
-from egomas_ros.answering.timeline.retrieval.ranking import Landscape, Weights
+from egomas_ros.answering.timeline.retrieval.ranking import ScopeStats, Weights
 from egomas_ros.answering.timeline.retrieval.search import clause_query, score_clause, varied
 from egomas_ros.records import FIRST_HAND, Scope
 from egomas_ros.text.words import words
@@ -29,17 +29,17 @@ NEARBY = 5 * MINUTE
 
 
 def place_in_time(
-    work: Work, clause: Clause, scope: Scope, *, earliest: bool = False
+    context: QuestionContext, clause: Clause, scope: Scope, *, earliest: bool = False
 ) -> list[Mention]:
     """Find the incident that a clause means."""
     first = bool(re.search(r"\bfirst\b(?! aid| floor)", clause.written, re.I))
-    found = find_mentions(work, clause, scope, only="first" if first else "")
+    found = find_mentions(context, clause, scope, only="first" if first else "")
     if groups := incidents(found.there or found.of("reported")):
         earliest = earliest and "last" not in words(clause.written)
         incident = groups[0] if earliest else incident_meant(clause, groups)
         if len(groups) > 1 and incident:
-            when = work.calendar.minute(incident[0].observation.start)
-            work.note(f"“{clause.written}” fits several incidents; that of {when} was taken.")
+            when = context.calendar.minute(incident[0].observation.start)
+            context.note(f"“{clause.written}” fits several incidents; that of {when} was taken.")
         return incident
     if (
         re.search(r"\b(?:said|says?|told|mention|announc|ask|warn)", clause.written)
@@ -47,7 +47,7 @@ def place_in_time(
     ):
         return [found.others[-1]]
     # A long account rarely holds all of a description in one sentence, so take the best match.
-    land = Landscape(work.search, scope, Weights())
+    land = ScopeStats(context.search, scope, Weights())
     query = clause_query(land, clause)
     clips = land.clips([query])
     best = varied(land, clips, [score_clause(land, clause, clips)], 1)
@@ -66,18 +66,20 @@ def unplaced(clause: Clause) -> Outcome:
     return Outcome(reason=f"nothing matches “{clause.written}”")
 
 
-def order(work: Work, plan: Plan) -> Outcome:
+def order(context: QuestionContext, plan: Plan) -> Outcome:
     """Put the plan's anchors in order."""
     placed = []
     for clause in plan.anchors:
         # A thing that lasts is dated by its first sighting.
-        if not (incident := place_in_time(work, clause, plan.scope, earliest=plan.wants != "last")):
+        if not (
+            incident := place_in_time(context, clause, plan.scope, earliest=plan.wants != "last")
+        ):
             return unplaced(clause)
         written = re.sub(r"^(?:did|was|were|has|had) ", "", clause.written, flags=re.I)
         placed.append((incident[0].observation.start, written, incident[0]))
     hits, sure = hits_of(m for _, _, m in placed), 0.9 * min(m.sure for _, _, m in placed)
     told = [
-        f"{written} at {work.calendar.minute(start)}"
+        f"{written} at {context.calendar.minute(start)}"
         for start, written, _ in sorted(placed, key=lambda p: p[0])
     ]
     if plan.wants in ("time", "yes_no"):
@@ -108,7 +110,7 @@ def _beside(mention: Mention, anchor: Mention) -> bool:
     return bool(seen.place) and seen.place == told.place and abs(seen.start - told.start) <= AT_ONCE
 
 
-def meanwhile(work: Work, plan: Plan, anchor: Sequence[Mention]) -> Outcome:
+def meanwhile(context: QuestionContext, plan: Plan, anchor: Sequence[Mention]) -> Outcome:
     """Give the records nearest to an incident: during it, just before it or just after it."""
     target, moment = plan.target, anchor[0].observation.start
     scope = replace(
@@ -121,7 +123,7 @@ def meanwhile(work: Work, plan: Plan, anchor: Sequence[Mention]) -> Outcome:
         return Outcome()
     if plan.relation in ("before", "after") and not (target.agents or target.places):
         scope = replace(scope, places=tuple(filter(None, [anchor[0].observation.place])))
-    seen = work.memory.observations(scope, limit=500, newest_first=plan.relation == "before")
+    seen = context.memory.observations(scope, limit=500, newest_first=plan.relation == "before")
     own = {m.observation.id for m in anchor}
     near = [
         Mention(o, "")
@@ -139,7 +141,7 @@ def meanwhile(work: Work, plan: Plan, anchor: Sequence[Mention]) -> Outcome:
         "place": seen_first.place,
         "agent": ", ".join(dict.fromkeys(m.observation.agent for m in near)),
     }
-    answer = source(best, work.calendar)
+    answer = source(best, context.calendar)
     if lead := leads.get(plan.wants):
         answer = f"{capital(lead)}: {answer}"
     elif not target.agents and plan.relation == "during":

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from egomas_ros.answering.plan import Plan
-from egomas_ros.answering.timeline.context import Work
+from egomas_ros.answering.timeline.context import QuestionContext
 from egomas_ros.answering.timeline.matching.incidents import incident_meant, incidents
 from egomas_ros.answering.timeline.matching.literal import SHORT, Mention
 from egomas_ros.answering.timeline.matching.mentions import Found
@@ -51,26 +51,28 @@ def doers(plan: Plan, mentions: Sequence[Mention]) -> list[tuple[str, Mention]]:
     return [(m.observation.agent, m) for m in mentions]
 
 
-def _named_doer(work: Work, plan: Plan, mentions: Sequence[Mention]) -> Outcome:
+def _named_doer(context: QuestionContext, plan: Plan, mentions: Sequence[Mention]) -> Outcome:
     """Answer "who did it" where it was none of the agents."""
     if not (re.match("who", plan.question, re.I) or plan.target.text[:1].isupper()):
         # Asked for a robot, and no robot did it: those that saw it are meant.
         if len(terms(plan.target.text)) == 1:
             return who(
-                work, replace(plan, target=replace(plan.target, role="saw")), Found(mentions[::-1])
+                context,
+                replace(plan, target=replace(plan.target, role="saw")),
+                Found(mentions[::-1]),
             )
         return Outcome(hits=hits_of(mentions), reason="no agent's record says that it did so")
     texts = [m.sentence or m.observation.text for m in mentions[:4]]
-    spans = work.extract(f"{plan.question}?", texts) or [("", 1.0)]
+    spans = context.extract(f"{plan.question}?", texts) or [("", 1.0)]
     named = [(name, m) for (name, chance), m in zip(spans, mentions, strict=False) if chance >= 0.3]
     if not named:
         return Outcome(hits=hits_of(mentions), reason="no record says who it was")
     name, mention = named[0]
-    answer = f"{capital(name)}: " * bool(name) + f"{source(mention, work.calendar)}."
+    answer = f"{capital(name)}: " * bool(name) + f"{source(mention, context.calendar)}."
     return Outcome(answer, [mention.hit], 0.75 * mention.sure, tally={name: 1})
 
 
-def end(work: Work, plan: Plan, found: Found) -> Outcome:
+def end(context: QuestionContext, plan: Plan, found: Found) -> Outcome:
     """Give the first or the last mention: its time, place or agent."""
     mentions = list(facts(plan, found))[:: 1 if plan.operation == "first" else -1]
     if not (plan.target.text or plan.target.agents or plan.wants == "thing"):
@@ -79,16 +81,16 @@ def end(work: Work, plan: Plan, found: Found) -> Outcome:
         return nothing(found)
     if plan.wants == "agent":
         if not (pairs := doers(plan, mentions)):
-            return _named_doer(work, plan, mentions)
+            return _named_doer(context, plan, mentions)
         tally = {name: -float(at) for at, (name, _) in reversed(list(enumerate(pairs)))}
         name, best = pairs[0]
-        answer = f"{name}, at {setting(best, work.calendar)}."
+        answer = f"{name}, at {setting(best, context.calendar)}."
         return Outcome(answer, hits_of(m for _, m in pairs), SURE * best.sure, tally=tally)
     best = mentions[0]
     if plan.wants == "place":
-        return _where(work, plan, best, found, Outcome("", hits_of(mentions), SURE * best.sure))
+        return _where(context, plan, best, found, Outcome("", hits_of(mentions), SURE * best.sure))
     if plan.wants == "thing":
-        return Outcome(f"{source(best, work.calendar)}.", hits_of(mentions), SURE * best.sure)
+        return Outcome(f"{source(best, context.calendar)}.", hits_of(mentions), SURE * best.sure)
     acted = [m for m in mentions if m.actor] or mentions
     if plan.operation == "last" and plan.target.role != "saw" and plan.target.text:
         # A happening is dated by its start.
@@ -98,26 +100,28 @@ def end(work: Work, plan: Plan, found: Found) -> Outcome:
             return Outcome(hits=hits_of(mentions), reason="it was not seen that often")
         best = incident[-1 if last and len(best.observation.text) > SHORT else 0]
     seen = best.observation
-    day = f"{work.calendar.local(seen.start):%A}, " if plan.wants == "day" else ""
+    day = f"{context.calendar.local(seen.start):%A}, " if plan.wants == "day" else ""
     how = "heard" if seen.kind == "speech" else "recorded"
     return Outcome(
-        f"{day}{setting(best, work.calendar)}, {how} by {seen.agent}.",
+        f"{day}{setting(best, context.calendar)}, {how} by {seen.agent}.",
         hits_of([best, *mentions]),
         SURE * best.sure,
         moments=[m.observation.start for m in acted],
     )
 
 
-def _where(work: Work, plan: Plan, best: Mention, found: Found, result: Outcome) -> Outcome:
+def _where(
+    context: QuestionContext, plan: Plan, best: Mention, found: Found, result: Outcome
+) -> Outcome:
     seen = best.observation
     place = seen.place
     if not place:
-        [(place, chance)] = work.extract(f"{plan.question}?", [best.sentence or seen.text]) or [
+        [(place, chance)] = context.extract(f"{plan.question}?", [best.sentence or seen.text]) or [
             ("", 0)
         ]
         place = place if chance >= 0.8 else f"Where {seen.agent} was"
         result = replace(result, confidence=0.7 * result.confidence)
-    minute = work.calendar.minute
+    minute = context.calendar.minute
     answer = f"{capital(place)}, at {minute(seen.start)}: {seen.agent} recorded {quoted(best)}"
     gone = [
         m
@@ -130,16 +134,16 @@ def _where(work: Work, plan: Plan, best: Mention, found: Found, result: Outcome)
     return replace(result, answer=f"{answer}.", tally={place: 1})
 
 
-def who(work: Work, plan: Plan, found: Found) -> Outcome:
+def who(context: QuestionContext, plan: Plan, found: Found) -> Outcome:
     """Name every agent that saw it, or did it."""
     mentions = list(facts(plan, found))[::-1]
     if not mentions:
         return nothing(found)
     if not (pairs := doers(plan, mentions)):
-        return _named_doer(work, plan, mentions)
+        return _named_doer(context, plan, mentions)
     tally = Counter(name for name, _ in pairs)
     cited = each_agent_first([m for _, m in pairs])
     once = len(incidents(m for _, m in reversed(pairs))) == 1
-    when = setting(pairs[0][1], work.calendar)
+    when = setting(pairs[0][1], context.calendar)
     answer = f"{listed(sorted(tally))}, {'' if once else 'last '}at {when}."
     return Outcome(answer, hits_of(cited), SURE * max(m.sure for m in cited), tally=dict(tally))

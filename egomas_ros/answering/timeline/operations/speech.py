@@ -9,7 +9,7 @@ from dataclasses import replace
 from egomas_ros.answering.english.sentences import read_statement
 from egomas_ros.answering.inquiry import Hit
 from egomas_ros.answering.plan import Clause, Plan
-from egomas_ros.answering.timeline.context import Work
+from egomas_ros.answering.timeline.context import QuestionContext
 from egomas_ros.answering.timeline.matching.literal import SHORT, Mention
 from egomas_ros.answering.timeline.matching.mentions import find_mentions
 from egomas_ros.answering.timeline.operations.extraction import closest_sentences
@@ -40,11 +40,13 @@ def _spoken_by(mention: Mention, speaker: str) -> bool:
     return asked <= teller or bool(seen.speaker and teller and teller <= asked)
 
 
-def _in_other_words(work: Work, plan: Plan, topic: Sequence[Mention]) -> list[Mention]:
+def _in_other_words(
+    context: QuestionContext, plan: Plan, topic: Sequence[Mention]
+) -> list[Mention]:
     """Find speech that holds part of the topic, or that points at it where and when it was seen."""
-    work.rounds += 1
+    context.rounds += 1
     query = weighted(dict.fromkeys(words.terms(f"{plan.target.text} {plan.speaker}"), 1.0))
-    heard = work.search.observations(query, replace(plan.scope, kinds=("speech", "note")), 20)
+    heard = context.search.observations(query, replace(plan.scope, kinds=("speech", "note")), 20)
     near = closest_sentences(plan, [Hit(o) for o, _ in heard], 0.5 if plan.speaker else 0.66)
     if plan.speaker:
         near += [
@@ -60,21 +62,25 @@ def _in_other_words(work: Work, plan: Plan, topic: Sequence[Mention]) -> list[Me
     return [m for m in near if _spoken_by(m, plan.speaker)][:1]
 
 
-def _written(work: Work, plan: Plan) -> Outcome:
+def _written(context: QuestionContext, plan: Plan) -> Outcome:
     """Answer "what does the sign say"."""
-    found = find_mentions(work, Clause(f"{plan.speaker} {plan.target.text}".strip()), plan.scope)
+    found = find_mentions(context, Clause(f"{plan.speaker} {plan.target.text}".strip()), plan.scope)
     seen = [m for m in (*found.there, *found.of("talk")) if m.observation.kind != "speech"]
     written = [m for m in reversed(seen) if _WRITING.search(m.sentence)]
     if not written:
         return Outcome(hits=hits_of(reversed(seen)))
-    return Outcome(f"{source(written[0], work.calendar)}.", hits_of(written), 0.8 * written[0].sure)
+    return Outcome(
+        f"{source(written[0], context.calendar)}.", hits_of(written), 0.8 * written[0].sure
+    )
 
 
-def said(work: Work, plan: Plan) -> Outcome:
+def said(context: QuestionContext, plan: Plan) -> Outcome:
     """Quote what somebody said about something."""
     scope, topic = plan.scope, plan.target
     # With no topic, it is the speaker's name that is looked up.
-    found = find_mentions(work, topic if topic.text else replace(topic, text=plan.speaker), scope)
+    found = find_mentions(
+        context, topic if topic.text else replace(topic, text=plan.speaker), scope
+    )
     spoken = [
         m
         for m in (*found.there, *found.others)
@@ -84,17 +90,17 @@ def said(work: Work, plan: Plan) -> Outcome:
     ]
     mentions = [m for m in spoken if _spoken_by(m, plan.speaker)]
     if not mentions and words.terms(f"{topic.text} {plan.speaker}"):
-        mentions = _in_other_words(work, plan, found.there)
+        mentions = _in_other_words(context, plan, found.there)
     if not mentions:
-        return _written(work, plan) if plan.speaker else Outcome(hits=hits_of(reversed(spoken)))
+        return _written(context, plan) if plan.speaker else Outcome(hits=hits_of(reversed(spoken)))
     mentions.sort(key=lambda m: (m.sure < 1, -m.observation.start))
     best = mentions[0]
     seen = best.observation
     whole = replace(best, sentence="") if len(seen.text) <= SHORT else best
-    leads = {"yes_no": "Yes, ", "time": f"{work.calendar.minute(seen.start)}: "}
+    leads = {"yes_no": "Yes, ", "time": f"{context.calendar.minute(seen.start)}: "}
     leads["place"] = f"{capital(seen.place)}: " if seen.place else ""
     speaker = seen.speaker or seen.agent
     verb = "said" if seen.speaker else "recorded"
     answer = capital(f"{leads.get(plan.wants, '')}{speaker} {verb} {quoted(whole, SHORT)}")
-    when = setting(best, work.calendar)
+    when = setting(best, context.calendar)
     return Outcome(f"{answer} at {when}.", hits_of(mentions), 0.9 * best.sure, tally={speaker: 1})

@@ -9,8 +9,8 @@ from dataclasses import replace
 from egomas_ros.answering.english import lexicon
 from egomas_ros.answering.english.sentences import read_statement
 from egomas_ros.answering.plan import Plan
-from egomas_ros.answering.timeline.context import Work
-from egomas_ros.answering.timeline.matching.literal import Mention, Sought
+from egomas_ros.answering.timeline.context import QuestionContext
+from egomas_ros.answering.timeline.matching.literal import ClauseMatcher, Mention
 from egomas_ros.answering.timeline.matching.mentions import Found, find_mentions
 from egomas_ros.answering.timeline.operations.outcome import (
     Outcome,
@@ -24,14 +24,14 @@ from egomas_ros.answering.timeline.operations.sightings import SURE, facts, noth
 from egomas_ros.text.words import terms, words
 
 
-def _yes_no(work: Work, word: str, mentions: Sequence[Mention]) -> Outcome:
-    answer = f"{word}, {source(mentions[0], work.calendar)}."
+def _yes_no(context: QuestionContext, word: str, mentions: Sequence[Mention]) -> Outcome:
+    answer = f"{word}, {source(mentions[0], context.calendar)}."
     return Outcome(
         answer, hits_of(each_agent_first(mentions)), SURE * mentions[0].sure, tally={word: 1}
     )
 
 
-def whether(work: Work, plan: Plan, found: Found) -> Outcome:
+def whether(context: QuestionContext, plan: Plan, found: Found) -> Outcome:
     """Say Yes for a sighting and No for a record of its absence. Silence shows nothing."""
     if mentions := facts(plan, found):
         involved = {name for m in mentions for name in (m.actor, m.observation.agent)}
@@ -39,14 +39,14 @@ def whether(work: Work, plan: Plan, found: Found) -> Outcome:
         if missing and "or" not in words(plan.question):
             return Outcome(hits=hits_of(mentions), reason=f"nothing shows it of {listed(missing)}")
         return _yes_no(
-            work, "Yes", sorted(mentions, key=lambda m: (m.sure < 1, -m.observation.start))
+            context, "Yes", sorted(mentions, key=lambda m: (m.sure < 1, -m.observation.start))
         )
     if denied := found.of("denied"):
-        return _yes_no(work, "No", denied[::-1])
+        return _yes_no(context, "No", denied[::-1])
     return nothing(found)
 
 
-def state(work: Work, plan: Plan, found: Found) -> Outcome:
+def state(context: QuestionContext, plan: Plan, found: Found) -> Outcome:
     """Say whether something holds now, going by the latest record that bears on it."""
     gone = not lexicon.REMOVAL.search(plan.question)
     views = [
@@ -57,16 +57,18 @@ def state(work: Work, plan: Plan, found: Found) -> Outcome:
     said = said[said[:1] != ["any"] :]
     if said[:1] not in (["there"], ["anyone"], ["anybody"], ["someone"], ["a"], ["an"], ["any"]):
         views += _later_views(
-            work, plan, [word for word in said if word not in ("still", "now", "yet")]
+            context, plan, [word for word in said if word not in ("still", "now", "yet")]
         )
     if not views:
-        return whether(work, plan, found)
+        return whether(context, plan, found)
     # Of two views of one record, the later in the list has looked closer.
     word, latest = max(reversed(views), key=lambda view: view[1].observation.start)
-    return _yes_no(work, word, [latest, *(m for view, m in reversed(views) if view == word)])
+    return _yes_no(context, word, [latest, *(m for view, m in reversed(views) if view == word)])
 
 
-def _later_views(work: Work, plan: Plan, said: list[str]) -> list[tuple[str, Mention]]:
+def _later_views(
+    context: QuestionContext, plan: Plan, said: list[str]
+) -> list[tuple[str, Mention]]:
     """Look at the thing's latest sightings, which may show it elsewhere, or shut and not open."""
     turn = next(
         (at for at, word in enumerate(said) if at and word in lexicon.PREPOSITIONS), len(said) - 1
@@ -77,13 +79,13 @@ def _later_views(work: Work, plan: Plan, said: list[str]) -> list[tuple[str, Men
     places = plan.target.places
     in_subject = tuple(place for place in places if place.lower() in subject.lower())
     thing = replace(plan.target, text=subject, places=in_subject)
-    latest = list(find_mentions(work, thing, plan.scope, only="last").there)[-4:]
+    latest = list(find_mentions(context, thing, plan.scope, only="last").there)[-4:]
     if places and not in_subject and len(terms(rest)) <= len(terms(" ".join(places))):
         return [("No", m) for m in latest if m.observation.place not in ("", *places)]
-    asked = Sought(plan.target, {})
+    asked = ClauseMatcher(plan.target, {})
     opposed = [m for m in latest if asked.is_opposed(read_statement(m.sentence))]
     latest = [m for m in latest if m not in opposed]
-    verdicts = work.judge([(m.sentence, f"{capital(subject)} is {rest}.") for m in latest]) or []
+    verdicts = context.judge([(m.sentence, f"{capital(subject)} is {rest}.") for m in latest]) or []
     return [("No", m) for m in opposed] + [
         ("Yes" if verdict.supports > 0.5 else "No", replace(m, sure=0.9))
         for m, verdict in zip(latest, verdicts, strict=False)

@@ -68,7 +68,7 @@ def _look_up(keys: Numbers, values: Scores, wanted: Numbers) -> Scores:
 class Key:
     """A term or a pair of terms, and where in the scope it occurs."""
 
-    def __init__(self, land: Landscape, terms: tuple[str, ...]) -> None:
+    def __init__(self, land: ScopeStats, terms: tuple[str, ...]) -> None:
         self.terms = terms
         self.found = found = land.search.postings(terms, land.scope, _MOST_POSTINGS)
         self.rarity = rarity(found.total, max(land.size, found.total)) if found.total else 0.0
@@ -118,7 +118,7 @@ class Query:
         return sum(key.rarity for key in self.singles)
 
 
-class Landscape:
+class ScopeStats:
     """The statistics of one scope, so that nothing outside it affects a score."""
 
     def __init__(self, search: Search, scope: Scope, weights: Weights) -> None:

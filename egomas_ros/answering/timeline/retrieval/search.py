@@ -10,12 +10,12 @@ import numpy as np
 from egomas_ros.answering.english.clauses import read_clause
 from egomas_ros.answering.inquiry import Hit
 from egomas_ros.answering.plan import Clause, Plan
-from egomas_ros.answering.timeline.context import Work
+from egomas_ros.answering.timeline.context import QuestionContext
 from egomas_ros.answering.timeline.retrieval.ranking import (
     BLOCK,
     Clips,
-    Landscape,
     Query,
+    ScopeStats,
     Scores,
     Weights,
 )
@@ -29,7 +29,7 @@ _OWN_RECORD = 2.5  # What a clause says an agent did is most likely in that agen
 _RECENT = re.compile(r"\b(?:I|me|my|we|our|us|last|just|now|recently|before|earlier|is|are)\b")
 
 
-def _event_scores(land: Landscape, query: Query, clips: Clips) -> Scores:
+def _event_scores(land: ScopeStats, query: Query, clips: Clips) -> Scores:
     """Favour what the agents of the best shared events recorded during them."""
     scores = np.zeros(len(clips.changes))
     if not (query.singles and land.weights.events):
@@ -43,7 +43,7 @@ def _event_scores(land: Landscape, query: Query, clips: Clips) -> Scores:
     return land.weights.events * scores
 
 
-def score_question(land: Landscape, text: str, query: Query, clips: Clips) -> Scores:
+def score_question(land: ScopeStats, text: str, query: Query, clips: Clips) -> Scores:
     """Score clips for a whole question. One about the asker's present favours the recent."""
     scores = land.score(query, clips) + _event_scores(land, query, clips)
     scores -= land.weights.crowding * np.log1p(clips.crowd)
@@ -53,12 +53,12 @@ def score_question(land: Landscape, text: str, query: Query, clips: Clips) -> Sc
     return scores
 
 
-def score_clause(land: Landscape, clause: Clause, clips: Clips) -> Scores:
+def score_clause(land: ScopeStats, clause: Clause, clips: Clips) -> Scores:
     """Score clips for one happening."""
     return land.score(clause_query(land, clause), clips) + _OWN_RECORD * clips.by(clause.agents)
 
 
-def clause_query(land: Landscape, clause: Clause) -> Query:
+def clause_query(land: ScopeStats, clause: Clause) -> Query:
     """Look up a clause without its actor's name, since the actor's own record says "I"."""
     text = clause.written
     for agent in clause.agents:
@@ -66,7 +66,7 @@ def clause_query(land: Landscape, clause: Clause) -> Query:
     return land.query(text)
 
 
-def varied(land: Landscape, clips: Clips, rankings: Sequence[Scores], top: int) -> list[Hit]:
+def varied(land: ScopeStats, clips: Clips, rankings: Sequence[Scores], top: int) -> list[Hit]:
     """Take the best of each ranking in turn, marking down what is like those already taken."""
     left = np.array(rankings, dtype=float).reshape(len(rankings), -1)
     chosen: dict[int, float] = {}
@@ -85,7 +85,7 @@ def varied(land: Landscape, clips: Clips, rankings: Sequence[Scores], top: int) 
     return [Hit(found[change], score) for change, score in chosen.items() if change in found]
 
 
-def retrieve(land: Landscape, plan: Plan, options: Sequence[Clause], top: int) -> list[Hit]:
+def retrieve(land: ScopeStats, plan: Plan, options: Sequence[Clause], top: int) -> list[Hit]:
     """Search for the question, and for each of its clauses and options."""
     text = " ".join([plan.message, *(option.written for option in options)])
     question = land.query(plan.message)
@@ -112,24 +112,24 @@ def retrieve(land: Landscape, plan: Plan, options: Sequence[Clause], top: int) -
 class Retriever:
     """Keeps what has been looked up, since several steps need the same."""
 
-    def __init__(self, work: Work, weights: Weights) -> None:
-        self._work, self._weights = work, weights
-        self._landscapes: dict[Scope, Landscape] = {}
+    def __init__(self, context: QuestionContext, weights: Weights) -> None:
+        self._context, self._weights = context, weights
+        self._stats_by_scope: dict[Scope, ScopeStats] = {}
         self._found: dict[tuple[Plan, int], Sequence[Hit]] = {}
 
-    def landscape(self, scope: Scope) -> Landscape:
+    def stats(self, scope: Scope) -> ScopeStats:
         """Give the statistics of a scope."""
-        if scope not in self._landscapes:
-            self._landscapes[scope] = Landscape(self._work.search, scope, self._weights)
-        return self._landscapes[scope]
+        if scope not in self._stats_by_scope:
+            self._stats_by_scope[scope] = ScopeStats(self._context.search, scope, self._weights)
+        return self._stats_by_scope[scope]
 
     def best(self, plan: Plan, top: int = 20) -> Sequence[Hit]:
         """Give the best evidence for a plan and the request's options."""
         if (plan, top) not in self._found:
-            work = self._work
-            work.inquiry.stage("searching")
+            context = self._context
+            context.inquiry.stage("searching")
             # Options that only point at the question's own clauses add nothing.
-            texts = () if plan.labels else work.inquiry.request.options
-            options = [read_clause(text, work.names) for text in texts]
-            self._found[plan, top] = retrieve(self.landscape(plan.scope), plan, options, top)
+            texts = () if plan.labels else context.inquiry.request.options
+            options = [read_clause(text, context.names) for text in texts]
+            self._found[plan, top] = retrieve(self.stats(plan.scope), plan, options, top)
         return self._found[plan, top]
