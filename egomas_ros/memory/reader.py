@@ -12,7 +12,7 @@ from typing import Any
 
 from sqlite_utils import Database
 
-from egomas_ros.memory import rows
+from egomas_ros.memory import rows, tombstones
 from egomas_ros.memory.schema import open_to_read
 from egomas_ros.records import Event, Heartbeat, Observation, Scope
 from egomas_ros.times import DAY, LATEST, SECOND, Calendar, find_zone
@@ -32,6 +32,16 @@ class Agent:
     last: int | None
     heartbeat: Heartbeat | None
     heard: int | None
+
+
+@dataclass(frozen=True)
+class BuildState:
+    """How far one builder has come, in windows."""
+
+    built: int
+    provisional: int  # Of those built, the ones that stand in for a model's until a retry.
+    stale: int  # Never built, or changed since.
+    built_by_others: int
 
 
 class Memory:
@@ -159,6 +169,44 @@ class Memory:
         """Look up index hits. One that was revised or removed since is left out."""
         found = self._by("observations", rows.OBSERVATION_COLUMNS, "change", changes)
         return {row[0]: rows.read_observation(row[1:]) for row in found}
+
+    def observations_with(self, key: str, *, after_change: int = 0) -> list[Observation]:
+        """Give the observations stored or revised since a change whose `extra` has a key."""
+        # `instr` spares parsing most rows, but also finds the key's text in a value.
+        sql = f"""SELECT {rows.OBSERVATION_COLUMNS} FROM observations
+                  WHERE change > ? AND instr(extra, ?)"""
+        found = self.db.execute(sql, [after_change, json.dumps(key)])
+        return [seen for seen in map(rows.read_observation, found) if key in seen.extra]
+
+    def observation_of_frame(self, agent: str, frame: str) -> Observation | None:
+        """Give an observation that was made from this frame of an agent."""
+        sql = f"SELECT {rows.OBSERVATION_COLUMNS} FROM observations WHERE agent = ? AND frame = ?"
+        row = self.db.execute(f"{sql} LIMIT 1", [agent, frame]).fetchone()
+        return rows.read_observation(row) if row else None
+
+    def forgotten(self, since: int = 0, until: int = LATEST) -> list[Scope]:
+        """List the forgotten scopes that overlap a span."""
+        return tombstones.within(self.db.conn, since, until)
+
+    def last_removal(self) -> int:
+        """Give a number that rises whenever records are forgotten or expire. It starts at zero."""
+        return self.setting(tombstones.LAST_REMOVAL) or 0
+
+    def stale_windows(self, builder: str, *, retry: bool = False) -> dict[int, int]:
+        """Map each window whose events are missing or out of date to its last change, by time."""
+        sql = """
+            SELECT w.start, w.change FROM windows AS w
+            LEFT JOIN builds AS b ON b.builder = ? AND b.window_start = w.start
+            WHERE b.change IS NULL OR b.change < w.change OR (? AND b.provisional) ORDER BY w.start
+        """
+        return dict(self.db.execute(sql, [builder, retry]))
+
+    def build_state(self, builder: str) -> BuildState:
+        """Count the windows that a builder has done, and has yet to do."""
+        sql = """SELECT count(*), count(*) FILTER (WHERE builder = :builder),
+                        count(*) FILTER (WHERE builder = :builder AND provisional) FROM builds"""
+        total, built, provisional = self.db.execute(sql, {"builder": builder}).fetchone()
+        return BuildState(built, provisional, len(self.stale_windows(builder)), total - built)
 
     def events_at(self, changes: Iterable[int]) -> dict[int, Event]:
         """Look up index hits. One whose window was rebuilt since is left out."""

@@ -32,12 +32,7 @@ class EventBuilder(Protocol):
 
 def stale_windows(memory: Memory, builder: str, *, retry: bool = False) -> dict[int, int]:
     """Map each window whose events are missing or out of date to its last change, in time order."""
-    sql = """
-        SELECT w.start, w.change FROM windows AS w
-        LEFT JOIN builds AS b ON b.builder = ? AND b.window_start = w.start
-        WHERE b.change IS NULL OR b.change < w.change OR (? AND b.provisional) ORDER BY w.start
-    """
-    return dict(memory.db.execute(sql, [builder, retry]))
+    return memory.stale_windows(builder, retry=retry)
 
 
 def reopen_all(writer: MemoryWriter, builder: str) -> None:
