@@ -9,8 +9,6 @@ from functools import lru_cache
 from pathlib import Path
 from statistics import fmean
 
-import numpy as np
-
 from egomas_ros.answering.inquiry import FrameAccess
 from egomas_ros.errors import InputError, UnavailableError
 from egomas_ros.evaluation.datasets.video import CaptionTrack, Track, read_tracks
@@ -19,10 +17,12 @@ from egomas_ros.evaluation.reporting.summary import Summary
 from egomas_ros.evaluation.reporting.tables import Table, interval, percent
 from egomas_ros.evaluation.results import Result
 from egomas_ros.memory.reader import Memory
-from egomas_ros.models.interfaces import Embedder, Vectors
+from egomas_ros.models.embeddings import EmbeddingCache
+from egomas_ros.models.interfaces import Embedder
 from egomas_ros.models.loading import Models
 from egomas_ros.offline import CALENDAR, OneVideo, ask_frames
 from egomas_ros.records import Evidence, Reply, Request
+from egomas_ros.settings.models import ModelsSettings
 from egomas_ros.settings.team import Team
 
 STAND_IN = "from per-second captions, with text retrieval standing in for image retrieval"
@@ -53,32 +53,17 @@ def _settings_for(method: str, team: Team) -> Team:
     return team.model_copy(update={"videoagent": team.videoagent.model_copy(update=changes)})
 
 
-class _Once:
-    """Embeds each text once, for all rounds and methods."""
-
-    def __init__(self, embedder: Embedder) -> None:
-        self.name, self._embedder = embedder.name, embedder
-        self._known: dict[str, Vectors] = {}
-
-    def embed(self, texts: Sequence[str]) -> Vectors:
-        """Give one vector for each text."""
-        if len(known := self._known) > _MOST_TEXTS:
-            known = self._known = {}
-        if new := [text for text in dict.fromkeys(texts) if text not in known]:
-            known.update(zip(new, self._embedder.embed(new), strict=True))
-        return np.stack([known[text] for text in texts])
-
-
 class VideoModels(Models):
-    """The team's models, with an embedder that remembers."""
+    """The team's models, with each text embedded once for all rounds and methods."""
 
-    _once: Embedder | None = None
+    def __init__(self, settings: ModelsSettings, *, cache: Path | None = None) -> None:
+        super().__init__(settings, cache=cache)
+        plain = super().embedder()
+        self._embedder = plain and EmbeddingCache(plain.name, plain.embed, _MOST_TEXTS)
 
     def embedder(self) -> Embedder | None:
         """Give the text embedder, if one is set."""
-        if self._once is None and (embedder := super().embedder()):
-            self._once = _Once(embedder)
-        return self._once
+        return self._embedder
 
 
 def _sources(path: Path) -> Mapping[str, Path | Track]:

@@ -15,7 +15,8 @@ from rank_bm25 import BM25Okapi
 
 from egomas_ros.answering.inquiry import Inquiry
 from egomas_ros.answering.reader.prompt import tokens
-from egomas_ros.models.interfaces import Embedder, Vectors
+from egomas_ros.models.embeddings import EmbeddingCache
+from egomas_ros.models.interfaces import Vectors
 
 Scores = NDArray[np.float64]  # One for each document; minus infinity where it is no match.
 
@@ -95,20 +96,14 @@ class Bm25:
 class Dense:
     """The cosine of embeddings. Those made before a time limit are kept for the next question."""
 
-    def __init__(
-        self,
-        embedder: Embedder,
-        documents: Sequence[str] = (),
-        known: dict[str, Vectors] | None = None,
-    ) -> None:
+    def __init__(self, embedder: EmbeddingCache, documents: Sequence[str] = ()) -> None:
         self._embedder, self._documents = embedder, documents
-        self._known = {} if known is None else known
         self._guard = threading.Lock()
         self._matrix: Vectors | None = None
 
     def over(self, documents: Sequence[str]) -> Dense:
         """Give a ranker of other documents. Embeddings cost too much to be dropped."""
-        return Dense(self._embedder, documents, self._known)
+        return Dense(self._embedder, documents)
 
     def scores(self, inquiry: Inquiry, query: str) -> Scores:
         """Embed what is new, then score."""
@@ -124,12 +119,11 @@ class Dense:
         return np.asarray(self._matrix @ self._embedder.embed([query])[0], dtype=np.float64)
 
     def _embed(self, inquiry: Inquiry) -> Vectors:
-        new = sorted({t for t in self._documents if t not in self._known}, key=len)
+        new = sorted(self._embedder.missing(self._documents), key=len)
         for at in range(0, len(new), _EMBEDDED_AT_ONCE):
             inquiry.stage(f"embedding {at} of {len(new)}")
-            batch = new[at : at + _EMBEDDED_AT_ONCE]
-            self._known.update(zip(batch, self._embedder.embed(batch), strict=True))
-        return np.stack([self._known[text] for text in self._documents])
+            self._embedder.embed(new[at : at + _EMBEDDED_AT_ONCE])
+        return self._embedder.embed(self._documents)
 
 
 def best(scores: Scores, top: int) -> list[int]:

@@ -7,15 +7,18 @@ from functools import partial
 
 from egomas_ros.answering.inquiry import Method, Resources
 from egomas_ros.answering.paper.baselines import AllCaptions, Blind, Flat, Frames
+from egomas_ros.answering.paper.corpus import MOST_DOCUMENTS
 from egomas_ros.answering.paper.egomas import EgoMAS
 from egomas_ros.answering.paper.ranking import Dense
 from egomas_ros.errors import UnavailableError
+from egomas_ros.models.embeddings import EmbeddingCache
 
 
 def _dense(resources: Resources) -> Dense:
     if not (embedder := resources.models.embedder()):
         raise UnavailableError("A dense method needs an embedder; set `models.embed`.")
-    return Dense(embedder)
+    # The captions and the events each have a corpus.
+    return Dense(EmbeddingCache(embedder.name, embedder.embed, 2 * MOST_DOCUMENTS))
 
 
 VARIANTS: dict[str, Callable[[Resources], Method]] = {

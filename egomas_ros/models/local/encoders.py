@@ -4,14 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
+from egomas_ros.models.embeddings import EmbeddingCache
 from egomas_ros.models.interfaces import ModelError, Pixels, Vectors, unit_rows
 from egomas_ros.models.local.base import LocalModel, from_pretrained
 from egomas_ros.settings.models import ModelSettings
+
+_LONGEST_ANSWER = 30  # Tokens.
 
 
 class LocalImageText(LocalModel):
@@ -20,7 +22,7 @@ class LocalImageText(LocalModel):
     def __init__(self, settings: ModelSettings) -> None:
         super().__init__(settings)
         # Each robot and round of a question asks for the same words.
-        self._embed_one = lru_cache(256)(self._text_vector)
+        self._texts = EmbeddingCache(self.name, self._embed_each, 256)
 
     def load(self) -> None:
         """Load both towers."""
@@ -45,7 +47,10 @@ class LocalImageText(LocalModel):
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         """Embed texts, cutting those that are too long."""
-        return np.stack([self._embed_one(text) for text in texts])
+        return self._texts.embed(texts)
+
+    def _embed_each(self, texts: Sequence[str]) -> Vectors:
+        return np.stack([self._text_vector(text) for text in texts])
 
     def _text_vector(self, text: str) -> Vectors:
         with self.running():
@@ -106,9 +111,6 @@ class LocalEmbedder(LocalModel):
         mask = inputs["attention_mask"].unsqueeze(-1)
         means: Vectors = ((states * mask).sum(1) / mask.sum(1).clamp(min=1)).cpu().numpy()
         return means
-
-
-_LONGEST_ANSWER = 30  # Tokens.
 
 
 @dataclass(frozen=True, slots=True)
