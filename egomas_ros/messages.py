@@ -18,6 +18,11 @@ Make = Callable[..., Any]
 
 ODOMETRY, ESTIMATE = "nav_msgs/msg/Odometry", "geometry_msgs/msg/PoseWithCovarianceStamped"
 POSE_TYPES = (ODOMETRY, ESTIMATE, "geometry_msgs/msg/PoseStamped")
+LOOK_AGAIN = "egomas_ros/srv/LookAgain"
+GET_FRAME = "egomas_ros/srv/GetFrame"
+
+_EVENT_TIMES = ("start", "end", "window_start")
+_EVENT_LISTS = ("who", "agents", "observation_ids")
 
 
 def rosbags_maker(typestore: Any) -> Make:
@@ -59,6 +64,10 @@ def key_values(make: Make, values: Mapping[str, object]) -> list[Any]:
     return [make("diagnostic_msgs/msg/KeyValue", key=k, value=str(v)) for k, v in values.items()]
 
 
+def _read_extra(message: Any) -> dict[str, str]:
+    return {pair.key: pair.value for pair in message.extra}
+
+
 def _poses(make: Make, pose: Pose | None, stamp: int) -> list[Any]:
     if pose is None:
         return []
@@ -84,7 +93,8 @@ def _read_pose(poses: Any) -> Pose | None:
 
 def _copy(record_type: Any, source: Any, **converted: Any) -> dict[str, Any]:
     """Take a record's fields from a record or a message: they have the same names."""
-    return {field.name: getattr(source, field.name) for field in fields(record_type)} | converted
+    names = (field.name for field in fields(record_type) if field.name not in converted)
+    return {name: getattr(source, name) for name in names} | converted
 
 
 def _times(make: Make, record: Any, *keys: str) -> dict[str, Any]:
@@ -115,7 +125,7 @@ def read_observation(message: Any) -> Observation:
         **_read_times(message, "start", "end"),
         pose=_read_pose(message.pose),
         thumbnail=bytes(message.thumbnail),
-        extra={pair.key: pair.value for pair in message.extra},
+        extra=_read_extra(message),
     )
     return Observation(**values)
 
@@ -129,10 +139,6 @@ def heartbeat_message(make: Make, beat: Heartbeat) -> Any:
 def read_heartbeat(message: Any) -> Heartbeat:
     """Read a `Heartbeat`."""
     return Heartbeat(**_copy(Heartbeat, message, **_read_times(message, "stamp", "complete_until")))
-
-
-_EVENT_TIMES = ("start", "end", "window_start")
-_EVENT_LISTS = ("who", "agents", "observation_ids")
 
 
 def event_message(make: Make, event: Event) -> Any:
@@ -175,15 +181,16 @@ def _read_evidence(message: Any) -> Evidence:
 
 def reply_fields(make: Make, reply: Reply) -> dict[str, Any]:
     """Give the fields of an `AskTeam` response or an `Ask` result."""
-    return _copy(
+    values = _copy(
         Reply,
         reply,
         choice=int(reply.choice),
         confidence=float(reply.confidence),
         gaps=[make("egomas_ros/msg/Gap", **_copy(Gap, gap), extra=[]) for gap in reply.gaps],
         evidence=[_evidence_message(make, evidence) for evidence in reply.evidence],
-        extra=[],
     )
+    reason = values.pop("reason")  # The message has no field for it.
+    return values | {"extra": key_values(make, {"reason": reason} if reason else {})}
 
 
 def read_reply(message: Any) -> Reply:
@@ -194,16 +201,13 @@ def read_reply(message: Any) -> Reply:
         confidence=round(message.confidence, 6),  # It travelled as a float32.
         gaps=tuple(Gap(**_copy(Gap, gap)) for gap in message.gaps),
         evidence=tuple(map(_read_evidence, message.evidence)),
+        reason=_read_extra(message).get("reason", ""),
     )
     return Reply(**values)
 
 
-LOOK_AGAIN = "egomas_ros/srv/LookAgain"
-GET_FRAME = "egomas_ros/srv/GetFrame"
-
-
 def order_fields(make: Make, order: Order) -> dict[str, Any]:
-    """Give the fields of a request."""
+    """Give the fields of a `LookAgain` request."""
     segments = [
         make(
             "egomas_ros/msg/Segment",
@@ -227,7 +231,7 @@ def order_fields(make: Make, order: Order) -> dict[str, Any]:
 
 
 def read_order(request: Any) -> Order:
-    """Read a request. It is not checked yet."""
+    """Read a `LookAgain` request. It is not checked yet."""
     segments = (
         Segment(read_time(s.start), read_time(s.end) or LATEST, s.query, s.count or 1, s.frame)
         for s in request.segments
@@ -244,7 +248,7 @@ def read_order(request: Any) -> Order:
 
 
 def report_fields(make: Make, report: Report) -> dict[str, Any]:
-    """Give the fields of a response."""
+    """Give the fields of a `LookAgain` response."""
     looks = [
         make(
             "egomas_ros/msg/Look",
@@ -262,7 +266,7 @@ def report_fields(make: Make, report: Report) -> dict[str, Any]:
 
 
 def read_report(response: Any) -> Report:
-    """Read a response."""
+    """Read a `LookAgain` response."""
     looks = tuple(
         Look(m.segment, read_observation(m.observation), m.score, m.examined, m.present, m.answer)
         for m in response.looks

@@ -27,6 +27,7 @@ MAX_OPTIONS = 26
 MAX_EVIDENCE = 200
 
 Status = Literal["answered", "not_observed", "bad_request", "timed_out", "unavailable"]
+UNPARSABLE = "unparsable"  # A reason for `unavailable`: the model replied, but unreadably.
 
 
 def digest(*parts: object) -> str:
@@ -283,6 +284,7 @@ class Reply:
     evidence: tuple[Evidence, ...] = ()
     prompt_tokens: int = 0
     completion_tokens: int = 0
+    reason: str = ""  # Says more of the status, to a program.
 
     def as_dict(self) -> dict[str, Any]:
         """Give the reply as plain data, ready for JSON."""

@@ -52,6 +52,10 @@ def test_a_request_and_its_reply(name, asking, replying):
     message = sent(getattr(kind, replying)(**messages.reply_fields(ros.make, reply)))
     assert messages.read_reply(message) == reply
     assert messages.read_time(message.evidence[0].pose[0].header.stamp) == 0  # As Nav2 needs.
+    assert not message.extra
+    reply = Reply("unavailable", "No JSON came.", reason="unparsable")
+    message = sent(getattr(kind, replying)(**messages.reply_fields(ros.make, reply)))
+    assert messages.read_reply(message) == reply
 
 
 @pytest.mark.parametrize(("stamp", "kept"), [(STAMP, STAMP), (-1, 0), (2**63, LATEST)])

@@ -11,9 +11,9 @@ from typing import Any, Protocol
 from egomas_ros.errors import EgomasError
 from egomas_ros.looks import Order, Report
 from egomas_ros.memory.reader import Memory
-from egomas_ros.models.interfaces import Generator
+from egomas_ros.models.interfaces import Generator, UnparsableError
 from egomas_ros.models.loading import Models
-from egomas_ros.records import Observation, Reply, Request, Scope
+from egomas_ros.records import UNPARSABLE, Observation, Reply, Request, Scope
 from egomas_ros.settings.team import Team
 
 
@@ -71,6 +71,11 @@ class Finding:
     reply: Reply
     hits: Sequence[Hit] = ()
     scope: Scope | None = None  # The span looked at, if narrower than the request's.
+
+
+def unparsable(error: UnparsableError, model: str, hits: Sequence[Hit] = ()) -> Finding:
+    """Report a model's reply that could not be read. No guess takes its place."""
+    return Finding(Reply("unavailable", str(error), model=model, reason=UNPARSABLE), hits)
 
 
 @dataclass

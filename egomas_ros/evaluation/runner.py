@@ -16,6 +16,7 @@ from egomas_ros.evaluation.gold import describe_gold
 from egomas_ros.evaluation.questions import Question
 from egomas_ros.evaluation.results import Result, RunFile
 from egomas_ros.evaluation.subjects import Subject
+from egomas_ros.models.interfaces import UnparsableError
 
 logger = logging.getLogger(__name__)
 
@@ -44,7 +45,7 @@ def evaluate(
             logger.exception("Question %s failed.", question.id)
         result.error = str(error) or type(error).__name__
         if result.reply is None:  # An answer stands even if the search for recall then fails.
-            result.outcome = scoring.failure(result.error)
+            result.outcome = "unparsable" if isinstance(error, UnparsableError) else "failed"
             result.seconds = time.perf_counter() - began
     spans = scoring.spans_of(result.retrieved, subject.calendar)
     result.recall = scoring.recall(question, spans)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import Literal
 
 from egomas_ros.evaluation.questions import Question, Window
-from egomas_ros.records import Evidence, Reply
+from egomas_ros.records import UNPARSABLE, Evidence, Reply
 from egomas_ros.times import SECOND, Calendar
 
 TOP = 20
@@ -38,15 +38,10 @@ def spans_of(evidence: Sequence[Evidence], calendar: Calendar) -> list[tuple[int
     return [(calendar.parse(seen.start), calendar.parse(seen.end)) for seen in evidence]
 
 
-def failure(message: str) -> Outcome:
-    """Tell a model's unreadable reply from other failures. Only the message crosses ROS."""
-    return "unparsable" if message.startswith("Unparsable reply") else "failed"
-
-
 def judge(question: Question, reply: Reply, calendar: Calendar) -> Outcome:
     """Name what became of a question. Only `right` counts towards accuracy."""
     if reply.status not in ("answered", "not_observed"):
-        return failure(reply.answer)
+        return "unparsable" if reply.reason == UNPARSABLE else "failed"
     if question.answer:
         return _judge_choice(question, reply)
     if reply.status == "not_observed":

@@ -27,7 +27,7 @@ class PromptTooLongError(ModelError):
 
 
 class UnparsableError(ModelError):
-    """The model replied, but not in the form asked for. The message starts "Unparsable reply"."""
+    """The model replied, but not in the form asked for."""
 
 
 @dataclass(frozen=True)

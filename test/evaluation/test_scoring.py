@@ -7,8 +7,11 @@ from support.labelled import CALENDAR, NINE, choice_questions
 
 from egomas_ros.evaluation.datasets.text import read_question
 from egomas_ros.evaluation.reporting.summary import mean_difference, paired_p, share
+from egomas_ros.evaluation.runner import evaluate
 from egomas_ros.evaluation.scoring import floors, judge, recall
+from egomas_ros.evaluation.subjects import TeamSubject
 from egomas_ros.records import Evidence, Reply
+from egomas_ros.settings.team import Team
 from egomas_ros.times import SECOND
 
 AT = "2024-01-01T09:00:00Z"
@@ -48,12 +51,21 @@ def test_recall_is_the_share_of_windows_that_the_first_20_overlap(seconds, expec
         (Reply("answered", "red", 1), "wrong"),
         (Reply("answered", "red"), "unparsable"),
         (Reply("answered", "red", 3), "unparsable"),
-        (Reply("unavailable", "Unparsable reply (no JSON)"), "unparsable"),
+        (Reply("unavailable", "No JSON came.", reason="unparsable"), "unparsable"),
+        (Reply("unavailable", "Unparsable reply, said a server that is down"), "failed"),
         (Reply("timed_out", "", 0), "failed"),
     ],
 )
 def test_a_choice_is_judged_by_its_text(reply, outcome):
     assert judge(question(options=["red", "green", "red"]), reply, CALENDAR) == outcome
+
+
+@pytest.mark.parametrize("retrieval_only", [False, True])
+@pytest.mark.parametrize(("reason", "outcome"), [("unparsable", "unparsable"), ("", "failed")])
+def test_a_running_team_gives_the_reason_for_a_failure(reason, outcome, retrieval_only):
+    team = TeamSubject(lambda _: Reply("unavailable", "It went wrong.", reason=reason), Team())
+    result = evaluate(question(), team, retrieval_only=retrieval_only)
+    assert (result.outcome, result.error) == (outcome, "It went wrong.")
 
 
 @pytest.mark.parametrize(

@@ -9,15 +9,24 @@ from itertools import pairwise
 from egomas_ros.answering.english.clauses import find_names
 from egomas_ros.answering.english.time_words import read_period
 from egomas_ros.answering.english.visual import any_visual, read_visual
-from egomas_ros.answering.inquiry import Finding, FrameAccess, Hit, Inquiry, Resources, StoppedError
+from egomas_ros.answering.inquiry import (
+    Finding,
+    FrameAccess,
+    Hit,
+    Inquiry,
+    Resources,
+    StoppedError,
+    unparsable,
+)
 from egomas_ros.answering.looking.reasoners import Likeness, ModelReasoner, Reasoner, Voting
 from egomas_ros.answering.looking.session import LookSession
 from egomas_ros.answering.looking.voting import Clock, Verdict
 from egomas_ros.answering.timeline.planner import narrow
 from egomas_ros.errors import InputError, UnavailableError
 from egomas_ros.looks import MOST_SEGMENTS, Look, Segment
+from egomas_ros.models.interfaces import UnparsableError
 from egomas_ros.models.loading import Models
-from egomas_ros.records import Reply, Scope
+from egomas_ros.records import UNPARSABLE, Reply, Scope
 from egomas_ros.settings.team import Team
 from egomas_ros.times import from_seconds
 
@@ -46,7 +55,7 @@ def _spread(found: Sequence[Look], count: int) -> list[Look]:
 
 @dataclass
 class Loop:
-    """One question's rounds. The frames of all the party's agents are one timeline."""
+    """One question's rounds. The frames of all the agents are one timeline."""
 
     inquiry: Inquiry
     session: LookSession
@@ -129,6 +138,8 @@ def run_videoagent(
     try:
         if scope.since <= scope.until:
             loop.run()
+    except UnparsableError as error:
+        return unparsable(error, reasoner.name)
     except StoppedError:
         if inquiry.cancelled.is_set() or not (loop.verdict.answer or loop.verdict.choice >= 0):
             raise
@@ -169,7 +180,10 @@ class VideoAgent:
     def search(self, inquiry: Inquiry, top: int) -> Sequence[Hit]:
         """Give the frames that the answer rests on."""
         inquiry.request = inquiry.request.model_copy(update={"read_only": True})
-        return self.answer(inquiry).hits[:top]
+        finding = self.answer(inquiry)
+        if finding.reply.reason == UNPARSABLE:
+            raise UnparsableError(finding.reply.answer)
+        return finding.hits[:top]
 
     def answer(self, inquiry: Inquiry) -> Finding:
         """Run the loop over the frames of the robots and span that are asked about."""

@@ -11,7 +11,7 @@ import numpy as np
 from pydantic import BaseModel, Field
 
 from egomas_ros.answering.english.names import match_name
-from egomas_ros.answering.inquiry import Finding, Hit, Inquiry, Resources
+from egomas_ros.answering.inquiry import Finding, Hit, Inquiry, Resources, unparsable
 from egomas_ros.answering.paper import corpus
 from egomas_ros.answering.paper.ranking import Bm25, Ranker, best
 from egomas_ros.answering.reader import prompt
@@ -21,7 +21,6 @@ from egomas_ros.answering.reader.generative import (
     hits_in,
     interleaved,
     read,
-    unparsable,
 )
 from egomas_ros.answering.reader.prompt import event_line
 from egomas_ros.errors import UnavailableError
@@ -191,7 +190,7 @@ class EgoMAS:
         try:
             events, hits, found = self._retrieve(inquiry)
         except UnparsableError as error:
-            return unparsable(error, model)
+            return unparsable(error, model.name)
         return read(inquiry, self._resources, hits, events=events, found=found)
 
     def _retrieve(self, inquiry: Inquiry) -> tuple[list[Passage], list[Hit], str]:

@@ -11,7 +11,7 @@ import numpy as np
 from PIL import Image
 
 from egomas_ros.answering.citing import shorten
-from egomas_ros.answering.inquiry import Finding, Hit, Inquiry, Resources
+from egomas_ros.answering.inquiry import Finding, Hit, Inquiry, Resources, unparsable
 from egomas_ros.answering.reader import prompt
 from egomas_ros.answering.reader.prompt import heading, observation_line, tokens
 from egomas_ros.answering.reader.schemas import Answered, Chosen, chosen_among
@@ -109,11 +109,6 @@ def read_frames(
     return _explained(_Reading(inquiry, resources, model).of(passages, retrieved), found)
 
 
-def unparsable(error: UnparsableError, model: Generator, hits: Sequence[Hit] = ()) -> Finding:
-    """Report a reply that could not be read. No guess takes its place."""
-    return Finding(Reply("unavailable", str(error), model=model.name), hits)
-
-
 def _picture(jpeg: bytes) -> Pixels | None:
     try:
         image = Image.open(io.BytesIO(jpeg), formats=["JPEG"])
@@ -151,7 +146,7 @@ class _Reading:
         try:
             shown, verdict = prompt.with_fewer(passages[:count], self._ask)
         except UnparsableError as error:
-            return unparsable(error, model, retrieved)
+            return unparsable(error, model.name, retrieved)
         cited = [shown[n - 1] for n in dict.fromkeys(verdict.evidence) if 1 <= n <= len(shown)]
         read = f"{len(shown)}" if len(shown) == len(passages) else f"the {len(shown)} that fit"
         reply = replace(

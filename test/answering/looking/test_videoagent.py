@@ -88,6 +88,11 @@ def test_a_model_that_cannot_rate_or_wish_still_answers(run):
     assert "no rating" in reply.explanation and "no segment" in reply.explanation
 
 
+def test_an_answer_that_cannot_be_read_has_that_reason(run):
+    reply, _, _ = run("Hm.")
+    assert (reply.status, reply.reason, reply.choice) == ("unavailable", "unparsable", -1)
+
+
 def test_with_no_text_model_the_frames_vote(make_world):
     reply = make_world(FILM).ask(MUG, method="videoagent")
     assert reply.answer.startswith("Red, as Ada saw at 2024-01-01 09:00:")

@@ -140,7 +140,7 @@ def test_a_choice_may_be_spelt_in_several_ways(site, choice):
 )
 def test_an_unparsable_reply_is_never_replaced_by_a_guess(site, method, said):
     reply = ask(site.answerer(said), method, options=OPTIONS)
-    assert (reply.status, reply.choice) == ("unavailable", -1)
+    assert (reply.status, reply.choice, reply.reason) == ("unavailable", -1, "unparsable")
     assert reply.answer.startswith("Unparsable reply")
     assert (len(site.server.requests), reply.prompt_tokens > 0) == (2, True)
 
