@@ -25,7 +25,7 @@ from rank_bm25 import BM25Okapi
 
 from egomas_ros.answering.answerer import Answerer
 from egomas_ros.answering.english.clauses import read_clause
-from egomas_ros.answering.reader.prompt import tokens
+from egomas_ros.answering.paper.ranking import tokens
 from egomas_ros.answering.timeline.context import QuestionContext, Toolkit
 from egomas_ros.answering.timeline.planner import plan_by_rules
 from egomas_ros.answering.timeline.retrieval.ranking import ScopeStats, Weights

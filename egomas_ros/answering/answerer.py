@@ -18,7 +18,7 @@ from egomas_ros.answering.inquiry import (
     Stage,
     StoppedError,
 )
-from egomas_ros.answering.methods import METHODS, small_reader
+from egomas_ros.answering.methods import METHODS
 from egomas_ros.errors import InputError, UnavailableError
 from egomas_ros.memory.gaps import find_gaps
 from egomas_ros.memory.reader import Memory
@@ -45,7 +45,7 @@ class Answerer:
 
         `access` makes the way to the frames; without it nothing is looked at again.
         """
-        resources = Resources(memory, models or Models(team.models), team, small_reader)
+        resources = Resources(memory, models or Models(team.models), team)
         self.resources = replace(resources, access=access(resources)) if access else resources
         self._clock = clock or (lambda: memory.span()[1])
         self._factories = methods

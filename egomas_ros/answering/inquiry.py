@@ -5,7 +5,7 @@ from __future__ import annotations
 import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Protocol
 
 from egomas_ros.errors import EgomasError
@@ -51,7 +51,6 @@ class Resources:
     memory: Memory
     models: Models
     team: Team
-    small_reader: Callable[[Inquiry, Resources, Sequence[Hit]], Finding]  # Needs no generator.
     access: FrameAccess | None = None
 
 
@@ -71,6 +70,11 @@ class Finding:
     reply: Reply
     hits: Sequence[Hit] = ()
     scope: Scope | None = None  # The span looked at, if narrower than the request's.
+
+    def after(self, steps: str) -> Finding:
+        """Begin the explanation with the steps that led up to it."""
+        explanation = f"{steps} {self.reply.explanation}".strip()
+        return replace(self, reply=replace(self.reply, explanation=explanation))
 
 
 def unparsable(error: UnparsableError, model: str, hits: Sequence[Hit] = ()) -> Finding:

@@ -5,15 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from egomas_ros.answering.inquiry import Finding, Hit, Inquiry, Method, Resources
+from egomas_ros.answering.inquiry import Method, Resources
 from egomas_ros.errors import InputError
+from egomas_ros.records import Observation
 
-
-def small_reader(inquiry: Inquiry, resources: Resources, hits: Sequence[Hit]) -> Finding:
-    """Read hits with `timeline`'s small models, for a method that has no generative one."""
-    from egomas_ros.answering.timeline.reading import read_plainly
-
-    return read_plainly(inquiry, resources, hits)
+_PAPER = (
+    *("egomas", "bm25", "all-captions", "frames", "blind", "shared-only", "agents-only"),
+    *("dense", "dense-flat", "chunks", "summaries", "triplets", "graph"),
+)
 
 
 def _timeline(resources: Resources) -> Method:
@@ -35,10 +34,12 @@ def _from_paper(name: str, resources: Resources) -> Method:
     return VARIANTS[name](resources)
 
 
-_PAPER = (
-    *("egomas", "bm25", "all-captions", "frames", "blind", "shared-only", "agents-only"),
-    *("dense", "dense-flat", "chunks", "summaries", "triplets", "graph"),
-)
+def oracle(evidence: Sequence[Sequence[Observation]], resources: Resources) -> Method:
+    """Make the method for one question that is told the records of each of its gold windows."""
+    from egomas_ros.answering.paper.baselines import Oracle
+
+    return Oracle(resources, evidence)
+
 
 METHODS: dict[str, Callable[[Resources], Method]] = {
     "timeline": _timeline,

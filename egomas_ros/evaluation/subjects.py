@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from functools import partial
 from typing import Protocol
 
 from egomas_ros.answering.answerer import Answerer
-from egomas_ros.answering.inquiry import Finding, Hit, Inquiry, Resources
-from egomas_ros.answering.methods import METHODS
-from egomas_ros.answering.reader.generative import interleaved, read
+from egomas_ros.answering.methods import METHODS, oracle
 from egomas_ros.errors import InputError, UnavailableError
 from egomas_ros.evaluation.gold import records_in
-from egomas_ros.evaluation.questions import Question, Window
+from egomas_ros.evaluation.questions import Question
 from egomas_ros.evaluation.scoring import TOP
 from egomas_ros.memory.reader import Memory
 from egomas_ros.models.interfaces import UnparsableError
@@ -22,31 +21,6 @@ from egomas_ros.settings.team import Team
 from egomas_ros.times import Calendar, find_zone, machine_zone
 
 ORACLE = "oracle"
-
-
-class Oracle:
-    """A method for one question. It is told where the evidence is, and not the answer."""
-
-    def __init__(self, resources: Resources, gold: Sequence[Window]) -> None:
-        self._resources = resources
-        self._gold = gold
-
-    def _hits(self, inquiry: Inquiry) -> list[Hit]:
-        """Take from each window in turn, so that a full prompt costs every window alike."""
-        memory, allowed = self._resources.memory, inquiry.scope.holds
-        return interleaved(
-            [Hit(seen) for seen in records_in(window, memory) if allowed(seen)]
-            for window in self._gold
-        )
-
-    def search(self, inquiry: Inquiry, top: int) -> Sequence[Hit]:
-        """Give the gold observations."""
-        return self._hits(inquiry)[:top]
-
-    def answer(self, inquiry: Inquiry) -> Finding:
-        """Read the gold observations, as the paper's other methods read theirs."""
-        hits = self._hits(inquiry)
-        return read(inquiry, self._resources, hits, found="The labels gave the evidence.")
 
 
 class Subject(Protocol):
@@ -92,7 +66,8 @@ class MemorySubject:
         if question.request.method != ORACLE:
             return self._answerer
         shared = self._answerer.resources
-        methods = {ORACLE: lambda resources: Oracle(resources, question.gold)}
+        evidence = [records_in(window, shared.memory) for window in question.gold]
+        methods = {ORACLE: partial(oracle, evidence)}
         return Answerer(shared.memory, shared.team, models=shared.models, methods=methods)
 
     def ask(self, question: Question, cancelled: threading.Event) -> Reply:

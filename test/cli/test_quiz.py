@@ -121,6 +121,12 @@ def test_a_fresh_run_that_makes_nothing_leaves_the_earlier_quiz_usable(site, not
     assert site.quiz("--count", 10).code == 0 and site.items == first
 
 
+def test_a_choice_that_only_begins_with_a_letter_is_not_that_letter(site):
+    with FakeServer({"choice": "A man, or else B"}) as server:
+        site.use(server, "generate")
+        assert site.stages("--count", 5, "--windows", 0)["blind"]["unusable"] == 5
+
+
 def test_a_model_writes_each_category_and_merges_alike_questions(site):
     with FakeServer(scripted()) as server:
         site.use(server, "generate", "check", "embed")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from typing import Annotated, Any, Protocol
+from typing import Annotated, Protocol
 
 import numpy as np
 from pydantic import BaseModel, BeforeValidator, Field
@@ -12,8 +12,9 @@ from pydantic import BaseModel, BeforeValidator, Field
 from egomas_ros.answering.english.visual import VisualQuery, read_visual
 from egomas_ros.answering.inquiry import Inquiry
 from egomas_ros.answering.looking.voting import Clock, Verdict, decide
-from egomas_ros.answering.reader.prompt import LETTERS, ask
-from egomas_ros.answering.reader.schemas import Answered, chosen_among
+from egomas_ros.answering.reader.prompt import question_block, spread
+from egomas_ros.answering.reader.reading import Reader, Record, checked
+from egomas_ros.answering.reader.schemas import answer_shape
 from egomas_ros.looks import ASK, DESCRIBE, Look, Order
 from egomas_ros.models.interfaces import Embedder, Generator, UnparsableError
 from egomas_ros.models.prompting import Shape, data_block
@@ -22,6 +23,25 @@ Want = tuple[int, str]  # The index of a segment, and a query.
 
 _CLEAR, _LEANING = 0.15, 0.05  # Leads of the best option, in likeness.
 _BEST_CAPTIONS = 3
+_LONGEST_QUERY = 200
+_CAPTIONS = "These are captions of frames, in the order of time."
+_CHOOSE = (
+    "Choose the best option. Reply in JSON with `evidence`, the numbers of the frames that "
+    "support it, and `choice`, its letter."
+)
+_ANSWER = (
+    "Reply in JSON with `evidence`, the numbers of the frames that show the answer, and `answer`, "
+    "one short sentence. If no frame shows it, leave both empty."
+)
+_RATE = (
+    "Do these frames tell enough for that answer? Reply in JSON with `confidence`: 1 if they tell "
+    "too little, 2 if they tell part of it, 3 if they tell enough."
+)
+_WANT = (
+    "More frames can be fetched from those segments. Reply in JSON with `frames`, a list of at "
+    "most {most} objects. Each has `segment`, a segment's number, and `query`, a few words that "
+    "describe the frame that would help most."
+)
 
 
 class Reasoner(Protocol):
@@ -95,26 +115,6 @@ class Likeness:
         return [(at, self.task.question) for at in range(len(segments))]
 
 
-_LONGEST_QUERY = 200
-_CHOOSE = (
-    "Choose the best option. Reply in JSON with `evidence`, the numbers of the frames that "
-    "support it, and `choice`, its letter."
-)
-_ANSWER = (
-    "Reply in JSON with `evidence`, the numbers of the frames that show the answer, and `answer`, "
-    "one short sentence. If no frame shows it, leave both empty."
-)
-_RATE = (
-    "Do these frames tell enough for that answer? Reply in JSON with `confidence`: 1 if they tell "
-    "too little, 2 if they tell part of it, 3 if they tell enough."
-)
-_WANT = (
-    "More frames can be fetched from those segments. Reply in JSON with `frames`, a list of at "
-    "most {most} objects. Each has `segment`, a segment's number, and `query`, a few words that "
-    "describe the frame that would help most."
-)
-
-
 def _number(value: object) -> object:
     found = re.search(r"\d{1,4}", str(value))
     return int(found[0]) if found else value
@@ -147,41 +147,42 @@ class ModelReasoner:
     ) -> None:
         self.name = model.name
         self.notes: dict[str, None] = {}
-        self._inquiry, self._model, self._clock, self._most = inquiry, model, clock, most
+        self._reader, self._clock, self._most = Reader(model, inquiry), clock, most
         self._options = inquiry.request.options
+        self._question = question_block(inquiry.request.question, self._options)
         visual = None if self._options else read_visual(question)
         self.task = Order((), DESCRIBE, question, visual.subjects if visual else ())
 
-    def _ask(self, seen: Sequence[Look], rest: str, shape: type[Shape], **options: Any) -> Shape:
+    def _ask(
+        self, seen: Sequence[Look], rest: str, shape: type[Shape], max_tokens: int
+    ) -> tuple[Shape, list[Record[Look]]]:
         several = len({look.observation.agent for look in seen}) > 1
-        frames = (
-            f"{number}. {self._clock(frame.start)}{f', {frame.agent}' * several}: {frame.text}"
-            for number, frame in enumerate((look.observation for look in seen), 1)
-        )
-        choices = (f"{LETTERS[at]}. {option}" for at, option in enumerate(self._options))
-        parts = (
-            "These are captions of frames, in the order of time.",
-            data_block("frames", frames),
-            data_block("question", [self._inquiry.request.question, *choices]),
-            rest,
-        )
-        return ask(self._inquiry, self._model, "\n".join(parts), shape, **options)
+        records = []
+        for at, look in enumerate(seen):
+            frame = look.observation
+            whose = f", {frame.agent}" if several else ""
+            records.append(Record(look, f"{self._clock(frame.start)}{whose}: {frame.text}", at))
+
+        def write(lines: Sequence[str]) -> str:
+            frames = data_block("frames", (f"{n}. {line}" for n, line in enumerate(lines, 1)))
+            return "\n".join([_CAPTIONS, frames, self._question, rest])
+
+        best_first = sorted(spread(records), key=lambda record: not record.source.present)
+        said, shown = self._reader.show(best_first, write, shape, max_tokens, self._options)
+        if len(shown) < len(seen):
+            self.notes["Not all of the captions fit the model's context."] = None
+        return said, shown
 
     def answer(self, seen: Sequence[Look]) -> Verdict:
         """Answer, citing frames. Nothing is said of a thing that no frame was found to show."""
         if not any(look.present for look in seen):
             return Verdict()
-        if options := self._options:
-            shape = chosen_among(len(options))
-            chosen = self._ask(seen, _CHOOSE, shape, context=options, max_tokens=64)
-            choice, cited = LETTERS.index(chosen.choice), chosen.evidence
-            answer = options[choice]
-        else:
-            said = self._ask(seen, _ANSWER, Answered, max_tokens=128)
-            choice, cited, answer = -1, said.evidence, said.answer.strip()
-        looks = [seen[n - 1] for n in dict.fromkeys(cited) if 1 <= n <= len(seen)]
-        looks = [look for look in looks if look.present and look.observation.text]
-        return Verdict(answer if looks else "", choice, looks)
+        task, max_tokens = (_CHOOSE, 64) if self._options else (_ANSWER, 128)
+        said, shown = self._ask(seen, task, answer_shape(self._options), max_tokens)
+        answer = checked(said, shown, self._options)
+        cited = (record.source for record in answer.cited)
+        looks = [look for look in cited if look.present and look.observation.text]
+        return Verdict(answer.text if looks else "", answer.choice, looks)
 
     def rate(self, seen: Sequence[Look], verdict: Verdict) -> int:
         """Ask the model how sure it is."""
@@ -190,7 +191,7 @@ class ModelReasoner:
             return 1
         try:
             rest = f"{data_block('answer', [said])}\n{_RATE}"
-            return self._ask(seen, rest, Rated, max_tokens=16).confidence
+            return self._ask(seen, rest, Rated, max_tokens=16)[0].confidence
         except UnparsableError:
             self.notes["The model gave no rating, so 2 was taken."] = None
             return 2
@@ -203,7 +204,7 @@ class ModelReasoner:
         )
         rest = f"{data_block('segments', spans)}\n{_WANT.format(most=self._most)}"
         try:
-            pairs = self._ask(seen, rest, Wanted, max_tokens=24 + 40 * self._most).frames
+            pairs = self._ask(seen, rest, Wanted, max_tokens=24 + 40 * self._most)[0].frames
         except UnparsableError:
             pairs = []
         wants = [

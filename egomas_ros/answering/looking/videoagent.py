@@ -205,5 +205,4 @@ class VideoAgent:
             scope=replace(scope, agents=named or scope.agents),
             question=question,
         )
-        explanation = " ".join([*notes, finding.reply.explanation])
-        return replace(finding, reply=replace(finding.reply, explanation=explanation))
+        return finding.after(" ".join(notes))

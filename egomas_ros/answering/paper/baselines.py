@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from itertools import islice
 
 from egomas_ros.answering.inquiry import Finding, Hit, Inquiry, Resources
-from egomas_ros.answering.paper import corpus
+from egomas_ros.answering.paper.corpus import MOST_DOCUMENTS, caption_corpora, first_hand, take_all
 from egomas_ros.answering.paper.ranking import Bm25, Ranker, best
-from egomas_ros.answering.reader.generative import hits_in, interleaved, read, read_frames
+from egomas_ros.answering.paper.reading import hits_in, interleaved, read, read_frames
 from egomas_ros.answering.reader.prompt import spread
 from egomas_ros.records import Observation
 
@@ -17,7 +18,7 @@ class Flat:
 
     def __init__(self, resources: Resources, ranker: Ranker | None = None) -> None:
         self._resources = resources
-        self._captions = corpus.caption_corpora(resources.memory, ranker or Bm25())
+        self._captions = caption_corpora(resources.memory, ranker or Bm25())
 
     def _clips(self, inquiry: Inquiry, top: int) -> list[list[Hit]]:
         inquiry.stage("searching")
@@ -52,11 +53,25 @@ class Blind:
         return read(inquiry, self._resources, [], found="Used no memory.")
 
 
-def _everything(resources: Resources, inquiry: Inquiry) -> list[Observation]:
-    streamed = corpus.first_hand(resources.memory, inquiry.scope)
-    seen = list(islice(streamed, corpus.MOST_DOCUMENTS + 1))
-    corpus.refuse_too_many(len(seen))
-    return seen
+class Oracle:
+    """Is told where one question's evidence is, and not the answer."""
+
+    def __init__(self, resources: Resources, evidence: Sequence[Sequence[Observation]]) -> None:
+        self._resources, self._evidence = resources, evidence
+
+    def _hits(self, inquiry: Inquiry) -> list[Hit]:
+        """Take from each window in turn, so that a full prompt costs every window alike."""
+        allowed = inquiry.scope.holds
+        return interleaved([Hit(o) for o in window if allowed(o)] for window in self._evidence)
+
+    def search(self, inquiry: Inquiry, top: int) -> list[Hit]:
+        """Give the gold observations."""
+        return self._hits(inquiry)[:top]
+
+    def answer(self, inquiry: Inquiry) -> Finding:
+        """Read the gold observations."""
+        hits = self._hits(inquiry)
+        return read(inquiry, self._resources, hits, found="The labels gave the evidence.")
 
 
 class AllCaptions:
@@ -69,12 +84,13 @@ class AllCaptions:
 
     def search(self, inquiry: Inquiry, top: int) -> list[Hit]:
         """Sample over time, whatever the question."""
-        return [Hit(seen) for seen in islice(spread(_everything(self._resources, inquiry)), top)]
+        everything = take_all(first_hand(self._resources.memory, inquiry.scope))
+        return [Hit(seen) for seen in islice(spread(everything), top)]
 
     def answer(self, inquiry: Inquiry) -> Finding:
         """Read them all."""
         self._resources.models.require_generator("The method all-captions")
-        hits = self.search(inquiry, corpus.MOST_DOCUMENTS)
+        hits = self.search(inquiry, MOST_DOCUMENTS)
         return read(inquiry, self._resources, hits, found="Took every record, with no search.")
 
 
@@ -89,7 +105,7 @@ class Frames:
     def search(self, inquiry: Inquiry, top: int) -> list[Hit]:
         """Sample the observations that have a thumbnail."""
         memory = self._resources.memory
-        seen = [o for o in _everything(self._resources, inquiry) if memory.thumbnail(o.id)]
+        seen = [o for o in take_all(first_hand(memory, inquiry.scope)) if memory.thumbnail(o.id)]
         count = min(top, len(seen))
         even = [seen[(2 * at + 1) * len(seen) // (2 * count)] for at in range(count)]
         return [Hit(one) for one in spread(even)]

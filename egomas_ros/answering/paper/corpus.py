@@ -9,13 +9,15 @@ from itertools import groupby, islice
 from typing import Generic, TypeVar
 
 from egomas_ros.answering.paper.ranking import Ranker
-from egomas_ros.answering.reader.prompt import Clip, clip_line, event_line
+from egomas_ros.answering.reader.prompt import moment, observation_line, with_speaker
 from egomas_ros.errors import InputError
 from egomas_ros.memory.reader import Memory
 from egomas_ros.records import FIRST_HAND, Event, Observation, Scope
 from egomas_ros.times import Calendar
 
+Clip = tuple[Observation, ...]  # One agent's records of exactly the same span.
 Item = TypeVar("Item", Clip, Event)
+Document = TypeVar("Document")
 
 MOST_DOCUMENTS = 200_000  # rank_bm25 keeps everything in RAM, and reads it all for each word.
 _CHUNK_WORDS = 200
@@ -31,7 +33,7 @@ class Corpus(Generic[Item]):
 
 
 class CorpusCache(Generic[Item]):
-    """Keeps the latest shelves. Each scope has its own, so later words cannot sway a score."""
+    """Keeps the latest corpora. Each scope has its own, so later words cannot sway a score."""
 
     def __init__(
         self,
@@ -48,14 +50,14 @@ class CorpusCache(Generic[Item]):
         self._kept: dict[object, Corpus[Item]] = {}
 
     def get(self, scope: Scope) -> Corpus[Item]:
-        """Give the shelf for a scope as the memory is now."""
+        """Give the corpus for a scope as the memory is now."""
         memory: Memory = self._memory
         calendar = memory.calendar
         with self._guard:
             # Removing a record raises no change number, so the counts are part of the key.
             state = (memory.last_change(), memory.last_change("events"), calendar)
             counts = (memory.count_observations(), *memory.count_events().values())
-            scope = memory.widened(scope)  # So that a moving clock finds the same shelf.
+            scope = memory.widened(scope)  # So that a moving clock finds the same corpus.
             key = (scope, state, counts)
             corpus = self._kept.pop(key, None) or self._fill(scope, calendar)
             self._kept[key] = corpus
@@ -64,21 +66,33 @@ class CorpusCache(Generic[Item]):
             return corpus
 
     def _fill(self, scope: Scope, calendar: Calendar) -> Corpus[Item]:
-        items = list(islice(self._read(scope), MOST_DOCUMENTS + 1))
-        refuse_too_many(len(items))
+        items = take_all(self._read(scope))
         ranker = self._largest.over([self._line(item, calendar) for item in items])
         if len(items) >= self._most:
             self._largest, self._most = ranker, len(items)
         return Corpus(items, ranker)
 
 
-def refuse_too_many(count: int) -> None:
-    """Raise `InputError` past `MOST_DOCUMENTS`."""
-    if count > MOST_DOCUMENTS:
+def take_all(documents: Iterator[Document]) -> list[Document]:
+    """List the documents, or raise `InputError` past `MOST_DOCUMENTS`."""
+    if len(taken := list(islice(documents, MOST_DOCUMENTS + 1))) > MOST_DOCUMENTS:
         raise InputError(
             f"this method takes up to {MOST_DOCUMENTS:,} records; narrow the question with "
             "since, until or agents, or use the method timeline"
         )
+    return taken
+
+
+def _clip_line(clip: Clip, calendar: Calendar) -> str:
+    """Write what an agent saw and heard in one span, under one heading."""
+    return " ".join([observation_line(clip[0], calendar), *map(with_speaker, clip[1:])])
+
+
+def event_line(event: Event, calendar: Calendar) -> str:
+    """Write when, who, where, what and how."""
+    where = f" ({event.where})" if event.where else ""
+    who = ", ".join(event.who or event.agents)
+    return f"{moment(event.start, calendar)} {who}{where}: {event.what} {event.how}".strip()
 
 
 def first_hand(memory: Memory, scope: Scope) -> Iterator[Observation]:
@@ -97,7 +111,7 @@ def caption_corpora(memory: Memory, ranker: Ranker) -> CorpusCache[Clip]:
         spans = groupby(first_hand(memory, scope), lambda o: (o.start, o.agent, o.end, o.camera))
         return (tuple(clip) for _, clip in spans)
 
-    return CorpusCache(memory, read, clip_line, ranker)
+    return CorpusCache(memory, read, _clip_line, ranker)
 
 
 def event_corpora(memory: Memory, builder: str, ranker: Ranker) -> CorpusCache[Event]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import shlex
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import chain
 
 import numpy as np
@@ -12,17 +13,16 @@ from pydantic import BaseModel, Field
 
 from egomas_ros.answering.english.names import match_name
 from egomas_ros.answering.inquiry import Finding, Hit, Inquiry, Resources, unparsable
-from egomas_ros.answering.paper import corpus
-from egomas_ros.answering.paper.ranking import Bm25, Ranker, best
-from egomas_ros.answering.reader import prompt
-from egomas_ros.answering.reader.generative import (
-    Passage,
-    distinct,
-    hits_in,
-    interleaved,
-    read,
+from egomas_ros.answering.paper.corpus import (
+    caption_corpora,
+    chunk_corpora,
+    event_corpora,
+    event_line,
 )
-from egomas_ros.answering.reader.prompt import event_line
+from egomas_ros.answering.paper.ranking import Bm25, Ranker, best
+from egomas_ros.answering.paper.reading import Passage, distinct, hits_in, interleaved, read
+from egomas_ros.answering.reader.prompt import dated_question
+from egomas_ros.answering.reader.reading import Reader
 from egomas_ros.errors import UnavailableError
 from egomas_ros.memory.events.building import stale_windows
 from egomas_ros.memory.events.forms import GRAPH
@@ -30,6 +30,7 @@ from egomas_ros.models.interfaces import Generator, UnparsableError
 from egomas_ros.models.prompting import as_data, data_block
 from egomas_ros.records import Event
 
+_CHUNKS = "chunks"  # Cut from the observations when asked for, so no builder makes them.
 _MOST_QUERIES = 12
 _REPLY_TOKENS = 600
 _TASK = (
@@ -54,7 +55,7 @@ class AgentStage:
 
     def __init__(self, resources: Resources, ranker: Ranker, floor: float) -> None:
         self._resources, self._floor = resources, floor
-        self._captions = corpus.caption_corpora(resources.memory, ranker)
+        self._captions = caption_corpora(resources.memory, ranker)
 
     def search(self, inquiry: Inquiry, events: Sequence[Passage]) -> tuple[list[Hit], str]:
         """Give the captions, and a sentence on how they were found."""
@@ -81,21 +82,19 @@ class AgentStage:
         self, inquiry: Inquiry, model: Generator, agents: list[str], events: Sequence[Passage]
     ) -> list[tuple[str, str]]:
         inquiry.stage("writing sub-queries")
-        question = prompt.question_block(inquiry, self._resources.memory.calendar)
+        question = dated_question(inquiry, self._resources.memory.calendar)
         task = f"{data_block('agents', agents)}\n{question}\n{_TASK}"
         most = min(_REPLY_TOKENS, model.context // 4)
 
-        def attempt(shown: Sequence[Passage]) -> _SubQueries:
-            known = data_block("events", (event.text for event in shown)) + "\n" if shown else ""
-            return prompt.ask(inquiry, model, known + task, _SubQueries, max_tokens=most)
+        def write(lines: Sequence[str]) -> str:
+            return f"{data_block('events', lines)}\n{task}" if lines else task
 
-        count = prompt.how_many_fit(model, (model.count_tokens(e.text) for e in events), task, most)
-        written = prompt.with_fewer(events[:count], attempt).queries[:_MOST_QUERIES]
+        reader = Reader(model, inquiry)
+        ranked = [replace(event, order=rank) for rank, event in enumerate(events)]
+        said, _ = reader.show(reader.fitting(ranked, task, most), write, _SubQueries, most)
+        written = said.queries[:_MOST_QUERIES]
         pairs = ((match_name(q.agent, agents), as_data(q.query)[:400]) for q in written)
         return list(dict.fromkeys((agent, query) for agent, query in pairs if agent and query))
-
-
-CHUNKS = "chunks"  # Cut from the observations when asked for, so no builder makes them.
 
 
 def _with_neighbours(ranked: Sequence[int], nodes: Sequence[Event]) -> list[int]:
@@ -117,15 +116,15 @@ class SharedStage:
 
     def __init__(self, resources: Resources, events: str, ranker: Ranker) -> None:
         self._resources, self._memory, self._name = resources, resources.memory, events
-        if events == CHUNKS:
-            self._corpora = corpus.chunk_corpora(self._memory, ranker)
+        if events == _CHUNKS:
+            self._corpora = chunk_corpora(self._memory, ranker)
         else:
-            self._corpora = corpus.event_corpora(self._memory, events, ranker)
+            self._corpora = event_corpora(self._memory, events, ranker)
 
     def search(self, inquiry: Inquiry) -> tuple[list[Passage], str]:
         """Give the best entries, and a sentence on how they were found."""
         inquiry.stage("searching the shared memory")
-        caveat = "" if self._name == CHUNKS else self._check_built()
+        caveat = "" if self._name == _CHUNKS else self._check_built()
         corpus, n = self._corpora.get(inquiry.scope), self._resources.team.egomas.n
         scores = corpus.ranker.scores(inquiry, inquiry.request.question)
         order = best(scores, n)
@@ -155,7 +154,7 @@ class SharedStage:
         """Pair an event with its observations, those most like the question first."""
         sources = [o for o in self._memory.get(event.observation_ids) if inquiry.scope.holds(o)]
         hits = hits_in(sources, inquiry.request.question, score)
-        return Passage(event_line(event, self._memory.calendar), event.start, hits)
+        return Passage(hits, event_line(event, self._memory.calendar), event.start)
 
 
 class EgoMAS:
@@ -181,7 +180,7 @@ class EgoMAS:
     def search(self, inquiry: Inquiry, top: int) -> list[Hit]:
         """Give the agents' captions, then the observations behind the events."""
         events, hits, _ = self._retrieve(inquiry)
-        return distinct(chain(hits, interleaved(event.hits for event in events)))[:top]
+        return distinct(chain(hits, interleaved(event.source for event in events)))[:top]
 
     def answer(self, inquiry: Inquiry) -> Finding:
         """Read what both stages found."""

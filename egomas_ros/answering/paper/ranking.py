@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import string
 import sys
 import threading
 from collections import Counter
@@ -14,13 +15,18 @@ from numpy.typing import NDArray
 from rank_bm25 import BM25Okapi
 
 from egomas_ros.answering.inquiry import Inquiry
-from egomas_ros.answering.reader.prompt import tokens
 from egomas_ros.models.embeddings import EmbeddingCache
 from egomas_ros.models.interfaces import Vectors
 
 Scores = NDArray[np.float64]  # One for each document; minus infinity where it is no match.
 
 _EMBEDDED_AT_ONCE = 128
+_NO_PUNCTUATION = str.maketrans("", "", string.punctuation)
+
+
+def tokens(text: str) -> list[str]:
+    """Lower the case, drop punctuation, split on spaces. Nothing is stemmed or left out."""
+    return text.lower().translate(_NO_PUNCTUATION).split()
 
 
 class Ranker(Protocol):

@@ -10,29 +10,29 @@ from typing import Annotated
 from pydantic import BaseModel, BeforeValidator, Field, ValidationInfo, create_model
 
 from egomas_ros.answering.reader.prompt import LETTERS
+from egomas_ros.models.prompting import read_numbers
 
 _LETTER = re.compile(r"(?:option )?\(?([a-z])(?:\)|[.:]|$)\s*(.*)", re.IGNORECASE)
-
-
-def _numbers(cited: object) -> list[int]:
-    """Read 3, "3" and "[3]" alike."""
-    return [int(number) for number in re.findall(r"(?<![\d.:-])\d{1,9}(?![\d.:])", str(cited))]
 
 
 def _plain(text: str) -> str:
     return " ".join(text.casefold().split()).rstrip(".")
 
 
-def _letter(choice: object, info: ValidationInfo) -> str:
-    """Read "B", "(b)", "B. its text" and the option's text alike."""
-    options: Sequence[str] = info.context or ()
+def letter_of(choice: object, options: Sequence[str]) -> str:
+    """Read "B", "(b)", "B. its text" and the option's text alike. Anything else gives nothing."""
     plain, said = [_plain(option) for option in options], str(choice).strip()
     match = _LETTER.fullmatch(said)
     at = LETTERS.find(match[1].upper()) if match else -1
     if match and 0 <= at < len(options) and _plain(match[2]) in ("", plain[at]):
         return LETTERS[at]
-    if _plain(said) in plain:
-        return LETTERS[plain.index(_plain(said))]
+    return LETTERS[plain.index(_plain(said))] if _plain(said) in plain else ""
+
+
+def _letter(choice: object, info: ValidationInfo) -> str:
+    options: Sequence[str] = info.context or ()
+    if letter := letter_of(choice, options):
+        return letter
     raise ValueError(f"is not a letter from A to {LETTERS[len(options) - 1]}")
 
 
@@ -46,7 +46,7 @@ class Cited(BaseModel):
     """The numbers of the records that an answer rests on."""
 
     # Limits in the schema alone keep a small model from looping, and refuse no longer reply.
-    evidence: Annotated[list[int], BeforeValidator(_numbers)] = Field(
+    evidence: Annotated[list[int], BeforeValidator(read_numbers)] = Field(
         json_schema_extra={"maxItems": 8}
     )
 
@@ -63,9 +63,13 @@ class Chosen(Cited):
     choice: str
 
 
+def answer_shape(options: Sequence[str]) -> type[Chosen | Answered]:
+    """Give the form of the reply to a question that has these options, or none."""
+    return _chosen_among(len(options)) if options else Answered
+
+
 @lru_cache
-def chosen_among(count: int) -> type[Chosen]:
-    """Give `Chosen` with the letters of `count` options in its schema."""
+def _chosen_among(count: int) -> type[Chosen]:
     letter = Annotated[str, BeforeValidator(_letter)]
     field = Field(json_schema_extra={"enum": [*LETTERS[:count]]})
     return create_model("Chosen", __base__=Chosen, choice=(letter, field))

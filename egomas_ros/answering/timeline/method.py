@@ -10,27 +10,19 @@ from egomas_ros.answering.timeline.choices.choosing import computed_choice, read
 from egomas_ros.answering.timeline.context import QuestionContext, Toolkit
 from egomas_ros.answering.timeline.matching.literal import SHORT
 from egomas_ros.answering.timeline.matching.mentions import find_mentions
-from egomas_ros.answering.timeline.model_reading import read_with
 from egomas_ros.answering.timeline.operations.executor import execute, read_accounts
 from egomas_ros.answering.timeline.operations.outcome import Outcome, hits_of, reply_to
 from egomas_ros.answering.timeline.planner import plan_by_rules, plans
+from egomas_ros.answering.timeline.reading import read_by_model
 from egomas_ros.answering.timeline.retrieval.ranking import Weights
 from egomas_ros.answering.timeline.retrieval.search import Retriever
-
-
-def _read_by_model(context: QuestionContext, hits: list[Hit]) -> Outcome | None:
-    """Give None where there is no generative model, or it failed."""
-    if not (hits and (model := context.generator)):
-        return None
-    distinct = list({hit.observation.id: hit for hit in hits}.values())
-    return context.use(model.name, lambda: read_with(model, context, distinct))
 
 
 def _choose(context: QuestionContext, plan: Plan, retriever: Retriever) -> Outcome:
     computed = computed_choice(context, plan, retriever)
     if computed and computed.answer and plan.operation != "meanwhile":
         return computed
-    by_model = _read_by_model(context, list(retriever.best(plan))) if context.generator else None
+    by_model = read_by_model(context, list(retriever.best(plan))) if context.generator else None
     return by_model or computed or read_choice(context, plan, retriever)
 
 
@@ -40,7 +32,7 @@ def _answer(context: QuestionContext, plan: Plan, retriever: Retriever) -> Outco
         return outcome
     # What the operations have found absent or only talked about is not left to a model.
     if context.generator and (plan.operation == "read" or not outcome.reason):
-        by_model = _read_by_model(context, [*outcome.hits[:10], *retriever.best(plan)])
+        by_model = read_by_model(context, [*outcome.hits[:10], *retriever.best(plan)])
         if by_model and (by_model.answer or not outcome.answer):
             return by_model
     if outcome.answer:
@@ -74,7 +66,8 @@ class Timeline:
         if short and plan.target.text and not (plan.anchors or inquiry.request.options):
             end = "first" if plan.operation == "first" else "last"
             found = find_mentions(context, plan.target, plan.scope, only=end).there
-            hits = [*hits_of(found[:: 1 if end == "first" else -1])[: top // 2 + 1], *hits]
+            ends = hits_of(found if end == "first" else reversed(found))
+            hits = [*ends[: top // 2 + 1], *hits]
         return list({hit.observation.id: hit for hit in hits}.values())[:top]
 
     def answer(self, inquiry: Inquiry) -> Finding:

@@ -13,7 +13,8 @@ from egomas_ros.answering.english.questions import RulePlanner, plan_order
 from egomas_ros.answering.english.time_words import Period, read_period
 from egomas_ros.answering.inquiry import Inquiry
 from egomas_ros.answering.plan import Clause, Operation, Plan, Relation, Role, Wanted
-from egomas_ros.answering.reader.prompt import ask
+from egomas_ros.answering.reader.prompt import question_block
+from egomas_ros.answering.reader.reading import Reader
 from egomas_ros.answering.timeline.context import QuestionContext
 from egomas_ros.memory.index.search import term
 from egomas_ros.models.interfaces import Generator, UnparsableError
@@ -64,8 +65,8 @@ def _check(written: _Written, question: str) -> None:
 def plan_by_model(inquiry: Inquiry, model: Generator, names: Names, by_rules: Plan) -> Plan:
     """Replace all of a plan but its span of time. May raise `ModelError`."""
     question = by_rules.question
-    prompt = f"{data_block('agents', names.agents[:100])}\n{data_block('question', [question])}"
-    written = ask(inquiry, model, f"{prompt}\n{_TASK}", _Written, max_tokens=200)
+    prompt = f"{data_block('agents', names.agents[:100])}\n{question_block(question)}"
+    written = Reader(model, inquiry).ask(f"{prompt}\n{_TASK}", _Written, max_tokens=200)
     _check(written, question)
     target: Clause = read_clause(written.thing, names, written.role)
     if agent := match_name(written.agent, names.agents):

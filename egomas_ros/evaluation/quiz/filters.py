@@ -8,13 +8,14 @@ from functools import partial
 from random import Random
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, BeforeValidator, Field
+from pydantic import BaseModel, BeforeValidator, Field, ValidationInfo
 
-from egomas_ros.answering.reader.prompt import LETTERS
+from egomas_ros.answering.reader.prompt import LETTERS, question_block
+from egomas_ros.answering.reader.schemas import letter_of
 from egomas_ros.evaluation.datasets.text import read_question
 from egomas_ros.evaluation.gold import records_in
 from egomas_ros.evaluation.quiz.items import OPTIONS, Item
-from egomas_ros.evaluation.quiz.prompting import Prompter, question_block
+from egomas_ros.evaluation.quiz.prompting import Prompter
 from egomas_ros.evaluation.quiz.writing import in_turn
 from egomas_ros.memory.reader import Memory
 from egomas_ros.records import Observation
@@ -31,10 +32,11 @@ _VET = (
 )
 
 
-def _spelt(choice: object) -> object:
-    """Read "b", "(B)" and "B. its text" alike."""
-    said = str(choice).strip().lstrip("(")
-    return said[0].upper() if said and not said[1:2].isalnum() else said.lower()
+def _spelt(choice: object, info: ValidationInfo) -> str:
+    """Read "none", or else the letter of one of the options, which are the context."""
+    if str(choice).strip().lower() == "none":
+        return "none"
+    return letter_of(choice, info.context or ())
 
 
 def _flaw(text: object) -> str:
@@ -62,7 +64,7 @@ def _is_right(
     options = options[attempt:] + options[:attempt]
     task = f"{question_block(item.question, options)}\n{_PROVE if records else _GUESS}"
     shape: type[_Proof | _Guess] = _Proof if records else _Guess
-    verdict, _ = prompter.ask(task, shape, reply=40, records=records)
+    verdict, _ = prompter.ask(task, shape, reply=40, records=records, options=options)
     return verdict.choice == LETTERS[options.index(item.answer)]
 
 
@@ -94,7 +96,8 @@ def single_agent(prompter: Prompter, memory: Memory, item: Item) -> str:
 def second_model(prompter: Prompter, memory: Memory, item: Item) -> str:
     """Drop what a model that is not told the answer gets wrong from the evidence, or faults."""
     task = f"{question_block(item.question, item.options)}\n{_VET}"
-    verdict, _ = prompter.ask(task, _Vetting, reply=120, records=memory.get(item.evidence))
+    records = memory.get(item.evidence)
+    verdict, _ = prompter.ask(task, _Vetting, reply=120, records=records, options=item.options)
     if verdict.choice == "none":
         return "it found no answer in the evidence"
     if verdict.choice != LETTERS[item.position]:

@@ -17,7 +17,7 @@ from egomas_ros.evaluation.quiz.drafts import WRONG
 from egomas_ros.evaluation.quiz.items import OPTIONS, Item, Text, all_differ, window_key
 from egomas_ros.evaluation.quiz.prompting import Prompter
 from egomas_ros.models.interfaces import Embedder
-from egomas_ros.models.prompting import data_block
+from egomas_ros.models.prompting import cited, data_block
 from egomas_ros.records import Observation
 from egomas_ros.text.words import terms
 from egomas_ros.times import MINUTE
@@ -62,9 +62,8 @@ class _Grounded(_Question, Cited):
     @model_validator(mode="after")
     def _rests_on_records(self, info: ValidationInfo) -> _Grounded:
         lines: Sequence[str] = info.context or ()
-        self.evidence = sorted({number for number in self.evidence if 1 <= number <= len(lines)})
-        cited = terms(" ".join(lines[number - 1] for number in self.evidence))
-        if set(terms(f"{self.question} {self.answer}")).isdisjoint(cited):
+        told = terms(" ".join(cited(self.evidence, lines)))
+        if set(terms(f"{self.question} {self.answer}")).isdisjoint(told):
             raise ValueError("evidence must give the numbers of the records that it is about")
         return self
 
@@ -98,14 +97,14 @@ def write_single(prompter: Prompter, window: Sequence[Observation], category: st
         f'object that has "evidence": a list of the numbers of the records that it needs, {_FORM}.'
     )
     written, shown = prompter.ask(task, _Grounded, reply=_REPLY_TOKENS, records=in_turn(window))
-    cited = [shown[number - 1] for number in written.evidence]
+    sources = cited(sorted(written.evidence), shown)
     start = window[0].start - window[0].start % WINDOW
     key = window_key(start, start + WINDOW, prompter.calendar)
     return written.item(
         category=category,
         subcategory=MIND if category == MIND else SINGLE,
-        contexts={key: sorted({seen.agent for seen in cited})},
-        evidence=[seen.id for seen in cited],
+        contexts={key: sorted({seen.agent for seen in sources})},
+        evidence=[seen.id for seen in sources],
         model=prompter.model.name,
     )
 

@@ -9,7 +9,10 @@ from typing import Annotated, Generic, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, Field, ValidationInfo, field_validator
 
+from egomas_ros.models.prompting import cited, read_numbers
 from egomas_ros.text import words
+
+Kind = TypeVar("Kind", bound="Entry")
 
 
 def _text(value: object) -> object:
@@ -26,10 +29,6 @@ def _names(value: object) -> object:
     return value or []
 
 
-def _numbers(value: object) -> list[int]:
-    return [int(number) for number in re.findall(r"\d{1,9}", str(value))]
-
-
 def _limit(key: str, most: int) -> object:
     """Limit in the schema alone, which keeps a small model from looping and refuses no reply."""
     return Field(json_schema_extra={key: most})
@@ -39,7 +38,7 @@ Name = Annotated[str, BeforeValidator(_text), _limit("maxLength", 60)]
 Sentence = Annotated[str, BeforeValidator(_text), _limit("maxLength", 240)]
 Paragraph = Annotated[str, BeforeValidator(_text), _limit("maxLength", 1500)]
 Names = Annotated[list[Name], BeforeValidator(_names), _limit("maxItems", 8)]
-Numbers = Annotated[list[int], BeforeValidator(_numbers), _limit("maxItems", 24)]
+Numbers = Annotated[list[int], BeforeValidator(read_numbers), _limit("maxItems", 24)]
 
 
 @dataclass(frozen=True)
@@ -107,16 +106,13 @@ class _Node(Entry):
         return Draft(self.records, what, names, how=edges)
 
 
-Kind = TypeVar("Kind", bound=Entry)
-
-
 def _grounded(draft: Draft, lines: Sequence[str]) -> bool:
     """Tell whether a draft cites lines that exist, and has a word in common with them."""
-    cited = " ".join(lines[number - 1] for number in draft.sources if 1 <= number <= len(lines))
-    if not cited or not draft.what.strip():
+    told = " ".join(cited(draft.sources, lines))
+    if not told or not draft.what.strip():
         return False
-    translated = sum(letter.isalpha() and not letter.isascii() for letter in cited) * 5 > len(cited)
-    return translated or not set(words.terms(draft.what)).isdisjoint(words.terms(cited))
+    translated = sum(letter.isalpha() and not letter.isascii() for letter in told) * 5 > len(told)
+    return translated or not set(words.terms(draft.what)).isdisjoint(words.terms(told))
 
 
 class Entries(BaseModel, Generic[Kind]):

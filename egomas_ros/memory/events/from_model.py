@@ -16,7 +16,14 @@ from egomas_ros.memory.events.building import Built
 from egomas_ros.memory.events.forms import EVENTS, Draft, Entries, Entry, Form
 from egomas_ros.memory.events.from_words import WordEvents
 from egomas_ros.models.interfaces import Generator, ModelError, PromptTooLongError, UnparsableError
-from egomas_ros.models.prompting import DATA_RULE, REPAIR_TOKENS, ask_json, data_block
+from egomas_ros.models.prompting import (
+    DATA_RULE,
+    ask_json,
+    cited,
+    data_block,
+    numbered,
+    room_beside,
+)
 from egomas_ros.records import Event, Observation, digest
 from egomas_ros.text.words import FIRST_PERSON
 from egomas_ros.times import Calendar
@@ -25,6 +32,10 @@ logger = logging.getLogger(__name__)
 
 _HEADING_TOKENS = 30  # A line's number, time, agent and place.
 _SHORTEST_PIECE = 200
+_SYSTEM = f"You keep the shared memory of a team of agents, and add nothing to it. {DATA_RULE}"
+_LONGEST_REPLY = 4096
+_TRIES = 3  # Builds of one window, and outages in a row, before it stops insisting.
+_REST = 20.0  # Seconds without asking after that many outages.
 
 
 @dataclass(frozen=True)
@@ -120,13 +131,6 @@ def merge(form: Form, parts: Sequence[Sequence[Event]], calendar: Calendar) -> l
     return sorted(merged, key=lambda event: event.start)
 
 
-_SYSTEM = f"You keep the shared memory of a team of agents, and add nothing to it. {DATA_RULE}"
-_TEMPLATE_TOKENS = 60
-_LONGEST_REPLY = 4096
-_TRIES = 3  # Builds of one window, and outages in a row, before it stops insisting.
-_REST = 20.0  # Seconds without asking after that many outages.
-
-
 @lru_cache
 def _reply_shape(entry: Any, most: int) -> type[Entries[Entry]]:
     field = Field(json_schema_extra={"minItems": 1, "maxItems": most})
@@ -179,8 +183,7 @@ class ModelEvents:
         return min(_LONGEST_REPLY, self._model.context // 3)
 
     def _room(self) -> int:
-        fixed = self._model.count_tokens(_SYSTEM + self._task(10)) + _TEMPLATE_TOKENS
-        return self._model.context - fixed - self._longest_reply() - REPAIR_TOKENS
+        return room_beside(self._model, _SYSTEM + self._task(10), self._longest_reply())
 
     def _task(self, most: int) -> str:
         return (
@@ -195,14 +198,12 @@ class ModelEvents:
         """Give a part's events, or its halves' if the model finds it too long."""
         try:
             drafts = self._ask(lines, calendar)
-        except (PromptTooLongError, UnparsableError) as error:
-            too_long = isinstance(error, PromptTooLongError)
-            if too_long and not (parts := halves(lines)):
+        except PromptTooLongError:
+            if not (parts := halves(lines)):
                 raise  # Not even a sentence fits, so the other parts are not worth asking.
-            if too_long:
-                for part in parts:
-                    yield from self._write(part, calendar, problems)
-                return
+            for part in parts:
+                yield from self._write(part, calendar, problems)
+        except UnparsableError as error:
             problems.append(error)
             sources = {line.observation.id: line.observation for line in lines}
             yield WordEvents().build(list(sources.values()), calendar).events
@@ -214,7 +215,7 @@ class ModelEvents:
         # More entries than the records have room for would be repeats, and each takes time.
         enough = len(lines) + sum(map(self._model.count_tokens, texts)) // form.tokens
         most = max(min(form.most, enough, self._longest_reply() // form.tokens), 1)
-        records = data_block("records", (f"[{n}] {text}" for n, text in enumerate(texts, 1)))
+        records = data_block("records", numbered(texts))
         reply = ask_json(
             lambda prompt, **options: self._model.generate(prompt, **options).text,
             f"{records}\n{self._task(most)}",
@@ -227,8 +228,7 @@ class ModelEvents:
 
     def _event(self, draft: Draft, lines: Sequence[Line]) -> Event:
         """Take the time, the agents and any known place from the cited observations."""
-        numbers = sorted({n for n in draft.sources if 1 <= n <= len(lines)})
-        sources = [lines[number - 1].observation for number in numbers]
+        sources = [line.observation for line in cited(sorted(draft.sources), lines)]
         agents = tuple(sorted({seen.agent for seen in sources}))
         places = Counter(seen.place for seen in sources if seen.place)
         who = [name for name in draft.who if name and name.lower() not in FIRST_PERSON]

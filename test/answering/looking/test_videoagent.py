@@ -1,7 +1,7 @@
 """VideoAgent's loop and its ablations."""
 
 import pytest
-from support.fake_server import FakeServer
+from support.fake_server import FakeServer, failure
 from support.scenes import film
 
 from egomas_ros.times import SECOND
@@ -86,6 +86,16 @@ def test_a_model_that_cannot_rate_or_wish_still_answers(run):
     reply, _, _ = run(lambda request: answers(request) if "`choice`" in request.prompt else "Hm.")
     assert (reply.status, reply.choice) == ("answered", 1)
     assert "no rating" in reply.explanation and "no segment" in reply.explanation
+
+
+def test_captions_that_overflow_the_context_are_thinned(run):
+    def cramped(request):
+        if "\n4. " in request.prompt:
+            return failure(400, "This exceeds the context length")
+        return reader([3])(request)
+
+    reply, _, _ = run(cramped)
+    assert reply.status == "answered" and "Not all of the captions fit" in reply.explanation
 
 
 def test_an_answer_that_cannot_be_read_has_that_reason(run):

@@ -11,7 +11,8 @@ from rank_bm25 import BM25Okapi
 from support.fake_server import failure
 
 from egomas_ros.answering.paper import corpus as corpora
-from egomas_ros.answering.reader.prompt import spread, tokens
+from egomas_ros.answering.paper.ranking import tokens
+from egomas_ros.answering.reader.prompt import spread
 from egomas_ros.records import Request
 
 ANSWER = {"evidence": [1], "answer": "Apples.", "choice": "A"}
@@ -103,7 +104,7 @@ def test_dense_embeds_each_record_once(site):
     for now in ("1970-01-01T00:20", "", "1970-01-01T00:25"):
         found = answerer.search(Request(question="crate of apples", method="dense-flat", now=now))
         assert found[0].id == "ada-1"
-    assert sum(len(request.body["input"]) for request in site.server.requests) == 25 + 3
+    assert sum(len(request.body["input"]) for request in site.server.requests) == 25 + 1
 
 
 @pytest.mark.model

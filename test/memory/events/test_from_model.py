@@ -56,6 +56,12 @@ def builder(server, *script, name="model", **settings):
     return make_builder(name, models)
 
 
+def test_a_time_or_a_negative_number_cites_nothing(server):
+    entries = [entry([1, -2, "00:03"], "A crate of apples falls.")]
+    (event,) = builder(server, {"entries": entries}).build(WINDOW, CALENDAR).events
+    assert event.observation_ids == (WINDOW[0].id,)
+
+
 def test_an_event_takes_its_time_and_agents_from_real_observations(server):
     entries = [
         entry(
