@@ -32,6 +32,9 @@ Agent = Annotated[
 ]
 Start = Annotated[str, _option("--start", "TIME", "When the videos start, in ISO 8601.")]
 DateOrder = Annotated[str, _option("--date-order", "dmy|mdy", "How a log's 01/02/2026 is read.")]
+Encoding = Annotated[
+    str, _option("--encoding", "NAME", "Of the text files, like cp1250. Default: detected.")
+]
 Days = Annotated[list[str] | None, _option("--days", "LIST", "Only these days, like 1,3-4.")]
 Hours = Annotated[
     list[str] | None, _option("--hours", "LIST", "Only these hours; 11-12 is 11:00 to 12:59.")

@@ -6,6 +6,7 @@ import re
 from dataclasses import dataclass
 
 from egomas_ros.errors import InputError
+from egomas_ros.text.files import check_encoding
 from egomas_ros.times import Calendar
 
 SOURCES = ("transcript", "dense", "sync", "30sec", "10min", "log", "video", "bag")
@@ -29,11 +30,14 @@ class Choices:
     wearers: tuple[str, ...] = ()
     sources: tuple[str, ...] = ()
     topics: tuple[str, ...] = ()  # The topics read from bags.
+    encoding: str = ""  # Of the text files.
 
     def __post_init__(self) -> None:
         for source in self.sources:
             if source not in SOURCES:
                 raise InputError(f"--sources: {source!r} is not one of {', '.join(SOURCES)}")
+        if self.encoding:
+            check_encoding(self.encoding)
         if self.date_order not in ("", *DATE_ORDERS):
             raise InputError(f"--date-order: {self.date_order!r} is neither dmy nor mdy")
 

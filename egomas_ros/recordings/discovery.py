@@ -86,8 +86,8 @@ def walk(path: Path) -> Iterator[Path]:
         seen.add(here.resolve())
 
 
-def _json_data_set(path: Path) -> Recording | None:
-    with open_text(path) as file:
+def _json_data_set(path: Path, encoding: str) -> Recording | None:
+    with open_text(path, encoding) as file:
         head = file.read(65_536)
     if (key := _FIRST_KEY.match(head)) and (clip := clip_name(key[1])):
         return Recording(path, "30sec" if clip.end is None else "10min")
@@ -98,9 +98,9 @@ def _json_data_set(path: Path) -> Recording | None:
     return Recording(path, "sync", named) if named and head.strip() == "[]" else None
 
 
-def _log(path: Path, *, trusted: bool) -> Recording:
+def _log(path: Path, encoding: str, *, trusted: bool) -> Recording:
     try:
-        rows = list(itertools.islice(read_rows(path), 20))
+        rows = list(itertools.islice(read_rows(path, encoding), 20))
     except InputError as error:
         # A data set's file that is damaged must not be passed over in silence.
         raise (InputError if clip_name(path.name) else _NotARecordingError)(error) from error
@@ -117,7 +117,7 @@ def _log(path: Path, *, trusted: bool) -> Recording:
     return Recording(path, "log")
 
 
-def _recognise(path: Path, *, named: bool) -> Recording:
+def _recognise(path: Path, encoding: str, *, named: bool) -> Recording:
     suffix = path.suffix.lower()
     if is_bag(path):
         return Recording(path, "bag")
@@ -128,14 +128,14 @@ def _recognise(path: Path, *, named: bool) -> Recording:
     if suffix == ".srt":
         if not (clip := clip_name(path.name)):
             raise _NotARecordingError("its name is not like A1_JAKE_DAY1_11000000.srt")
-        return Recording(path, subtitle_source(path), clip)
-    if suffix == ".json" and (found := _json_data_set(path)):
+        return Recording(path, subtitle_source(path, encoding), clip)
+    if suffix == ".json" and (found := _json_data_set(path, encoding)):
         return found
     if suffix in _LOGS:
-        return _log(path, trusted=named and suffix != ".json")
+        return _log(path, encoding, trusted=named and suffix != ".json")
     try:
         if named:
-            return _log(path, trusted=False)
+            return _log(path, encoding, trusted=False)
     except InputError:
         pass
     raise _NotARecordingError("it is not a log, a video, a bag or an EgoLife file")
@@ -148,10 +148,10 @@ def _is_chosen(recording: Recording, choices: Choices) -> bool:
     )
 
 
-def _under(path: Path, report: Report) -> Iterator[Recording]:
+def _under(path: Path, encoding: str, report: Report) -> Iterator[Recording]:
     for file in walk(path):
         try:
-            yield _recognise(file, named=file == path)
+            yield _recognise(file, encoding, named=file == path)
         except _QuestionsError as error:
             report.passed_over.add(f"{file}: {error}")
         except (InputError, OSError) as error:
@@ -167,7 +167,7 @@ def find_recordings(paths: Iterable[Path], choices: Choices, report: Report) -> 
     for path in paths:
         if not path.exists():
             raise InputError(f"{path} does not exist")
-        inside = list(_under(path, report))
+        inside = list(_under(path, choices.encoding, report))
         if not inside and path.is_dir():
             skipped = report.problems.examples or report.passed_over.examples
             why = f" ({skipped[-1]})" if skipped else ""

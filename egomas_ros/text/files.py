@@ -3,50 +3,74 @@
 from __future__ import annotations
 
 import codecs
+import io
 import json
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, TextIO
 
-import charset_normalizer
+import chardet
 
 from egomas_ros.errors import InputError
+
+logger = logging.getLogger(__name__)
 
 MAX_WHOLE_FILE = 256 * 2**20  # Bytes, for the formats that cannot be read a line at a time.
 UNDECODED = "\ufffd"
 
 _SAMPLE = 2**20
-_OTHER_ENCODINGS = ["utf_16", "utf_16_le", "utf_32", "cp1252"]
+# Other code pages cannot be told from Windows-1252 by a few names, so they have to be stated.
+_DETECTED = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 
 
-def _encoding(path: Path) -> str:
+def check_encoding(name: str) -> None:
+    """Refuse a name that is no text encoding."""
+    try:
+        io.TextIOWrapper(io.BytesIO(), name)
+    except (LookupError, ValueError) as error:
+        raise InputError(f"--encoding: {name[:40]!r} is not one like utf-8 or cp1250") from error
+
+
+@lru_cache(4096)  # A file is opened several times.
+def _tell(path: Path, encoding: str) -> None:
+    logger.warning("%s is not UTF-8, and is read as %s (--encoding sets it).", path, encoding)
+
+
+def _detect(path: Path) -> str:
     with path.open("rb") as file:
-        sample = file.read(_SAMPLE)
-    text = codecs.getincrementaldecoder("utf-8")("replace").decode(sample)
-    # One damaged byte must not turn a UTF-8 file's other accents into nonsense.
-    damaged, wide = text.count(UNDECODED), sum(not c.isascii() for c in text[:100_000])
-    if damaged * 2 <= wide and "\0" not in text[:4]:
-        return "utf-8-sig"
-    match = charset_normalizer.from_bytes(sample, cp_isolation=_OTHER_ENCODINGS).best()
-    return match.encoding if match else "utf-8-sig"
+        found = chardet.detect(file.read(_SAMPLE), max_bytes=_SAMPLE, include_encodings=_DETECTED)
+    if (name := found["encoding"] or "ascii").lower() in ("ascii", "utf-8", "utf-8-sig"):
+        return "utf-8"
+    _tell(path, name)
+    return name
 
 
-def open_text(path: Path) -> TextIO:
+@contextmanager
+def open_text(path: Path, encoding: str = "") -> Iterator[TextIO]:
     """Open a file with any line endings. What cannot be decoded becomes `UNDECODED`."""
-    return path.open(encoding=_encoding(path), errors="replace")
+    name = codecs.lookup(encoding or _detect(path)).name
+    try:
+        with path.open(encoding="utf-8-sig" if name == "utf-8" else name, errors="replace") as file:
+            yield file
+    except UnicodeError as error:
+        raise InputError(f"it cannot be read as {name} ({error})") from error
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, encoding: str = "") -> str:
     """Read a whole file."""
     if path.stat().st_size > MAX_WHOLE_FILE:
         raise InputError(f"it is over {MAX_WHOLE_FILE >> 20} MiB; split it, or use JSON Lines")
-    with open_text(path) as file:
+    with open_text(path, encoding) as file:
         return file.read()
 
 
-def read_json(path: Path) -> Any:
+def read_json(path: Path, encoding: str = "") -> Any:
     """Read a file that is one JSON value."""
     try:
-        return json.loads(read_text(path))
+        return json.loads(read_text(path, encoding))
     except json.JSONDecodeError as error:
         raise InputError(f"line {error.lineno} is not JSON: {error.msg}") from error
     except RecursionError as error:

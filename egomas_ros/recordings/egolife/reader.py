@@ -62,12 +62,14 @@ def _blocks(text: str) -> Iterator[tuple[int, str, list[str]]]:
         yield at + 1, lines[at], [line for line in body if line]
 
 
-def subtitle_source(path: Path) -> str:
+def subtitle_source(path: Path, encoding: str = "") -> str:
     """Tell a `transcript` from `dense` captions: by its folder, or else by its speakers."""
     for folder in path.absolute().parents[:3]:
         if source := {"transcript": "transcript", "densecaption": "dense"}.get(folder.name.lower()):
             return source
-    spoken = [bool(_split_speaker(body[0])[0]) for *_, body in _blocks(read_text(path)) if body]
+    spoken = [
+        bool(_split_speaker(body[0])[0]) for *_, body in _blocks(read_text(path, encoding)) if body
+    ]
     return "transcript" if sum(spoken) * 2 > len(spoken) else "dense"
 
 
@@ -80,9 +82,11 @@ def _cue_offset(times: str) -> int:
     return seconds * SECOND + int((found[4] or "").ljust(9, "0"))
 
 
-def read_subtitles(path: Path, *, kind: str, hour: int, bad: Tally) -> Iterator[Cue]:
+def read_subtitles(
+    path: Path, *, kind: str, hour: int, bad: Tally, encoding: str = ""
+) -> Iterator[Cue]:
     """Read an SRT file whose times count from `hour`, in nanoseconds since midnight."""
-    text = read_text(path)
+    text = read_text(path, encoding)
     if text.strip() and "-->" not in text:
         raise InputError("it holds no subtitle cues")
     for number, times, body in _blocks(text):
@@ -105,9 +109,9 @@ def _sync_cue(entry: Any) -> Cue:
     return make_cue(kind, start, end, [words])
 
 
-def read_sync(path: Path, *, bad: Tally) -> Iterator[Cue]:
+def read_sync(path: Path, *, bad: Tally, encoding: str = "") -> Iterator[Cue]:
     """Read a Sync file: a list of clips, each with its entries."""
-    clips = read_json(path)
+    clips = read_json(path, encoding)
     if not isinstance(clips, list):
         raise InputError("it is not a list of clips")
     for number, clip in enumerate(clips, 1):
@@ -135,9 +139,11 @@ def _caption(key: str, text: object, calendar: Calendar) -> Observation:
     return Observation(name.wearer, *times, text, kind).checked()
 
 
-def read_captions(path: Path, calendar: Calendar, *, bad: Tally) -> Iterator[Observation]:
+def read_captions(
+    path: Path, calendar: Calendar, *, bad: Tally, encoding: str = ""
+) -> Iterator[Observation]:
     """Read MA-EgoQA captions. Those of ten minutes are summaries."""
-    captions = read_json(path)
+    captions = read_json(path, encoding)
     if not isinstance(captions, dict):
         raise InputError("it is not an object of captions")
     for key, text in captions.items():

@@ -30,6 +30,9 @@ _REMARKS = ("#", "//", "```")
 _NEEDED = {"start", "text"}
 _OTHER_NAMES = {"robot": "agent", "start_time": "start", "end_time": "end"}
 _DEFUSED = re.compile(r"^'(?='*[=+\-@\t\r])")  # How an export keeps a cell from being a formula.
+_WORDS = ("agent", "text", "kind", "speaker", "place", "camera", "id", "run_id", "frame", "model")
+_UNSET = ("", "-", "na", "n/a", "nan", "nat", "none", "null")
+_AXES = ("x", "y", "z", "qx", "qy", "qz", "qw")
 
 
 @dataclass(frozen=True)
@@ -69,8 +72,8 @@ def _json_lines(path: Path, lines: Iterable[str]) -> Iterator[Row]:
                 yield Row(f"{path}, line {number}", problem=f"it is not JSON ({cause})")
 
 
-def _json_document(path: Path) -> Iterator[Row]:
-    document = read_json(path)
+def _json_document(path: Path, encoding: str) -> Iterator[Row]:
+    document = read_json(path, encoding)
     for number, value in enumerate(document if isinstance(document, list) else [document], 1):
         yield _object_row(f"{path}, item {number}", value)
 
@@ -113,25 +116,20 @@ def _table(path: Path, head: list[str], rest: Iterable[str]) -> Iterator[Row]:
             yield Row(where, dict(zip(keys, cells, strict=False)))
 
 
-def read_rows(path: Path) -> Iterator[Row]:
+def read_rows(path: Path, encoding: str = "") -> Iterator[Row]:
     """Stream a log's rows. The format is told by the content."""
-    with open_text(path) as file:
+    with open_text(path, encoding) as file:
         lines = _lines(file)
         head = list(itertools.islice(lines, _HEADER_WITHIN))
         written = [line.strip() for line in head if line.strip()]
         if not written:
             raise InputError("it is empty")
         if written[0] in ("[", "{") or re.match(r"\[\s*[{\]]", written[0]):
-            yield from _json_document(path)
+            yield from _json_document(path, encoding)
         elif any(re.match(r'\{\s*"', line) for line in written[:5]) or path.suffix == ".jsonl":
             yield from _json_lines(path, itertools.chain(head, lines))
         else:
             yield from _table(path, head, lines)
-
-
-_WORDS = ("agent", "text", "kind", "speaker", "place", "camera", "id", "run_id", "frame", "model")
-_UNSET = ("", "-", "na", "n/a", "nan", "nat", "none", "null")
-_AXES = ("x", "y", "z", "qx", "qy", "qz", "qw")
 
 
 def _word(fields: Mapping[str, Any], key: str) -> str:
@@ -198,7 +196,9 @@ def _observation(fields: Mapping[str, Any], agent: str, read: Callable[[str], in
     if not _word(fields, "start"):
         raise InputError("start is missing")
     if UNDECODED in words["agent"] + words["text"]:
-        raise InputError("it has characters that cannot be decoded; save the file as UTF-8")
+        raise InputError(
+            "it has characters that cannot be decoded; save it as UTF-8, or give --encoding"
+        )
     revision = _word(fields, "revision") or "0"
     if not (revision.isdecimal() and len(revision) < 10):
         raise InputError("revision is not a whole number")
@@ -221,10 +221,12 @@ def read_log(
     @cache
     def order() -> str:
         return choices.date_order or date_order(
-            str(row.fields.get(key)).strip() for row in read_rows(path) for key in ("start", "end")
+            str(row.fields.get(key)).strip()
+            for row in read_rows(path, choices.encoding)
+            for key in ("start", "end")
         )
 
-    for row in read_rows(path):
+    for row in read_rows(path, choices.encoding):
         try:
             if row.problem:
                 raise InputError(row.problem)

@@ -142,10 +142,36 @@ def test_a_row_with_an_unquoted_separator_is_not_cut_short(tmp_path):
     assert not found and "too many cells" in problem
 
 
+@pytest.mark.parametrize(
+    ("encoding", "agent"),
+    [("cp1250", "Łukasz"), ("cp1251", "Иван"), ("cp932", "田中"), ("mac_roman", "Zoë")],
+)
+def test_another_encoding_is_stated_or_the_one_assumed_is_named(tmp_path, caplog, encoding, agent):
+    (tmp_path / "a.csv").write_bytes(f"agent,start,text\r\n{agent},2026-03-14,Hi.".encode(encoding))
+    assert read(tmp_path / "a.csv", encoding=encoding)[0][0].agent == agent
+    assert not caplog.text
+    read(tmp_path / "a.csv")
+    assert caplog.text.count("read as Windows-1252 (--encoding") == 1
+
+
+@pytest.mark.parametrize("name", ["klingon", "base64", "a\0"])
+def test_what_is_no_text_encoding_is_refused(name):
+    with pytest.raises(InputError, match="--encoding"):
+        Choices(encoding=name)
+
+
+def test_utf8_is_read_in_silence_wherever_the_sample_cuts_it(tmp_path, caplog):
+    for shift in range(3):
+        lines = [LINE | {"text": "x" * shift}, *[LINE | {"text": "水" * 10_000}] * 40]
+        text = "".join(json.dumps(line, ensure_ascii=False) + "\n" for line in lines)
+        assert read(write(tmp_path / "a.jsonl", text))[0][-1].text == "水" * 10_000
+    assert not caplog.text
+
+
 def test_one_damaged_byte_costs_one_line(tmp_path):
     row = TABLE.splitlines()[1].encode() + b"\n"
     (tmp_path / "a.csv").write_bytes(TABLE.encode() + row + row.replace(b"mug", b"m\xffg"))
-    found, (problem,) = read(tmp_path / "a.csv")
+    found, (problem,) = read(tmp_path / "a.csv", encoding="utf-8")
     assert [o.text for o in found] == [LINE["text"]] * 2
     assert "line 4" in problem and "UTF-8" in problem
 
