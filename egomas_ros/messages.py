@@ -80,6 +80,12 @@ def _poses(make: Make, pose: Pose | None, stamp: int) -> list[Any]:
     return [make("geometry_msgs/msg/PoseStamped", header=header, pose=placed)]
 
 
+def read_transform(parent: str, transform: Any) -> Pose:
+    """Read a `Transform` message as its child's pose in the parent frame."""
+    at, turn = transform.translation, transform.rotation
+    return Pose(parent.lstrip("/"), at.x, at.y, at.z, turn.x, turn.y, turn.z, turn.w)
+
+
 def read_pose(message: Any) -> Pose:
     """Read a `PoseStamped`, a `PoseWithCovarianceStamped` or an `Odometry`."""
     placed = getattr(message.pose, "pose", message.pose)

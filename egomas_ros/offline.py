@@ -105,7 +105,7 @@ class OneVideo:
             raise InputError(f"{path}: {error}") from error
         kept = team.data_dir.expanduser() / "videos" / f"{recorded.fingerprint}.db"
         source = RecordedSource(cache(partial(open_cache, kept)), team.frames.side)
-        source.stretches = [Stretch(recorded, "", 0, LATEST)]
+        source.stretches = [Stretch(recorded, "", 0, LATEST, lambda stamp: True)]
         self._team, self._models = team, models or Models(team.models)
         self._looker = Looker(path.stem, source, self._models, team)
 

@@ -35,14 +35,11 @@ def digest(*parts: object) -> str:
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:20]
 
 
-def lasts(frame_id: str) -> bool:
-    """Tell whether a frame is named as one that outlasts a run (REP 105)."""
-    return bool(re.search(r"(^|[/_])(map|earth|utm)$", frame_id, re.IGNORECASE))
-
-
-def is_odometry(frame_id: str) -> bool:
-    """Tell whether a frame is named as one that starts wherever the robot was switched on."""
-    return bool(re.search(r"odom|(^|/)(vision|camera_init)$", frame_id, re.IGNORECASE))
+def is_odometry(frame_id: str, *, if_unsure: bool = False) -> bool:
+    """Tell by its name (REP 105) whether a frame starts wherever the robot was switched on."""
+    if re.search(r"(^|[/_])(map|earth|utm)$", frame_id, re.IGNORECASE):
+        return False
+    return if_unsure or bool(re.search(r"odom|(^|/)(vision|camera_init)$", frame_id, re.IGNORECASE))
 
 
 def describe_invalid(error: ValidationError) -> str:

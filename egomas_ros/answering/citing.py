@@ -6,8 +6,9 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from egomas_ros.answering.inquiry import Hit
+from egomas_ros.extras import FROM_ODOMETRY
 from egomas_ros.memory.reader import Memory
-from egomas_ros.records import Evidence, Observation, is_odometry, lasts
+from egomas_ros.records import Evidence, Observation, is_odometry
 from egomas_ros.text import words
 from egomas_ros.text.words import STOPWORDS
 from egomas_ros.times import MINUTE, Calendar
@@ -54,10 +55,9 @@ def cite(hit: Hit, terms: Collection[str], calendar: Calendar) -> Evidence:
 
 
 def _lasts_one_run(seen: Observation) -> bool:
-    if seen.pose is None or lasts(seen.pose.frame_id):
-        return False
     # A look is made from a stored frame, which does not say where its pose came from.
-    return is_odometry(seen.pose.frame_id) or "pose" in seen.extra or seen.kind == "look"
+    marked = FROM_ODOMETRY.items() <= seen.extra.items() or seen.kind == "look"
+    return seen.pose is not None and is_odometry(seen.pose.frame_id, if_unsure=marked)
 
 
 def with_goals(hits: Sequence[Hit], memory: Memory, now: int) -> list[Hit]:

@@ -11,6 +11,7 @@ import yaml
 
 from egomas_ros.nodes.client.graph import IMAGES, Survey
 from egomas_ros.settings.robots import RobotSettings, ros_name
+from egomas_ros.settings.topics import folder_of, is_own_pose, robot_namespace
 from egomas_ros.times import machine_zone
 
 # Best first: a pose on a map is a goal for Nav2, and odometry is not.
@@ -27,13 +28,6 @@ _NO_PICTURE = re.compile(
     re.IGNORECASE,
 )
 _UNREADABLE = re.compile(r"16UC1|32FC1|compressedDepth|zstd|h26[45]|hevc")
-# Whole words where they are short, since `scamp`, `frontier` and `backhoe` are robots.
-_OF_A_CAMERA = re.compile(
-    r"camera|cam(?![a-z])|image|rgb|colou?r|stereo|sensor|realsense|kinect"
-    r"|^(zed[mx]?|oakd?|d4\d\d|(front|back|rear|left|right|head|hand|wrist)(left|right)?)(?![a-z])",
-    re.IGNORECASE,
-)
-_NOT_ITS_POSE = re.compile(r"goal|initial|target|clicked|setpoint|waypoint|dock|marker")
 
 
 def _is_allowed(topic: str) -> bool:
@@ -46,10 +40,6 @@ def _is_allowed(topic: str) -> bool:
 def may_be_camera(topic: str) -> bool:
     """Tell whether an image topic's name suits something to caption."""
     return not _NO_PICTURE.search(topic) and _is_allowed(topic)
-
-
-def _parent(topic: str) -> str:
-    return topic.removesuffix("/compressed").rpartition("/")[0]
 
 
 def _cameras(seen: Survey) -> list[str]:
@@ -70,23 +60,14 @@ def _cameras(seen: Survey) -> list[str]:
     return sorted((min(topics, key=rank) for topics in by_camera.values()), key=rank)
 
 
-def _home(topic: str, homes: Sequence[str]) -> str:
-    """Give the namespace of a camera's robot: where a pose is, or before the camera's own names."""
-    if around := [home for home in homes if home and topic.startswith(f"{home}/")]:
-        return max(around, key=len)
-    parts = _parent(topic).split("/")
-    own = next((at for at, part in enumerate(parts) if _OF_A_CAMERA.search(part)), len(parts))
-    return "/".join(parts[:own])
-
-
 def _robot(name: str, home: str, topics: Sequence[str], poses: Sequence[str]) -> RobotSettings:
     def label(topic: str) -> str:
         rest = topic.removeprefix(home).removesuffix("/compressed")
         return ros_name(re.sub(r"/image\w*$", "", rest) or "camera")
 
     main, *others = topics[:_MOST_CAMERAS]
-    near = (pose for pose in poses if home in (_parent(pose), _parent(_parent(pose)) or None))
-    own = [pose for pose in near if not _NOT_ITS_POSE.search(pose.removeprefix(home))]
+    near = (pose for pose in poses if home in (folder_of(pose), folder_of(folder_of(pose)) or None))
+    own = [pose for pose in near if is_own_pose(pose.removeprefix(home))]
     cameras = {label(topic): topic for topic in others}
     return RobotSettings(name=name, camera=main, cameras=cameras, pose=next(iter(own), ""))
 
@@ -95,10 +76,9 @@ def find_robots(seen: Survey) -> list[RobotSettings]:
     """Make a robot of each namespace that has cameras."""
     posed = (topic for kind in POSES for topic in seen.topics(kind))
     poses = [topic for topic in posed if _is_allowed(topic)]
-    homes = [_parent(pose) for pose in poses if not _NOT_ITS_POSE.search(pose)]
     by_home: dict[str, list[str]] = defaultdict(list)
     for topic in _cameras(seen):
-        by_home[_home(topic, homes)].append(topic)
+        by_home[robot_namespace(topic, poses)].append(topic)
     robots: dict[str, RobotSettings] = {}
     for home, topics in sorted(by_home.items()):
         short = home.rpartition("/")[2] or "robot"

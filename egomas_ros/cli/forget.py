@@ -62,17 +62,11 @@ def command(
 
 def _areas_inside(places: Sequence[str], team: Team) -> list[str]:
     """Name the areas within these places. A record has only the smallest area as its place."""
-    from egomas_ros.perception.location import areas_at
-    from egomas_ros.records import Pose
-
-    named, inner = {place.strip().casefold() for place in places}, set()
-    for area in team.areas if named else ():
-        x, y = (sum(axis) / len(axis) for axis in zip(*area.corners, strict=True))
-        around = areas_at(team.areas, Pose(area.frame, x, y))
-        larger = around[around.index(area.name) :] if area.name in around else []
-        if area.name.casefold() not in named and named & {name.casefold() for name in larger}:
-            inner.add(area.name)
-    return sorted(inner)
+    named = {place.strip().casefold() for place in places}
+    outer = [area for area in team.areas if area.name.casefold() in named]
+    return sorted(
+        {area.name for area in team.areas if area not in outer and area.lies_inside(outer)}
+    )
 
 
 def _count(path: Path, team: Team, order: Order) -> int:

@@ -19,6 +19,7 @@ def command(
     agent: shared.Agent = "",
     start: shared.Start = "",
     date_order: shared.DateOrder = "",
+    encoding: shared.Encoding = "",
     days: shared.Days = None,
     hours: shared.Hours = None,
     wearers: shared.Wearers = None,
@@ -51,6 +52,7 @@ def command(
         agent=agent,
         start=start,
         date_order=date_order,
+        encoding=encoding,
         days=days,
         hours=hours,
         wearers=wearers,
@@ -68,8 +70,11 @@ def command(
     if report.turned_away:
         turned_away = counted(report.turned_away, "observation")
         print(f"Turned away {turned_away}: forgotten, expired or private.", flush=True)
+    if report.private_frames:
+        private = counted(report.private_frames, "private frame")
+        print(f"Turned away {private}, which no model saw.", flush=True)
     shared.tell_absent(choices, report.agents)
-    shared.tell_left_out(report, kept=kept + report.turned_away)
+    shared.tell_left_out(report, kept=kept + report.turned_away + report.private_frames)
 
 
 def _check_exist(paths: list[Path]) -> None:

@@ -10,6 +10,7 @@ import uuid
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import asdict, replace
+from functools import partial
 from pathlib import Path
 
 from egomas_ros.errors import InputError, UnavailableError
@@ -22,6 +23,7 @@ from egomas_ros.memory.reader import Memory
 from egomas_ros.memory.schema import open_to_write
 from egomas_ros.memory.storing import Receipt, store
 from egomas_ros.records import Event, Heartbeat, Observation, Scope, digest
+from egomas_ros.settings.site import Site
 from egomas_ros.settings.team import Team
 from egomas_ros.times import SECOND, find_zone, machine_zone
 
@@ -42,7 +44,7 @@ class MemoryWriter:
             find_zone(team.time_zone)
         path.parent.mkdir(parents=True, exist_ok=True)
         self.is_occupied = False
-        self._guard, self._privacy = threading.Lock(), team.privacy
+        self._guard, self._site = threading.Lock(), Site(team.areas, team.privacy)
         with ExitStack() as opened:
             opened.callback(WriteLock(path, holder).release)
             first_values: dict[str, object] = {
@@ -145,16 +147,10 @@ class MemoryWriter:
     def add(self, observations: Iterable[Observation]) -> Receipt:
         """Commit a batch at once. A bad observation is refused alone, and a repeat is harmless."""
         with self.transaction() as connection:
-            return store(connection, observations, self.memory.window, self._is_private)
-
-    def _is_private(self, observation: Observation) -> bool:
-        if self._privacy.covers_place(observation.place):
-            return True
-        if not self._privacy.hours:
-            return False
-        zone = find_zone(self.memory.setting("time_zone"))
-        moments = (observation.start, max(observation.end - 1, observation.start))
-        return any(self._privacy.covers_time(moment, zone) for moment in moments)
+            is_private = partial(
+                self._site.is_private, zone=find_zone(self.memory.setting("time_zone"))
+            )
+            return store(connection, observations, self.memory.window, is_private)
 
     def hear(self, heartbeats: Iterable[Heartbeat]) -> None:
         """Keep each robot's latest heartbeat, and the gaps that they reveal."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import threading
 from collections.abc import Callable
 from dataclasses import replace
@@ -25,11 +26,15 @@ from egomas_ros.nodes.robot.services import FrameServices, offer_pause
 from egomas_ros.perception.captions.worker import CaptionWorker
 from egomas_ros.perception.location import Locator
 from egomas_ros.perception.outbox import Outbox
+from egomas_ros.perception.privacy import PrivacyGate
 from egomas_ros.perception.recorder import Recorder
 from egomas_ros.records import Heartbeat, Observation, Scope
 from egomas_ros.settings.models import ModelsSettings
 from egomas_ros.settings.robots import RobotSettings
-from egomas_ros.times import SECOND
+from egomas_ros.settings.site import NO_SOURCE, Site
+from egomas_ros.times import SECOND, find_zone, machine_zone
+
+logger = logging.getLogger(__name__)
 
 
 def _progress(beat: Heartbeat) -> tuple[object, ...]:
@@ -47,13 +52,17 @@ class CaptionerNode(TeamNode):
         self._replaying = bool(self.get_parameter("use_sim_time").value)
         self.pace = 0.05 if self._replaying else 0.1
         outbox = Outbox(team.data_dir.expanduser() / "outbox" / f"{robot.namespace}.db")
-        where = Locator(None, team.areas, team.privacy)
-        self._poses = follow_pose(self, robot.pose, where)
+        locator = Locator(Site(team.areas, team.privacy))
+        self._poses = follow_pose(self, robot.pose, locator)
+        if locator.cannot_keep_out:
+            logger.warning(NO_SOURCE, robot.name)
+        zone = find_zone(team.time_zone or machine_zone())
+        gate = PrivacyGate(locator, zone, outbox.path.with_suffix(".paused"))
+        offer_pause(self, gate)
         window = (team.memory.window or DEFAULT_WINDOW) * SECOND
-        self.recorder = Recorder(robot.name, worker, outbox, self.now, window=window, locator=where)
-        self.recorder.gate = offer_pause(self, outbox).reason
+        self.recorder = Recorder(robot.name, worker, outbox, self.now, window=window, gate=gate)
         self._frame_services = FrameServices(
-            self, robot, models, busy=worker.busy, run_id=where.run_id, learn=self.recorder.take
+            self, robot, models, busy=worker.busy, run_id=locator.run_id, learn=self.recorder.take
         )
         self.recorder.on_frame = self._frame_services.keeper.offer
         self.recorder.keep = self._frame_services.keeper.keep

@@ -6,37 +6,18 @@ import bisect
 import math
 import threading
 import uuid
-from collections.abc import Sequence
 from dataclasses import astuple, replace
 
 import numpy as np
 
-from egomas_ros.records import Observation, Pose
-from egomas_ros.settings.places import AreaSettings, enclosed
-from egomas_ros.settings.privacy import PrivacySettings
+from egomas_ros.extras import FROM_ODOMETRY
+from egomas_ros.records import Observation, Pose, is_odometry
+from egomas_ros.settings.site import Site
 from egomas_ros.times import SECOND
 
 SPACING = SECOND // 20  # Poses closer together than this add nothing.
 _KEPT = 12_000  # Ten minutes at that spacing.
 _REACH = SECOND  # How far from a pose's own time it still holds.
-
-
-def areas_at(areas: Sequence[AreaSettings], pose: Pose) -> list[str]:
-    """Name the areas that hold a pose, smallest first. An edge is inside."""
-    import cv2  # Answering uses this module too, and needs no OpenCV.
-
-    def holds(area: AreaSettings) -> bool:
-        # From the pose, since OpenCV's 32 bits are too few for UTM coordinates.
-        corners = (np.array(area.corners) - (pose.x, pose.y)).astype(np.float32)
-        return cv2.pointPolygonTest(corners, (0, 0), measureDist=False) >= 0
-
-    found = [area for area in areas if same_frame(area.frame, pose.frame_id) and holds(area)]
-    return [area.name for area in sorted(found, key=lambda area: enclosed(area.corners))]
-
-
-def same_frame(one: str, other: str) -> bool:
-    """Compare frame ids, which ROS 1 wrote with a leading slash."""
-    return one.lstrip("/") == other.lstrip("/")
 
 
 def _between(before: Pose, after: Pose, share: float) -> Pose:
@@ -53,7 +34,7 @@ class PoseTrack:
 
     def __init__(self, kept: int = _KEPT) -> None:
         self.holds = False  # Whether its source is silent while the robot stands, as AMCL is.
-        self._kept = kept
+        self.reach, self._kept = _REACH, kept
         self._stamps: list[int] = []
         self._poses: list[Pose] = []
         self._guard = threading.Lock()
@@ -88,31 +69,35 @@ class PoseTrack:
             near = list(zip(self._stamps[around], self._poses[around], strict=True))
         if len(near) == 2:
             (began, before), (ended, after) = near
-            if ended - began <= 2 * _REACH and before.frame_id == after.frame_id:
+            if ended - began <= 2 * self.reach and before.frame_id == after.frame_id:
                 return _between(before, after, (stamp - began) / (ended - began))
         if not near:
             return None
         at, pose = min(near, key=lambda known: abs(known[0] - stamp))
-        if abs(at - stamp) <= _REACH:
+        if abs(at - stamp) <= self.reach:
             return pose
         return near[0][1] if self.holds and index else None
 
 
 class Locator:
-    """`track` is None for a robot with no source of poses."""
+    """Gives what one robot records its pose, place and run. `track` is None if it has no poses."""
 
-    def __init__(
-        self,
-        track: PoseTrack | None = None,
-        areas: Sequence[AreaSettings] = (),
-        privacy: PrivacySettings | None = None,
-    ) -> None:
-        self.track, self._areas = track, areas
-        self._privacy = privacy or PrivacySettings()
-        self._private_frames = {a.frame for a in areas if self._privacy.covers_place(a.name)}
+    def __init__(self, site: Site, track: PoseTrack | None = None) -> None:
+        self.site, self.track = site, track
         self.run_id = uuid.uuid4().hex[:12]
         self.odometry = False  # Whether the poses' frame starts wherever the robot was switched on.
         self._run_began = 0
+
+    @property
+    def cannot_keep_out(self) -> bool:
+        """Whether there are private areas, and no source of poses to tell them by."""
+        return self.track is None and bool(self.site.privacy.areas)
+
+    def add(self, stamp: int, pose: Pose, *, from_odometry: bool = False) -> None:
+        """Take a pose. `from_odometry` says that it came in an `Odometry` message."""
+        assert self.track
+        self.odometry = is_odometry(pose.frame_id, if_unsure=from_odometry)
+        self.track.add(stamp, pose)
 
     def new_run(self, stamp: int) -> None:
         """Note that the odometry has started again, so that earlier poses lead nowhere."""
@@ -125,30 +110,19 @@ class Locator:
         if self.track is None:
             return None, ""
         pose = self.track.at(stamp)
-        return pose, self._place(pose) if pose else None
-
-    def is_private(self, place: str) -> bool:
-        """Tell whether nothing may be recorded there."""
-        return self._privacy.covers_place(place)
-
-    def _place(self, pose: Pose) -> str | None:
-        names = areas_at(self._areas, pose)
-        if not names and not all(same_frame(f, pose.frame_id) for f in self._private_frames):
-            return None
-        return next(filter(self._privacy.covers_place, names), names[0] if names else "")
+        return pose, self.site.place_of(pose) if pose else None
 
     def own(self, seen: Observation) -> Observation:
         """Complete what the robot itself made. A pose may have come since the frame did."""
         pose, place = self.at(seen.start)
         if pose is None:
             pose, place = seen.pose, seen.place
-        marks = {"pose": "odometry"} if pose and self.odometry else {}
+        extra = {**seen.extra, **FROM_ODOMETRY} if pose and self.odometry else seen.extra
         run_id = self.run_id if seen.start >= self._run_began else ""
-        extra = {**seen.extra, **marks}
         return replace(seen, pose=pose, place=place or "", run_id=run_id, extra=extra)
 
     def given(self, seen: Observation) -> Observation:
         """Complete a note or a ready-made observation, keeping what it says itself."""
-        found = self.own(seen) if self.track and not seen.pose else seen
-        place = seen.place or (found.pose and self._place(found.pose)) or ""
-        return replace(found if found.pose else seen, place=place)
+        if not seen.pose and (found := self.own(seen)).pose:
+            seen = replace(found, place=seen.place)
+        return self.site.placed(seen)

@@ -9,12 +9,12 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from egomas_ros.errors import InputError, UnavailableError
-from egomas_ros.perception.captions.builder import ObservationBuilder
-from egomas_ros.perception.captions.keyframes import LONGEST_BREAK, Keyframe, KeyframePicker
+from egomas_ros.perception.captions.keyframes import LONGEST_BREAK, Keyframe
+from egomas_ros.perception.captions.stream import CameraStream
 from egomas_ros.perception.captions.worker import CaptionQueue, CaptionWorker
 from egomas_ros.perception.images import Frame
-from egomas_ros.perception.location import Locator
 from egomas_ros.perception.outbox import Outbox
+from egomas_ros.perception.privacy import PrivacyGate
 from egomas_ros.records import Heartbeat, Observation, Scope
 from egomas_ros.times import MINUTE, SECOND, from_seconds
 
@@ -30,11 +30,10 @@ _TEXT_SILENCE = 2 * MINUTE
 
 @dataclass
 class _Camera:
-    picker: KeyframePicker
+    stream: CameraStream
     queue: CaptionQueue
     stamp: int = 0  # Of its last frame,
     heard: int = 0  # and the robot's clock when that came.
-    problem: str = ""
 
 
 class Recorder:
@@ -48,14 +47,12 @@ class Recorder:
         clock: Callable[[], int],
         *,
         window: int,
-        locator: Locator | None = None,
+        gate: PrivacyGate,
     ) -> None:
         """`window` is the memory's, in nanoseconds."""
-        self.outbox, self.locator = outbox, locator or Locator()
+        self.outbox, self.gate, self.locator = outbox, gate, gate.locator
         self.received = self.refused = 0
         self.listener: Listener | None = None
-        # Why nothing of a time and place may be recorded, if so.
-        self.gate: Callable[[int, str | None], str] = lambda stamp, place: ""
         self.on_frame: Callable[[Frame], None] = lambda frame: None  # Told of each glance.
         self.keep: Callable[[Frame], str] = lambda frame: ""  # Keeps a keyframe, and names it.
         self._agent, self._worker, self._clock, self._window = agent, worker, clock, window
@@ -71,12 +68,12 @@ class Recorder:
     @property
     def period(self) -> int:
         """The longest period of its cameras, stretched to what the model can follow."""
-        return max((camera.picker.period for camera in self._cameras.values()), default=0)
+        return max((camera.stream.picker.period for camera in self._cameras.values()), default=0)
 
     @property
     def held_back(self) -> bool:
         """Whether a view is changing faster than the model can follow."""
-        return any(camera.picker.held_back for camera in self._cameras.values())
+        return any(camera.stream.picker.held_back for camera in self._cameras.values())
 
     @property
     def located(self) -> bool:
@@ -86,7 +83,7 @@ class Recorder:
     @property
     def input_problem(self) -> str:
         """What is wrong with one of the cameras, or with the microphone."""
-        problems = [camera.problem for camera in self._seeing(self._clock())]
+        problems = [camera.stream.problem for camera in self._seeing(self._clock())]
         return next(filter(None, problems), self.listener.problem if self.listener else "")
 
     def take_frame(self, frame: Frame) -> None:
@@ -95,26 +92,16 @@ class Recorder:
         camera = self._cameras.get(frame.camera) or self._add_camera(frame.camera)
         self._ended, camera.heard = False, self._clock()
         camera.stamp = stamp = frame.stamp if frame.stamp > 0 else camera.heard
-        if not camera.picker.wants(stamp):
-            return
-        pose, place = self.locator.at(stamp)
-        if self.gate(stamp, place):
-            self._queue(camera, camera.picker.restart())
-            return
-        frame = replace(frame, stamp=stamp, pose=pose, place=place or "")
-        camera.picker.cost = self._worker.cost()
-        try:
-            found = camera.picker.offer(frame)
-        except InputError as error:
-            if not camera.problem:
-                logger.warning("%s: %s", self._agent, error)
-            camera.problem = str(error)
-        else:
-            camera.problem = ""
-            self.on_frame(frame)
-            self._queue(camera, found)
-            if self.listener:
-                self.listener.begin(stamp)
+        stream, before = camera.stream, camera.stream.problem
+        stream.picker.cost = self._worker.cost()
+        self._queue(camera, stream.offer(replace(frame, stamp=stamp)))
+        if stream.problem and not before:
+            logger.warning("%s: %s", self._agent, stream.problem)
+
+    def _let_in(self, frame: Frame) -> None:
+        self.on_frame(frame)
+        if self.listener:
+            self.listener.begin(frame.stamp)
 
     def take(self, observation: Observation) -> None:
         """Take a ready-made observation. With no agent or start, it is this robot's, and now."""
@@ -128,17 +115,14 @@ class Recorder:
         except InputError as error:
             self._refuse(error)
             return
-        place: str | None = given.place
-        if agent == self._agent and given.kind != "look":
-            given, place = self.locator.given(given), self.locator.at(start)[1]
-        if not (self.gate(start, place) or self.gate(start, given.place)):
-            self._unsaved.append(given)
+        if admitted := self.gate.admit(given, own=agent == self._agent and given.kind != "look"):
+            self._unsaved.append(admitted)
 
     def end(self) -> None:
         """Note that no more input is expected. More input undoes that."""
         self._ended = True
         for camera in self._cameras.values():
-            self._queue(camera, camera.picker.flush())
+            self._queue(camera, camera.stream.picker.flush())
 
     def forget(self, scope: Scope) -> None:
         """Drop what a scope holds of all that is not in the outbox yet."""
@@ -148,7 +132,7 @@ class Recorder:
             return scope.holds(Observation(self._agent, at, at, "", place=keyframe.frame.place))
 
         for camera in self._cameras.values():
-            self._queue(camera, camera.picker.restart())
+            self._queue(camera, camera.stream.picker.restart())
             camera.queue.forget(holds)
         self._forgotten.append(scope)
         self._collect()
@@ -190,11 +174,16 @@ class Recorder:
         )
 
     def _add_camera(self, name: str) -> _Camera:
-        settings = self._worker.settings
-        builder = ObservationBuilder(
-            self._agent, self._worker.model.name, self._window, self.locator.own
+        settings, model = self._worker.settings, self._worker.model.name
+        stream = CameraStream(
+            self._agent,
+            self.gate,
+            settings,
+            model=model,
+            window=self._window,
+            on_frame=self._let_in,
         )
-        camera = _Camera(KeyframePicker(settings), CaptionQueue(builder, settings.queue))
+        camera = _Camera(stream, CaptionQueue(stream.builder, settings.queue))
         self._cameras[name] = camera
         self._worker.queues.append(camera.queue)
         return camera
@@ -209,12 +198,12 @@ class Recorder:
         now, self._pending = self._clock(), []
         for camera in self._cameras.values():
             if now - camera.heard > self._silence:
-                self._queue(camera, camera.picker.flush())
+                self._queue(camera, camera.stream.picker.flush())
             done, waiting = camera.queue.collect()
             self._unsaved += filter(self._may_keep, done)
             self._pending += waiting
         if self.listener:
-            self.listener.muted = bool(self._gate(now))
+            self.listener.muted = bool(self._why_shut(now))
             done, waiting = self.listener.collect()
             for said in filter(self._may_keep, map(self.locator.own, done)):
                 try:
@@ -227,7 +216,7 @@ class Recorder:
 
     def _may_keep(self, done: Observation) -> bool:
         # A pose that came after its frame or sound can show that the place was private.
-        is_private = self.locator.is_private(done.place)
+        is_private = self.gate.is_private(done)
         return not is_private and not any(scope.holds(done) for scope in self._forgotten)
 
     def _refuse(self, error: InputError) -> None:
@@ -239,8 +228,8 @@ class Recorder:
         # A driver may stamp its frames and poses by another clock than the robot's.
         return max((camera.stamp for camera in self._seeing(now)), default=now)
 
-    def _gate(self, now: int) -> str:
-        return self.gate(now, self.locator.at(self._sensor_time(now))[1])
+    def _why_shut(self, now: int) -> str:
+        return self.gate.reason(now, self.locator.at(self._sensor_time(now))[1])
 
     def _disk_free(self) -> int:
         try:
@@ -255,11 +244,11 @@ class Recorder:
         hearing = self.listener and not self.listener.finished
         if self._ended and not (self._pending or self._unsaved or hearing):
             return "ended", ""
-        if reason := self._gate(now):
+        if reason := self._why_shut(now):
             return "paused", reason
         seeing = self._seeing(now)
         model = self._worker.problem if seeing or self._pending else ""
-        blind = seeing[0].problem if seeing and all(c.problem for c in seeing) else ""
+        blind = seeing[0].stream.problem if seeing and all(c.stream.problem for c in seeing) else ""
         if problem := self._disk_problem or model or blind:
             return "failing", problem
         if any(camera.queue for camera in self._cameras.values()) and not self._worker.ready:
@@ -269,6 +258,6 @@ class Recorder:
 
     def _complete_until(self, now: int) -> int:
         reached = [camera.stamp for camera in self._seeing(now)] or [max(now - _TEXT_LAG, 0)]
-        undecided = [camera.picker.undecided for camera in self._cameras.values()]
+        undecided = [camera.stream.picker.undecided for camera in self._cameras.values()]
         starts = [*reached, *undecided, *self._pending, *(o.start for o in self._unsaved)]
         return min(start for start in [*starts, self.outbox.earliest()] if start is not None)

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import itertools
-import os
+import logging
 import threading
 import time
 from collections.abc import Iterator
@@ -17,6 +16,10 @@ import numpy as np
 from egomas_ros.errors import InputError, UnavailableError
 from egomas_ros.models.interfaces import Pixels
 from egomas_ros.perception.images import shrink
+from egomas_ros.perception.video import read_frames, video_length
+from egomas_ros.times import SECOND
+
+logger = logging.getLogger(__name__)
 
 # Photographs in scikit-image's wheel; docs/robots.md credits them. Two robots see the coffee.
 SLIDES = {
@@ -25,10 +28,6 @@ SLIDES = {
     "launch": ("astronaut.png", "rocket.jpg"),
 }
 SLIDE_SECONDS = 15.0
-_STREAM_TIMEOUT_MS = 10_000
-
-# FFmpeg's own messages repeat a stream's URL, password and all.
-os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
 
 
 class Source:
@@ -48,20 +47,17 @@ class Source:
         if self.is_sample:
             self._slides()
         elif not self.is_live:
-            capture = self._open()
-            readable = capture.grab()
-            capture.release()
-            if not readable:
-                raise InputError(f"{self.label} holds no frames that can be read")
+            path = self._file()
+            try:
+                next(read_frames(path))
+            except InputError as error:
+                raise InputError(f"{self.label} holds no frames that can be read") from error
 
     def duration(self) -> float:
         """Give the seconds that a file or sample lasts."""
         if self.is_sample:
             return len(SLIDES[self._text.removeprefix("sample:")]) * SLIDE_SECONDS
-        capture = self._open()
-        frames, rate = capture.get(cv2.CAP_PROP_FRAME_COUNT), capture.get(cv2.CAP_PROP_FPS)
-        capture.release()
-        return max(frames, 0) / (rate or 25)
+        return video_length(self._file()) / SECOND
 
     def frames(self, fps: float, stop: threading.Event) -> Iterator[Pixels]:
         """Play it once. A live source that breaks off raises `UnavailableError`."""
@@ -81,7 +77,7 @@ class Source:
         for name in SLIDES[self._text.removeprefix("sample:")]:
             if not (folder / name).is_file() or (bgr := cv2.imread(str(folder / name))) is None:
                 raise InputError(f"{self.label} needs {name}, which this scikit-image lacks")
-            slides.append(shrink(_rgb(bgr), 512))
+            slides.append(shrink(np.ascontiguousarray(bgr[..., ::-1], np.uint8), 512))
         return slides
 
     def _slide_show(self, fps: float) -> Iterator[tuple[float, Pixels]]:
@@ -89,35 +85,25 @@ class Source:
         for number in range(max(round(len(slides) * SLIDE_SECONDS * fps), 1)):
             yield number / fps, slides[int(number / fps / SLIDE_SECONDS)]
 
-    def _open(self) -> cv2.VideoCapture:
-        if "://" in self._text:
-            limits = [cv2.CAP_PROP_OPEN_TIMEOUT_MSEC, cv2.CAP_PROP_READ_TIMEOUT_MSEC]
-            options = [value for limit in limits for value in (limit, _STREAM_TIMEOUT_MS)]
-            return cv2.VideoCapture(self._text, cv2.CAP_FFMPEG, options)
-        if self.is_live:
-            return cv2.VideoCapture(int(self._text.removeprefix("/dev/video")))
+    def _file(self) -> Path:
         if not (path := Path(self._text).expanduser()).is_file():
             raise InputError(f"there is no video at {path}")
-        return cv2.VideoCapture(str(path.resolve()), cv2.CAP_FFMPEG)
+        return path
 
     def _captured(self, fps: float, stop: threading.Event) -> Iterator[tuple[float, Pixels]]:
-        capture, due = self._open(), 0.0
-        began, rate = time.monotonic(), capture.get(cv2.CAP_PROP_FPS) or 25
+        live = f"/dev/video{self._text}" if self._text.isdecimal() else self._text
+        source, began, due = live if self.is_live else self._file(), time.monotonic(), 0.0
         try:
-            # Every frame is grabbed, or a live source would fall behind in its buffer.
-            for number in itertools.count():
-                if stop.is_set() or not capture.grab():
-                    break
-                offset = capture.get(cv2.CAP_PROP_POS_MSEC) / 1000 or number / rate
-                offset = time.monotonic() - began if self.is_live else offset
-                if offset >= due - 1e-6 and (bgr := capture.retrieve()[1]) is not None:
+            # Every frame is decoded, or a live source would fall behind in its buffer.
+            for at, pixels in read_frames(source):
+                if stop.is_set():
+                    return
+                offset = time.monotonic() - began if self.is_live else at / SECOND
+                if offset >= due - 1e-6:
                     due = max(due, offset - 1 / fps) + 1 / fps
-                    yield offset, _rgb(bgr)
-        finally:
-            capture.release()
+                    yield offset, pixels()
+        except InputError as error:
+            if not self.is_live:  # It has played what it has.
+                logger.warning("%s: %s", self.label, error)
         if self.is_live and not stop.is_set():
             raise UnavailableError(f"the camera {self.label} cannot be read")
-
-
-def _rgb(bgr: cv2.typing.MatLike) -> Pixels:
-    return np.asarray(cv2.cvtColor(bgr, cv2.COLOR_BGR2RGB), np.uint8)

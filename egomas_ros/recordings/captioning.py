@@ -1,73 +1,64 @@
-"""Turns videos and bags into observations, captioning their cameras' keyframes."""
+"""Turns videos and bags into observations, as a robot's captioner would have."""
 
 from __future__ import annotations
 
 import logging
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from functools import partial
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, partial
 from itertools import chain
 from pathlib import Path
 
 from egomas_ros.errors import InputError
+from egomas_ros.extras import Origin
 from egomas_ros.messages import read_observation, read_time
-from egomas_ros.models.interfaces import Captioner, Transcriber
-from egomas_ros.perception.captions.builder import caption_frames
+from egomas_ros.models.loading import Models
+from egomas_ros.perception.captions.keyframes import Keyframe
+from egomas_ros.perception.captions.stream import CameraStream, caption_keyframes
 from egomas_ros.perception.images import Frame, decode
+from egomas_ros.perception.location import Locator
+from egomas_ros.perception.privacy import NO_POSE, PrivacyGate
 from egomas_ros.perception.speech.utterances import read_sound_track, utterances, write_down
-from egomas_ros.recordings.bags.reader import Bag, Topic, bag_locator, deserialize
+from egomas_ros.recordings.bags.reader import Bag, Topic, deserialize
 from egomas_ros.recordings.bags.types import AGENT_KEY
-from egomas_ros.recordings.report import Advance
+from egomas_ros.recordings.earlier import EarlierIngests
+from egomas_ros.recordings.poses import bag_locator, video_locator
+from egomas_ros.recordings.report import Advance, counted
 from egomas_ros.recordings.texts import Placed, Reading
 from egomas_ros.recordings.video_times import Clip, fingerprint
-from egomas_ros.records import MAX_NAME, Observation, Scope
-from egomas_ros.settings.robots import CaptionerSettings
+from egomas_ros.records import MAX_NAME, Observation, Scope, digest
 from egomas_ros.settings.team import Team
-from egomas_ros.times import SECOND
+from egomas_ros.times import SECOND, from_seconds
 
 logger = logging.getLogger(__name__)
 
+Message = tuple[Topic, int, bytes]
+
 
 @dataclass(frozen=True)
-class Watcher:
-    """Captions recordings as a robot's captioner would have. `window` is the memory's."""
+class _Camera:
+    """One camera of one recording. `name` is as its observations have it."""
+
+    agent: str
+    name: str
+    gate: PrivacyGate
+    origin: Origin
+    earlier: EarlierIngests
+
+    def __str__(self) -> str:
+        return f"{self.origin.file.name} {self.origin.topic}".strip()
+
+
+@dataclass(frozen=True)
+class RecordingCaptioner:
+    """Reads one recording after another. `window` is the memory's."""
 
     reading: Reading
-    captioner: Callable[[], Captioner]
-    settings: CaptionerSettings
+    models: Models
+    team: Team
     window: int
-    transcriber: Callable[[], Transcriber | None] = lambda: None
-    team: Team = field(default_factory=Team)  # For its areas and pose topics.
 
-    def _stored(self, stamp: int, agent: str, kind: str, mark: str) -> Iterator[Observation]:
-        """Give what an earlier ingest of the same file wrote for that time.
-
-        So a second run costs no model calls, and ends the same even if the model's words vary.
-        """
-        found = self.reading.stored(Scope(stamp, stamp, agents=(agent,), kinds=(kind,)))
-        return (old for old in found if old.extra.get("fingerprint") == mark)
-
-    def _captions(
-        self, frames: Iterable[Frame], path: Path, *, agent: str, camera: str
-    ) -> Iterator[Observation]:
-        origin = _origin(path)
-
-        def recall(stamp: int) -> str:
-            stored = self._stored(stamp, agent, "caption", origin["fingerprint"])
-            return next((old.text for old in stored if old.camera == camera), "")
-
-        for found in caption_frames(
-            frames,
-            agent=agent,
-            camera=camera,
-            captioner=self.captioner(),
-            settings=self.settings,
-            window=self.window,
-            recall=recall,
-        ):
-            yield replace(found, extra=origin)
-
-    def watch_video(self, clip: Clip, advance: Advance) -> Iterator[Placed]:
+    def read_video(self, clip: Clip, advance: Advance) -> Iterator[Placed]:
         """Caption one video, and write down what is said in it."""
 
         def frames() -> Iterator[Frame]:
@@ -75,30 +66,15 @@ class Watcher:
                 advance(stamp - clip.start, clip.duration)
                 yield Frame(stamp, pixels)
 
-        for found in self._captions(frames(), clip.path, agent=clip.agent, camera=""):
-            offset = f"{(found.start - clip.start) / SECOND:.3f}"
-            label = f"{clip.path.name}#t={offset}"
-            yield str(clip.path), _from(found, label, {"offset": offset})
+        camera = self._camera(clip.path, [clip.agent], video_locator(clip.agent, self.team))
+        for seen in self._captions(camera, frames(), start=clip.start):
+            yield str(clip.path), seen
         try:
-            yield from self._speech(clip)
+            yield from self._speech(clip, camera)
         except InputError as error:
             logger.warning("%s: %s", clip.path, error)
 
-    def _speech(self, clip: Clip) -> Iterator[Placed]:
-        track = read_sound_track(clip.path)
-        if (first := next(track, None)) is None or not (model := self.transcriber()):
-            return
-        origin, language = _origin(clip.path), self.settings.language
-        for heard in utterances((clip.start + at, sound) for at, sound in chain([first], track)):
-            stored = self._stored(heard.start, clip.agent, "speech", origin["fingerprint"])
-            known = any(old.start == heard.start for old in stored)
-            if known or not self.reading.takes(clip.agent, heard.start):
-                continue
-            if said := write_down(heard, model, agent=clip.agent, language=language):
-                offset = f"{(heard.start - clip.start) / SECOND:.3f}"
-                yield str(clip.path), replace(said, extra={**origin, "offset": offset})
-
-    def watch_bag(self, path: Path, advance: Advance) -> Iterator[Placed]:
+    def read_bag(self, path: Path, advance: Advance) -> Iterator[Placed]:
         """Take a bag's observations and notes, then caption each of its cameras."""
         choices = self.reading.choices
         with self.reading.surviving(path), Bag(path, agent=choices.agent) as bag:
@@ -109,59 +85,142 @@ class Watcher:
                 raise InputError(f"it has no camera images, observations or notes{among}")
             done, total = 0, sum(topic.count for topic in topics)
 
-            def messages(wanted: Sequence[Topic]) -> Iterator[tuple[Topic, int, bytes]]:
+            def messages(topic: Topic) -> Iterator[Message]:
                 nonlocal done
                 with self.reading.surviving(path):
-                    for message in bag.messages(wanted):
+                    for message in bag.messages([topic]):
                         advance(done := done + 1, total)
                         yield message
 
-            yield from self._written(path, messages([t for t in topics if t.role != "camera"]))
-            for topic in topics:
-                if topic.role == "camera" and choices.takes_agent(topic.agent):
-                    with self.reading.surviving(path):
-                        yield from self._camera(bag, topic, messages([topic]))
+            for topic in sorted(topics, key=lambda topic: topic.role == "camera"):
+                read = self._bag_camera if topic.role == "camera" else self._bag_texts
+                with self.reading.surviving(path):
+                    for seen in read(bag, topic, messages(topic)):
+                        yield f"{path}: {topic.name}", seen
 
-    def _written(
-        self, path: Path, messages: Iterable[tuple[Topic, int, bytes]]
-    ) -> Iterator[Placed]:
-        for topic, recorded, data in messages:
-            with self.reading.surviving(path):
-                message = deserialize(data, topic.type)
-                if topic.role == "notes":
-                    found = Observation("", recorded, recorded, message.data, "note")
-                else:
-                    found = read_observation(message)
-                found = replace(
-                    found, agent=found.agent or topic.agent, start=found.start or recorded
-                )
-                if self.reading.takes(found.agent, found.start):
-                    yield f"{path}: {topic.name}", found
+    def _gate(self, agent: str, locator: Locator) -> PrivacyGate:
+        if locator.cannot_keep_out:
+            self.reading.tell_unplaced(agent)
+        return PrivacyGate(locator, self.reading.calendar.zone)
 
     def _camera(
-        self, bag: Bag, topic: Topic, messages: Iterable[tuple[Topic, int, bytes]]
-    ) -> Iterator[Placed]:
-        where = bag_locator(bag, topic.agent, self.team)
+        self, path: Path, agents: Sequence[str], locator: Locator, topic: str = "", name: str = ""
+    ) -> _Camera:
+        origin = Origin(
+            path.resolve(), fingerprint(path), topic, selection=self._selection(locator)
+        )
+        period = from_seconds(self.team.captioner.period)
+        earlier = EarlierIngests(self.reading.stored, origin, agents, period)
+        return _Camera(agents[0], name, self._gate(agents[0], locator), origin, earlier)
 
+    def _selection(self, locator: Locator) -> str:
+        """Name the settings that move keyframes. Anything else that comes to must join them."""
+        team = self.team
+        placing = locator.track and (team.areas or team.privacy.areas)
+        if not (placing or team.privacy.hours):
+            return ""
+        areas = [area.model_dump() for area in team.areas]
+        return digest(team.privacy.model_dump(), areas, sorted({r.pose for r in team.robots}))
+
+    def _captions(
+        self, camera: _Camera, frames: Iterable[Frame], *, start: int = 0
+    ) -> Iterator[Observation]:
+        model, file, topic = self.models.captioner(), camera.origin.file, camera.origin.topic
+        stream = CameraStream(
+            camera.agent, camera.gate, self.team.captioner, model=model.name, window=self.window
+        )
+        keyframes = _keyframes(camera, frames, stream)
+        for seen, since in caption_keyframes(keyframes, stream, model, camera.earlier.recall):
+            origin = replace(camera.origin, offset=seen.start - start, open_since=since)
+            within = f"{topic}@{seen.start}" if topic else f"t={origin.offset / SECOND:.3f}"
+            frame = f"{file.name}#{within}"[-MAX_NAME:]
+            yield replace(seen, frame=frame, extra={**seen.extra, **origin.extra()})
+        kept = camera.earlier.kept.values()  # Storing them again counts them.
+        yield from (old for old in kept if self.reading.takes(camera.agent, old.start))
+        self._tell_left_out(camera, stream)
+
+    def _tell_left_out(self, camera: _Camera, stream: CameraStream) -> None:
+        self.reading.report.private_frames += stream.private.total()
+        if unplaced := stream.private[NO_POSE]:
+            logger.warning(
+                "%s: no pose places %s of %s among the private areas. Name the robot's `pose` in "
+                "the team file, in the areas' frame, and record it with the camera.",
+                *(camera, counted(unplaced, "frame"), camera.agent),
+            )
+        if stream.bad and not stream.good:
+            raise InputError(f"{camera.agent} {camera.name}".strip() + f": {stream.problem}")
+        if stream.bad:
+            logger.warning("%s: %d frames could not be decoded", camera, stream.bad)
+
+    def _speech(self, clip: Clip, camera: _Camera) -> Iterator[Placed]:
+        track = read_sound_track(clip.path)
+        if (first := next(track, None)) is None or not (model := self.models.transcriber()):
+            return
+        language = self.team.captioner.language
+        for heard in utterances((clip.start + at, sound) for at, sound in chain([first], track)):
+            start = heard.start
+            if camera.earlier.has_speech(start) or not self.reading.takes(clip.agent, start):
+                continue
+            if not camera.gate.is_open(start):
+                self.reading.report.turned_away += 1
+            elif said := write_down(heard, model, agent=clip.agent, language=language):
+                origin = replace(camera.origin, offset=start - clip.start, open_since=start)
+                yield str(clip.path), replace(said, extra=origin.extra())
+
+    def _bag_texts(
+        self, bag: Bag, topic: Topic, messages: Iterable[Message]
+    ) -> Iterator[Observation]:
+        gate = cache(
+            lambda: self._gate(topic.agent, bag_locator(bag, topic, topic.agent, self.team))
+        )
+        for _, recorded, data in messages:
+            with self.reading.surviving(bag.path):
+                message = deserialize(data, topic.type)
+                if topic.role == "notes":
+                    given = Observation("", recorded, recorded, message.data, "note")
+                else:
+                    given = read_observation(message)
+                given = replace(given, start=given.start or recorded)
+                if not self.reading.takes(given.agent or topic.agent, given.start):
+                    continue
+                agent = given.agent or self._first_stored_as(given, bag.names_of(topic))
+                seen = replace(given, agent=agent).checked()  # Before its place, as is its id.
+                own = given.agent in ("", topic.agent) and seen.kind != "look"
+                if admitted := gate().admit(seen, own=own):
+                    yield admitted
+                else:
+                    self.reading.report.turned_away += 1
+
+    def _first_stored_as(self, given: Observation, agents: Sequence[str]) -> str:
+        """Give the name under which a note is stored already, or else the first."""
+        stored = self.reading.stored(Scope(given.start, given.start, agents=tuple(agents)))
+        said = (given.start, given.text.strip())
+        found = {old.agent for old in stored if (old.start, old.text) == said}
+        return next((agent for agent in agents if agent in found), agents[0])
+
+    def _bag_camera(
+        self, bag: Bag, topic: Topic, messages: Iterable[Message]
+    ) -> Iterator[Observation]:
         def frames() -> Iterator[Frame]:
             for _, recorded, data in messages:
                 with self.reading.surviving(bag.path):
                     image = deserialize(data, topic.type)
                     stamp = read_time(image.header.stamp) or recorded  # Some drivers set none.
                     if self.reading.takes(topic.agent, stamp):
-                        yield Frame(
-                            stamp, partial(decode, image), partial(decode, image, rough=True)
-                        )
+                        rough = partial(decode, image, rough=True)
+                        yield Frame(stamp, partial(decode, image), rough, camera=name)
 
-        camera = "" if AGENT_KEY in bag.custom else topic.name  # As the video that it was made of.
-        for found in self._captions(frames(), bag.path, agent=topic.agent, camera=camera):
-            label = f"{bag.path.name}#{topic.name}@{found.start}"
-            yield f"{bag.path}: {topic.name}", _from(where.own(found), label, {"topic": topic.name})
-
-
-def _origin(path: Path) -> dict[str, str]:
-    return {"file": str(path.resolve()), "fingerprint": fingerprint(path)}
+        if self.reading.choices.takes_agent(topic.agent):
+            name = "" if AGENT_KEY in bag.custom else topic.name  # As the video it was made of.
+            locator = bag_locator(bag, topic, topic.agent, self.team)
+            camera = self._camera(bag.path, bag.names_of(topic), locator, topic.name, name)
+            yield from self._captions(camera, frames())
 
 
-def _from(found: Observation, label: str, where: Mapping[str, str]) -> Observation:
-    return replace(found, frame=label[-MAX_NAME:], extra={**found.extra, **where})
+def _keyframes(
+    camera: _Camera, frames: Iterable[Frame], stream: CameraStream
+) -> Iterator[Keyframe]:
+    for frame in frames:
+        is_known = camera.earlier.covers(frame.stamp)
+        yield from stream.picker.restart() if is_known else stream.offer(frame)
+    yield from stream.picker.flush()

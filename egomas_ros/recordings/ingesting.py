@@ -23,6 +23,7 @@ from egomas_ros.recordings.egolife.names import FIRST_DAY
 from egomas_ros.recordings.report import Advance, Progress, Report, no_progress
 from egomas_ros.recordings.texts import Placed, Reading, read_texts
 from egomas_ros.records import MAX_BATCH
+from egomas_ros.settings.site import Site
 from egomas_ros.settings.team import Team
 from egomas_ros.times import find_zone
 
@@ -89,12 +90,12 @@ def ingest(
     if choices.start:
         reading.calendar.parse(choices.start)
     with progress("Reading") as advance:
-        _store(read_texts(recordings, reading, advance), writer, report)
+        _store(_located(read_texts(recordings, reading, advance), reading, team), writer, report)
     if any(recording.source in ("video", "bag") for recording in recordings):
         writer.remember("has_footage", 1)
         writer.sync_index()
         with progress("Reading videos and bags") as advance:
-            _store(_watch(recordings, reading, writer, team, models, advance), writer, report)
+            _store(_captioned(recordings, reading, writer, team, models, advance), writer, report)
     writer.sync_index()
     with progress("Building events") as advance:
         report.events = build_events(writer, builder, advance)
@@ -141,6 +142,16 @@ def _noted_in_bags(bags: Sequence[Path]) -> dict[str, str]:
     return {}
 
 
+def _located(texts: Iterable[Placed], reading: Reading, team: Team) -> Iterator[Placed]:
+    """Give a log's poses their places. Its lines have their ids by now, and keep them."""
+    site = Site(team.areas, team.privacy)
+    for where, seen in texts:
+        is_placed = seen.place or (seen.pose and site.place_of(seen.pose) is not None)
+        if team.privacy.areas and not is_placed:
+            reading.tell_unplaced(seen.agent)
+        yield where, site.placed(seen)
+
+
 def _store(placed: Iterable[Placed], writer: MemoryWriter, report: Report) -> None:
     batch: list[Placed] = []
     committed = synced = time.monotonic()
@@ -171,7 +182,7 @@ def _commit(batch: Sequence[Placed], writer: MemoryWriter, report: Report) -> No
             report.agents.add(observation.agent)
 
 
-def _watch(
+def _captioned(
     recordings: Sequence[Recording],
     reading: Reading,
     writer: MemoryWriter,
@@ -180,15 +191,13 @@ def _watch(
     advance: Advance,
 ) -> Iterator[Placed]:
     # Imported here, so that text needs neither OpenCV nor FFmpeg.
-    from egomas_ros.recordings.captioning import Watcher
+    from egomas_ros.recordings.captioning import RecordingCaptioner
     from egomas_ros.recordings.video_times import place_videos, stored_starts
 
-    watcher = Watcher(
-        reading, models.captioner, team.captioner, writer.memory.window, models.transcriber, team
-    )
+    captioner = RecordingCaptioner(reading, models, team, writer.memory.window)
     clips = place_videos(recordings, reading, partial(stored_starts, writer))
-    jobs = [partial(watcher.watch_bag, r.path) for r in recordings if r.source == "bag"]
-    jobs += [partial(watcher.watch_video, clip) for clip in clips]
+    jobs = [partial(captioner.read_bag, r.path) for r in recordings if r.source == "bag"]
+    jobs += [partial(captioner.read_video, clip) for clip in clips]
 
     def advance_within(number: int, done: float, total: float) -> None:
         advance(number + min(done / max(total, 1), 1), len(jobs))

@@ -50,3 +50,5 @@ class Report:
     problems: Tally = field(default_factory=Tally)
     bad_cues: Tally = field(default_factory=Tally)
     passed_over: Tally = field(default_factory=Tally)
+    private_frames: int = 0  # Glances that the privacy gate kept from the model.
+    unplaced: set[str] = field(default_factory=set)  # Agents that private areas cannot hold back.

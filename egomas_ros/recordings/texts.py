@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -17,7 +18,10 @@ from egomas_ros.recordings.egolife.names import stamp
 from egomas_ros.recordings.logs.reader import read_log
 from egomas_ros.recordings.report import Advance, Report
 from egomas_ros.records import Observation, Scope
+from egomas_ros.settings.site import NO_SOURCE
 from egomas_ros.times import DAY, Calendar
+
+logger = logging.getLogger(__name__)
 
 Placed = tuple[str, Observation]  # With where it was read, for error messages.
 
@@ -38,6 +42,12 @@ class Reading:
         """Tell whether the user chose this agent and time."""
         return self.choices.takes_agent(agent) and self.choices.takes_time(start, self.calendar)
 
+    def tell_unplaced(self, agent: str) -> None:
+        """Say, once, that private areas are set and do not hold for an agent."""
+        if agent not in self.report.unplaced:
+            self.report.unplaced.add(agent)
+            logger.warning(NO_SOURCE, agent)
+
     @contextmanager
     def surviving(self, path: Path) -> Iterator[None]:
         """Count a damaged file as a problem, and go on to the next."""
@@ -48,15 +58,15 @@ class Reading:
 
 
 def _cues(files: Iterable[Recording], reading: Reading) -> Iterator[Cue]:
-    bad = reading.report.bad_cues
+    bad, encoding = reading.report.bad_cues, reading.choices.encoding
     for file in files:
         with reading.surviving(file.path):
             if file.source == "sync":
-                yield from reader.read_sync(file.path, bad=bad)
+                yield from reader.read_sync(file.path, bad=bad, encoding=encoding)
             elif file.clip:
                 kind = "speech" if file.source == "transcript" else "caption"
                 yield from reader.read_subtitles(
-                    file.path, kind=kind, hour=file.clip.start, bad=bad
+                    file.path, kind=kind, hour=file.clip.start, bad=bad, encoding=encoding
                 )
 
 
@@ -78,7 +88,10 @@ def _one_file(file: Recording, reading: Reading) -> Iterator[Placed]:
         if file.source == "log":
             yield from read_log(file.path, reading.calendar, reading.choices, bad=report.problems)
             return
-        for found in reader.read_captions(file.path, reading.calendar, bad=report.bad_cues):
+        calendar, encoding = reading.calendar, reading.choices.encoding
+        for found in reader.read_captions(
+            file.path, calendar, bad=report.bad_cues, encoding=encoding
+        ):
             yield str(file.path), found
 
 

@@ -4,23 +4,30 @@ from __future__ import annotations
 
 import hashlib
 import logging
+import re
 import time
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from datetime import datetime, timezone
 from pathlib import Path
 
 from egomas_ros.errors import InputError
 from egomas_ros.memory.writer import MemoryWriter
+from egomas_ros.perception.video import TimedPixels, VideoInfo, read_frames, video_info
 from egomas_ros.recordings.discovery import Recording
 from egomas_ros.recordings.egolife.names import stamp
 from egomas_ros.recordings.report import counted
 from egomas_ros.recordings.texts import Reading
-from egomas_ros.recordings.video import Frame, VideoInfo, read_frames, time_in_name, video_info
 from egomas_ros.times import LATEST, MINUTE
 
 logger = logging.getLogger(__name__)
 
 _UNDATED = -1
+_NAMED_TIME = re.compile(
+    r"(?<!\d)(19[7-9]\d|20[0-3]\d)[-_.]?(\d\d)[-_.]?(\d\d)(?:[-_T ]| at )?"
+    r"(\d\d)[-_.:h]?(\d\d)(?:[-_.:m]?(\d\d)(?:[.,]?\d{3,9})?)?(?!\d)(Z\b)?"
+)
 
 
 @dataclass(frozen=True)
@@ -32,7 +39,7 @@ class Clip:
     start: int
     duration: int
 
-    def frames(self, reading: Reading) -> Iterator[Frame]:
+    def frames(self, reading: Reading) -> Iterator[TimedPixels]:
         """Stream the chosen frames with their stamps. Damage is reported when it is reached."""
         with reading.surviving(self.path):
             for offset, pixels in read_frames(self.path):
@@ -48,6 +55,16 @@ def fingerprint(path: Path) -> str:
             with file.open("rb") as opened:
                 summary.update(str(file.stat().st_size).encode() + opened.read(2**18))
     return summary.hexdigest()[:16]
+
+
+def time_in_name(name: str) -> datetime | None:
+    """Find a time like 20260310_140500 or 2026-03-10T14-05. Only a closing Z gives it a zone."""
+    for found in _NAMED_TIME.finditer(name):
+        year, month, day, hour, minute, second = (int(part or 0) for part in found.groups()[:6])
+        with suppress(ValueError):
+            zone = timezone.utc if found[7] else None
+            return datetime(year, month, day, hour, minute, second, tzinfo=zone)
+    return None
 
 
 def _start(video: Recording, info: VideoInfo, reading: Reading) -> int:

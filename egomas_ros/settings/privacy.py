@@ -88,6 +88,12 @@ class PrivacySettings(Section):
         spans = (span for text in self.hours for span in _spans(text))
         return any((minute - first) % _WEEK < length for first, length in spans)
 
+    def covers_span(self, start: int, end: int, zone: ZoneInfo) -> bool:
+        """Tell whether any moment from `start` to just before `end` is private."""
+        # Private hours are whole minutes, so no step can pass over them.
+        moments = (*range(start, end, MINUTE), max(end - 1, start)) if self.hours else ()
+        return any(self.covers_time(moment, zone) for moment in moments)
+
 
 def visits(records: Iterable[tuple[str, int, int]]) -> Iterator[Scope]:
     """Join (agent, start, end) of the records made in a place into each agent's stays there.

@@ -25,6 +25,12 @@ def ros_name(name: str) -> str:
     return f"robot_{safe}" if safe[0].isdigit() else safe
 
 
+def tf_frames(pose: str) -> tuple[str, str] | None:
+    """Give the fixed and the moving frame of a `pose` setting like `tf:map:base_link`."""
+    found = re.fullmatch(r"tf:/?([^:\s]+):/?([^:\s]+)", pose)
+    return (found[1], found[2]) if found else None
+
+
 def _topic(topic: str, example: str) -> str:
     if not _TOPIC.fullmatch(topic) or "__" in topic or len(topic) > 150:
         raise ValueError(f"{topic[:60]!r} is not a ROS topic name, like {example}")
@@ -146,7 +152,7 @@ class RobotSettings(Section):
     @field_validator("pose")
     @classmethod
     def _is_a_pose_source(cls, pose: str) -> str:
-        if not (pose := pose.strip()) or re.fullmatch(r"tf:[^:\s]+:[^:\s]+", pose):
+        if not (pose := pose.strip()) or tf_frames(pose):
             return pose
         return _topic(pose, "/robot1/amcl_pose, nor tf:map:base_link")
 

@@ -8,8 +8,9 @@ from support.rig import T0, Rig, at, film, room
 from egomas_ros.answering.citing import with_goals
 from egomas_ros.answering.inquiry import Hit
 from egomas_ros.memory.writer import MemoryWriter
-from egomas_ros.perception.location import Locator, PoseTrack, areas_at
+from egomas_ros.perception.location import Locator, PoseTrack
 from egomas_ros.records import Heartbeat, Observation, Pose
+from egomas_ros.settings.site import Site
 from egomas_ros.settings.team import Team
 from egomas_ros.times import MINUTE
 
@@ -41,7 +42,7 @@ def driving(until=20):
     ],
 )
 def test_areas(pose, names):
-    assert areas_at(TEAM.areas, pose) == names
+    assert [area.name for area in Site(TEAM.areas).areas if area.holds(pose)] == names
 
 
 @pytest.mark.parametrize(
@@ -76,7 +77,7 @@ def test_an_old_pose_holds_only_for_a_source_that_is_silent_at_rest():
 
 
 def test_captions_and_notes_are_placed_at_their_own_time(tmp_path):
-    rig = Rig(tmp_path, where=Locator(driving(), TEAM.areas))
+    rig = Rig(tmp_path, where=Locator(Site(TEAM.areas), driving()))
     rig.play(film(lambda t: room("mug" if t >= 6 else None), 7, start=1.5), serve=False)
     rig.recorder.take(Observation("", at(12), 0, "Bumped.", kind="note"))
     rig.recorder.take(Observation("", at(13), 0, "Told.", place="hall"))
@@ -93,7 +94,7 @@ def test_captions_and_notes_are_placed_at_their_own_time(tmp_path):
 
 def test_a_pose_that_comes_after_its_frame_is_still_used(tmp_path):
     track = driving(0)
-    rig = Rig(tmp_path, where=Locator(track))
+    rig = Rig(tmp_path, where=Locator(Site(), track))
     rig.play(film(lambda t: room(), 0.25, start=0.5), serve=False)
     track.add(at(1), Pose("map", 1, 1.5))
     assert rig.stored()[0].pose.x == 0.5
@@ -101,7 +102,7 @@ def test_a_pose_that_comes_after_its_frame_is_still_used(tmp_path):
 
 def test_a_private_area_wins_and_an_unknown_place_is_told_from_none():
     team = Team(areas=AREAS, privacy={"areas": ["Ward"]})
-    where = Locator(driving(), team.areas, team.privacy)
+    where = Locator(Site(team.areas, team.privacy), driving())
     assert [where.at(at(t))[1] for t in (1.5, 15, 99)] == ["ward", "", None]
     where.track.add(at(99), Pose("odom", 1, 1))
     assert where.at(at(99))[1] is None

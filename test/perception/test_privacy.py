@@ -10,8 +10,10 @@ from pydantic import ValidationError
 from support.memories import NOON
 
 from egomas_ros.errors import InputError, UnavailableError
+from egomas_ros.perception.location import Locator
 from egomas_ros.perception.privacy import PrivacyGate
 from egomas_ros.settings.privacy import PrivacySettings
+from egomas_ros.settings.site import Site
 from egomas_ros.times import find_zone, from_datetime
 
 PARIS = find_zone("Europe/Paris")
@@ -51,34 +53,34 @@ def test_any_hours_are_read_or_refused(hours):
 
 
 def test_a_robot_that_has_lost_its_pose_records_nothing_if_any_area_is_private(tmp_path):
-    gate = PrivacyGate(PrivacySettings(areas=["Ward"]), PARIS, tmp_path / "p")
+    gate = PrivacyGate(Locator(Site((), PrivacySettings(areas=["Ward"]))), PARIS, tmp_path / "p")
     assert [bool(gate.reason(NOON, p)) for p in ("ward", None, "hall", "")] == [1, 1, 0, 0]
-    assert not PrivacyGate(PrivacySettings(), PARIS, tmp_path / "p").reason(NOON, None)
+    assert not PrivacyGate(Locator(Site()), PARIS, tmp_path / "p").reason(NOON, None)
 
 
 def test_a_pause_outlasts_a_restart_and_may_end_by_itself(tmp_path):
     now = 1000
 
     def restarted():
-        return PrivacyGate(PrivacySettings(), PARIS, tmp_path / "p", lambda: now)
+        return PrivacyGate(Locator(Site()), PARIS, tmp_path / "p", lambda: now)
 
     restarted().pause()
     now = 1e9
-    assert restarted().reason(NOON) == "it is paused"
+    assert restarted().reason(NOON, "") == "it is paused"
     restarted().resume()
-    assert not restarted().reason(NOON)
+    assert not restarted().reason(NOON, "")
     restarted().pause(60)
-    assert restarted().reason(NOON)
+    assert restarted().reason(NOON, "")
     now += 60
-    assert not restarted().reason(NOON)
+    assert not restarted().reason(NOON, "")
     (tmp_path / "p").write_text("")
-    assert restarted().reason(NOON)
+    assert restarted().reason(NOON, "")
     with pytest.raises(InputError, match="zero or more"):
         restarted().pause(float("nan"))
 
 
 def test_a_pause_holds_though_it_cannot_be_written(tmp_path):
-    gate = PrivacyGate(PrivacySettings(), PARIS, tmp_path / "gone" / "p")
+    gate = PrivacyGate(Locator(Site()), PARIS, tmp_path / "gone" / "p")
     with pytest.raises(UnavailableError, match="paused, but"):
         gate.pause()
-    assert gate.reason(NOON)
+    assert gate.reason(NOON, "")

@@ -14,6 +14,7 @@ from egomas_ros.perception.location import Locator, PoseTrack
 from egomas_ros.records import Observation, Pose, Scope
 from egomas_ros.settings.places import AreaSettings
 from egomas_ros.settings.privacy import PrivacySettings
+from egomas_ros.settings.site import Site
 from egomas_ros.times import SECOND
 
 
@@ -143,13 +144,16 @@ def test_a_full_disk_loses_nothing(tmp_path, monkeypatch):
 
 def test_nothing_is_seen_or_extended_behind_the_gate(tmp_path):
     rig, glanced = Rig(tmp_path), []
-    rig.recorder.gate = lambda stamp, place: "it is paused" if at(2) <= stamp < at(4) else ""
     rig.recorder.on_frame = lambda frame: glanced.append(seconds(frame.stamp))
     frames = film(lambda t: room("mug" if 2 <= t < 4 else None), 6, fps=1)
-    rig.play(frames[:3])
+    rig.play(frames[:2])
+    rig.recorder.gate.pause()
+    rig.play(frames[2:3])
     rig.recorder.take(Observation("", 0, 0, "A secret."))
     assert rig.recorder.heartbeat().state == "paused"
-    rig.play(frames[3:])
+    rig.play(frames[3:4])
+    rig.recorder.gate.resume()
+    rig.play(frames[4:])
     assert rig.story() == [("A room.", 0, 1), ("A room.", 4, 5)]
     assert glanced == [0, 1, 4, 5]
 
@@ -182,7 +186,7 @@ def test_forgetting_reaches_the_keyframe_that_the_model_has(tmp_path):
 def test_speech_that_is_forgotten_private_or_too_long_is_not_kept(tmp_path):
     track, said = PoseTrack(), []
     ward = AreaSettings(name="ward", corners=[(0, 0), (2, 2)])
-    rig = Rig(tmp_path, where=Locator(track, [ward], PrivacySettings(areas=["ward"])))
+    rig = Rig(tmp_path, where=Locator(Site([ward], PrivacySettings(areas=["ward"])), track))
     rig.recorder.listener = SimpleNamespace(collect=lambda: (said, [] if said else [at(0)]))
     track.add(at(10), Pose("map", 1, 1))
     rig.recorder.forget(Scope(until=at(5)))

@@ -4,10 +4,13 @@ import numpy as np
 
 from egomas_ros.perception.captions.worker import CaptionWorker
 from egomas_ros.perception.images import Frame
+from egomas_ros.perception.location import Locator
 from egomas_ros.perception.outbox import Outbox
+from egomas_ros.perception.privacy import PrivacyGate
 from egomas_ros.perception.recorder import Recorder
 from egomas_ros.settings.robots import CaptionerSettings
-from egomas_ros.times import MINUTE, SECOND
+from egomas_ros.settings.site import Site
+from egomas_ros.times import MINUTE, SECOND, find_zone
 
 T0 = 1_800_000_000 * SECOND  # The start of a window.
 THINGS = {"mug": (230, 20, 20), "ladder": (20, 230, 20), "suitcase": (20, 20, 230)}
@@ -70,8 +73,9 @@ class Rig:
         self.worker = worker or CaptionWorker(Namer(), CaptionerSettings(**settings))
         self.model, self.now = self.worker.model, T0
         self.outbox = Outbox(folder / f"{name}.db")
+        gate = PrivacyGate(where or Locator(Site()), find_zone("UTC"), folder / f"{name}.paused")
         self.recorder = Recorder(
-            name, self.worker, self.outbox, lambda: self.now, window=10 * MINUTE, locator=where
+            name, self.worker, self.outbox, lambda: self.now, window=10 * MINUTE, gate=gate
         )
 
     def play(self, frames, *, serve=True):

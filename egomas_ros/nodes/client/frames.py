@@ -11,6 +11,7 @@ from typing import Any
 
 from egomas_ros.answering.inquiry import Resources
 from egomas_ros.errors import UnavailableError
+from egomas_ros.extras import Origin
 from egomas_ros.looks import Order, Report
 from egomas_ros.memory.reader import Agent
 from egomas_ros.messages import GET_FRAME, LOOK_AGAIN, order_fields, read_report
@@ -150,7 +151,7 @@ class TeamFrames:
         last = agent.last or 0
         lately = Scope(last - 10 * MINUTE, last, agents=(agent.name,))
         newest = self._memory.observations(lately, limit=50, newest_first=True)
-        return any(seen.frame and "fingerprint" not in seen.extra for seen in list(newest))
+        return any(seen.frame and not Origin.of(seen) for seen in list(newest))
 
     def _recorded(self, agents: Sequence[str]) -> list[str]:
         on_disk = self._recordings.agents()

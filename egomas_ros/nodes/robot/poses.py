@@ -11,11 +11,19 @@ from rclpy.serialization import deserialize_message
 from rclpy.time import Time
 
 from egomas_ros.errors import InputError
-from egomas_ros.messages import ESTIMATE, ODOMETRY, POSE_TYPES, read_pose, read_time, stamp_in
+from egomas_ros.messages import (
+    ESTIMATE,
+    ODOMETRY,
+    POSE_TYPES,
+    read_pose,
+    read_time,
+    read_transform,
+    stamp_in,
+)
 from egomas_ros.nodes.common.names import interface
 from egomas_ros.nodes.common.node import TeamNode
 from egomas_ros.perception.location import SPACING, Locator, PoseTrack
-from egomas_ros.records import Pose, lasts
+from egomas_ros.settings.robots import tf_frames
 
 logger = logging.getLogger(__name__)
 
@@ -23,8 +31,8 @@ logger = logging.getLogger(__name__)
 class TopicPoses:
     """Subscribes in the way that the topic's publishers need, as they come and go."""
 
-    def __init__(self, node: TeamNode, topic: str, where: Locator, track: PoseTrack) -> None:
-        self._node, self._where, self._track = node, where, track
+    def __init__(self, node: TeamNode, topic: str, locator: Locator, track: PoseTrack) -> None:
+        self._node, self._locator, self._track = node, locator, track
         self._topic: str = node.resolve_topic_name(topic)
         self._publishers: set[bytes] = set()
         self._offer: tuple[str, QoSProfile] | None = None
@@ -39,8 +47,8 @@ class TopicPoses:
         if not found:
             return
         publishers = {bytes(publisher.endpoint_gid) for publisher in found}
-        if self._publishers and publishers - self._publishers and self._where.odometry:
-            self._where.new_run(self._stamp + 1)  # A new driver counts from where it stands.
+        if self._publishers and publishers - self._publishers and self._locator.odometry:
+            self._locator.new_run(self._stamp + 1)  # A new driver counts from where it stands.
         self._publishers = publishers
         # AMCL says nothing while the robot stands, and keeps its last word for latecomers.
         latched = all(
@@ -68,23 +76,22 @@ class TopicPoses:
         if self._offer and abs(stamp - self._stamp) >= SPACING:
             self._stamp, typename = stamp, self._offer[0]
             pose = read_pose(deserialize_message(data, interface(typename)))
-            self._where.odometry = typename == ODOMETRY and not lasts(pose.frame_id)
-            self._track.add(stamp, pose)
+            self._locator.add(stamp, pose, from_odometry=typename == ODOMETRY)
 
 
 class TfPoses:
     """Samples the latest transform at each tick, with its own stamp."""
 
-    def __init__(self, node: TeamNode, frames: str, track: PoseTrack) -> None:
+    def __init__(self, node: TeamNode, frames: tuple[str, str], locator: Locator) -> None:
         try:
             import tf2_ros
         except ImportError as error:
             raise InputError(
-                f"pose: tf:{frames} needs tf2_ros, which is not installed; "
+                f"pose: tf:{':'.join(frames)} needs tf2_ros, which is not installed; "
                 "name a pose or odometry topic instead"
             ) from error
-        self._node, self._track = node, track
-        self._fixed, self._moving = (name.lstrip("/") for name in frames.split(":"))
+        self._node, self._locator = node, locator
+        self._fixed, self._moving = frames
         self._buffer, self._not_yet = tf2_ros.Buffer(), tf2_ros.TransformException
         self._listener = tf2_ros.TransformListener(self._buffer, node)
 
@@ -95,17 +102,16 @@ class TfPoses:
         """Take the latest transform, if there is one."""
         with suppress(self._not_yet):
             found = self._buffer.lookup_transform(self._fixed, self._moving, Time())
-            at, turn = found.transform.translation, found.transform.rotation
-            pose = Pose(self._fixed, at.x, at.y, at.z, turn.x, turn.y, turn.z, turn.w)
+            pose = read_transform(self._fixed, found.transform)
             # A chain of static transforms has no time.
-            self._track.add(read_time(found.header.stamp) or self._node.now(), pose)
+            self._locator.add(read_time(found.header.stamp) or self._node.now(), pose)
 
 
-def follow_pose(node: TeamNode, source: str, where: Locator) -> TopicPoses | TfPoses | None:
-    """Give `where` a track that follows a robot's `pose` setting."""
+def follow_pose(node: TeamNode, source: str, locator: Locator) -> TopicPoses | TfPoses | None:
+    """Give `locator` a track that follows a robot's `pose` setting."""
     if not source:
         return None
-    track = where.track = PoseTrack()
-    if source.startswith("tf:"):
-        return TfPoses(node, source.removeprefix("tf:"), track)
-    return TopicPoses(node, source, where, track)
+    track = locator.track = PoseTrack()
+    if frames := tf_frames(source):
+        return TfPoses(node, frames, locator)
+    return TopicPoses(node, source, locator, track)

@@ -23,11 +23,9 @@ from egomas_ros.perception.frames.search import find_frame
 from egomas_ros.perception.frames.store import FrameStore
 from egomas_ros.perception.frames.worker import Job, Looker, embed_ahead, has_room
 from egomas_ros.perception.frames.writer import FrameKeeper
-from egomas_ros.perception.outbox import Outbox
 from egomas_ros.perception.privacy import PrivacyGate
 from egomas_ros.records import Observation, Scope
 from egomas_ros.settings.robots import RobotSettings
-from egomas_ros.times import find_zone, machine_zone
 
 logger = logging.getLogger(__name__)
 
@@ -175,10 +173,8 @@ class FrameServices:
             self._store.close()
 
 
-def offer_pause(node: TeamNode, outbox: Outbox) -> PrivacyGate:
-    """Make a robot's curtain, and let others draw and open it."""
-    zone = find_zone(node.team.time_zone or machine_zone())
-    gate = PrivacyGate(node.team.privacy, zone, outbox.path.with_suffix(".paused"))
+def offer_pause(node: TeamNode, gate: PrivacyGate) -> None:
+    """Let others shut a robot's gate, and open it again."""
 
     def serve(request: Any, response: Any) -> Any:
         try:
@@ -194,4 +190,3 @@ def offer_pause(node: TeamNode, outbox: Outbox) -> PrivacyGate:
         return response
 
     node.create_service(ros.interface("egomas_ros/srv/Pause"), ros.PAUSE, serve)
-    return gate

@@ -1,20 +1,22 @@
-"""Turns one camera's keyframes into observations, live or from a recording."""
+"""Has keyframes captioned, and turns the captions into observations."""
 
 from __future__ import annotations
 
 import logging
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
 from egomas_ros.errors import InputError
-from egomas_ros.models.interfaces import Captioner, Clip, ClipCaptioner, Pixels
-from egomas_ros.perception.captions.keyframes import Keyframe, KeyframePicker
+from egomas_ros.models.interfaces import Captioner, Clip, ClipCaptioner
+from egomas_ros.perception.captions.keyframes import Keyframe
 from egomas_ros.perception.images import Frame, shrink, to_jpeg
 from egomas_ros.records import MAX_NAME, MAX_TEXT, MAX_THUMBNAIL, Observation, digest
 from egomas_ros.settings.robots import CaptionerSettings
 
 logger = logging.getLogger(__name__)
+
+THUMBNAIL_SIDE = 240
 
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])")
 _FINISHED = re.compile(r"""[.!?。！？]["'”’)]*$""")
@@ -45,10 +47,6 @@ def clean_caption(text: str) -> str:
         found = found or [_DANGLING.sub("", cut_off) + "."]
     unique = {sentence.casefold(): sentence[:1].upper() + sentence[1:] for sentence in found}
     return " ".join(unique.values())
-
-
-THUMBNAIL_SIDE = 240
-_MOST_HELD = 32  # A recording's keyframes that wait for a batch to fill.
 
 
 def describe(
@@ -99,7 +97,7 @@ class ObservationBuilder:
     agent: str
     model: str
     window: int
-    locate: Callable[[Observation], Observation] = lambda observation: observation
+    locate: Callable[[Observation], Observation]
     _last: Observation | None = field(default=None, init=False)
 
     def observe(self, keyframe: Keyframe, text: str) -> Observation | None:
@@ -135,78 +133,3 @@ class ObservationBuilder:
         unbroken = keyframe.link != "fresh" and stamp > last.end
         same_window = stamp // self.window == last.start // self.window
         return unbroken and same_window and keyframe.frame.place == last.place
-
-
-def caption_frames(
-    frames: Iterable[Frame | tuple[int, Callable[[], Pixels]]],
-    *,
-    agent: str,
-    camera: str,
-    captioner: Captioner,
-    settings: CaptionerSettings,
-    window: int,
-    recall: Callable[[int], str] = lambda _: "",
-) -> Iterator[Observation]:
-    """Caption frames or (stamp, decode) pairs, giving each observation once, at its full length.
-
-    `window` is `Memory.window`, in nanoseconds. `recall` gives the caption that an earlier run
-    stored for a stamp. A frame that cannot be decoded is passed over, unless none can be.
-    """
-    builder = ObservationBuilder(agent, captioner.name, window)
-    named = (replace(f if isinstance(f, Frame) else Frame(*f), camera=camera) for f in frames)
-    growing: Observation | None = None
-    for batch in _batches(_keyframes(named, settings, f"{agent} {camera}".strip()), settings.batch):
-        texts = _recalled(batch, [recall(k.stamp) for k in batch], captioner, settings)
-        for keyframe, text in zip(batch, texts, strict=True):
-            observation = builder.observe(keyframe, text)
-            if growing and not (observation and observation.revision):
-                yield growing
-            growing = observation
-    if growing:
-        yield growing
-
-
-def _recalled(
-    batch: list[Keyframe], stored: list[str], model: Captioner, settings: CaptionerSettings
-) -> list[str]:
-    # A batch is asked whole or not at all, since int8 makes a caption depend on its neighbours.
-    written = stored if all(stored) else describe(batch, model, settings)
-    for keyframe, text in zip(batch, stored, strict=True):
-        if text and not keyframe.clip:
-            keyframe.scene.text = text
-    return [
-        old or (new if keyframe.clip else keyframe.scene.text)
-        for keyframe, old, new in zip(batch, stored, written, strict=True)
-    ]
-
-
-def _batches(keyframes: Iterable[Keyframe], size: int) -> Iterator[list[Keyframe]]:
-    batch: list[Keyframe] = []
-    for keyframe in keyframes:
-        batch.append(keyframe)
-        if len({k.scene for k in batch if k.needs_model}) >= size or len(batch) >= _MOST_HELD:
-            yield batch
-            batch = []
-    if batch:
-        yield batch
-
-
-def _keyframes(
-    frames: Iterable[Frame], settings: CaptionerSettings, label: str
-) -> Iterator[Keyframe]:
-    picker = KeyframePicker(settings)
-    good, bad, problem = 0, 0, ""
-    for frame in frames:
-        if picker.wants(frame.stamp):
-            try:
-                found = picker.offer(frame)
-            except InputError as error:
-                bad, problem = bad + 1, str(error)
-            else:
-                good += 1
-                yield from found
-    yield from picker.flush()
-    if bad and not good:
-        raise InputError(f"{label}: {problem}")
-    if bad:
-        logger.warning("%s: %d frames were passed over: %s", label, bad, problem)

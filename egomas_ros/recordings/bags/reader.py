@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import sys
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -13,24 +12,13 @@ from typing import Any, Literal
 from rosbags import rosbag1, rosbag2
 
 from egomas_ros.errors import InputError
-from egomas_ros.messages import ESTIMATE, ODOMETRY, POSE_TYPES, read_pose, read_time
+from egomas_ros.messages import POSE_TYPES
 from egomas_ros.perception.images import is_depth
-from egomas_ros.perception.location import SPACING, Locator, PoseTrack
 from egomas_ros.recordings.bags import types
 from egomas_ros.recordings.bags.types import COMPRESSED_IMAGE, IMAGE, OBSERVATION, STRING, typestore
-from egomas_ros.records import lasts
-from egomas_ros.settings.robots import ros_name
-from egomas_ros.settings.team import Team
+from egomas_ros.settings.topics import NOTES, robot_namespace
 
 Role = Literal["camera", "depth", "observations", "notes", "other"]
-
-_NOTES = ("note", "notes")
-_SENSOR = re.compile(
-    r"cam|image|img|video|sensor|rgb|colou?r|mono|stereo|depth|thermal|fisheye|kinect|realsense"
-    r"|xtion|astra|zed|oak|^d4\d\d|^(front|rear|back|left|right|head|wrist|top|hand)(_|$)",
-    re.IGNORECASE,
-)
-_ROBOT = re.compile(r"bot|rover|drone|^(uav|ugv|amr|agv|agent|tb|r)_?\d", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -42,6 +30,7 @@ class Topic:
     type: str
     role: Role
     count: int
+    namespace: str = ""  # Of its robot, if that has one.
 
 
 @contextmanager
@@ -54,14 +43,11 @@ def _damage() -> Iterator[None]:
         raise InputError(f"it cannot be read as a bag ({str(error)[:200]})") from error
 
 
-def robot_in_topic(topic: str) -> str:
-    """Give the namespace of /spot/camera/image, and nothing for /camera/color/image_raw."""
-    first, *rest = topic.removesuffix("/compressed").strip("/").split("/")
-    if not rest:
-        return ""
-    if _ROBOT.search(first) or rest[-1] in (*_NOTES, "observations"):
-        return first
-    return first if len(rest) > 1 and not _SENSOR.search(first) else ""
+def _robot_name(namespace: str, all_of_them: Collection[str]) -> str:
+    """Give the last name of a namespace, or all of it where two robots end alike."""
+    last = namespace.rpartition("/")[2]
+    alike = sum(other.endswith(f"/{last}") for other in all_of_them)
+    return last if alike == 1 else namespace.strip("/").replace("/", "_")
 
 
 class Bag:
@@ -79,7 +65,9 @@ class Bag:
             self.custom: dict[str, str] = {k: str(v) for k, v in dict(custom or {}).items()}
             if self.custom.get(types.FORMAT_KEY, "1") != str(types.FORMAT):
                 raise InputError("a later egomas wrote it; upgrade egomas_ros")
-            self.topics = self._find_topics(agent or self.custom.get(types.AGENT_KEY, ""))
+            self._agent = agent or self.custom.get(types.AGENT_KEY, "")
+            self._file_name = path.resolve().name if path.is_dir() else path.stem
+            self.topics = self._find_topics()
         except BaseException:
             self.close()
             raise
@@ -94,28 +82,43 @@ class Bag:
         """Close its files."""
         self._reader.close()
 
-    def _find_topics(self, agent: str) -> list[Topic]:
+    def _find_topics(self) -> list[Topic]:
         counts: dict[tuple[str, str], int] = {}
         for connection in self._reader.connections:
             key = (connection.topic, connection.msgtype)
             counts[key] = counts.get(key, 0) + connection.msgcount
         roles = {key: self._role(*key) for key, count in sorted(counts.items()) if count}
         ours = [name for (name, _), role in roles.items() if role not in ("depth", "other")]
-        robots = {robot_in_topic(name) for name in ours} - {""}
+        poses = [name for name, type_name in roles if type_name in POSE_TYPES]
+        robots = sorted({robot_namespace(name, poses, sure=True) for name in ours} - {""}, key=len)
+
+        def home(name: str) -> str:
+            return next((r for r in robots if f"/{name.lstrip('/')}".startswith(f"{r}/")), "")
+
+        homes = set(map(home, ours)) - {""}
         # A topic in no robot's namespace belongs to the only robot, or else to the file.
-        file_name = self.path.resolve().name if self.path.is_dir() else self.path.stem
-        default = next(iter(robots)) if len(robots) == 1 else file_name
+        default = next(iter(homes)) if len(homes) == 1 else ""
         topics = []
         for (name, type_name), role in roles.items():
-            first = name.strip("/").split("/")[0]
-            owner = agent or (first if first in robots else default)
-            topics.append(Topic(owner, name, type_name, role, counts[name, type_name]))
+            namespace = home(name) or default
+            agent = self._agent or _robot_name(namespace, homes) or self._file_name
+            topics.append(Topic(agent, name, type_name, role, counts[name, type_name], namespace))
         return topics
+
+    def names_of(self, topic: Topic) -> list[str]:
+        """Give a topic's agent, and then the others that an earlier release may have guessed."""
+        if self._agent:
+            return [self._agent]
+        # Notes in a namespace were always given its first name.
+        if topic.role != "camera" and "/" in topic.name.strip("/"):
+            return [topic.agent, topic.name.strip("/").split("/")[0]]
+        firsts = {other.name.strip("/").split("/")[0] for other in self.chosen()}
+        return [topic.agent, self._file_name, *sorted(firsts)]
 
     def _role(self, name: str, type_name: str) -> Role:
         if type_name == OBSERVATION:
             return "observations"
-        if type_name == STRING and name.rsplit("/", 1)[-1] in _NOTES:
+        if type_name == STRING and name.rsplit("/", 1)[-1] in NOTES:
             return "notes"
         if type_name not in (IMAGE, COMPRESSED_IMAGE):
             return "other"
@@ -159,33 +162,3 @@ def deserialize(data: bytes, type_name: str) -> Any:
     """Read CDR bytes, or raise `InputError`."""
     with _damage():
         return typestore().deserialize_cdr(data, type_name)
-
-
-def _pose_topic(bag: Bag, agent: str, team: Team) -> Topic | None:
-    """Take the team file's, or the only localisation or odometry. A bare pose may be a goal."""
-    topics = [topic for topic in bag.topics if topic.type in POSE_TYPES]
-    named = next((r.pose for r in team.robots if r.namespace == ros_name(agent)), "")
-    own = [topic for topic in topics if topic.agent == agent]
-    choices = (
-        [topic for topic in topics if topic.name == named],
-        [topic for topic in own if named and topic.name.endswith(f"/{named}")],
-        [topic for topic in own if topic.type == ESTIMATE and "initial" not in topic.name],
-        [topic for topic in own if topic.type == ODOMETRY],
-    )
-    return next((found[0] for found in choices if len(found) == 1), None)
-
-
-def bag_locator(bag: Bag, agent: str, team: Team) -> Locator:
-    """Read an agent's poses. They belong to no run, so odometry is never offered as a goal."""
-    where = Locator(None, team.areas, team.privacy)
-    where.run_id = ""
-    if topic := _pose_topic(bag, agent, team):
-        track = where.track = PoseTrack(kept=sys.maxsize)
-        track.holds, last = topic.type == ESTIMATE, 0
-        for _, recorded, data in bag.messages([topic]):
-            if abs(recorded - last) >= SPACING:
-                message, last = deserialize(data, topic.type), recorded
-                pose = read_pose(message)
-                where.odometry = topic.type == ODOMETRY and not lasts(pose.frame_id)
-                track.add(read_time(message.header.stamp) or recorded, pose)
-    return where

@@ -11,6 +11,7 @@ IMAGE = "sensor_msgs/msg/Image"
 COMPRESSED_IMAGE = "sensor_msgs/msg/CompressedImage"
 OBSERVATION = "egomas_ros/msg/Observation"
 STRING = "std_msgs/msg/String"
+TF_TYPES = ("tf2_msgs/msg/TFMessage", "tf/msg/tfMessage")  # The second is from early ROS 1.
 
 # The keys of our bags' custom_data.
 FORMAT_KEY = "egomas_format"
@@ -50,4 +51,5 @@ def typestore() -> Typestore:
     """Give ROS 2's standard types and our `Observation`."""
     store = get_typestore(Stores.ROS2_HUMBLE)
     store.register(get_types_from_msg(OBSERVATION_DEFINITION, OBSERVATION))
+    store.register(get_types_from_msg("geometry_msgs/TransformStamped[] transforms", TF_TYPES[1]))
     return store

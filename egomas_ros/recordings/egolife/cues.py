@@ -6,12 +6,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from egomas_ros.extras import FROM_CUES
 from egomas_ros.recordings.egolife.names import stamp
 from egomas_ros.records import Observation
 from egomas_ros.times import SECOND, Calendar
 
 SLOT = 30 * SECOND
-FROM_CUES = {"source": "egolife"}
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,21 +6,23 @@ import threading
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from egomas_ros.answering.inquiry import Resources
 from egomas_ros.errors import EgomasError, UnavailableError
+from egomas_ros.extras import Origin
 from egomas_ros.looks import Order, Report
-from egomas_ros.memory import tombstones
 from egomas_ros.memory.removal.forget import cache_folder
 from egomas_ros.records import Observation
-from egomas_ros.times import LATEST, from_seconds
+from egomas_ros.times import from_seconds
 
 # OpenCV and FFmpeg are imported late, so that a memory of text alone never pays for them.
 if TYPE_CHECKING:
     from egomas_ros.perception.frames.store import FrameStore
     from egomas_ros.perception.frames.worker import Looker
+    from egomas_ros.perception.privacy import PrivacyGate
     from egomas_ros.recordings.frames.source import RecordedCamera, RecordedSource, Stretch
 
 _NO_QUOTA = 1 << 62
@@ -36,28 +38,18 @@ def open_cache(path: Path) -> FrameStore:
         return FrameStore(Path(":memory:"), _NO_QUOTA)
 
 
-def recorded_frame(caption: Observation) -> bytes:
-    """Give the frame that `egomas ingest` captioned as a JPEG, or raise `UnavailableError`."""
-    from egomas_ros.perception.images import to_jpeg
-    from egomas_ros.recordings.frames.source import RecordedCamera
-
-    if not (recorded := RecordedCamera.of(caption)):
-        raise UnavailableError("it was not made from a video or bag")
-    if not recorded.is_there():
-        raise UnavailableError(f"{recorded.path.name} has been moved or changed since it was read")
-    return to_jpeg(recorded.pixels(caption.start))
-
-
 class RecordedFrames:
     """The `FrameAccess` of a memory file. It stores no looks, since asking a file only reads."""
 
     def __init__(self, resources: Resources) -> None:
         self._resources = resources
         self._guard = threading.RLock()
-        self._stretches: dict[str, dict[RecordedCamera, Stretch]] = defaultdict(dict)
+        self._stretches: dict[str, dict[tuple[RecordedCamera, int], Stretch]] = defaultdict(dict)
+        self._cameras: dict[RecordedCamera, RecordedCamera] = {}
+        self._gates: dict[tuple[str, RecordedCamera], PrivacyGate] = {}
         self._lookers: dict[str, Looker] = {}
         self._sources: dict[str, RecordedSource] = {}
-        self._read_up_to, self._removal = 0, None
+        self._read_up_to, self._removal = 0, 0
         self._cache: FrameStore | None = None
 
     def agents(self) -> list[str]:
@@ -66,32 +58,50 @@ class RecordedFrames:
             return []
         with self._guard:
             self._catch_up()
-            return [
-                agent
-                for agent, cameras in self._stretches.items()
-                if any(recorded.is_there() for recorded in cameras)
-            ]
+            cameras = {a: {s.recorded for s in own.values()} for a, own in self._stretches.items()}
+        return [agent for agent, own in cameras.items() if any(c.is_there() for c in own)]
 
     def _catch_up(self) -> None:
-        from egomas_ros.recordings.frames.source import RecordedCamera, Stretch
+        from egomas_ros.recordings.frames.source import Stretch
 
         memory, team = self._resources.memory, self._resources.team
-        if (removal := memory.setting(tombstones.LAST_REMOVAL)) != self._removal:
+        if (removal := memory.last_removal()) != self._removal:
             self._stretches.clear()
             self._read_up_to, self._removal, self._cache = 0, removal, None
         latest = memory.last_change()
-        sql = "SELECT change FROM observations WHERE change > ? AND instr(extra, 'fingerprint')"
-        changes = [change for (change,) in memory.db.execute(sql, [self._read_up_to])]
-        for caption in memory.observations_at(changes).values():
-            if recorded := RecordedCamera.of(caption, from_seconds(team.frames.period)):
-                known = self._stretches[caption.agent]
-                # What `ingest` was told to leave out has no caption, and is left out here too.
-                since, until = caption.start, caption.end + from_seconds(team.captioner.period)
-                old = known.get(recorded) or Stretch(recorded, caption.camera, since, until)
-                known[recorded] = replace(
-                    old, since=min(old.since, since), until=max(old.until, until)
+        for seen in memory.observations_with(Origin.KEY, after_change=self._read_up_to):
+            if origin := Origin.of(seen):
+                # What `ingest` left out has no caption, and is left out here too: so what was
+                # private then stays so, even for one who asks without that team file.
+                after = 0 if origin.selection else from_seconds(team.captioner.period)
+                recorded, known = self._camera(seen, origin), self._stretches[seen.agent]
+                is_open = partial(self._is_open, seen.agent, recorded)
+                new = Stretch(recorded, seen.camera, seen.start, seen.end + after, is_open)
+                old = known.get(key := (recorded, origin.open_since), new)
+                known[key] = replace(
+                    old, since=min(old.since, new.since), until=max(old.until, new.until)
                 )
         self._read_up_to = latest
+
+    def _camera(self, seen: Observation, origin: Origin) -> RecordedCamera:
+        """Give the one object for a camera, which remembers what it has read of its file."""
+        from egomas_ros.recordings.frames.source import RecordedCamera
+
+        start = 0 if origin.topic else round(seen.start - origin.offset, -7)
+        period = from_seconds(self._resources.team.frames.period)
+        new = RecordedCamera(origin.file, origin.fingerprint, start, origin.topic, period)
+        return self._cameras.setdefault(new, new)
+
+    def _is_open(self, agent: str, recorded: RecordedCamera, stamp: int) -> bool:
+        from egomas_ros.perception.privacy import PrivacyGate
+
+        team, key = self._resources.team, (agent, recorded)
+        if not (team.privacy.areas or team.privacy.hours):
+            return True
+        if key not in self._gates:
+            zone = self._resources.memory.calendar.zone
+            self._gates[key] = PrivacyGate(recorded.locator(agent, team), zone)
+        return self._gates[key].is_open(stamp)
 
     def _embeddings(self) -> FrameStore:
         with self._guard:
@@ -112,7 +122,7 @@ class RecordedFrames:
             source.stretches = _told_apart(list(self._stretches[agent].values()))
             source.forgotten = [
                 scope
-                for scope in tombstones.within(self._resources.memory.db.conn, 0, LATEST)
+                for scope in self._resources.memory.forgotten()
                 if not scope.places and (not scope.agents or agent in scope.agents)
             ]
             return self._lookers[agent]
@@ -133,15 +143,20 @@ class RecordedFrames:
             source = self._looker(agent).source
             if (kept := find_frame(source, frame)) and (pixels := source.pixels(kept)) is not None:
                 return to_jpeg(pixels)
-        sql = "SELECT id FROM observations WHERE agent = ? AND frame = ? LIMIT 1"
-        for caption in memory.get([row[0] for row in memory.db.execute(sql, [agent, frame])]):
-            return recorded_frame(caption)
-        raise UnavailableError(f"no recording on disk holds that frame of {agent}")
+        seen = memory.observation_of_frame(agent, frame)
+        if not (seen and (origin := Origin.of(seen))):
+            raise UnavailableError(f"no recording on disk holds that frame of {agent}")
+        if not (recorded := self._camera(seen, origin)).is_there():
+            raise UnavailableError(
+                f"{origin.file.name} has been moved or changed since it was read"
+            )
+        return to_jpeg(recorded.pixels(seen.start, partial(self._is_open, agent, recorded)))
 
 
 def _told_apart(stretches: list[Stretch]) -> list[Stretch]:
     """Name videos of one agent that start together after their files, so that ids differ."""
-    starts = Counter((s.camera, s.recorded.start) for s in stretches if not s.recorded.topic)
+    videos = {(s.camera, s.recorded) for s in stretches if not s.recorded.topic}
+    starts = Counter((camera, video.start) for camera, video in videos)
     return [
         replace(s, camera=s.recorded.path.name) if starts[s.camera, s.recorded.start] > 1 else s
         for s in stretches

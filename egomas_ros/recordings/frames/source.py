@@ -10,8 +10,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-import av
-
 from egomas_ros.errors import EgomasError, InputError, UnavailableError
 from egomas_ros.looks import Order, Report
 from egomas_ros.messages import read_time
@@ -19,39 +17,16 @@ from egomas_ros.models.interfaces import Pixels, Vectors
 from egomas_ros.perception.frames.store import FrameStore, Kept
 from egomas_ros.perception.frames.worker import Looker
 from egomas_ros.perception.images import decode, shrink
+from egomas_ros.perception.location import Locator
+from egomas_ros.perception.video import frame_at, video_length
 from egomas_ros.recordings.bags.reader import Bag, Topic, deserialize
-from egomas_ros.recordings.video import _opened, _upright, read_frames, video_info
+from egomas_ros.recordings.poses import bag_locator, video_locator
 from egomas_ros.recordings.video_times import fingerprint
-from egomas_ros.records import Observation, Scope
-from egomas_ros.times import SECOND, from_seconds
+from egomas_ros.records import Scope
+from egomas_ros.settings.team import Team
+from egomas_ros.times import SECOND
 
-_SLACK = SECOND // 1000  # Offsets are written to the millisecond.
-
-
-def frame_at(path: Path, offset: int) -> Pixels:
-    """Give a video's first frame at or after an offset, or its last. Raises `InputError`."""
-    with _opened(path) as (container, stream), suppress(av.FFmpegError):
-        wanted = (stream.start_time or 0) + int((offset - _SLACK) / SECOND / stream.time_base)
-        container.seek(wanted, stream=stream)
-        before = None
-        for frame in container.decode(stream):
-            if frame.pts is None:
-                break
-            if frame.pts >= wanted:
-                if before or (frame.pts - wanted) * stream.time_base < 0.2:
-                    return _upright(frame)
-                break
-            before = frame
-        else:
-            if before:
-                return _upright(before)
-    # Some containers have no index to seek by, or land too late.
-    last = None
-    for at, last in read_frames(path):
-        if at >= offset - _SLACK:
-            return last()
-    assert last
-    return last()
+_PRIVATE = "that frame is private"
 
 
 @dataclass(frozen=True)
@@ -64,18 +39,6 @@ class RecordedCamera:
     topic: str = ""
     period: int = SECOND
 
-    @classmethod
-    def of(cls, caption: Observation, period: int = SECOND) -> RecordedCamera | None:
-        """Give the reel that `egomas ingest` made an observation from, if it did."""
-        extra = caption.extra
-        with suppress(KeyError, ValueError, OverflowError):
-            path, mark = Path(extra["file"]), extra["fingerprint"]
-            if "topic" in extra:
-                return cls(path, mark, topic=extra["topic"], period=period)
-            start = caption.start - from_seconds(float(extra["offset"]))
-            return cls(path, mark, round(start, -7), period=period)
-        return None
-
     def is_there(self) -> bool:
         """Tell whether the file is still on disk, and still the one that was read."""
         with suppress(OSError, ValueError):
@@ -85,7 +48,7 @@ class RecordedCamera:
 
     @cached_property
     def _length(self) -> int:
-        return video_info(self.path).duration or 1 + max(at for at, _ in read_frames(self.path))
+        return video_length(self.path)
 
     def _camera(self, bag: Bag) -> list[Topic]:
         return [t for t in bag.topics if t.name == self.topic and t.role == "camera"]
@@ -107,11 +70,25 @@ class RecordedCamera:
             return list(range(self.start, self.start + self._length, self.period))
         return sorted({s // self.period: s for s in sorted(self._recorded, reverse=True)}.values())
 
-    def pixels(self, stamp: int) -> Pixels:
-        """Give the frame at a time, or raise `UnavailableError`."""
+    def locator(self, agent: str, team: Team) -> Locator:
+        """Read where its robot was."""
+        if not self.topic:
+            return video_locator(agent, team)
+        with Bag(self.path) as bag:
+            if not (cameras := self._camera(bag)):
+                raise InputError(f"it has no camera {self.topic}")
+            return bag_locator(bag, cameras[0], agent, team)
+
+    def pixels(self, stamp: int, is_open: Callable[[int], bool]) -> Pixels:
+        """Give the frame at a time, if the gate `is_open` then, or raise `UnavailableError`."""
         try:
+            if not is_open(stamp):
+                raise InputError(_PRIVATE)
             if not self.topic:
-                return frame_at(self.path, max(stamp - self.start, 0))
+                offset, pixels = frame_at(self.path, max(stamp - self.start, 0))
+                if not is_open(self.start + offset):  # In a slow video it may be much later.
+                    raise InputError(_PRIVATE)
+                return pixels
             with Bag(self.path) as bag:
                 if (recorded := self._recorded.get(stamp)) is not None:
                     for topic, _, data in bag.messages(self._camera(bag), recorded):
@@ -123,12 +100,13 @@ class RecordedCamera:
 
 @dataclass(frozen=True)
 class Stretch:
-    """The part of a reel that may be looked at."""
+    """The part of a recording that may be looked at."""
 
     recorded: RecordedCamera
     camera: str
     since: int
     until: int
+    is_open: Callable[[int], bool]  # The privacy gate.
 
 
 class RecordedSource:
@@ -138,34 +116,30 @@ class RecordedSource:
         self.stretches: Sequence[Stretch] = ()
         self.forgotten: Sequence[Scope] = ()
         self._cache, self._side = cache, side
-        self._cameras: dict[str, RecordedCamera] = {}
+        self._listed: dict[str, Stretch] = {}
 
     def frames(self, since: int, until: int) -> list[Kept]:
-        """List a span's frames by time, leaving out what is forgotten or no longer on disk."""
-        found = []
+        """List a span's frames by time, but none that is private, forgotten or gone from disk."""
+        found = {}
         for stretch in self.stretches:
-            recorded, low, high = (
-                stretch.recorded,
-                max(since, stretch.since),
-                min(until, stretch.until),
-            )
-            if low <= high and recorded.is_there():
-                self._cameras[name := f"{recorded.fingerprint}{recorded.topic}"] = recorded
+            low, high = max(since, stretch.since), min(until, stretch.until)
+            if low <= high and (recorded := stretch.recorded).is_there():
+                self._listed[name := f"{recorded.fingerprint}{recorded.topic}"] = stretch
                 with suppress(EgomasError):
-                    found += [
-                        Kept(stretch.camera, stamp, f"{name}+{stamp - recorded.start}")
-                        for stamp in recorded.stamps()
-                        if low <= stamp <= high
-                        and not any(gone.since <= stamp <= gone.until for gone in self.forgotten)
-                    ]
-        return sorted(found, key=lambda frame: frame.stamp)
+                    for stamp in recorded.stamps():
+                        if low <= stamp <= high and self._remains(stamp) and stretch.is_open(stamp):
+                            scene = f"{name}+{stamp - recorded.start}"
+                            found[stretch.camera, stamp, scene] = Kept(stretch.camera, stamp, scene)
+        return sorted(found.values(), key=lambda frame: frame.stamp)
+
+    def _remains(self, stamp: int) -> bool:
+        return not any(gone.since <= stamp <= gone.until for gone in self.forgotten)
 
     def pixels(self, frame: Kept) -> Pixels | None:
         """Decode a frame that `frames` has listed."""
-        name, _, offset = frame.scene.rpartition("+")
-        recorded = self._cameras[name]
+        stretch = self._listed[frame.scene.rpartition("+")[0]]
         with suppress(EgomasError):
-            return shrink(recorded.pixels(recorded.start + int(offset)), self._side)
+            return shrink(stretch.recorded.pixels(frame.stamp, stretch.is_open), self._side)
         return None
 
     def vectors(self, model: str, scenes: Sequence[str]) -> dict[str, Vectors]:

@@ -8,6 +8,7 @@ import pytest
 from egomas_ros.errors import InputError
 from egomas_ros.nodes.common import dds
 from egomas_ros.perception.location import Locator
+from egomas_ros.settings.site import Site
 from egomas_ros.times import SECOND
 
 
@@ -38,7 +39,7 @@ def test_tf_is_sampled_with_its_own_stamps_or_said_to_be_missing(monkeypatch):
     follow_pose = pytest.importorskip("egomas_ros.nodes.robot.poses").follow_pose
     monkeypatch.setitem(sys.modules, "tf2_ros", None)
     with pytest.raises(InputError, match="needs tf2_ros"):
-        follow_pose(None, "tf:map:base_link", Locator())
+        follow_pose(None, "tf:map:base_link", Locator(Site()))
     times = [2, 1, None]
 
     def lookup(fixed, moving, time):
@@ -51,7 +52,7 @@ def test_tf_is_sampled_with_its_own_stamps_or_said_to_be_missing(monkeypatch):
     tf2 = Bare(Buffer=lambda: Bare(lookup_transform=lookup), TransformException=LookupError)
     tf2.TransformListener = lambda buffer, node: None
     monkeypatch.setitem(sys.modules, "tf2_ros", tf2)
-    poses = follow_pose(None, "tf:map:base_link", where := Locator())
+    poses = follow_pose(None, "tf:map:base_link", where := Locator(Site()))
     for _ in range(3):
         poses.tick()
     pose, _ = where.at(3 * SECOND // 2)

@@ -8,12 +8,16 @@ import pytest
 from support.rig import Namer, at, elsewhere, film, room, seconds
 
 from egomas_ros.errors import InputError
-from egomas_ros.perception.captions.builder import caption_frames, clean_caption
+from egomas_ros.perception.captions.builder import clean_caption
 from egomas_ros.perception.captions.keyframes import BURST, KeyframePicker
+from egomas_ros.perception.captions.stream import CameraStream, caption_keyframes
 from egomas_ros.perception.images import Frame
-from egomas_ros.recordings.video import read_frames
+from egomas_ros.perception.location import Locator
+from egomas_ros.perception.privacy import PrivacyGate
+from egomas_ros.perception.video import read_frames
 from egomas_ros.settings.robots import CaptionerSettings
-from egomas_ros.times import MINUTE, SECOND
+from egomas_ros.settings.site import Site
+from egomas_ros.times import MINUTE, SECOND, find_zone
 
 
 def picked(frames, cost=0, **settings):
@@ -24,9 +28,11 @@ def picked(frames, cost=0, **settings):
 
 
 def story(frames, model=None, /, **settings):
-    options = {"settings": CaptionerSettings(**settings), "window": 10 * MINUTE}
-    found = caption_frames(frames, agent="a", camera="", captioner=model or Namer(), **options)
-    return [(o.text, seconds(o.start), seconds(o.end)) for o in found]
+    gate = PrivacyGate(Locator(Site()), find_zone("UTC"))
+    stream = CameraStream("a", gate, CaptionerSettings(**settings), model="", window=10 * MINUTE)
+    keyframes = [k for frame in frames for k in stream.offer(frame)] + stream.picker.flush()
+    found = caption_keyframes(keyframes, stream, model or Namer())
+    return [(o.text, seconds(o.start), seconds(o.end)) for o, _ in found]
 
 
 def test_a_still_scene_costs_one_caption_despite_noise_shake_and_exposure():
@@ -119,14 +125,12 @@ def test_movement_is_shown_as_several_frames_and_the_rest_after_it_as_one():
     assert [text for text, *_ in story(film(view, 30), frames=3)] == ["A room.", "A mug."]
 
 
-def test_bad_frames_are_passed_over_unless_all_are_bad():
+def test_bad_frames_are_passed_over():
     def broken():
         raise InputError("it is damaged")
 
     frames = film(lambda t: room(), 2)
     assert story([replace(frames[0], pixels=broken), *frames[1:]]) == [("A room.", 0.25, 1.75)]
-    with pytest.raises(InputError, match="a: it is damaged"):
-        story([replace(frame, pixels=broken) for frame in frames])
 
 
 def test_an_empty_caption_is_not_stored():

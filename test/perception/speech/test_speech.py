@@ -121,7 +121,8 @@ def test_a_robot_hears_its_source_unless_it_is_paused(tmp_path, paused):
     rig, scribe = Rig(tmp_path), Scribe()
     robot = RobotSettings(name="ada", source=str(video), microphone="source")
     listener = rig.recorder.listener = Listener(robot, scribe, time.time_ns)
-    rig.recorder.gate = lambda stamp, place: "it is paused" * paused
+    if paused:
+        rig.recorder.gate.pause()
     rig.recorder.save()
     listener.begin(T0)
     wait_for(lambda: listener.finished and not rig.recorder.heartbeat().pending)

@@ -8,18 +8,20 @@ import pytest
 import yaml
 from rosbags import rosbag1, rosbag2
 from rosbags.typesys import Stores, get_typestore
+from support import drives
 from support.recorded import ROOT, picture, run_ingest, write, write_log, write_video
 
 from egomas_ros.errors import InputError
 from egomas_ros.memory.reader import Memory
 from egomas_ros.messages import header_message, rosbags_maker, time_message
 from egomas_ros.perception.images import decode
-from egomas_ros.recordings.bags.reader import deserialize, robot_in_topic
+from egomas_ros.recordings.bags.reader import deserialize
 from egomas_ros.recordings.bags.types import IMAGE, OBSERVATION_DEFINITION, STRING, typestore
 from egomas_ros.recordings.choices import Choices
 from egomas_ros.recordings.convert import BagFormat, make_bags
 from egomas_ros.recordings.replay import bag_agents, read_bags
 from egomas_ros.settings.team import Team
+from egomas_ros.settings.topics import robot_namespace
 from egomas_ros.times import SECOND
 
 SEEN, RECORDED = 1_600_000_000 * SECOND, 1_700_000_000 * SECOND
@@ -85,10 +87,14 @@ def test_the_kept_definition_is_that_of_the_package():
         ("/zed2/zed_node/rgb/image", ""),
         ("/dvs/image_raw/compressed", ""),
         ("/image", ""),
+        ("/scamp/camera/image_raw", "scamp"),
+        ("/ada/tray/image", "ada"),
+        ("/d435i/color/image_raw", ""),
+        ("/bottom_camera/image_raw", ""),
     ],
 )
 def test_robot_in_topic(topic, robot):
-    assert robot_in_topic(topic) == robot
+    assert robot_namespace(topic, sure=True).strip("/") == robot
 
 
 @pytest.mark.parametrize("name", ["run.bag", "run_sqlite", "run_mcap"])
@@ -202,3 +208,18 @@ def test_real_robots_bags(tmp_path, shared):
     assert {o.agent for o in stored} == {"spot", "tiny"} and not report.problems.count
     assert len({o.camera for o in stored}) == 8
     assert not [o for o in stored if "depth" in o.camera]
+
+
+def test_a_camera_with_no_good_frame_is_a_problem(tmp_path):
+    broken = ((topic, t, replace(m, data=m.data[:9])) for topic, t, m in drives.camera())
+    report, stored = run_ingest(tmp_path / "m.db", drives.write_bag(tmp_path / "b", broken))
+    (problem,) = report.problems.examples
+    assert "rover /rover/camera/image_raw: " in problem and not stored
+
+
+def test_robots_in_one_namespace_are_told_apart_by_their_poses(tmp_path):
+    homes = ("/site/ada", "/east/bo", "/west/bo")
+    streams = [
+        s for h in homes for s in (drives.camera(f"{h}/cam/image"), drives.poses(f"{h}/odom"))
+    ]
+    assert bag_agents(drives.write_bag(tmp_path / "b", *streams)) == ["ada", "east_bo", "west_bo"]

@@ -20,8 +20,8 @@ from egomas_ros.answering.answerer import Answerer
 from egomas_ros.errors import UnavailableError
 from egomas_ros.memory.removal.forget import remove
 from egomas_ros.memory.writer import MemoryWriter
+from egomas_ros.perception.video import frame_at
 from egomas_ros.recordings.frames.access import RecordedFrames
-from egomas_ros.recordings.frames.source import frame_at
 from egomas_ros.recordings.ingesting import ingest
 from egomas_ros.records import Request, Scope
 from egomas_ros.times import LATEST, SECOND
@@ -103,7 +103,7 @@ def test_a_forgotten_span_is_not_seen_again(recorded):
 @pytest.mark.parametrize("suffix", ["mp4", "mkv", "ts"])
 def test_any_frame_of_a_video_can_be_fetched(tmp_path, suffix):
     path = write_video(tmp_path / f"v.{suffix}", film(100, mug=[0, 50], ladder=[99]), rate=25)
-    found = [thing_in(frame_at(path, at * SECOND // 25)) for at in (0, 49, 50, 51, 99, 500)]
+    found = [thing_in(frame_at(path, at * SECOND // 25)[1]) for at in (0, 49, 50, 51, 99, 500)]
     assert found == ["mug", "corridor", "mug", "corridor", "ladder", "ladder"]
 
 

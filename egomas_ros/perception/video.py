@@ -1,8 +1,7 @@
-"""Reads a video file's frames, the right way up, and when it was recorded."""
+"""Decodes a video file, a stream or a webcam into upright frames."""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -18,15 +17,14 @@ from dateutil.parser import isoparse
 from egomas_ros.errors import InputError
 from egomas_ros.models.interfaces import Pixels
 from egomas_ros.perception.images import MAX_PIXELS
-from egomas_ros.perception.media import open_media_file
+from egomas_ros.perception.media import open_media, open_media_file
 from egomas_ros.times import SECOND
 
-Frame = tuple[int, Callable[[], Pixels]]  # A time, and a function that gives the pixels.
+TimedPixels = tuple[int, Callable[[], Pixels]]  # A time, and a function that gives the pixels.
 
-_NAMED_TIME = re.compile(
-    r"(?<!\d)(19[7-9]\d|20[0-3]\d)[-_.]?(\d\d)[-_.]?(\d\d)(?:[-_T ]| at )?"
-    r"(\d\d)[-_.:h]?(\d\d)(?:[-_.:m]?(\d\d)(?:[.,]?\d{3,9})?)?(?!\d)(Z\b)?"
-)
+_SLACK = SECOND // 1000  # Offsets are written to the millisecond.
+_LATE = SECOND // 5  # A seek that lands this far on has passed over frames.
+_STREAM_TIMEOUT = 10.0
 _MISSING_END = 2 * SECOND  # A file that stops this far before its stated end was cut short.
 
 
@@ -38,10 +36,18 @@ class VideoInfo:
     created: datetime | None
 
 
+def _open(source: Path | str) -> Any:
+    if isinstance(source, Path):
+        return open_media_file(source)
+    if "://" in source:  # Over UDP, a lost packet smears the picture.
+        return open_media(source, timeout=_STREAM_TIMEOUT, options={"rtsp_flags": "prefer_tcp"})
+    return open_media(source, format="v4l2")
+
+
 @contextmanager
-def _opened(path: Path) -> Iterator[tuple[Any, Any]]:
+def _opened(source: Path | str) -> Iterator[tuple[Any, Any]]:
     try:
-        with open_media_file(path) as container:
+        with _open(source) as container:
             if not container.streams.video or not container.streams.video[0].codec_context:
                 raise InputError("it has no video track that can be decoded")
             stream = container.streams.video[0]
@@ -74,16 +80,6 @@ def video_info(path: Path) -> VideoInfo:
     return VideoInfo(duration, None)
 
 
-def time_in_name(name: str) -> datetime | None:
-    """Find a time like 20260310_140500 or 2026-03-10T14-05. Only a closing Z gives it a zone."""
-    for found in _NAMED_TIME.finditer(name):
-        year, month, day, hour, minute, second = (int(part or 0) for part in found.groups()[:6])
-        with suppress(ValueError):
-            zone = timezone.utc if found[7] else None
-            return datetime(year, month, day, hour, minute, second, tzinfo=zone)
-    return None
-
-
 def _upright(frame: Any) -> Pixels:
     pixels = frame.to_ndarray(format="rgb24")
     return np.ascontiguousarray(np.rot90(pixels, round(frame.rotation / 90)))
@@ -98,12 +94,13 @@ def _decoded(container: Any, stream: Any) -> Iterator[Any]:
             yield None
 
 
-def read_frames(path: Path) -> Iterator[Frame]:
+def read_frames(source: Path | str) -> Iterator[TimedPixels]:
     """Give each frame's nanoseconds from the first, and a function that converts it to RGB.
 
-    A damaged or shortened file gives the frames that it still has, and then raises `InputError`.
+    A string is a stream's URL or a webcam's device. A damaged or shortened file gives the frames
+    that it still has, and then raises `InputError`.
     """
-    with _opened(path) as (container, stream):
+    with _opened(source) as (container, stream):
         step = int(SECOND / (stream.average_rate or stream.guessed_rate or 25))
         first, offset, good, damaged = None, -step, 0, 0
         for frame in _decoded(container, stream):
@@ -126,3 +123,31 @@ def read_frames(path: Path) -> Iterator[Frame]:
             raise InputError(f"it is cut short after {offset / SECOND:.1f} s")
         if damaged:
             raise InputError(f"{damaged} of its frames are damaged; the others were read")
+
+
+def video_length(path: Path) -> int:
+    """Give a video's length, reading it through if its header does not say."""
+    return video_info(path).duration or 1 + max(at for at, _ in read_frames(path))
+
+
+def frame_at(path: Path, offset: int) -> tuple[int, Pixels]:
+    """Give a video's first frame at or after an offset, or its last, with its own offset."""
+    with _opened(path) as (container, stream), suppress(av.FFmpegError):
+        first, tick = stream.start_time or 0, stream.time_base * SECOND
+        wanted = first + int((offset - _SLACK) / tick)
+        container.seek(wanted, stream=stream)
+        found = None
+        for frame in container.decode(stream):
+            if frame.pts is None or (not found and (frame.pts - wanted) * tick >= _LATE):
+                found = None
+                break
+            found = frame
+            if frame.pts >= wanted:
+                break
+        if found:
+            return int((found.pts - first) * tick), _upright(found)
+    # Some containers have no index to seek by, or land too late.
+    for last in read_frames(path):
+        if last[0] >= offset - _SLACK:
+            break
+    return last[0], last[1]()

@@ -1,0 +1,54 @@
+"""What this package itself keeps in an observation's `extra`. Any other key is its user's.
+
+The keys and their spelling are stored, so they never change.
+"""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from egomas_ros.records import Observation
+from egomas_ros.times import SECOND, from_seconds
+
+FROM_ODOMETRY = {"pose": "odometry"}  # Its pose holds for one run of the robot only.
+FROM_CUES = {"source": "egolife"}  # It was joined from a data set's subtitles.
+
+
+@dataclass(frozen=True)
+class Origin:
+    """The video, or the bag's `topic`, that `egomas ingest` made an observation from."""
+
+    KEY = "fingerprint"  # No other observation has it.
+
+    file: Path
+    fingerprint: str
+    topic: str = ""
+    offset: int = 0  # Into a video. It is stored in seconds, to the millisecond.
+    # Where areas or privacy had a say in the keyframes: a digest of those settings, and the
+    # time since which no frame had been private.
+    selection: str = ""
+    open_since: int = 0
+
+    def extra(self) -> dict[str, str]:
+        """Write it."""
+        within = {"topic": self.topic} if self.topic else {"offset": f"{self.offset / SECOND:.3f}"}
+        if self.selection:
+            within |= {"selection": self.selection, "open_since": str(self.open_since)}
+        return {"file": str(self.file), self.KEY: self.fingerprint, **within}
+
+    @classmethod
+    def of(cls, seen: Observation) -> Origin | None:
+        """Read it, if it is there and whole. A log may put anything in `extra`."""
+        extra = seen.extra
+        with suppress(KeyError, ValueError, OverflowError):
+            return cls(
+                Path(extra["file"]),
+                extra[cls.KEY],
+                extra.get("topic", ""),
+                0 if "topic" in extra else from_seconds(float(extra["offset"])),
+                extra.get("selection", ""),
+                int(extra.get("open_since", 0)),
+            )
+        return None

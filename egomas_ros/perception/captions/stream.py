@@ -1,0 +1,109 @@
+"""One camera's way from frames to observations: the same for a live robot and a recording."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+
+from egomas_ros.errors import InputError
+from egomas_ros.models.interfaces import Captioner
+from egomas_ros.perception.captions.builder import ObservationBuilder, describe
+from egomas_ros.perception.captions.keyframes import Keyframe, KeyframePicker
+from egomas_ros.perception.images import Frame
+from egomas_ros.perception.privacy import PrivacyGate
+from egomas_ros.records import Observation
+from egomas_ros.settings.robots import CaptionerSettings
+
+_MOST_HELD = 32  # A recording's keyframes that wait for a batch to fill.
+
+
+class CameraStream:
+    """Places each frame, keeps private ones out before they are decoded, and picks keyframes.
+
+    Whoever has the keyframes captioned gives them to `builder`, in order.
+    """
+
+    def __init__(
+        self,
+        agent: str,
+        gate: PrivacyGate,
+        settings: CaptionerSettings,
+        *,
+        model: str,
+        window: int,
+        on_frame: Callable[[Frame], None] = lambda frame: None,
+    ) -> None:
+        """`window` is the memory's, in nanoseconds. `on_frame` gets each frame that is let in."""
+        self.gate, self.settings, self._on_frame = gate, settings, on_frame
+        self.picker = KeyframePicker(settings)
+        self.builder = ObservationBuilder(agent, model, window, gate.locator.own)
+        self.good = self.bad = 0
+        self.private: Counter[str] = Counter()  # The frames kept out, by reason.
+        self.problem = ""  # Why the last frame could not be decoded.
+
+    def offer(self, frame: Frame) -> list[Keyframe]:
+        """Take any frame, and give the keyframes that it settles. Few frames are decoded."""
+        if not self.picker.wants(frame.stamp):
+            return []
+        pose, place = self.gate.locator.at(frame.stamp)
+        if reason := self.gate.reason(frame.stamp, place):
+            self.private[reason] += 1
+            return self.picker.restart()
+        frame = replace(frame, pose=pose, place=place or "")
+        try:
+            found = self.picker.offer(frame)
+        except InputError as error:
+            self.bad, self.problem = self.bad + 1, str(error)
+            return []
+        self.good, self.problem = self.good + 1, ""
+        self._on_frame(frame)
+        return found
+
+
+def caption_keyframes(
+    keyframes: Iterable[Keyframe],
+    stream: CameraStream,
+    model: Captioner,
+    recall: Callable[[int], str] = lambda stamp: "",
+) -> Iterator[tuple[Observation, int]]:
+    """Caption a recording's keyframes, waiting for the model where a live robot would not.
+
+    Each observation comes once, at its full length, with the time since which the camera had
+    gone unbroken. `recall` gives the caption that an earlier run stored for a stamp.
+    """
+    growing, since = None, 0
+    for batch in _batches(keyframes, stream.settings.batch):
+        texts = _recalled(batch, [recall(k.stamp) for k in batch], model, stream.settings)
+        for keyframe, text in zip(batch, texts, strict=True):
+            seen = stream.builder.observe(keyframe, text)
+            if growing and not (seen and seen.revision):
+                yield growing, since
+            growing, since = seen, keyframe.stamp if keyframe.link == "fresh" else since
+    if growing:
+        yield growing, since
+
+
+def _recalled(
+    batch: list[Keyframe], stored: list[str], model: Captioner, settings: CaptionerSettings
+) -> list[str]:
+    # A batch is asked whole or not at all, since int8 makes a caption depend on its neighbours.
+    written = stored if all(stored) else describe(batch, model, settings)
+    for keyframe, text in zip(batch, stored, strict=True):
+        if text and not keyframe.clip:
+            keyframe.scene.text = text
+    return [
+        old or (new if keyframe.clip else keyframe.scene.text)
+        for keyframe, old, new in zip(batch, stored, written, strict=True)
+    ]
+
+
+def _batches(keyframes: Iterable[Keyframe], size: int) -> Iterator[list[Keyframe]]:
+    batch: list[Keyframe] = []
+    for keyframe in keyframes:
+        batch.append(keyframe)
+        if len({k.scene for k in batch if k.needs_model}) >= size or len(batch) >= _MOST_HELD:
+            yield batch
+            batch = []
+    if batch:
+        yield batch

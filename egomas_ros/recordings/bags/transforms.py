@@ -1,0 +1,102 @@
+"""Reads from a bag's TF where one frame was within another."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import astuple
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.spatial.transform import Rotation
+
+from egomas_ros.errors import InputError
+from egomas_ros.messages import read_time, read_transform
+from egomas_ros.perception.location import SPACING, PoseTrack
+from egomas_ros.recordings.bags.reader import Bag, Topic, deserialize
+from egomas_ros.records import Pose
+from egomas_ros.times import SECOND
+
+_SLOW_REACH = 10 * SECOND  # As long as tf2 remembers. A localiser corrects odometry only so often.
+
+Chain = list[tuple[str, PoseTrack]]  # From a frame towards the root: each parent, and the link.
+
+
+def _transforms(bag: Bag, topics: Sequence[Topic]) -> Iterator[tuple[str, int | None, Pose]]:
+    """Give each child frame, the time unless it is static, and its pose in its parent."""
+    with suppress(InputError):  # Past the damage there is no pose. The cameras report it.
+        for topic, recorded, data in bag.messages(topics):
+            is_static = topic.name.endswith("tf_static")
+            for one in deserialize(data, topic.type).transforms:
+                stamp = None if is_static else read_time(one.header.stamp) or recorded
+                pose = read_transform(one.header.frame_id, one.transform)
+                yield one.child_frame_id.lstrip("/"), stamp, pose
+
+
+def _ancestry(frame: str, parents: dict[str, str]) -> list[str]:
+    line = [frame]
+    while (parent := parents.get(line[-1])) and parent not in line:
+        line.append(parent)
+    return line
+
+
+def _matrix(chain: Chain, stamp: int) -> NDArray[np.float64] | None:
+    whole = np.eye(4)
+    for parent, link in chain:
+        if not (pose := link.at(stamp)) or pose.frame_id != parent:
+            return None
+        numbers, step = astuple(pose)[1:], np.eye(4)
+        step[:3, :3], step[:3, 3] = Rotation.from_quat(numbers[3:]).as_matrix(), numbers[:3]
+        whole = step @ whole
+    return whole
+
+
+class _TfTrack(PoseTrack):
+    """Joins two frames through their nearest common ancestor."""
+
+    def __init__(self, frame: str, fixed: Chain, moving: Chain) -> None:
+        super().__init__()
+        self._frame, self._fixed, self._moving = frame, fixed, moving
+
+    def at(self, stamp: int) -> Pose | None:
+        fixed, moving = _matrix(self._fixed, stamp), _matrix(self._moving, stamp)
+        if fixed is None or moving is None:
+            return None
+        found = np.linalg.inv(fixed) @ moving
+        turn = Rotation.from_matrix(found[:3, :3]).as_quat()
+        return Pose(self._frame, *map(float, (*found[:3, 3], *turn)))
+
+
+def _lines(bag: Bag, topics: Sequence[Topic], frames: Sequence[str]) -> list[list[str]]:
+    """Give each frame's line up to their common ancestor, or none if they have none."""
+    parents: dict[str, str] = {}
+    for child, _, pose in _transforms(bag, topics):
+        if child not in parents:
+            parents[child] = pose.frame_id
+            fixed, moving = (_ancestry(frame, parents) for frame in frames)
+            if common := next((frame for frame in moving if frame in fixed), None):
+                return [line[: line.index(common) + 1] for line in (fixed, moving)]
+    return []
+
+
+def read_tf(bag: Bag, topics: Sequence[Topic], fixed: str, moving: str) -> PoseTrack | None:
+    """Give the track of `moving` within `fixed`, or None if nothing joins the two."""
+    # Finding the links first spares keeping every joint of the robot.
+    if not (lines := _lines(bag, topics, (fixed, moving))):
+        return None
+    links = {child: PoseTrack(kept=sys.maxsize) for line in lines for child in line[:-1]}
+    last: dict[str, int] = {}
+    for child, stamp, pose in _transforms(bag, topics):
+        if child in links and stamp is None:
+            links[child].holds = True
+            links[child].add(0, pose)
+        elif child in links and stamp and abs(stamp - last.get(child, 0)) >= SPACING:
+            last[child] = stamp
+            links[child].add(stamp, pose)
+    # The first link that moves is the robot's own motion, which is soon out of date.
+    for child in [child for child in (*lines[1][:-1], *lines[0][:-1]) if child in last][1:]:
+        links[child].reach = _SLOW_REACH
+    chains = ([(up, links[child]) for child, up in pairwise(line)] for line in lines)
+    return _TfTrack(fixed, *chains)

@@ -1,0 +1,68 @@
+"""What earlier ingests stored of a recording, so that reading it again doubles nothing."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
+
+from egomas_ros.extras import Origin
+from egomas_ros.perception.captions.keyframes import LONGEST_BREAK
+from egomas_ros.records import Observation, Scope
+from egomas_ros.times import MINUTE
+
+_SLICE = 10 * MINUTE  # Of the memory, read at once.
+
+
+class EarlierIngests:
+    """One camera's. `agents` is its agent, and then the names that it may have had before.
+
+    Keyframes that were chosen as they are now come out the same, so their captions are recalled.
+    Any others have other times or names, and so other ids: their stretch is not read again.
+    """
+
+    def __init__(
+        self,
+        stored: Callable[[Scope], Iterable[Observation]],
+        origin: Origin,
+        agents: Sequence[str],
+        period: int,
+    ) -> None:
+        self.kept: dict[str, Observation] = {}  # The captions that stand for what was not read.
+        self._stored, self._origin, self._period = stored, origin, period
+        self._agents = tuple(agents)
+        self._covered = lru_cache(2)(self._stretches)
+
+    def _within(self, since: int, until: int, kind: str) -> list[tuple[Observation, bool]]:
+        """Give this camera's records, each with whether it was made as they are now."""
+        found, ours = [], self._origin
+        for old in self._stored(Scope(since, until, agents=self._agents, kinds=(kind,))):
+            origin = Origin.of(old)
+            if origin and (origin.fingerprint, origin.topic) == (ours.fingerprint, ours.topic):
+                alike = (old.agent, origin.selection) == (self._agents[0], ours.selection)
+                found.append((old, alike))
+        return found
+
+    def recall(self, stamp: int) -> str:
+        """Give the caption of a time. It costs no model call, and cannot come out otherwise."""
+        return next((old.text for old, _ in self._within(stamp, stamp, "caption")), "")
+
+    def has_speech(self, start: int) -> bool:
+        """Tell whether the utterance that begins then is written down."""
+        return any(old.start == start for old, _ in self._within(start, start, "speech"))
+
+    def covers(self, stamp: int) -> bool:
+        """Tell whether a frame lies among captions that were chosen otherwise."""
+        return any(since <= stamp <= until for since, until in self._covered(stamp // _SLICE))
+
+    def _stretches(self, number: int) -> list[tuple[int, int]]:
+        reach = LONGEST_BREAK * self._period
+        near = self._within(number * _SLICE - reach, (number + 1) * _SLICE + reach, "caption")
+        spans: list[tuple[int, int]] = []
+        for old in (old for old, alike in near if not alike):
+            self.kept[old.id] = old
+            since, until = old.start, old.end
+            if spans and since - spans[-1][1] <= reach:
+                since, until = spans[-1][0], max(spans.pop()[1], until)
+            spans.append((since, until))
+        # A keyframe stands for the period around it.
+        return [(since - self._period, until + self._period) for since, until in spans]

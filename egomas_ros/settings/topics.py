@@ -1,0 +1,59 @@
+"""Guesses from a topic's name which robot it belongs to, on a live domain and in a bag."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+
+NOTES = ("note", "notes")
+
+# Whole words where they are short, since `scamp`, `frontier` and `backhoe` are robots.
+_OF_A_CAMERA = re.compile(
+    r"camera|image|img|video|rgb|stereo|depth|thermal|fisheye|sensor|realsense|kinect|xtion"
+    r"|(cam|colou?r|mono|monocular)(?![a-z])|(?<![a-z])(astra|zed[mx]*|oakd?|d4\d\d[fi]*)(?![a-z])"
+    r"|^(front|back|rear|left|right|top|bottom|head|hand|wrist)(left|right)?(?![a-z])",
+    re.IGNORECASE,
+)
+_OF_A_ROBOT = re.compile(r"bot(?![a-z])|rover|drone|^(uav|ugv|amr|agv|agent|tb|r)_?\d", re.I)
+_NOT_ITS_POSE = re.compile(r"goal|initial|target|clicked|setpoint|waypoint|dock|marker")
+
+
+def folder_of(topic: str) -> str:
+    """Give what comes before a topic's own name."""
+    return topic.removesuffix("/compressed").rpartition("/")[0]
+
+
+def is_own_pose(name: str) -> bool:
+    """Tell a robot's pose from a goal or a landmark, by the topic's name."""
+    return not _NOT_ITS_POSE.search(name)
+
+
+def _before_the_camera(folder: str) -> list[str]:
+    names: list[str] = []
+    for name in filter(None, folder.split("/")):
+        if _OF_A_ROBOT.search(name):
+            return [*names, name]
+        if _OF_A_CAMERA.search(name):
+            break
+        names.append(name)
+    return names
+
+
+def robot_namespace(topic: str, poses: Iterable[str] = (), *, sure: bool = False) -> str:
+    """Give `/spot` for `/spot/camera/image`, and nothing for `/camera/color/image_raw`.
+
+    A robot is where one of the `poses` topics is, or else before the camera's own names. Where
+    nobody will check the guess it must be `sure`: in `/dvs/image_raw`, `dvs` may be the camera.
+    """
+    folder = folder_of(topic)
+    names = _before_the_camera(folder)
+    guess = "".join(f"/{name}" for name in names)
+    homes = [folder_of(pose) for pose in poses if is_own_pose(pose)]
+    if sure:  # Some cameras have a pose of their own.
+        homes = [home for home in homes if len(home) <= len(guess)]
+    if around := [home for home in homes if home and topic.startswith(f"{home}/")]:
+        return max(around, key=len)
+    if not (sure and names) or _OF_A_ROBOT.search(names[-1]):
+        return guess
+    is_text = topic.rpartition("/")[2] in (*NOTES, "observations")
+    return f"/{names[0]}" if is_text or "/" in folder.strip("/") else ""
