@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
+
+from egomas_ros.errors import InputError
 
 if TYPE_CHECKING:
     from egomas_ros.memory.writer import MemoryWriter
@@ -29,7 +30,6 @@ Until = Annotated[str, typer.Option(metavar="TIME", help="Up to this ISO 8601 ti
 
 def open_existing(path: Path, team: Team, verb: str) -> MemoryWriter:
     """Take a memory's lock, without making a memory, or changing its calendar."""
-    from egomas_ros.errors import InputError
     from egomas_ros.memory.writer import MemoryWriter
 
     if not path.is_file():
@@ -38,11 +38,3 @@ def open_existing(path: Path, team: Team, verb: str) -> MemoryWriter:
     memory = team.memory.model_copy(update={"window": None})
     team = team.model_copy(update=as_it_is | {"memory": memory})
     return MemoryWriter(path, team, holder=f"egomas {verb}", index_now=False)
-
-
-def memory_id(path: Path) -> str:
-    """Give the id that tells a memory from any other."""
-    from egomas_ros.memory.reader import Memory
-
-    with closing(Memory(path)) as memory:
-        return str(memory.setting("id"))

@@ -79,7 +79,6 @@ def _count(path: Path, team: Team, order: Order) -> int:
 
 def _in_the_file(path: Path, team: Team, order: Order) -> tuple[Removed, Sequence[str]]:
     from egomas_ros.cli._progress import progress
-    from egomas_ros.memory import tombstones
     from egomas_ros.memory.events.from_words import WordEvents
     from egomas_ros.memory.removal import forget
     from egomas_ros.recordings.ingesting import build_events
@@ -97,23 +96,26 @@ def _in_the_file(path: Path, team: Team, order: Order) -> tuple[Removed, Sequenc
         for name in sorted(builders - {WordEvents.name}) if removed.events else ():
             hint = f"egomas rebuild --missing --events {name}"
             print(f"A model's events of those windows are gone; run `{hint}`.", file=sys.stderr)
-        listed = [robot.name for robot in team.robots]
-        return removed, tombstones.waiting_for(writer.memory.db.conn, listed)
+        return removed, writer.memory.yet_to_forget([robot.name for robot in team.robots])
 
 
 def _through_the_node(path: Path | None, team: Team, order: Order) -> tuple[Removed, Sequence[str]]:
     from egomas_ros.memory.lock import holder_of
+    from egomas_ros.memory.reader import Memory
     from egomas_ros.nodes.client.team import TeamClient, forget
 
-    where = f"there is no memory at {team.memory_file}"
+    where, memory_id = f"there is no memory at {team.memory_file}", ""
     if path:
         holder = holder_of(path)
         where = f"{path} is being written by {holder}"
-        if (node := holder.removeprefix("the memory node ")) == holder:
+        if holder.namespace is not None:
+            team = team.model_copy(update={"namespace": holder.namespace})
+        elif holder.process:  # An unknown writer may be the team's node, so that one is tried.
             raise InputError(f"{where}; try again when that has ended")
-        team = team.model_copy(update={"namespace": node.rpartition("/")[0]})
+        with closing(Memory(path)) as memory:
+            memory_id = memory.setting("id")
     try:
         with TeamClient(team) as client:
-            return forget(client, order, shared.memory_id(path) if path else "")
+            return forget(client, order, memory_id)
     except UnavailableError as error:
         raise UnavailableError(f"{where}, and {error}") from error

@@ -126,8 +126,8 @@ def observations(
     newest_first: bool = False,
 ) -> shapes.Page:
     """List observations by time, with their text clipped."""
-    found = selection.observations(limit, offset, newest_first=newest_first)
-    return shapes.page(selection.memory, selection.count, found, selection.terms)
+    found = selection.observations.page(limit, offset, newest_first=newest_first)
+    return shapes.page(selection.memory, selection.observations.count(), found, selection.terms)
 
 
 @api.get("/lookup")

@@ -2,28 +2,21 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Sequence
 from functools import cached_property, reduce
-from typing import Any
 
 import numpy as np
 
 from egomas_ros.console.source import Source
 from egomas_ros.errors import InputError
-from egomas_ros.memory import rows
 from egomas_ros.memory.index.search import term
-from egomas_ros.records import Observation, Scope
+from egomas_ros.memory.selection import SelectedObservations
+from egomas_ros.records import Scope
 from egomas_ros.text import words
 from egomas_ros.times import DAY
 
 LONGEST_SPAN = 32 * DAY
 MOST_TERMS = 12
-
-
-def among(column: str) -> str:
-    """Give the SQL test that a column is in a JSON list."""
-    return f"{column} IN (SELECT value FROM json_each(?))"
 
 
 class Selection:
@@ -67,35 +60,7 @@ class Selection:
         return [int(change) for change in reduce(np.intersect1d, each)]
 
     @cached_property
-    def _where(self) -> tuple[str, list[object]]:
-        scope = self.scope
-        longest = self.memory.db.execute("SELECT max(longest) FROM agents").fetchone()[0] or 0
-        tests = ['start BETWEEN ? AND ? AND "end" >= ?']
-        values: list[object] = [scope.since - longest, scope.until, scope.since]
-        for column, allowed in (("agent", scope.agents), ("place", scope.places)):
-            if allowed:
-                tests.append(among(column))
-                values.append(json.dumps(allowed))
-        if self.terms:
-            tests.append(among("change"))
-            values.append(json.dumps(self._changes_with_words()))
-        return " AND ".join(tests), values
-
-    def select(self, columns: str, rest: str = "") -> list[Any]:
-        """Query the matching observations. Both pieces of SQL are ours, never a user's."""
-        where, values = self._where
-        sql = f"SELECT {columns} FROM observations WHERE {where} {rest}"
-        return self.memory.db.execute(sql, values).fetchall()
-
-    @cached_property
-    def count(self) -> int:
-        """How many match."""
-        return int(self.select("count(*)")[0][0])
-
-    def observations(
-        self, limit: int, offset: int = 0, *, newest_first: bool = False
-    ) -> list[Observation]:
-        """Give a page of them, by time."""
-        order = "start DESC" if newest_first else "start"
-        rest = f"ORDER BY {order}, agent, id LIMIT {limit:d} OFFSET {offset:d}"
-        return list(map(rows.read_observation, self.select(rows.OBSERVATION_COLUMNS, rest)))
+    def observations(self) -> SelectedObservations:
+        """Those that match."""
+        changes = self._changes_with_words() if self.terms else None
+        return SelectedObservations(self.memory, self.scope, changes)

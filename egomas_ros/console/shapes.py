@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, fields, replace
 
 from egomas_ros.answering.citing import cite
 from egomas_ros.answering.inquiry import Hit
-from egomas_ros.console.selection import among
 from egomas_ros.memory.reader import Memory
 from egomas_ros.records import Event, Evidence, Observation
 from egomas_ros.times import Calendar
@@ -45,19 +43,13 @@ def happening(event: Event, calendar: Calendar) -> Happening:
     return replace(same, start=calendar.iso(event.start), end=calendar.iso(event.end))
 
 
-def pictured(memory: Memory, ids: Sequence[str]) -> list[str]:
-    """Name those of these observations that have a thumbnail."""
-    found = memory.db.execute(f"SELECT id FROM thumbnails WHERE {among('id')}", [json.dumps(ids)])
-    return [key for (key,) in found]
-
-
 def page(
     memory: Memory, total: int, found: Sequence[Observation], terms: Collection[str] = ()
 ) -> Page:
     """Clip observations around some search terms, as an answer's evidence is."""
     calendar = memory.calendar
     cited = [cite(Hit(observation), terms, calendar) for observation in found]
-    return Page(total, cited, pictured(memory, [observation.id for observation in found]))
+    return Page(total, cited, memory.with_thumbnails(seen.id for seen in found))
 
 
 def whole(memory: Memory, ids: Sequence[str]) -> Page:

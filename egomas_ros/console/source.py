@@ -52,5 +52,4 @@ class Source:
 
     def builder(self) -> str:
         """Name the events to show: a model's if it has written any, else those in own words."""
-        sql = "SELECT 1 FROM events WHERE builder = ? LIMIT 1"
-        return EVENTS.name if self.memory.db.execute(sql, [EVENTS.name]).fetchone() else WORDS
+        return EVENTS.name if self.memory.has_events(EVENTS.name) else WORDS

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-import json
 from dataclasses import dataclass, field, replace
 
 from egomas_ros.answering.citing import shorten
-from egomas_ros.console.selection import Selection, among
+from egomas_ros.console.selection import Selection
 from egomas_ros.console.shapes import Happening, happening
 from egomas_ros.memory.gaps import find_gaps
 from egomas_ros.memory.index.search import all_of, term
+from egomas_ros.memory.selection import most_seen_by_bin
 from egomas_ros.records import Gap, Scope
 
 MOST_MARKS = 600  # More than this are given as counts alone.
@@ -50,57 +50,30 @@ class Timeline:
     gaps: tuple[Gap, ...]
 
 
-def _bin(scope: Scope, bins: int, column: str) -> str:
-    """Give the SQL for the bin that a time falls in."""
-    step = -((scope.since - scope.until) // bins)
-    return f"max(0, min({bins - 1:d}, ({column} - {scope.since:d}) / {step:d}))"
-
-
 def _lanes(selection: Selection, bins: int) -> tuple[int, list[Lane]]:
     scope, iso = selection.scope, selection.calendar.iso
     names = [agent.name for agent in selection.memory.agents()]
     lanes = {n: Lane(n, [0] * bins) for n in names if not scope.agents or n in scope.agents}
-    first, last = _bin(scope, bins, "start"), _bin(scope, bins, 'max("end")')
     total = 0
-    for agent, at, until, count in selection.select(
-        f"agent, {first} AS bin, {last}, count(*)", "GROUP BY agent, bin ORDER BY bin"
-    ):
+    for agent, at, until, count in selection.observations.by_bin(bins):
         # A robot may have joined since the names were read.
         counts = lanes.setdefault(agent, Lane(agent, [0] * bins)).counts
         counts[at : until + 1] = [count] + [1] * (until - at)
         total += count
-    for seen in selection.observations(MOST_MARKS) if total <= MOST_MARKS else ():
+    for seen in selection.observations.page(MOST_MARKS) if total <= MOST_MARKS else ():
         mark = Mark(seen.id, iso(seen.start), iso(seen.end), seen.kind, shorten(seen.text, 160))
         lanes.setdefault(seen.agent, Lane(seen.agent, [0] * bins)).marks.append(mark)
     return total, list(lanes.values())
 
 
 def _events(selection: Selection, slots: int) -> list[Happening]:
-    scope, memory, builder = selection.scope, selection.memory, selection.source.builder()
-    tests = ['builder = ? AND window_start <= ? AND start <= ? AND "end" >= ?']
-    values: list[object] = [builder, scope.until, scope.until, scope.since]
-    # An event ends with its last observation, so older windows need not be read.
-    tests.append("window_start >= ? - (SELECT max(longest) FROM agents)")
-    values.append(scope.since - memory.window)
-    if scope.agents:
-        tests.append(f"EXISTS (SELECT 1 FROM json_each(agents) AS a WHERE {among('a.value')})")
-        values.append(json.dumps(scope.agents))
-    if scope.places:
-        tests.append(among('"where"'))
-        values.append(json.dumps(scope.places))
+    scope, builder, ids = selection.scope, selection.source.builder(), None
     if selection.terms:
         query, span = all_of([term(t) for t in selection.terms]), Scope(scope.since, scope.until)
         found = selection.source.search().events(query, span, _MOST_EVENTS_SEARCHED, builder)
-        tests.append(among("id"))
-        values.append(json.dumps([event.id for event, _ in found]))
-    # Beside max(), SQLite takes a plain column from the row that has the maximum.
-    best = memory.db.execute(
-        "SELECT change, max(json_array_length(agents) * 1000 + json_array_length(observation_ids)) "
-        f"FROM events WHERE {' AND '.join(tests)} GROUP BY {_bin(scope, slots, 'start')}",
-        values,
-    )
-    events = memory.events_at(change for change, _ in best).values()
-    return [happening(e, selection.calendar) for e in sorted(events, key=lambda e: e.start)]
+        ids = [event.id for event, _ in found]
+    events = most_seen_by_bin(selection.memory, builder, scope, slots, ids)
+    return [happening(event, selection.calendar) for event in events]
 
 
 def gaps(selection: Selection) -> tuple[Gap, ...]:

@@ -60,7 +60,7 @@ def _removed(memory: Memory, scope: Scope) -> Iterator[_Found]:
     if 0 < scope.since < expired_before:
         yield "everyone", scope.since, expired_before, "the records have expired"
     since = max(scope.since or memory.span()[0], expired_before)
-    for stone in tombstones.within(memory.db.conn, since, scope.until):
+    for stone in memory.forgotten(since, scope.until):
         if not stone.kinds:
             which = "some" if stone.places else "the"
             for agent in stone.agents or ("everyone",):

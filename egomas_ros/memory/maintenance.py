@@ -10,7 +10,7 @@ from collections.abc import Callable
 from concurrent.futures import Future
 
 from egomas_ros.errors import EgomasError
-from egomas_ros.memory.events.building import EventBuilder, build_window, stale_windows
+from egomas_ros.memory.events.building import EventBuilder, build_window
 from egomas_ros.memory.events.windows import WindowCloser
 from egomas_ros.memory.reader import WORDS
 from egomas_ros.memory.removal import forget
@@ -71,7 +71,7 @@ class Maintenance:
             self._stop.wait(_AFTER_FAILURE if self.problems[name] else rest)
 
     def _stale(self, *, retry: bool = False) -> dict[int, int]:
-        return stale_windows(self._writer.memory, self._builder.name, retry=retry)
+        return self._writer.memory.stale_windows(self._builder.name, retry=retry)
 
     def open_windows(self) -> int:
         """Count the windows whose events are missing or out of date."""
@@ -123,19 +123,19 @@ class Maintenance:
 
     def forget(self, scope: Scope, now: int) -> Future[Removed]:
         """Queue a scope. The result comes when the memory's files are clear of it."""
-        work: Future[Removed] = Future()
-        self._orders.append((scope, now, work))
-        return work
+        removal: Future[Removed] = Future()
+        self._orders.append((scope, now, removal))
+        return removal
 
     def _remove(self) -> None:
         while self._orders:
-            scope, now, work = self._orders.popleft()
+            scope, now, removal = self._orders.popleft()
             try:
                 removed = forget.remove(self._writer, scope, now)
                 forget.scrub(self._writer)
-                work.set_result(removed)
+                removal.set_result(removed)
             except Exception as error:
-                work.set_exception(error)
+                removal.set_exception(error)
         if forget.scrub_is_due(self._writer.memory):
             forget.scrub(self._writer)
         if self._settings.keep_days or self._settings.keep_gb:

@@ -54,7 +54,7 @@ class Memory:
 
     @property
     def db(self) -> Database:
-        """This thread's connection."""
+        """This thread's connection. For this package's own modules."""
         if not hasattr(self._local, "db"):
             self._local.db = open_to_read(self.path)
         db: Database = self._local.db
@@ -119,9 +119,7 @@ class Memory:
 
     def count_in(self, scope: Scope) -> int:
         """Count the observations in a scope."""
-        tests, values = rows.scope_tests(scope, self.longest())
-        count: int = self._value(f"SELECT count(*) FROM observations WHERE {tests}", *values)
-        return count
+        return self.db.table("observations").count_where(*rows.scope_tests(scope, self.longest()))
 
     def count_events(self) -> dict[str, int]:
         """Count the events of each builder."""
@@ -140,9 +138,8 @@ class Memory:
 
     def count_windows(self, scope: Scope) -> int:
         """Count the windows in a scope's span that hold anything."""
-        sql = "SELECT count(*) FROM windows WHERE start > ? AND start <= ?"
-        count: int = self._value(sql, scope.since - self.window, scope.until)
-        return count
+        span = [scope.since - self.window, scope.until]
+        return self.db.table("windows").count_where("start > ? AND start <= ?", span)
 
     def observations(
         self, scope: Scope = EVERYTHING, *, limit: int = -1, newest_first: bool = False
@@ -155,9 +152,7 @@ class Memory:
         return map(rows.read_observation, cursor)
 
     def _by(self, table: str, columns: str, key: str, wanted: Iterable[object]) -> Iterator[Any]:
-        sql = (
-            f"SELECT {key}, {columns} FROM {table} WHERE {key} IN (SELECT value FROM json_each(?))"
-        )
+        sql = f"SELECT {key}, {columns} FROM {table} WHERE {rows.among(key)}"
         return iter(self.db.execute(sql, [json.dumps(list(wanted))]))
 
     def get(self, ids: Sequence[str]) -> list[Observation]:
@@ -184,38 +179,22 @@ class Memory:
         row = self.db.execute(f"{sql} LIMIT 1", [agent, frame]).fetchone()
         return rows.read_observation(row) if row else None
 
-    def forgotten(self, since: int = 0, until: int = LATEST) -> list[Scope]:
-        """List the forgotten scopes that overlap a span."""
-        return tombstones.within(self.db.conn, since, until)
+    def thumbnail(self, observation_id: str) -> bytes:
+        """Give an observation's JPEG thumbnail, or no bytes."""
+        return self._value("SELECT jpeg FROM thumbnails WHERE id = ?", observation_id) or b""
 
-    def last_removal(self) -> int:
-        """Give a number that rises whenever records are forgotten or expire. It starts at zero."""
-        return self.setting(tombstones.LAST_REMOVAL) or 0
-
-    def stale_windows(self, builder: str, *, retry: bool = False) -> dict[int, int]:
-        """Map each window whose events are missing or out of date to its last change, by time."""
-        sql = """
-            SELECT w.start, w.change FROM windows AS w
-            LEFT JOIN builds AS b ON b.builder = ? AND b.window_start = w.start
-            WHERE b.change IS NULL OR b.change < w.change OR (? AND b.provisional) ORDER BY w.start
-        """
-        return dict(self.db.execute(sql, [builder, retry]))
-
-    def build_state(self, builder: str) -> BuildState:
-        """Count the windows that a builder has done, and has yet to do."""
-        sql = """SELECT count(*), count(*) FILTER (WHERE builder = :builder),
-                        count(*) FILTER (WHERE builder = :builder AND provisional) FROM builds"""
-        total, built, provisional = self.db.execute(sql, {"builder": builder}).fetchone()
-        return BuildState(built, provisional, len(self.stale_windows(builder)), total - built)
+    def with_thumbnails(self, ids: Iterable[str]) -> list[str]:
+        """Name those of these observations that have a thumbnail."""
+        return [row[0] for row in self._by("thumbnails", "id", "id", ids)]
 
     def events_at(self, changes: Iterable[int]) -> dict[int, Event]:
         """Look up index hits. One whose window was rebuilt since is left out."""
         found = self._by("events", rows.EVENT_COLUMNS, "change", changes)
         return {row[0]: rows.read_event(row[1:]) for row in found}
 
-    def thumbnail(self, observation_id: str) -> bytes:
-        """Give an observation's JPEG thumbnail, or no bytes."""
-        return self._value("SELECT jpeg FROM thumbnails WHERE id = ?", observation_id) or b""
+    def has_events(self, builder: str) -> bool:
+        """Tell whether a builder has made any event."""
+        return bool(self._value("SELECT 1 FROM events WHERE builder = ? LIMIT 1", builder))
 
     def events(self, builder: str = WORDS, scope: Scope = EVERYTHING) -> Iterator[Event]:
         """Stream one builder's events by time, leaving out any that `event_in_scope` refuses."""
@@ -238,3 +217,36 @@ class Memory:
         return not event.model and all(
             source.start <= scope.until for source in self.get(event.observation_ids)
         )
+
+    def stale_windows(self, builder: str, *, retry: bool = False) -> dict[int, int]:
+        """Map each window whose events are missing or out of date to its last change, by time."""
+        sql = """
+            SELECT w.start, w.change FROM windows AS w
+            LEFT JOIN builds AS b ON b.builder = ? AND b.window_start = w.start
+            WHERE b.change IS NULL OR b.change < w.change OR (? AND b.provisional) ORDER BY w.start
+        """
+        return dict(self.db.execute(sql, [builder, retry]))
+
+    def build_state(self, builder: str) -> BuildState:
+        """Count the windows that a builder has done, and has yet to do."""
+        sql = """SELECT count(*), count(*) FILTER (WHERE builder = :builder),
+                        count(*) FILTER (WHERE builder = :builder AND provisional) FROM builds"""
+        total, built, provisional = self.db.execute(sql, {"builder": builder}).fetchone()
+        return BuildState(built, provisional, len(self.stale_windows(builder)), total - built)
+
+    def built_until(self, builder: str) -> int:
+        """Give the end of the last window that a builder has done, or zero."""
+        last = self._value("SELECT max(window_start) FROM builds WHERE builder = ?", builder)
+        return 0 if last is None else int(last) + self.window
+
+    def forgotten(self, since: int = 0, until: int = LATEST) -> list[Scope]:
+        """List the forgotten scopes that overlap a span."""
+        return tombstones.within(self.db.conn, since, until)
+
+    def last_removal(self) -> int:
+        """Give a number that rises whenever records are forgotten or expire. It starts at zero."""
+        return self.setting(tombstones.LAST_REMOVAL) or 0
+
+    def yet_to_forget(self, listed: Sequence[str] = ()) -> list[str]:
+        """Name the robots, heard or only `listed`, that have not confirmed all their tombstones."""
+        return tombstones.waiting_for(self.db.conn, listed)

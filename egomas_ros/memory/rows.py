@@ -52,6 +52,11 @@ def read_event(row: Sequence[Any]) -> Event:
     return Event(*values)
 
 
+def among(column: str) -> str:
+    """Give the SQL test that a column is in a JSON list."""
+    return f"{column} IN (SELECT value FROM json_each(?))"
+
+
 def scope_tests(scope: Scope, longest: int) -> tuple[str, list[object]]:
     """Give `Scope.holds` as SQL and its values, for observations that last `longest` at most."""
     tests = ['start BETWEEN ? AND ? AND "end" >= ?']

@@ -33,9 +33,18 @@ DEFAULT_WINDOW = 600
 class MemoryWriter:
     """Holds a memory's lock until closed. `memory` reads what it commits. Thread-safe."""
 
-    def __init__(self, path: Path, team: Team, *, holder: str, index_now: bool = True) -> None:
+    def __init__(
+        self,
+        path: Path,
+        team: Team,
+        *,
+        holder: str,
+        namespace: str | None = None,
+        index_now: bool = True,
+    ) -> None:
         """Open or create `path`. `holder` names this writer to others that find it locked.
 
+        A memory node gives its ROS `namespace`, where those others can call it.
         Without `index_now`, an index that is behind or lost waits for `sync_index`.
         """
         if path.is_dir():
@@ -46,7 +55,7 @@ class MemoryWriter:
         self.is_occupied = False
         self._guard, self._site = threading.Lock(), Site(team.areas, team.privacy)
         with ExitStack() as opened:
-            opened.callback(WriteLock(path, holder).release)
+            opened.callback(WriteLock(path, holder, namespace).release)
             first_values: dict[str, object] = {
                 "id": uuid.uuid4().hex,
                 "time_zone": team.time_zone or machine_zone(),

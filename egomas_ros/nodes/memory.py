@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 import threading
 import time
-from concurrent.futures import Future as QuestionContext
+from concurrent import futures
 from contextlib import suppress
 from dataclasses import replace
 from datetime import date
@@ -15,7 +15,6 @@ from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.task import Future
 
 from egomas_ros.errors import InputError, UnavailableError
-from egomas_ros.memory import tombstones
 from egomas_ros.memory.clocks import ClockMonitor
 from egomas_ros.memory.events.builders import make_builder
 from egomas_ros.memory.events.windows import WindowCloser
@@ -34,8 +33,10 @@ from egomas_ros.times import find_zone
 
 logger = logging.getLogger(__name__)
 
-
-MOST_WAITING = 8
+MOST_WAITING = 8  # Orders to forget.
+_LINGER = 0.5  # Seconds. Robots stopped by the same Ctrl-C have a last batch and heartbeat.
+_PROBLEM_LASTS = 3.0
+_MOST_BEATS = 10_000  # Held while they cannot be written.
 
 
 class ForgetService:
@@ -43,7 +44,7 @@ class ForgetService:
 
     def __init__(self, node: TeamNode, memory: Memory, maintenance: Maintenance) -> None:
         self._node, self._memory, self._maintenance = node, memory, maintenance
-        self._open: dict[QuestionContext[Removed], Any] = {}
+        self._open: dict[futures.Future[Removed], Any] = {}
         service, group = ros.interface("egomas_ros/srv/Forget"), ReentrantCallbackGroup()
         node.create_service(service, ros.FORGET, self._serve, callback_group=group)
 
@@ -58,7 +59,7 @@ class ForgetService:
         response.status = "forgotten"
         response.observations, response.events = removed.observations, removed.events
         listed = [robot.name for robot in self._node.team.robots]
-        response.waiting_for = tombstones.waiting_for(self._memory.db.conn, listed)
+        response.waiting_for = self._memory.yet_to_forget(listed)
         return response
 
     async def _forget(self, request: Any) -> Removed:
@@ -68,20 +69,16 @@ class ForgetService:
             raise InputError(f"the memory node in reach holds another memory, {self._memory.path}")
         order = Order(request.agents, request.places, request.since, request.until)
         now = self._node.now() or self._memory.span()[1]
-        work = self._maintenance.forget(scope_of(order, self._memory, self._node.team, now), now)
-        self._open[work] = Future(executor=self._node.executor)
-        await self._open[work]
-        return work.result()
+        scope = scope_of(order, self._memory, self._node.team, now)
+        removal = self._maintenance.forget(scope, now)
+        self._open[removal] = Future(executor=self._node.executor)
+        await self._open[removal]
+        return removal.result()
 
     def tick(self) -> None:
-        """Let the callbacks whose work is done reply."""
-        for work in [work for work in self._open if work.done()]:
-            self._open.pop(work).set_result(None)
-
-
-_LINGER = 0.5  # Seconds. Robots stopped by the same Ctrl-C have a last batch and heartbeat.
-_PROBLEM_LASTS = 3.0
-_MOST_BEATS = 10_000  # Held while they cannot be written.
+        """Let the callbacks whose removal is done reply."""
+        for removal in [one for one in self._open if one.done()]:
+            self._open.pop(removal).set_result(None)
 
 
 def _tombstone_message(key: str, scope: Scope) -> Any:
@@ -98,7 +95,9 @@ class MemoryNode(TeamNode):
         team = setup.team
         builder = make_builder(team.memory.events, Models(team.models))
         holder = f"the memory node {ros.join(setup.namespace, setup.name)}"
-        self._writer = MemoryWriter(team.memory_file, team, holder=holder, index_now=False)
+        self._writer = MemoryWriter(
+            team.memory_file, team, holder=holder, namespace=setup.namespace, index_now=False
+        )
         memory = self._writer.memory
         self._closer, self._clocks = WindowCloser(memory.window, team.memory.grace), ClockMonitor()
         for agent in memory.agents():  # Or the first robot to be heard would close every window.

@@ -20,11 +20,11 @@ _FIRST_YEAR = 2025
 
 def disk_is_short(free: int, subject: str, where: str) -> Finding | None:
     """Report a disk that is full or nearly so."""
+    if free >= LOW:
+        return None
     remedy = "Free some space, move data_dir, or set limits under `memory` and `frames`."
     message = f"only {free / 1e6:,.0f} MB are free {where}"
-    return (
-        Finding("fail" if free < FULL else "warn", subject, message, remedy) if free < LOW else None
-    )
+    return Finding("fail" if free < FULL else "warn", subject, message, remedy)
 
 
 def _disk(folder: Path) -> Finding:
@@ -51,7 +51,9 @@ def _memory(file: Path) -> Finding:
 
 def check(team: Team, *, base: bool) -> Iterator[Finding]:
     """Check the folders that this machine writes."""
-    folders = [team.data_dir.expanduser(), *[team.memory_file.parent] * base]
+    folders = [team.data_dir.expanduser()]
+    if base:
+        folders.append(team.memory_file.parent)
     yield from map(_disk, dict.fromkeys(folder.absolute() for folder in folders))
     if base:
         yield _memory(team.memory_file)

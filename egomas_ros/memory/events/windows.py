@@ -34,7 +34,7 @@ class WindowCloser:
             self._heard[beat.agent] = (beat, self._steady())
 
     def closed(self, stale: Mapping[int, int]) -> list[int]:
-        """Pick the windows to build now from the result of `events.stale_windows`."""
+        """Pick the windows to build now from the result of `Memory.stale_windows`."""
         now = self._steady()
         with self._guard:
             heard = list(self._heard.values())

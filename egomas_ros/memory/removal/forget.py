@@ -58,7 +58,7 @@ def _resolve(what: str, typed: Sequence[str], known: Iterable[str]) -> tuple[str
 
 def read_order(order: Order, memory: Memory, team: Team) -> Scope:
     """Give what an order names, or raise `InputError`."""
-    earlier = tombstones.within(memory.db.conn, 0, LATEST)
+    earlier = memory.forgotten()
     names = [*(agent.name for agent in memory.agents()), *(robot.name for robot in team.robots)]
     agents = _resolve("agent", order.agents, [*names, *(a for s in earlier for a in s.agents)])
     names = [*memory.places(), *team.privacy.areas, *(area.name for area in team.areas)]

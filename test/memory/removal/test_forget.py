@@ -11,7 +11,6 @@ import pytest
 from support.memories import at, files_with, found, merge, seen, writing
 
 from egomas_ros.errors import InputError, UnavailableError
-from egomas_ros.memory import tombstones
 from egomas_ros.memory.events.building import build_window
 from egomas_ros.memory.events.from_words import WordEvents
 from egomas_ros.memory.gaps import find_gaps
@@ -168,10 +167,10 @@ def test_robots_get_each_tombstone_until_they_confirm_it(writer):
     stones = writer.tombstones_for("Bo", "one of another memory")
     assert [(s.places, s.agents) for s in stones.values()] == [(("Ward",), ()), ((), ("Bo",))]
     assert len(writer.tombstones_for("ada", "")) == 1
-    assert tombstones.waiting_for(writer.memory.db.conn) == ["Bo", "ada"]
+    assert writer.memory.yet_to_forget() == ["Bo", "ada"]
     assert writer.tombstones_for("Bo", list(stones)[-1]) == {}
-    assert tombstones.waiting_for(writer.memory.db.conn) == ["ada"]
-    assert tombstones.waiting_for(writer.memory.db.conn, ["Bo", "ada", "cy"]) == ["ada", "cy"]
+    assert writer.memory.yet_to_forget() == ["ada"]
+    assert writer.memory.yet_to_forget(["Bo", "ada", "cy"]) == ["ada", "cy"]
 
 
 def test_a_forgotten_robot_is_off_the_team_until_it_is_heard_again(writer):
@@ -179,7 +178,7 @@ def test_a_forgotten_robot_is_off_the_team_until_it_is_heard_again(writer):
     writer.hear([beat := Heartbeat("Bo", "r", at(0), "recording")])
     forget(writer, agents=["Bo"])
     assert (writer.memory.agents(), find_gaps(writer.memory, Scope(NOW, at(200_000)))) == ([], ())
-    assert tombstones.waiting_for(writer.memory.db.conn) == ["Bo"]
+    assert writer.memory.yet_to_forget() == ["Bo"]
     writer.hear([beat])
     assert [agent.name for agent in writer.memory.agents()] == ["Bo"]
 
@@ -230,4 +229,4 @@ def test_retention_does_not_make_a_robot_forget_everything_again(writer):
         expire(writer, MemorySettings(keep_days=1), at(86_400 + horizon))
         ((last, stone),) = writer.tombstones_for("ada", last).items()
         assert stone == Scope(0, at(horizon) - 1)
-    assert len(tombstones.within(writer.memory.db.conn, 0, NOW)) == 3
+    assert len(writer.memory.forgotten(0, NOW)) == 3

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cache
 
 from egomas_ros.answering.plan import Plan
 from egomas_ros.answering.timeline.context import QuestionContext
 from egomas_ros.answering.timeline.matching.literal import Mention
 from egomas_ros.answering.timeline.operations.outcome import Outcome, hits_of, quoted, setting
-from egomas_ros.memory.index.search import rarity, term
-from egomas_ros.records import FIRST_HAND, Scope
+from egomas_ros.memory.index.highlights import Candidate, Highlights
+from egomas_ros.records import FIRST_HAND, Observation, Scope
 from egomas_ros.text import words
 from egomas_ros.times import Calendar
 
@@ -30,6 +29,15 @@ def _in_brief(told: Sequence[Mention], calendar: Calendar) -> str:
     return f"{'; '.join(parts)}."
 
 
+def _candidates(seen: Sequence[Observation], plan: Plan) -> Iterator[Candidate[Mention]]:
+    """Offer each record's first sentences. Asked what an agent did, its own acts count double."""
+    for one in seen:
+        for sentence in words.sentences(one.text)[:3]:
+            weight = 2 if plan.target.role == "did" and sentence.startswith("I ") else 1
+            mention = Mention(one, sentence)
+            yield Candidate(mention, sentence, one.start, (one.agent,), one.id, weight)
+
+
 def recap(context: QuestionContext, plan: Plan) -> Outcome:
     """Tell the span's most unusual records, no two alike, in time order."""
     allowed = plan.scope.agents
@@ -45,27 +53,7 @@ def recap(context: QuestionContext, plan: Plan) -> Outcome:
     if len(seen) == _MOST_READ:
         context.note(f"Only the span's last {_MOST_READ} records were read.")
     past = Scope(until=scope.until, agents=allowed)
-    size = context.search.count(None, past)
-
-    @cache
-    def surprise(value: str) -> float:
-        context.inquiry.check()
-        return rarity(context.search.count(term(value), past), size)
-
-    left = [(Mention(o, s), set(words.terms(s))) for o in seen for s in words.sentences(o.text)[:3]]
-    told: list[Mention] = []
-    known: set[str] = set()
-
-    def worth(entry: tuple[Mention, set[str]]) -> float:
-        mention, terms = entry
-        own = plan.target.role == "did" and mention.sentence.startswith("I ")
-        repeats = sum(m.observation.agent == mention.observation.agent for m in told)
-        return sum(map(surprise, terms - known)) / (len(terms) + 3) * (1 + own) * 0.95**repeats
-
-    while left and len(told) < _TOLD and worth(best := max(left, key=worth)):
-        told.append(best[0])
-        known |= best[1]
-        left = [entry for entry in left if entry[0].observation is not best[0].observation]
-    told.sort(key=lambda m: m.observation.start)
+    highlights = Highlights(context.search, past, context.inquiry.check)
+    told = highlights.choose(_candidates(seen, plan), _TOLD)
     context.note(f"These stand out most among {len(seen)} record(s).")
     return Outcome(_in_brief(told, context.calendar), hits_of(told), 0.7) if told else Outcome()

@@ -1,0 +1,127 @@
+"""Pages through a selection of a memory's records, and sums it up without reading them all."""
+
+from __future__ import annotations
+
+import json
+import sqlite3
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from egomas_ros.memory import rows
+from egomas_ros.memory.reader import Memory
+from egomas_ros.records import Event, Observation, Scope
+
+
+class BinCount(NamedTuple):
+    """How many of an agent's observations start in the bin `first`, and the last bin they reach."""
+
+    agent: str
+    first: int
+    last: int
+    observations: int
+
+
+class PlaceCount(NamedTuple):
+    """How many observations an agent made in a place, and the span that they cover."""
+
+    agent: str
+    place: str
+    observations: int
+    since: int
+    until: int
+
+
+def _bin(scope: Scope, bins: int, column: str) -> str:
+    """Give the SQL for the bin that a time falls in."""
+    step = -((scope.since - scope.until) // bins)
+    return f"max(0, min({bins - 1:d}, ({column} - {scope.since:d}) / {step:d}))"
+
+
+class SelectedObservations:
+    """The observations in a scope. `changes`, which the index gives, narrows them further."""
+
+    def __init__(self, memory: Memory, scope: Scope, changes: Sequence[int] | None = None) -> None:
+        self._memory, self._scope = memory, scope
+        self._tests, self._values = rows.scope_tests(scope, memory.longest())
+        if changes is not None:
+            self._tests += f" AND {rows.among('change')}"
+            self._values.append(json.dumps(changes))
+
+    def _select(self, columns: str, rest: str) -> sqlite3.Cursor:
+        sql = f"SELECT {columns} FROM observations WHERE {self._tests} {rest}"
+        return self._memory.db.execute(sql, self._values)
+
+    def _read(self, rest: str) -> list[Observation]:
+        return list(map(rows.read_observation, self._select(rows.OBSERVATION_COLUMNS, rest)))
+
+    def count(self) -> int:
+        """Count them."""
+        return self._memory.db.table("observations").count_where(self._tests, self._values)
+
+    def page(self, limit: int, offset: int = 0, *, newest_first: bool = False) -> list[Observation]:
+        """Give some of them, by time."""
+        order = "start DESC" if newest_first else "start"
+        return self._read(f"ORDER BY {order}, agent, id LIMIT {limit:d} OFFSET {offset:d}")
+
+    def with_poses(self, about: int) -> list[Observation]:
+        """Give those that have a pose by time, thinned out to about so many."""
+        posed = "AND pose IS NOT NULL"
+        (count,) = self._select("count(*)", posed).fetchone()
+        if not count:
+            return []
+        # Robots take turns, so plain multiples could all belong to one of them.
+        every = -(-count // about)
+        return self._read(f"{posed} AND (change * 2654435761 >> 16) % {every:d} = 0 ORDER BY start")
+
+    def by_bin(self, bins: int) -> list[BinCount]:
+        """Count each agent's in equal parts of the span, earliest first."""
+        first, last = _bin(self._scope, bins, "start"), _bin(self._scope, bins, 'max("end")')
+        columns = f"agent, {first} AS bin, {last}, count(*)"
+        return list(map(BinCount._make, self._select(columns, "GROUP BY agent, bin ORDER BY bin")))
+
+    def by_place(self) -> list[PlaceCount]:
+        """Count each agent's in each place."""
+        columns = 'agent, place, count(*), min(start), max("end")'
+        return list(map(PlaceCount._make, self._select(columns, "GROUP BY agent, place")))
+
+
+def _event_filters(scope: Scope, ids: Sequence[str] | None = None) -> tuple[str, list[str]]:
+    """Give SQL for a scope's agents and places. Any one of an event's agents will do."""
+    allowed = {
+        f"EXISTS (SELECT 1 FROM json_each(agents) AS a WHERE {rows.among('a.value')})": (
+            scope.agents or None
+        ),
+        rows.among('"where"'): scope.places or None,
+        rows.among("id"): ids,
+    }
+    tests = {test: json.dumps(names) for test, names in allowed.items() if names is not None}
+    return "".join(f" AND {test}" for test in tests), list(tests.values())
+
+
+def most_seen_by_bin(
+    memory: Memory, builder: str, scope: Scope, bins: int, ids: Sequence[str] | None = None
+) -> list[Event]:
+    """Give the event that most agents saw in each equal part of a span, if only among `ids`."""
+    filters, values = _event_filters(scope, ids)
+    # An event ends with its last observation, so older windows need not be read.
+    oldest = scope.since - memory.window - memory.longest()
+    # Beside max(), SQLite takes a plain column from the row that has the maximum.
+    best = memory.db.execute(
+        "SELECT change, max(json_array_length(agents) * 1000 + json_array_length(observation_ids)) "
+        "FROM events WHERE builder = ? AND window_start BETWEEN ? AND ? "
+        f'AND start <= ? AND "end" >= ? {filters} GROUP BY {_bin(scope, bins, "start")}',
+        [builder, oldest, scope.until, scope.until, scope.since, *values],
+    )
+    return sorted(memory.events_at(change for change, _ in best).values(), key=lambda e: e.start)
+
+
+def most_seen(memory: Memory, builder: str, scope: Scope, most: int) -> tuple[int, list[Event]]:
+    """Count the events that start in a scope, and give those that most agents saw."""
+    filters, values = _event_filters(scope)
+    found = memory.db.execute(
+        "SELECT change FROM events WHERE builder = ? AND window_start > ? AND window_start <= ? "
+        f"AND start BETWEEN ? AND ? {filters} ORDER BY json_array_length(agents) DESC, id",
+        [builder, scope.since - memory.window, scope.until, scope.since, scope.until, *values],
+    )
+    changes = [change for (change,) in found]
+    return len(changes), list(memory.events_at(changes[:most]).values())
