@@ -5,13 +5,12 @@ from __future__ import annotations
 import importlib
 import logging
 import pkgutil
-import sqlite3
 import sys
 from typing import Any, NoReturn
 
 import typer
 
-from egomas_ros import cli
+from egomas_ros import cli, sqlite
 from egomas_ros.errors import EgomasError, InputError
 
 # Typer's own in new versions and click's in old ones, and it exports neither.
@@ -45,7 +44,8 @@ def _misuse(error: Any) -> str:
     message = error.format_message()
     if "extra argument" in message:
         message += ". Put quotes around text that has spaces"
-    message += "" if message.endswith((".", "?", "?)")) else "."
+    if not message.endswith((".", "?", "?)")):
+        message += "."
     return f"{message} See `{error.ctx.command_path if error.ctx else 'egomas'} --help`."
 
 
@@ -62,7 +62,7 @@ def main() -> None:
     except (EgomasError, OSError) as error:
         bad_path = (FileNotFoundError, IsADirectoryError, NotADirectoryError, PermissionError)
         _fail(str(error), 2 if isinstance(error, (InputError, *bad_path)) else 1)
-    except sqlite3.DatabaseError as error:
-        is_damage = type(error) is sqlite3.DatabaseError  # Its subclasses have other causes.
-        _fail(f"SQLite: {error}" + ". Restore the memory from a backup" * is_damage, 1)
+    except sqlite.Error as error:
+        remedy = ". Restore the memory from a backup" if sqlite.is_damage(error) else ""
+        _fail(f"SQLite: {error}{remedy}", 1)
     sys.exit(code or 0)

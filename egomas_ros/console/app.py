@@ -1,7 +1,6 @@
 """The JSON API, and the page's files."""
 
 import json
-import sqlite3
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import aclosing
@@ -13,6 +12,7 @@ from fastapi import Request as Call
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, StreamingResponse
 
+from egomas_ros import sqlite
 from egomas_ros.console import health, recap, shapes, timeline, tracks
 from egomas_ros.console.asking import Questions
 from egomas_ros.console.guard import COOKIE, Access, Guard
@@ -211,7 +211,7 @@ def make_app(source: Source, access: Access) -> FastAPI:
     app.state.source, app.state.access, app.state.questions = source, access, Questions(source)
     app.include_router(api)
     _add_page(app)
-    for kind in (EgomasError, RequestValidationError, sqlite3.Error, OSError):
+    for kind in (EgomasError, RequestValidationError, sqlite.Error, OSError):
         app.add_exception_handler(kind, _refuse)
     app.add_middleware(Guard, access=access)
     return app

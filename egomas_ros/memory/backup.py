@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import os
-import sqlite3
 import tempfile
 import uuid
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from egomas_ros.errors import InputError, UnavailableError
+from sqlite_utils import Database
+
+from egomas_ros import sqlite
+from egomas_ros.errors import InputError
 from egomas_ros.memory.reader import Memory
 
 
@@ -32,13 +34,13 @@ def back_up(memory: Memory, target: Path) -> None:
     """Write one file that is a memory itself. Its index is made by the first to write to it."""
     if (log := Path(f"{target}-wal")).exists() and not target.exists():
         raise InputError(f"{log} is left from another memory and would damage it; remove that")
-    with whole_or_not_at_all(target) as partial:
+    with whole_or_not_at_all(target) as partial, sqlite.failing_as(f"{target} cannot be written"):
         try:
             memory.db.execute("VACUUM INTO ?", [str(partial)])
-            with closing(sqlite3.connect(partial)) as copy, copy:
-                # With the same id, a restored copy could be taken to fit the other's index.
-                copy.execute("UPDATE meta SET value = ? WHERE key = 'id'", [uuid.uuid4().hex])
-        except sqlite3.Error as error:
-            if "malformed" in str(error):
+        except sqlite.Error as error:
+            if sqlite.is_damage(error):
                 raise InputError(f"{memory.path} is damaged, and is not copied: {error}") from error
-            raise UnavailableError(f"{target} cannot be written: {error}") from error
+            raise
+        with closing(Database(sqlite.connect(partial), execute_plugins=False)) as copy:
+            # With the same id, a restored copy could be taken to fit the other's index.
+            copy.table("meta").update("id", {"value": uuid.uuid4().hex})

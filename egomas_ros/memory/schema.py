@@ -2,19 +2,15 @@
 
 from __future__ import annotations
 
-import errno
-import sqlite3
-from contextlib import ExitStack, closing
 from pathlib import Path
 
 from sqlite_utils import Database
 
-from egomas_ros.errors import InputError, UnavailableError
+from egomas_ros import sqlite
+from egomas_ros.errors import InputError
+from egomas_ros.sqlite import is_disk_trouble as is_disk_trouble
 
-APPLICATION_ID = 0x45474F4D  # "EGOM"
-
-# Append only: a released migration never changes. The file's user_version counts those applied.
-MIGRATIONS = (
+_MIGRATIONS = (
     """
     CREATE TABLE meta (key TEXT PRIMARY KEY, value) WITHOUT ROWID;
     -- `change` rises with every insert and revision, and is never used twice.
@@ -66,85 +62,39 @@ MIGRATIONS = (
     """,
 )
 
-
-def is_disk_trouble(error: BaseException | None) -> bool:
-    """Tell whether a full or failing disk is behind an error."""
-    if isinstance(error, sqlite3.Error):
-        return "disk is full" in str(error) or "disk I/O" in str(error)
-    if isinstance(error, OSError):
-        return error.errno in (errno.ENOSPC, errno.EDQUOT)
-    return error is not None and is_disk_trouble(error.__cause__)
-
-
-def _connect(path: Path, mode: str) -> sqlite3.Connection:
-    uri = f"{path.resolve().as_uri()}?{mode}"
-    return sqlite3.connect(uri, uri=True, timeout=10, isolation_level=None, check_same_thread=False)
-
-
-def _version(connection: sqlite3.Connection, path: Path) -> int:
-    version: int = connection.execute("PRAGMA user_version").fetchone()[0]
-    ours = connection.execute("PRAGMA application_id").fetchone()[0] == APPLICATION_ID
-    if not ours and connection.execute("SELECT 1 FROM sqlite_master").fetchone():
-        raise InputError(f"{path} is a SQLite file, but not an egomas memory")
-    if version > len(MIGRATIONS):
-        raise InputError(
-            f"{path} has format {version}, and this egomas reads up to {len(MIGRATIONS)}; "
-            "upgrade egomas_ros"
-        )
-    return version
+FORMAT = sqlite.Format(
+    "an egomas memory",
+    0x45474F4D,  # "EGOM"
+    _MIGRATIONS,
+    pragmas=(
+        "journal_mode = WAL",
+        # A robot forgets what is acknowledged, so a commit must outlast a power cut.
+        "synchronous = FULL",
+        "secure_delete = ON",
+        # Ids fall all over their index, so a batch touches many pages.
+        "cache_size = -64000",
+        "wal_autocheckpoint = 8000",
+        "journal_size_limit = 64000000",
+    ),
+    auto_vacuum="INCREMENTAL",  # So that retention can give space back.
+    timeout=10,
+)
 
 
 def open_to_read(path: Path) -> Database:
     """Open a memory that exists, so that nothing can change it."""
     if not path.is_file():
         raise InputError(f"there is no memory at {path}; make one with `egomas ingest`")
-    try:
-        try:
-            connection = _connect(path, "mode=ro")
-            version = _version(connection, path)
-        except sqlite3.OperationalError:
-            # On a read-only disk SQLite cannot make its shared-memory file.
-            if Path(f"{path}-wal").exists():
-                raise
-            connection = _connect(path, "immutable=1")
-            version = _version(connection, path)
-    except sqlite3.Error as error:
-        raise InputError(f"{path} cannot be read as a memory: {error}") from error
-    if not version:
-        raise InputError(f"{path} is not set up yet; `egomas ingest` or a memory node does that")
-    if version < len(MIGRATIONS):
+    connection, version = sqlite.open_to_read(path, FORMAT)
+    if version == len(FORMAT.migrations):
+        return Database(connection, execute_plugins=False)
+    connection.close()
+    if version:
         raise InputError(f"{path} has the older format {version}; `egomas rebuild` upgrades it")
-    return Database(connection, execute_plugins=False)
+    raise InputError(f"{path} is not set up yet; `egomas ingest` or a memory node does that")
 
 
-def _prepare(connection: sqlite3.Connection, path: Path, first_values: dict[str, object]) -> None:
-    version = _version(connection, path)
-    if not version:  # It can only be chosen now, and lets retention give space back.
-        connection.execute("PRAGMA auto_vacuum = INCREMENTAL")
-    connection.execute("PRAGMA journal_mode = WAL")
-    # A robot forgets what is acknowledged, so a commit must outlast a power cut.
-    connection.execute("PRAGMA synchronous = FULL")
-    connection.execute("PRAGMA secure_delete = ON")
-    # Ids fall all over their index, so a batch touches many pages.
-    connection.execute("PRAGMA cache_size = -64000")
-    connection.execute("PRAGMA wal_autocheckpoint = 8000")
-    connection.execute("PRAGMA journal_size_limit = 64000000")
-    for number, script in enumerate(MIGRATIONS[version:], version + 1):
-        connection.executescript(f"BEGIN IMMEDIATE; {script}")
-        connection.executemany("INSERT OR IGNORE INTO meta VALUES (?, ?)", first_values.items())
-        connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
-        connection.execute(f"PRAGMA user_version = {number}")
-        connection.execute("COMMIT")
-
-
-def open_to_write(path: Path, first_values: dict[str, object]) -> Database:
+def open_to_write(path: Path, first_values: dict[str, object]) -> sqlite.File:
     """Open or create a memory and bring it up to date. The caller holds its lock."""
-    try:
-        with ExitStack() as on_failure:
-            connection = on_failure.enter_context(closing(_connect(path, "mode=rwc")))
-            _prepare(connection, path, first_values)
-            on_failure.pop_all()
-    except sqlite3.Error as error:
-        kind = UnavailableError if is_disk_trouble(error) else InputError
-        raise kind(f"{path} cannot be opened as a memory: {error}") from error
-    return Database(connection, execute_plugins=False)
+    sql = "INSERT OR IGNORE INTO meta VALUES (?, ?)"
+    return sqlite.File(path, FORMAT, fill=lambda db: db.executemany(sql, first_values.items()))

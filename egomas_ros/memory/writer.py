@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import json
 import sqlite3
-import threading
 import time
 import uuid
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
 
+from egomas_ros import sqlite
 from egomas_ros.errors import InputError, UnavailableError
 from egomas_ros.memory import rows, tombstones
 from egomas_ros.memory.gaps import note_gap
@@ -53,7 +53,7 @@ class MemoryWriter:
             find_zone(team.time_zone)
         path.parent.mkdir(parents=True, exist_ok=True)
         self.is_occupied = False
-        self._guard, self._site = threading.Lock(), Site(team.areas, team.privacy)
+        self._site = Site(team.areas, team.privacy)
         with ExitStack() as opened:
             opened.callback(WriteLock(path, holder, namespace).release)
             first_values: dict[str, object] = {
@@ -61,8 +61,8 @@ class MemoryWriter:
                 "time_zone": team.time_zone or machine_zone(),
                 "window": team.memory.window or DEFAULT_WINDOW,
             }
-            self._db = open_to_write(path, first_values)
-            opened.callback(self._db.close)
+            self._file = open_to_write(path, first_values)
+            opened.callback(self._file.close)
             self.memory = Memory(path)
             opened.callback(self.memory.close)
             self._apply(team)
@@ -110,29 +110,13 @@ class MemoryWriter:
         finally:
             self.is_occupied = False
 
-    @contextmanager
-    def _alone(self) -> Iterator[sqlite3.Connection]:
-        with self._guard:
-            try:
-                yield self._db.conn
-            except sqlite3.Error as error:
-                raise UnavailableError(f"{self.memory.path} cannot be written: {error}") from error
-
-    @contextmanager
-    def transaction(self) -> Iterator[sqlite3.Connection]:
+    def transaction(self) -> AbstractContextManager[sqlite3.Connection]:
         """Commit all that the block does, or nothing. For this package's own modules."""
-        with self._alone() as connection:
-            try:
-                connection.execute("BEGIN IMMEDIATE")
-                yield connection
-                connection.execute("COMMIT")
-            finally:
-                if connection.in_transaction:
-                    connection.execute("ROLLBACK")
+        return self._file.transaction()
 
     def compact(self, *, rewrite: bool) -> None:
         """Give free pages back. To `rewrite` the file also clears scraps of deleted rows."""
-        with self._alone() as connection:
+        with self._file.using() as connection:
             if not rewrite:
                 connection.executescript("PRAGMA incremental_vacuum; PRAGMA wal_checkpoint")
                 return
@@ -142,7 +126,7 @@ class MemoryWriter:
             self._clear_log(connection)
 
     def _clear_log(self, connection: sqlite3.Connection) -> None:
-        if connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+        if not sqlite.clear_log(connection):
             raise UnavailableError(
                 f"the records are removed, but a long read of {self.memory.path} keeps traces of "
                 "them in its files; try again when that has ended"

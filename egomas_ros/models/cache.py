@@ -4,31 +4,26 @@ from __future__ import annotations
 
 import hashlib
 import json
-import sqlite3
-import threading
+import weakref
 from collections.abc import Mapping, Sequence
-from contextlib import closing
 from dataclasses import astuple
 from pathlib import Path
 from typing import Any
 
-from egomas_ros.errors import InputError, UnavailableError
+from egomas_ros import sqlite
 from egomas_ros.models.interfaces import Generation, Generator, Pixels
 from egomas_ros.settings.models import ModelSettings
 
-APPLICATION_ID = 0x45474F52  # "EGOR"
-VERSION = 1
-
-_TABLE = f"""
-    BEGIN IMMEDIATE;
+_MIGRATIONS = (
+    # Two runs may make the file at once.
+    """
     CREATE TABLE IF NOT EXISTS replies (
         key TEXT PRIMARY KEY, text TEXT NOT NULL,
         prompt_tokens INTEGER NOT NULL, completion_tokens INTEGER NOT NULL
     );
-    PRAGMA application_id = {APPLICATION_ID};
-    PRAGMA user_version = {VERSION};
-    COMMIT;
-"""
+    """,
+)
+FORMAT = sqlite.Format("a reply cache", 0x45474F52, _MIGRATIONS)  # "EGOR"
 
 
 class CachedGenerator:
@@ -37,29 +32,10 @@ class CachedGenerator:
     def __init__(self, model: Generator, settings: ModelSettings, path: Path) -> None:
         self.name, self.path = model.name, path
         self.hits = self.misses = 0
-        self._model, self._guard = model, threading.Lock()
+        self._model = model
         self._identity = settings.model_dump(include={"name", "url", "thinking", "extra_body"})
-        try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            self._prepare()
-        except (OSError, sqlite3.Error) as error:
-            raise InputError(f"{path} cannot be used as a reply cache: {error}") from error
-
-    def _prepare(self) -> None:
-        with closing(sqlite3.connect(self.path, timeout=30, isolation_level=None)) as db:
-            marks = db.execute("SELECT * FROM pragma_application_id, pragma_user_version")
-            if marks.fetchone() == (APPLICATION_ID, VERSION):
-                return
-            if db.execute("SELECT 1 FROM sqlite_master").fetchone():
-                raise InputError(f"{self.path} is not a reply cache of this version of egomas")
-            db.executescript(_TABLE)
-
-    def _execute(self, sql: str, *values: object) -> Any:
-        try:
-            with closing(sqlite3.connect(self.path, timeout=30, isolation_level=None)) as db:
-                return db.execute(sql, values).fetchone()
-        except sqlite3.Error as error:
-            raise UnavailableError(f"the reply cache {self.path} failed: {error}") from error
+        self._file = sqlite.File(path, FORMAT, called=f"the reply cache {path}")
+        weakref.finalize(self, self._file.close)  # Nobody closes a generator.
 
     @property
     def context(self) -> int:
@@ -84,8 +60,8 @@ class CachedGenerator:
         pictures = [(i.shape, hashlib.sha256(i.tobytes()).hexdigest()) for i in images]
         asked = [self._identity, prompt, system, pictures, schema and dict(schema), max_tokens]
         key = hashlib.sha256(json.dumps(asked).encode()).hexdigest()
-        row = self._execute("SELECT * FROM replies WHERE key = ?", key)
-        with self._guard:
+        with self._file.using() as db:  # Which also guards the counts.
+            row = db.execute("SELECT * FROM replies WHERE key = ?", [key]).fetchone()
             self.hits, self.misses = self.hits + bool(row), self.misses + (not row)
         if row:
             return Generation(*row[1:])
@@ -97,5 +73,6 @@ class CachedGenerator:
             max_tokens=max_tokens,
             timeout=timeout,
         )
-        self._execute("INSERT OR REPLACE INTO replies VALUES (?, ?, ?, ?)", key, *astuple(reply))
+        with self._file.transaction() as db:
+            db.execute("INSERT OR REPLACE INTO replies VALUES (?, ?, ?, ?)", [key, *astuple(reply)])
         return reply

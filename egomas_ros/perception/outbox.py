@@ -8,20 +8,18 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import fields
 from pathlib import Path
-from typing import Any
 
 from filelock import FileLock, Timeout
 
+from egomas_ros import sqlite
 from egomas_ros.errors import InputError, UnavailableError
 from egomas_ros.records import MAX_BATCH, Observation, Pose, Scope
 from egomas_ros.settings.privacy import visits
 
-APPLICATION_ID = 0x45474F58  # "EGOX"
 BATCH_BYTES = 256_000  # One lost packet delays the whole batch, so it stays small.
 MOST_REJECTED = 10_000
 
-# Append only: a released migration never changes. The file's user_version counts those applied.
-MIGRATIONS = (
+_MIGRATIONS = (
     """
     CREATE TABLE waiting (
         number INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL, revision INTEGER NOT NULL,
@@ -35,6 +33,13 @@ MIGRATIONS = (
     );
     CREATE TABLE meta (key TEXT PRIMARY KEY, value) WITHOUT ROWID;
     """,
+)
+FORMAT = sqlite.Format(
+    "an outbox",
+    0x45474F58,  # "EGOX"
+    _MIGRATIONS,
+    pragmas=("journal_mode = WAL", "synchronous = FULL", "secure_delete = ON"),
+    timeout=5,
 )
 
 _SUPERSEDED = """SELECT number, thumbnail FROM waiting WHERE id = ? AND start = ? AND revision < ?
@@ -58,6 +63,12 @@ def _read(record: str, thumbnail: bytes) -> Observation:
     return Observation(**values, pose=Pose(**pose) if pose else None, thumbnail=thumbnail)
 
 
+def _inside(db: sqlite3.Connection, table: str, scopes: Sequence[Scope]) -> Batch:
+    rows = db.execute(f"SELECT number, record FROM {table}") if scopes else ()
+    kept = ((number, _read(record, b"")) for number, record in rows)
+    return {number: one for number, one in kept if any(s.holds(one) for s in scopes)}
+
+
 class Outbox:
     """A queue that outlasts a power cut. One process holds it, and one thread uses it."""
 
@@ -67,53 +78,29 @@ class Outbox:
         with ExitStack() as opened:
             try:
                 opened.enter_context(FileLock(f"{path}.lock", timeout=0))
-                self._db = sqlite3.connect(path, isolation_level=None)
-                opened.callback(self._db.close)
-                self._migrate()
-                self.backlog: int = self._db.execute("SELECT count(*) FROM waiting").fetchone()[0]
-                meta = dict(self._db.execute("SELECT key, value FROM meta"))
-                self.last_tombstone: str = meta.get("last_tombstone", "")
             except Timeout:
                 raise InputError(f"{path} is in use: a robot of this name is running") from None
-            except sqlite3.Error as error:
-                raise InputError(f"{path} cannot be opened as an outbox: {error}") from error
+            self._file = opened.enter_context(closing(sqlite.File(path, FORMAT)))
+            with self._file.using() as db, sqlite.failing_as(f"{path} cannot be read", InputError):
+                self.backlog: int = db.execute("SELECT count(*) FROM waiting").fetchone()[0]
+                meta = dict(db.execute("SELECT key, value FROM meta"))
+            self.last_tombstone: str = meta.get("last_tombstone", "")
             self._opened = opened.pop_all()
-
-    def _migrate(self) -> None:
-        db = self._db
-        version = db.execute("PRAGMA user_version").fetchone()[0]
-        ours = db.execute("PRAGMA application_id").fetchone()[0] == APPLICATION_ID
-        if not ours and db.execute("SELECT 1 FROM sqlite_master").fetchone():
-            raise InputError(f"{self.path} is a SQLite file, but not an outbox")
-        if version > len(MIGRATIONS):
-            raise InputError(f"{self.path} has the newer format {version}; upgrade egomas_ros")
-        for pragma in ("journal_mode = WAL", "synchronous = FULL", "secure_delete = ON"):
-            db.execute(f"PRAGMA {pragma}")
-        for number, script in enumerate(MIGRATIONS[version:], version + 1):
-            marks = f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {number};"
-            db.executescript(f"BEGIN IMMEDIATE; {script} {marks} COMMIT;")
 
     def close(self) -> None:
         """Let another process open it."""
         self._opened.close()
 
-    def _query(self, sql: str, *values: object) -> Iterator[Any]:
-        try:
-            with closing(self._db.execute(sql, values)) as cursor:
-                yield from cursor
-        except sqlite3.Error as error:
-            raise UnavailableError(f"{self.path} cannot be used: {error}") from error
-
     @contextmanager
     def _transaction(self) -> Iterator[sqlite3.Connection]:
+        """Take `backlog` back with what is rolled back."""
         backlog = self.backlog
         try:
-            with self._db:
-                self._db.execute("BEGIN IMMEDIATE")
-                yield self._db
-        except sqlite3.Error as error:
+            with self._file.transaction() as db:
+                yield db
+        except BaseException:
             self.backlog = backlog
-            raise UnavailableError(f"{self.path} cannot be written: {error}") from error
+            raise
 
     def put(self, observations: Iterable[Observation]) -> None:
         """Commit checked observations. A revision takes the place of those before it."""
@@ -133,11 +120,12 @@ class Outbox:
         sql = "SELECT number, record, thumbnail FROM waiting ORDER BY number LIMIT ?"
         found: Batch = {}
         size = 0
-        for number, record, thumbnail in self._query(sql, limit):
-            size += len(record) + len(thumbnail)
-            if found and size > BATCH_BYTES:
-                break
-            found[number] = _read(record, thumbnail)
+        with self._file.using() as db, closing(db.execute(sql, [limit])) as oldest:
+            for number, record, thumbnail in oldest:
+                size += len(record) + len(thumbnail)
+                if found and size > BATCH_BYTES:
+                    break
+                found[number] = _read(record, thumbnail)
         return found
 
     def acknowledge(self, batch: Batch, rejected: Mapping[str, str]) -> None:
@@ -153,35 +141,31 @@ class Outbox:
 
     def earliest(self) -> int | None:
         """Give the earliest start that is not acknowledged yet."""
-        start: int | None = next(self._query("SELECT min(start) FROM waiting"))[0]
+        with self._file.using() as db:
+            start: int | None = db.execute("SELECT min(start) FROM waiting").fetchone()[0]
         return start
 
     def rejected(self) -> list[tuple[Observation, str]]:
         """List what was set aside, with the reasons."""
-        rows = self._query("SELECT record, thumbnail, reason FROM rejected ORDER BY number")
-        return [(_read(record, thumbnail), reason) for record, thumbnail, reason in rows]
-
-    def _inside(self, table: str, scopes: Sequence[Scope]) -> dict[int, Observation]:
-        rows = self._query(f"SELECT number, record FROM {table}") if scopes else ()
-        kept = ((number, _read(record, b"")) for number, record in rows)
-        return {number: one for number, one in kept if any(s.holds(one) for s in scopes)}
+        with self._file.using() as db:
+            rows = db.execute("SELECT record, thumbnail, reason FROM rejected ORDER BY number")
+            return [(_read(record, thumbnail), reason) for record, thumbnail, reason in rows]
 
     def visits(self, scopes: Sequence[Scope]) -> list[Scope]:
         """Give the spans in which, by what waits here, an agent was in these scopes' places."""
-        there = self._inside("waiting", [scope for scope in scopes if scope.places])
+        with self._file.using() as db:
+            there = _inside(db, "waiting", [scope for scope in scopes if scope.places])
         return list(visits((o.agent, o.start, o.end) for o in there.values()))
 
     def forget(self, scopes: Sequence[Scope], last_tombstone: str) -> None:
         """Remove all that lies in any scope, leaving no trace, and note how far we have come."""
         with self._transaction() as db:
-            waiting = self._inside("waiting", scopes)
-            for table, found in (
-                ("waiting", waiting),
-                ("rejected", self._inside("rejected", scopes)),
-            ):
+            waiting, rejected = _inside(db, "waiting", scopes), _inside(db, "rejected", scopes)
+            for table, found in (("waiting", waiting), ("rejected", rejected)):
                 db.executemany(f"DELETE FROM {table} WHERE number = ?", [[n] for n in found])
             self.backlog -= len(waiting)
-        list(self._query("VACUUM"))  # Pages keep scraps of rows that were moved or acknowledged.
+        with self._file.using() as db:
+            db.execute("VACUUM")  # Pages keep scraps of rows that were moved or acknowledged.
         self.clear_log()
         with self._transaction() as db:
             db.execute("INSERT OR REPLACE INTO meta VALUES ('last_tombstone', ?)", [last_tombstone])
@@ -189,5 +173,6 @@ class Outbox:
 
     def clear_log(self) -> None:
         """Empty SQLite's log, which holds what was removed lately."""
-        if next(self._query("PRAGMA wal_checkpoint(TRUNCATE)"))[0]:
-            raise UnavailableError(f"another program is reading {self.path}")
+        with self._file.using() as db:
+            if not sqlite.clear_log(db):
+                raise UnavailableError(f"another program is reading {self.path}")

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import heapq
-import sqlite3
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
@@ -11,7 +10,8 @@ from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 
-from egomas_ros.errors import InputError, UnavailableError
+from egomas_ros import sqlite
+from egomas_ros.errors import InputError
 from egomas_ros.perception.images import shrink, to_jpeg
 from egomas_ros.recordings.bags import types
 from egomas_ros.recordings.bags.writer import (
@@ -65,11 +65,12 @@ class _Spool:
     """Sorts observations by agent and time on disk, since a log may be in any order."""
 
     def __init__(self, path: Path) -> None:
-        self._db = sqlite3.connect(path)
+        self._db = sqlite.connect(path)
         self._db.executescript(
             "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;"
             "CREATE TABLE spool (agent TEXT, start INTEGER, type TEXT, data BLOB);"
             "CREATE INDEX in_order ON spool (agent, start);"
+            "BEGIN;"  # Never committed, since the file is thrown away.
         )
 
     def fill(self, placed: Iterable[Placed], report: Report) -> None:
@@ -146,10 +147,11 @@ def _workshop(out: Path) -> Iterator[Path]:
     is_new = not out.exists()
     out.mkdir(parents=True, exist_ok=True)
     try:
-        with tempfile.TemporaryDirectory(prefix=".writing-", dir=out) as folder:
+        with (
+            sqlite.failing_as(f"{out} cannot be written"),
+            tempfile.TemporaryDirectory(prefix=".writing-", dir=out) as folder,
+        ):
             yield Path(folder)
-    except sqlite3.Error as error:
-        raise UnavailableError(f"{out} cannot be written: {error}") from error
     finally:
         if is_new:
             with suppress(OSError):

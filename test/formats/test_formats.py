@@ -44,9 +44,9 @@ def path(request, tmp_path):
 
 
 def test_every_format_has_its_file():
-    latest = {"memory": schema, "outbox": outbox, "frames": store}
-    versions = {kind: len(module.MIGRATIONS) for kind, module in latest.items()}
-    for kind, last in (versions | {"replies": cache.VERSION}).items():
+    stores = {"memory": schema, "outbox": outbox, "frames": store, "replies": cache}
+    for kind, module in stores.items():
+        last = len(module.FORMAT.migrations)
         assert all((HERE / f"{kind}-{n}.db.gz").exists() for n in range(1, last + 1))
 
 

@@ -1,5 +1,6 @@
 """Storing: repeats, revisions, counts, the lock, and files that must be left alone."""
 
+import os
 import sqlite3
 import tempfile
 from contextlib import closing
@@ -15,7 +16,7 @@ from support.memories import at, merge, seen, writing
 from egomas_ros.errors import InputError, UnavailableError
 from egomas_ros.memory import schema
 from egomas_ros.memory.events.building import stale_windows
-from egomas_ros.memory.lock import is_held
+from egomas_ros.memory.lock import Holder, holder_of, is_held
 from egomas_ros.memory.reader import Memory
 from egomas_ros.memory.writer import MemoryWriter
 from egomas_ros.records import Observation, Pose, Scope
@@ -152,6 +153,21 @@ def test_a_second_writer_is_told_of_the_first_under_any_name(tmp_path):
     writing(link).close()
 
 
+def test_a_node_is_told_by_its_namespace_and_not_by_its_name(tmp_path):
+    with MemoryWriter(path := tmp_path / "m.db", Team(), holder="a node", namespace="/a/b"):
+        assert holder_of(path) == Holder("a node", os.getpid(), "/a/b")
+    with MemoryWriter(path, Team(), holder="the memory node /a/memory"):
+        assert holder_of(path).namespace is None
+
+
+@pytest.mark.parametrize(
+    "note", ["the memory node /a/memory (process 7)", "7", '{"name": "cut', ""]
+)
+def test_a_note_that_is_not_data_still_names_the_writer(tmp_path, note):
+    (tmp_path / "m.db.writer").write_text(note)
+    assert holder_of(tmp_path / "m.db") == Holder(note or "another process")
+
+
 def newer(path):
     writing(path).close()
     with closing(sqlite3.connect(path)) as db:
@@ -184,11 +200,16 @@ def test_a_file_that_is_not_ours_is_refused_and_untouched(tmp_path, make, told):
 def test_a_migration_is_applied_whole_or_not_at_all(tmp_path, monkeypatch):
     with writing(path := tmp_path / "m.db") as writer:
         writer.add([seen(0)])
-    released = schema.MIGRATIONS
-    monkeypatch.setattr(schema, "MIGRATIONS", (*released, "CREATE TABLE more (a); NONSENSE;"))
+    released = schema.FORMAT
+
+    def migrate_by(script):
+        later = replace(released, migrations=(*released.migrations, script))
+        monkeypatch.setattr(schema, "FORMAT", later)
+
+    migrate_by("CREATE TABLE more (a); NONSENSE;")
     with pytest.raises(InputError, match="NONSENSE"):
         writing(path)
-    monkeypatch.setattr(schema, "MIGRATIONS", (*released, "CREATE TABLE more (a);"))
+    migrate_by("CREATE TABLE more (a);")
     with pytest.raises(InputError, match="older format"):
         Memory(path)
     writing(path).close()

@@ -126,6 +126,15 @@ def test_storing_outlasts_bad_input_a_full_disk_and_a_model_that_is_down(make_te
     assert team.stored(2) == [seen(0), seen(3)]
 
 
+def test_forget_reaches_a_node_whose_note_is_a_sentence(make_team, monkeypatch):
+    team = make_team()
+    team.start("memory")
+    storer(team)(seen(0), seen(5, agent="bo"))
+    file = team.settings.memory_file
+    file.with_name(f"{file.name}.writer").write_text("the memory node /memory (process 7)")
+    assert egomas(team, monkeypatch, "forget", "--agent", "bo").startswith("Forgot 1 observation")
+
+
 def test_a_robot_returns_with_a_days_backlog_and_forgets_what_it_must(make_team, monkeypatch):
     from egomas_ros.nodes.common import names as ros
 

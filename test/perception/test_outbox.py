@@ -73,12 +73,14 @@ def test_a_rejected_one_is_set_aside_with_the_reason(outbox):
 
 def test_a_full_disk_is_an_error_that_passes(outbox):
     outbox.put([seen(0)])
-    outbox._db.execute("PRAGMA max_page_count = 1")
+    with outbox._file.using() as db:
+        db.execute("PRAGMA max_page_count = 1")
     large = [seen(1), seen(2, thumbnail=bytes(30_000))]
     with pytest.raises(UnavailableError, match="disk is full"):
         outbox.put(large)
     assert outbox.backlog == len(outbox.batch()) == 1
-    outbox._db.execute("PRAGMA max_page_count = 1000")
+    with outbox._file.using() as db:
+        db.execute("PRAGMA max_page_count = 1000")
     outbox.put(large)
     assert outbox.backlog == 3
 

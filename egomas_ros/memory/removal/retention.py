@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from egomas_ros import sqlite
 from egomas_ros.memory import tombstones
 from egomas_ros.memory.reader import Memory
 from egomas_ros.memory.removal.delete import Removed, mark, remove_marked
@@ -16,10 +17,7 @@ _STILL_INDEXED = "expired_in_index"  # In `meta`: how many have expired since th
 
 def used_bytes(memory: Memory) -> int:
     """Give the size of the memory file without its free pages."""
-    sql = """SELECT (page_count - freelist_count) * page_size
-             FROM pragma_page_count, pragma_freelist_count, pragma_page_size"""
-    used: int = memory.db.execute(sql).fetchone()[0]
-    return used
+    return sqlite.used_bytes(memory.db.conn)
 
 
 def _next_horizon(memory: Memory, settings: MemorySettings, now: int) -> int:

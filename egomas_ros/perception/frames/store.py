@@ -4,26 +4,23 @@ from __future__ import annotations
 
 import json
 import sqlite3
-import threading
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import cv2
 import numpy as np
 
-from egomas_ros.errors import InputError, UnavailableError
+from egomas_ros import sqlite
+from egomas_ros.errors import UnavailableError
 from egomas_ros.looks import frame_id
 from egomas_ros.models.interfaces import Pixels, Vectors
 from egomas_ros.records import Pose, Scope
 from egomas_ros.times import LATEST
 
-APPLICATION_ID = 0x45474F46  # "EGOF"
 _LOG_BYTES = 1 << 20  # The write-ahead log is kept near this size.
 
-# Append only: a released migration never changes. The file's user_version counts those applied.
-MIGRATIONS = (
+_MIGRATIONS = (
     """
     -- `number` is the order of arrival, which a clock that jumps cannot disturb.
     CREATE TABLE frames (
@@ -37,6 +34,19 @@ MIGRATIONS = (
         scene TEXT NOT NULL, model TEXT NOT NULL, vector BLOB NOT NULL, PRIMARY KEY (scene, model)
     );
     """,
+)
+FORMAT = sqlite.Format(
+    "a frame store",
+    0x45474F46,  # "EGOF"
+    _MIGRATIONS,
+    pragmas=(
+        "journal_mode = WAL",
+        "synchronous = NORMAL",
+        "secure_delete = ON",
+        f"journal_size_limit = {_LOG_BYTES}",
+        f"wal_autocheckpoint = {_LOG_BYTES // 4096}",
+    ),
+    auto_vacuum="FULL",
 )
 
 _COLUMNS = "camera, stamp, scene, place, pose, run_id"
@@ -69,59 +79,19 @@ class FrameStore:
 
     def __init__(self, path: Path, quota: int) -> None:
         self.path, self._quota = path, quota
-        self._guard = threading.Lock()
-        try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            self._db = sqlite3.connect(path, 30, isolation_level=None, check_same_thread=False)
-            self._migrate()
-        except (OSError, sqlite3.Error) as error:
-            raise InputError(f"{path} cannot be opened as a frame store: {error}") from error
-        with self._transaction() as db:
+        self._file = sqlite.File(path, FORMAT, called=f"the frame store {path.name}")
+        with self._file.transaction() as db:
             self._trim(db)  # The quota may have been lowered.
-
-    def _migrate(self) -> None:
-        db = self._db
-        marks = db.execute("SELECT * FROM pragma_application_id, pragma_user_version")
-        application, version = marks.fetchone()
-        if application != APPLICATION_ID and db.execute("SELECT 1 FROM sqlite_master").fetchone():
-            raise InputError(f"{self.path} is a SQLite file, but not a frame store")
-        if version > len(MIGRATIONS):
-            raise InputError(f"{self.path} has the newer format {version}; upgrade egomas_ros")
-        db.executescript(
-            f"""PRAGMA auto_vacuum = FULL; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
-            PRAGMA secure_delete = ON; PRAGMA journal_size_limit = {_LOG_BYTES};
-            PRAGMA wal_autocheckpoint = {_LOG_BYTES // 4096};"""
-        )
-        if pending := "".join(MIGRATIONS[version:]):
-            db.executescript(
-                f"""BEGIN IMMEDIATE; {pending} PRAGMA application_id = {APPLICATION_ID};
-                PRAGMA user_version = {len(MIGRATIONS)}; COMMIT;"""
-            )
 
     def close(self) -> None:
         """Close the file. Later calls raise `UnavailableError`."""
-        with self._guard:
-            self._db.close()
-
-    @contextmanager
-    def _using(self) -> Iterator[sqlite3.Connection]:
-        try:
-            with self._guard:
-                yield self._db
-        except sqlite3.Error as error:
-            raise UnavailableError(f"the frame store {self.path.name} failed: {error}") from error
-
-    @contextmanager
-    def _transaction(self) -> Iterator[sqlite3.Connection]:
-        with self._using() as db, db:
-            db.execute("BEGIN IMMEDIATE")
-            yield db
+        self._file.close()
 
     def put(self, frame: Kept, jpeg: bytes) -> bool:
         """Keep a frame, and drop the oldest if they must make room. False if it was there."""
         pose = json.dumps(asdict(frame.pose)) if frame.pose else None
         row = [frame.camera, frame.stamp, frame.scene, frame.place, pose, frame.run_id]
-        with self._transaction() as db:
+        with self._file.transaction() as db:
             new = db.execute(f"INSERT OR IGNORE INTO frames ({_COLUMNS}) VALUES (?,?,?,?,?,?)", row)
             if new.rowcount:
                 db.execute("INSERT INTO pictures VALUES (?, ?)", [new.lastrowid, jpeg])
@@ -129,9 +99,7 @@ class FrameStore:
             return bool(new.rowcount)
 
     def _trim(self, db: sqlite3.Connection) -> None:
-        size = """SELECT (page_count - freelist_count) * page_size
-                  FROM pragma_page_count, pragma_freelist_count, pragma_page_size"""
-        while db.execute(size).fetchone()[0] > self._quota:
+        while sqlite.used_bytes(db) > self._quota:
             oldest = db.execute("SELECT number, scene FROM frames ORDER BY number LIMIT 1")
             if not (row := oldest.fetchone()):
                 return
@@ -145,34 +113,34 @@ class FrameStore:
         among = f"AND place IN ({', '.join('?' * len(scope.places))})" if scope.places else ""
         doomed = f"frames WHERE stamp BETWEEN ? AND ? {among}"
         values = [scope.since, scope.until, *scope.places]
-        with self._transaction() as db:
+        with self._file.transaction() as db:
             db.execute(f"DELETE FROM vectors WHERE scene IN (SELECT scene FROM {doomed})", values)
             db.execute(
                 f"DELETE FROM pictures WHERE number IN (SELECT number FROM {doomed})", values
             )
             count = db.execute(f"DELETE FROM {doomed}", values).rowcount
-        with self._using() as db:
-            if db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+        with self._file.using() as db:
+            if not sqlite.clear_log(db):
                 raise UnavailableError(f"another process is reading {self.path}; forget again")
         return count
 
     def frames(self, since: int = 0, until: int = LATEST) -> list[Kept]:
         """List a span's frames by time."""
         sql = f"SELECT {_COLUMNS} FROM frames WHERE stamp BETWEEN ? AND ? ORDER BY stamp, camera"
-        with self._using() as db:
+        with self._file.using() as db:
             rows = db.execute(sql, [since, until]).fetchall()
         return [_kept(row) for row in rows]
 
     def count(self) -> int:
         """Count the frames."""
-        with self._using() as db:
+        with self._file.using() as db:
             count: int = db.execute("SELECT count(*) FROM frames").fetchone()[0]
         return count
 
     def jpeg(self, frame: Kept) -> bytes:
         """Give a frame's picture, or no bytes if it has gone."""
         sql = "SELECT jpeg FROM frames JOIN pictures USING (number) WHERE stamp = ? AND camera = ?"
-        with self._using() as db:
+        with self._file.using() as db:
             row = db.execute(sql, [frame.stamp, frame.camera]).fetchone()
         return row[0] if row else b""
 
@@ -188,14 +156,14 @@ class FrameStore:
         sql = f"""SELECT {_COLUMNS} FROM frames WHERE NOT EXISTS
                   (SELECT 1 FROM vectors WHERE vectors.scene = frames.scene AND model = ?)
                   ORDER BY number DESC LIMIT ?"""
-        with self._using() as db:
+        with self._file.using() as db:
             return [_kept(row) for row in db.execute(sql, [model, limit])]
 
     def vectors(self, model: str, scenes: Sequence[str]) -> dict[str, Vectors]:
         """Give the embeddings that there are of some scenes."""
         sql = """SELECT scene, vector FROM vectors
                  WHERE model = ? AND scene IN (SELECT value FROM json_each(?))"""
-        with self._using() as db:
+        with self._file.using() as db:
             rows = db.execute(sql, [model, json.dumps(list(scenes))]).fetchall()
         return {scene: np.frombuffer(data, "<f2").astype(np.float32) for scene, data in rows}
 
@@ -206,7 +174,7 @@ class FrameStore:
         sql = "INSERT OR REPLACE INTO vectors SELECT :scene, :model, :vector"
         if framed:
             sql += " WHERE EXISTS (SELECT 1 FROM frames WHERE scene = :scene)"
-        with self._transaction() as db:
+        with self._file.transaction() as db:
             for scene, vector in zip(scenes, vectors.astype("<f2"), strict=True):
                 db.execute(sql, {"scene": scene, "model": model, "vector": vector.tobytes()})
             self._trim(db)
