@@ -63,7 +63,7 @@ _MIGRATIONS = (
 )
 
 FORMAT = sqlite.Format(
-    "an egomas memory",
+    "a memory",
     0x45474F4D,  # "EGOM"
     _MIGRATIONS,
     pragmas=(

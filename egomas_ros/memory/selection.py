@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import json
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from egomas_ros.memory import rows
@@ -37,15 +38,24 @@ def _bin(scope: Scope, bins: int, column: str) -> str:
     return f"max(0, min({bins - 1:d}, ({column} - {scope.since:d}) / {step:d}))"
 
 
+def _among(allowed: Mapping[str, Sequence[object] | None]) -> tuple[str, list[str]]:
+    """Give further tests that columns are in lists, and their values. None allows anything."""
+    lists = {column: json.dumps(names) for column, names in allowed.items() if names is not None}
+    return "".join(f" AND {rows.among(column)}" for column in lists), list(lists.values())
+
+
 class SelectedObservations:
     """The observations in a scope. `changes`, which the index gives, narrows them further."""
 
     def __init__(self, memory: Memory, scope: Scope, changes: Sequence[int] | None = None) -> None:
         self._memory, self._scope = memory, scope
-        self._tests, self._values = rows.scope_tests(scope, memory.longest())
-        if changes is not None:
-            self._tests += f" AND {rows.among('change')}"
-            self._values.append(json.dumps(changes))
+        if changes is None:
+            self._tests, self._values = rows.scope_tests(scope, memory.longest())
+            return
+        # Given the agents in plain, SQLite would read all of theirs rather than the few changes.
+        tests, values = rows.scope_tests(replace(scope, agents=()), memory.longest())
+        more, lists = _among({"agent": scope.agents or None, "change": changes})
+        self._tests, self._values = tests + more, [*values, *lists]
 
     def _select(self, columns: str, rest: str) -> sqlite3.Cursor:
         sql = f"SELECT {columns} FROM observations WHERE {self._tests} {rest}"
@@ -87,15 +97,11 @@ class SelectedObservations:
 
 def _event_filters(scope: Scope, ids: Sequence[str] | None = None) -> tuple[str, list[str]]:
     """Give SQL for a scope's agents and places. Any one of an event's agents will do."""
-    allowed = {
-        f"EXISTS (SELECT 1 FROM json_each(agents) AS a WHERE {rows.among('a.value')})": (
-            scope.agents or None
-        ),
-        rows.among('"where"'): scope.places or None,
-        rows.among("id"): ids,
-    }
-    tests = {test: json.dumps(names) for test, names in allowed.items() if names is not None}
-    return "".join(f" AND {test}" for test in tests), list(tests.values())
+    tests, values = _among({'"where"': scope.places or None, "id": ids})
+    if scope.agents:
+        tests += f" AND EXISTS (SELECT 1 FROM json_each(agents) AS a WHERE {rows.among('a.value')})"
+        values.append(json.dumps(scope.agents))
+    return tests, values
 
 
 def most_seen_by_bin(

@@ -157,6 +157,13 @@ def test_maps_keep_odometry_apart_and_add_the_evidence(console):
     assert [(point["id"], point["x"]) for point in only["points"]] == [("sign", 20), ("b1", 3)]
 
 
+def test_odometry_of_another_name_is_kept_apart_too(tmp_path):
+    with writing(tmp_path / "m.db") as writer:
+        writer.add(seen(0, agent=agent, pose=Pose("camera_init", 1, 0)) for agent in "ab")
+    with served(tmp_path / "m.db") as console:
+        assert sorted(one["agent"] for one in console.get("map").json) == ["a", "b"]
+
+
 def test_a_crowded_map_is_thinned_for_every_robot(tmp_path, monkeypatch):
     monkeypatch.setattr("egomas_ros.console.tracks.MOST_POINTS", 100)
     with writing(tmp_path / "m.db") as writer:

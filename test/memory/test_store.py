@@ -183,7 +183,7 @@ def foreign(path):
     ("make", "told"),
     [
         (newer, "format 99.*upgrade"),
-        (foreign, "not an egomas memory"),
+        (foreign, "but not a memory"),
         (lambda path: path.write_text("notes " * 200), "not a database"),
     ],
 )

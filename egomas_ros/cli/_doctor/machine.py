@@ -10,7 +10,7 @@ from datetime import date
 from pathlib import Path
 
 from egomas_ros.cli._doctor.finding import Finding
-from egomas_ros.errors import InputError
+from egomas_ros.errors import EgomasError
 from egomas_ros.memory.reader import Memory
 from egomas_ros.settings.team import Team
 
@@ -43,7 +43,7 @@ def _memory(file: Path) -> Finding:
     try:
         with closing(Memory(file)) as memory:
             count = memory.count_observations()
-    except InputError as error:
+    except EgomasError as error:
         remedy = "Restore a backup, or name another file as memory.file."
         return Finding("fail", "memory file", str(error), remedy)
     return Finding("ok", "memory file", f"{file} holds {count:,} observations")
