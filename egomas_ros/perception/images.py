@@ -19,6 +19,24 @@ from egomas_ros.errors import InputError
 from egomas_ros.models.interfaces import Pixels
 from egomas_ros.records import Pose
 
+MAX_PIXELS = 40_000_000  # A little over 8K.
+
+# OpenCV names a Bayer pattern by its second row, and ROS by its first.
+_BAYER = {
+    "rggb": cv2.COLOR_BayerBG2RGB,
+    "bggr": cv2.COLOR_BayerRG2RGB,
+    "gbrg": cv2.COLOR_BayerGR2RGB,
+    "grbg": cv2.COLOR_BayerGB2RGB,
+}
+_PLANAR = {"nv12": cv2.COLOR_YUV2RGB_NV12, "nv21": cv2.COLOR_YUV2RGB_NV21}
+_ROUGH_ROWS, _LEAST_ROWS = 144, 90
+_REDUCED = {
+    8: cv2.IMREAD_REDUCED_COLOR_8,
+    4: cv2.IMREAD_REDUCED_COLOR_4,
+    2: cv2.IMREAD_REDUCED_COLOR_2,
+}
+_DEPTH = ("16uc1", "16sc1", "32fc1", "64fc1")
+
 
 @dataclass(frozen=True, slots=True)
 class Frame:
@@ -33,15 +51,6 @@ class Frame:
     name: str = ""  # Under which the robot keeps it, if it does.
 
 
-MAX_PIXELS = 40_000_000  # A little over 8K.
-
-# OpenCV names a Bayer pattern by its second row, and ROS by its first.
-_BAYER = {
-    "rggb": cv2.COLOR_BayerBG2RGB,
-    "bggr": cv2.COLOR_BayerRG2RGB,
-    "gbrg": cv2.COLOR_BayerGR2RGB,
-    "grbg": cv2.COLOR_BayerGB2RGB,
-}
 _LAYOUTS: dict[str, tuple[int, int | None]] = {
     "rgb": (3, None),
     "bgr": (3, cv2.COLOR_BGR2RGB),
@@ -59,14 +68,6 @@ _PACKED: dict[str, tuple[int, int, int | None]] = {
     **dict.fromkeys(("yuv422", "uyvy"), (2, 1, cv2.COLOR_YUV2RGB_UYVY)),
     **dict.fromkeys(("yuv422_yuy2", "yuyv", "yuy2"), (2, 1, cv2.COLOR_YUV2RGB_YUY2)),
 }
-_PLANAR = {"nv12": cv2.COLOR_YUV2RGB_NV12, "nv21": cv2.COLOR_YUV2RGB_NV21}
-_ROUGH_ROWS, _LEAST_ROWS = 144, 90
-_REDUCED = {
-    8: cv2.IMREAD_REDUCED_COLOR_8,
-    4: cv2.IMREAD_REDUCED_COLOR_4,
-    2: cv2.IMREAD_REDUCED_COLOR_2,
-}
-_DEPTH = ("16uc1", "16sc1", "32fc1", "64fc1")
 
 
 def is_depth(message: Any) -> bool:

@@ -27,6 +27,9 @@ from egomas_ros.settings.site import Site
 from egomas_ros.settings.team import Team
 from egomas_ros.times import find_zone
 
+_SECONDS_BETWEEN_COMMITS = 1
+_SECONDS_BETWEEN_SYNCS = 5
+
 
 def _check_calendar(path: Path, team: Team) -> None:
     """Refuse to move a memory's days: the same files would be stored again at other times."""
@@ -62,10 +65,6 @@ def open_destination(path: Path, team: Team) -> Iterator[MemoryWriter]:
             shutil.rmtree(index, ignore_errors=True)
             for suffix in ("", "-wal", "-shm", ".lock"):
                 Path(f"{path.resolve()}{suffix}").unlink(missing_ok=True)
-
-
-_SECONDS_BETWEEN_COMMITS = 1
-_SECONDS_BETWEEN_SYNCS = 5
 
 
 def ingest(

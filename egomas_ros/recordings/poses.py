@@ -19,21 +19,17 @@ from egomas_ros.settings.topics import folder_of
 
 def _robot(agent: str, team: Team, topic: str = "") -> RobotSettings | None:
     """Find the team's robot by its name, or else by its camera."""
-    topic = topic.removesuffix("/compressed")
-    named = (robot for robot in team.robots if robot.namespace == ros_name(agent))
-    seeing = (
-        robot
+    cameras = {
+        name.removesuffix("/compressed"): robot
         for robot in team.robots
-        if topic
-        in (name.removesuffix("/compressed") for name in (robot.camera, *robot.cameras.values()))
-    )
-    return next(named, None) or next(seeing, None)
+        for name in (robot.camera, *robot.cameras.values())
+    }
+    named = (robot for robot in team.robots if robot.namespace == ros_name(agent))
+    return next(named, cameras.get(topic.removesuffix("/compressed")))
 
 
 def _unplaced(team: Team, *, has_source: bool) -> Locator:
-    locator = Locator(
-        Site(team.areas, team.privacy), PoseTrack(sys.maxsize) if has_source else None
-    )
+    locator = Locator(Site(team.areas, team.privacy), PoseTrack() if has_source else None)
     locator.run_id = ""  # A recording belongs to no run, so its odometry is never a goal.
     return locator
 
@@ -59,7 +55,8 @@ def bag_locator(bag: Bag, of: Topic, agent: str, team: Team) -> Locator:
     if frames := tf_frames(setting):
         from egomas_ros.recordings.bags.transforms import read_tf  # SciPy is slow to import.
 
-        around = [t for t in bag.topics if of.name.startswith(f"{folder_of(t.name)}/")]
+        name = f"/{of.name.lstrip('/')}"  # ROS 1 recorded topics as they were typed.
+        around = [topic for topic in bag.topics if name.startswith(f"{folder_of(topic.name)}/")]
         if track := read_tf(bag, [t for t in around if t.type in TF_TYPES], *frames):
             locator.track, locator.odometry = track, is_odometry(frames[0])
             return locator

@@ -19,6 +19,13 @@ _NOISE = 14  # Levels by which a cell may differ through noise, shade and compre
 _EXPOSURE = 30  # Levels by which the whole view may brighten or darken. More is a change.
 _NEIGHBOURS = np.ones((3, 3), np.uint8)
 
+BURST = 6  # Keyframes that a camera can save up while nothing happens.
+LONGEST_BREAK = 3  # Periods. Past that, nobody knows that the scene stayed the same.
+_SETTLE = 6 * SECOND // 10  # How long a view must hold still to be a new scene.
+_KNOWN_SCENES = 8
+_PASSING = 2  # Something that only passes must change this many times the least that counts.
+_SHARPER = 1.1  # An earlier frame tells the time better, so a later one must be clearly sharper.
+
 
 class Outline:
     """A frame as a grid of colours."""
@@ -44,14 +51,6 @@ class Outline:
         kept = cv2.inRange(other._cells + lighter, self._low, self._high)
         inner = cv2.bitwise_and(known, kept)[1:-1, 1:-1]  # A shake brings things in at the edge.
         return float(1 - cv2.countNonZero(inner) / inner.size)
-
-
-BURST = 6  # Keyframes that a camera can save up while nothing happens.
-LONGEST_BREAK = 3  # Periods. Past that, nobody knows that the scene stayed the same.
-_SETTLE = 6 * SECOND // 10  # How long a view must hold still to be a new scene.
-_KNOWN_SCENES = 8
-_PASSING = 2  # Something that only passes must change this many times the least that counts.
-_SHARPER = 1.1  # An earlier frame tells the time better, so a later one must be clearly sharper.
 
 
 @dataclass(eq=False)

@@ -21,6 +21,11 @@ logger = logging.getLogger(__name__)
 
 _RATE_SPAN = 300.0
 
+ATTEMPTS = 10  # About three minutes. Past that, one batch must not hold up the rest.
+_LONGEST_WAIT = 30.0
+_ACTIVE = 60.0  # Seconds for which a camera that needed the model counts as sharing it.
+_SMOOTHING = 0.3
+
 
 class CaptionQueue:
     """One thread adds and collects. Another takes keyframes in order, and finishes each."""
@@ -124,12 +129,6 @@ def _narrowest(waiting: list[Keyframe], marks: Sequence[int], taken: int) -> tup
     triples = zip(marks, marks[1:], marks[2:], strict=False)
     holes = [(abs(waiting[c].stamp - waiting[a].stamp), b, c) for a, b, c in triples if b >= taken]
     return min(holes)[1:] if holes else None
-
-
-ATTEMPTS = 10  # About three minutes. Past that, one batch must not hold up the rest.
-_LONGEST_WAIT = 30.0
-_ACTIVE = 60.0  # Seconds for which a camera that needed the model counts as sharing it.
-_SMOOTHING = 0.3
 
 
 class CaptionWorker:

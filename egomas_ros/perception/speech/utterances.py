@@ -24,6 +24,13 @@ from egomas_ros.times import SECOND
 _STREAM_TIMEOUT = 10.0
 _ALSA_SETTINGS = Path("/usr/share/alsa/alsa.conf")
 
+_WINDOW = 512  # Samples that the detector takes at once. The counts below are of these.
+_STEP = _WINDOW * SECOND // SAMPLE_RATE
+_LEAD, _PAUSE, _LEAST_VOICE = 10, 22, 8  # About 0.3, 0.7 and 0.25 s.
+_LONG, _LONGEST = 600, 900  # From 19 s any breath ends it. Whisper takes 30 s at most.
+_BEGINS, _GOES_ON = 0.6, 0.35
+_NOT_WORDS = re.compile(r"\[[^\]]*\]|\([^)]*\)|\*[^*]*\*|[♪♫]")
+
 
 def length(sound: Sound) -> int:
     """Give a sound's nanoseconds."""
@@ -75,14 +82,6 @@ def read_live_sound(name: str) -> Iterator[Sound]:
             why = getattr(error, "strerror", "") or "this FFmpeg cannot open it"
     label = Source(name).label
     raise UnavailableError(f"the microphone {label} cannot be read: {why}")
-
-
-_WINDOW = 512  # Samples that the detector takes at once. The counts below are of these.
-_STEP = _WINDOW * SECOND // SAMPLE_RATE
-_LEAD, _PAUSE, _LEAST_VOICE = 10, 22, 8  # About 0.3, 0.7 and 0.25 s.
-_LONG, _LONGEST = 600, 900  # From 19 s any breath ends it. Whisper takes 30 s at most.
-_BEGINS, _GOES_ON = 0.6, 0.35
-_NOT_WORDS = re.compile(r"\[[^\]]*\]|\([^)]*\)|\*[^*]*\*|[♪♫]")
 
 
 @dataclass(frozen=True)
