@@ -17,7 +17,7 @@ from pathlib import Path
 
 import fleet
 
-from egomas_ros.memory.events.building import build_window, stale_windows
+from egomas_ros.memory.events.building import build_window
 from egomas_ros.memory.events.from_words import WordEvents
 from egomas_ros.memory.writer import MemoryWriter
 from egomas_ros.records import MAX_BATCH
@@ -58,7 +58,7 @@ def _grow(path: Path, windows: int, deadline: float) -> bool:
     with MemoryWriter(path, Team(time_zone="UTC"), holder="scale_build.py") as writer:
         while time.monotonic() < deadline:
             done = writer.memory.count_observations() // fleet.PER_WINDOW
-            if stale := list(stale_windows(writer.memory, WordEvents.name))[-_STEP:]:
+            if stale := list(writer.memory.stale_windows(WordEvents.name))[-_STEP:]:
                 began = time.process_time()
                 for window in stale:
                     build_window(writer, WordEvents(), window)

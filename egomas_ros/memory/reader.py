@@ -111,7 +111,7 @@ class Memory:
 
     def places(self) -> list[str]:
         """List the places that observations name."""
-        return [name for (name,) in self.db.execute("SELECT name FROM places")]
+        return [place["name"] for place in self.db.table("places").rows]
 
     def count_observations(self) -> int:
         """Count the observations of every kind."""
@@ -128,7 +128,8 @@ class Memory:
 
     def count_kinds(self) -> dict[str, int]:
         """Count the observations of each kind."""
-        return dict(self.db.execute("SELECT name, observations FROM kinds WHERE observations"))
+        kinds = self.db.table("kinds").rows_where("observations > 0")
+        return {kind["name"]: kind["observations"] for kind in kinds}
 
     def count_spans(self, starts: Sequence[int], length: int, until: int) -> list[int]:
         """Count the observations that start in each of some spans, up to `until`."""

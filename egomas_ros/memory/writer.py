@@ -162,8 +162,8 @@ class MemoryWriter:
         """Note how far a robot has come with the tombstones, and give its next ones by id."""
         reading = self.memory.db.conn
         if number := tombstones.number_of(reading, last_id):
-            sql = "SELECT 1 FROM agents WHERE name = ? AND forgotten != ?"
-            if reading.execute(sql, [agent, number]).fetchone():
+            agents = self.memory.db.table("agents")
+            if agents.count_where("name = ? AND forgotten != ?", [agent, number]):
                 with self.transaction() as connection:
                     sql = "UPDATE agents SET forgotten = ? WHERE name = ?"
                     connection.execute(sql, [number, agent])

@@ -15,7 +15,6 @@ from support.memories import at, merge, seen, writing
 
 from egomas_ros.errors import InputError, UnavailableError
 from egomas_ros.memory import schema
-from egomas_ros.memory.events.building import stale_windows
 from egomas_ros.memory.lock import Holder, holder_of, is_held
 from egomas_ros.memory.reader import Memory
 from egomas_ros.memory.writer import MemoryWriter
@@ -66,9 +65,9 @@ def test_a_look_moves_no_window_and_a_late_observation_reopens_its_own(writer):
     writer.add([seen(0), seen(700, "A ladder.")])
     assert len(merge(writer)) == 2
     writer.add([seen(1, "The mug is chipped.", kind="look")])
-    assert not stale_windows(writer.memory, "words")
+    assert not writer.memory.stale_windows("words")
     writer.add([seen(2, agent="bo")])
-    assert list(stale_windows(writer.memory, "words")) == [at(0)]
+    assert list(writer.memory.stale_windows("words")) == [at(0)]
     assert [(e.agents, e.build) for e in merge(writer)] == [(("ada", "bo"), 2), (("ada",), 1)]
     assert writer.memory.count_events() == {"words": 2}
 

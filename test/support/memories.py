@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from egomas_ros.memory.events.building import build_window, stale_windows
+from egomas_ros.memory.events.building import build_window
 from egomas_ros.memory.events.from_words import WordEvents
 from egomas_ros.memory.index.search import Search, term
 from egomas_ros.memory.writer import MemoryWriter
@@ -29,7 +29,7 @@ def writing(path, **settings):
 
 def merge(writer):
     """Build what is out of date, and give all events."""
-    for window in stale_windows(writer.memory, WordEvents.name):
+    for window in writer.memory.stale_windows(WordEvents.name):
         build_window(writer, WordEvents(), window)
     return list(writer.memory.events())
 

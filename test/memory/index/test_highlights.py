@@ -1,0 +1,35 @@
+"""Choosing what stood out."""
+
+import pytest
+from support.memories import seen, writing
+
+from egomas_ros.memory.index.highlights import Candidate, Highlights
+from egomas_ros.memory.index.search import Search
+from egomas_ros.records import Scope
+
+ROUTINE, SPILL, FIRE = "The floor is clear.", "Oil spills by the gate.", "A bin catches fire."
+
+
+@pytest.fixture
+def highlights(tmp_path):
+    with writing(tmp_path / "m.db") as writer:
+        writer.add(seen(n, text) for n, text in enumerate([*[ROUTINE] * 9, SPILL, FIRE]))
+        writer.sync_index()
+        yield Highlights(Search(writer.memory), Scope())
+
+
+def offered(*texts, story=None):
+    return [Candidate(text, text, n, ("ada",), story or n) for n, text in enumerate(texts)]
+
+
+def test_the_unusual_is_chosen_once_and_told_by_time(highlights):
+    assert highlights.choose(offered(ROUTINE, FIRE, SPILL, FIRE), 2) == [FIRE, SPILL]
+
+
+def test_a_story_is_told_once(highlights):
+    assert highlights.choose(offered(ROUTINE, FIRE, story="one"), 2) == [FIRE]
+
+
+def test_a_later_choice_leaves_out_what_is_like_an_earlier_one(highlights):
+    highlights.choose(offered(FIRE), 1)
+    assert highlights.choose(offered("A blue bin catches fire.", ROUTINE), 2) == [ROUTINE]
