@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -64,21 +64,15 @@ def make_team(file: Path | None, *, time_zone: str, start_date: str) -> Team:
     return load_team(file).model_copy(update=changes)
 
 
-def make_choices(
-    *, days: list[str] | None, hours: list[str] | None, **others: str | list[str] | None
-) -> Choices:
-    """Read the options that choose among the recordings."""
+def make_choices(options: Mapping[str, Any]) -> Choices:
+    """Read those of a command's options that choose among the recordings."""
     from egomas_ros.recordings.choices import Choices, listed, numbers
 
-    values: dict[str, Any] = {
-        key: value.strip() if isinstance(value, str) else listed(value)
-        for key, value in others.items()
-    }
-    return Choices(
-        days=numbers(days, option="--days", allowed=range(1, 1000)),
-        hours=numbers(hours, option="--hours", allowed=range(24)),
-        **values,
-    )
+    given = {key: options[key] for key in vars(Choices()) if key in options}
+    values: Any = {k: v.strip() if isinstance(v, str) else listed(v) for k, v in given.items()}
+    for key, allowed in (("days", range(1, 1000)), ("hours", range(24))):
+        values[key] = numbers(given[key], option=f"--{key}", allowed=allowed)
+    return Choices(**values)
 
 
 def _tell(title: str, tally: Tally, most: int) -> None:

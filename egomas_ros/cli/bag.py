@@ -10,6 +10,7 @@ from egomas_ros.cli._options import TeamFile
 
 
 def command(
+    context: typer.Context,
     paths: shared.Paths,
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder that gets the bags.")],
     storage: Annotated[
@@ -37,16 +38,7 @@ def command(
     from egomas_ros.recordings.report import counted
 
     team = shared.make_team(team_file, time_zone=time_zone, start_date=start_date)
-    choices = shared.make_choices(
-        agent=agent,
-        start=start,
-        date_order=date_order,
-        encoding=encoding,
-        days=days,
-        hours=hours,
-        wearers=wearers,
-        sources=sources,
-    )
+    choices = shared.make_choices(context.params)
     form = BagFormat(storage, fps, size)
     bags, report = make_bags(paths, out, team, choices=choices, form=form, progress=progress)
     for bag in bags:

@@ -11,6 +11,7 @@ from egomas_ros.errors import InputError
 
 
 def command(
+    context: typer.Context,
     paths: shared.Paths,
     memory: MemoryFile,
     team_file: TeamFile = None,
@@ -48,17 +49,7 @@ def command(
         team = team.model_copy(update={"captioner": captioner})
     if events:
         team = team.model_copy(update={"memory": team.memory.model_copy(update={"events": events})})
-    choices = shared.make_choices(
-        agent=agent,
-        start=start,
-        date_order=date_order,
-        encoding=encoding,
-        days=days,
-        hours=hours,
-        wearers=wearers,
-        sources=sources,
-        topics=topics,
-    )
+    choices = shared.make_choices(context.params)
     _check_exist(paths)
     with open_destination(memory, team) as writer:
         report = ingest(paths, writer, team, choices=choices, progress=progress)

@@ -36,21 +36,6 @@ _REDUCED = {
     2: cv2.IMREAD_REDUCED_COLOR_2,
 }
 _DEPTH = ("16uc1", "16sc1", "32fc1", "64fc1")
-
-
-@dataclass(frozen=True, slots=True)
-class Frame:
-    """`preview` is a cheaper way to a rough copy, of any size and proportions."""
-
-    stamp: int
-    pixels: Callable[[], Pixels]
-    preview: Callable[[], Pixels] | None = None
-    camera: str = ""
-    pose: Pose | None = None
-    place: str = ""
-    name: str = ""  # Under which the robot keeps it, if it does.
-
-
 _LAYOUTS: dict[str, tuple[int, int | None]] = {
     "rgb": (3, None),
     "bgr": (3, cv2.COLOR_BGR2RGB),
@@ -68,6 +53,19 @@ _PACKED: dict[str, tuple[int, int, int | None]] = {
     **dict.fromkeys(("yuv422", "uyvy"), (2, 1, cv2.COLOR_YUV2RGB_UYVY)),
     **dict.fromkeys(("yuv422_yuy2", "yuyv", "yuy2"), (2, 1, cv2.COLOR_YUV2RGB_YUY2)),
 }
+
+
+@dataclass(frozen=True, slots=True)
+class Frame:
+    """`preview` is a cheaper way to a rough copy, of any size and proportions."""
+
+    stamp: int
+    pixels: Callable[[], Pixels]
+    preview: Callable[[], Pixels] | None = None
+    camera: str = ""
+    pose: Pose | None = None
+    place: str = ""
+    name: str = ""  # Under which the robot keeps it, if it does.
 
 
 def is_depth(message: Any) -> bool:

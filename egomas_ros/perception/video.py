@@ -17,7 +17,6 @@ from dateutil.parser import isoparse
 from egomas_ros.errors import InputError
 from egomas_ros.models.interfaces import Pixels
 from egomas_ros.perception.images import MAX_PIXELS
-from egomas_ros.perception.media import open_media, open_media_file
 from egomas_ros.times import SECOND
 
 TimedPixels = tuple[int, Callable[[], Pixels]]  # A time, and a function that gives the pixels.
@@ -25,6 +24,8 @@ TimedPixels = tuple[int, Callable[[], Pixels]]  # A time, and a function that gi
 _SLACK = SECOND // 1000  # Offsets are written to the millisecond.
 _LATE = SECOND // 5  # A seek that lands this far on has passed over frames.
 _STREAM_TIMEOUT = 10.0
+# Cameras write tags that are not UTF-8. PyAV 19 takes them as they are and has no such argument.
+_ANY_TAGS: Any = {"metadata_errors": "replace"} if int(av.__version__.split(".")[0]) < 19 else {}
 _MISSING_END = 2 * SECOND  # A file that stops this far before its stated end was cut short.
 
 
@@ -36,18 +37,21 @@ class VideoInfo:
     created: datetime | None
 
 
-def _open(source: Path | str) -> Any:
+def open_media(source: Path | str, device: str = "v4l2", **options: str) -> Any:
+    """Open a file, a stream's URL or a device. Tags may hold lone surrogates: do not store one."""
+    how: dict[str, Any] = {"format": device, "options": options}
     if isinstance(source, Path):
-        return open_media_file(source)
-    if "://" in source:  # Over UDP, a lost packet smears the picture.
-        return open_media(source, timeout=_STREAM_TIMEOUT, options={"rtsp_flags": "prefer_tcp"})
-    return open_media(source, format="v4l2")
+        # A playlist that is named like a video must not make FFmpeg reach the network.
+        source, how = str(source.absolute()), {"options": {"protocol_whitelist": "file"}}
+    elif "://" in source:  # Over UDP, a lost packet smears the picture.
+        how = {"timeout": _STREAM_TIMEOUT, "options": {"rtsp_flags": "prefer_tcp"}}
+    return av.open(source, **how, **_ANY_TAGS)
 
 
 @contextmanager
 def _opened(source: Path | str) -> Iterator[tuple[Any, Any]]:
     try:
-        with _open(source) as container:
+        with open_media(source) as container:
             if not container.streams.video or not container.streams.video[0].codec_context:
                 raise InputError("it has no video track that can be decoded")
             stream = container.streams.video[0]

@@ -138,7 +138,7 @@ def _folders(agents: Iterable[str], out: Path) -> dict[str, Path]:
 
 
 @contextmanager
-def _workshop(out: Path) -> Iterator[Path]:
+def _scratch_folder(out: Path) -> Iterator[Path]:
     """Give a hidden folder to work in, so that a bag appears only when it is whole."""
     if out.exists() and not out.is_dir():
         raise InputError(f"{out} is a file; --out names a folder")
@@ -180,14 +180,14 @@ def make_bags(
     if choices.start:
         calendar.parse(choices.start)
     clips, written = place_videos(recordings, reading), []
-    with _workshop(out) as workshop, closing(_Spool(workshop / "spool.db")) as spool:
+    with _scratch_folder(out) as scratch, closing(_Spool(scratch / "spool.db")) as spool:
         with progress("Reading") as advance:
             spool.fill(read_texts(recordings, reading, advance), report)
         for agent, folder in _folders(spool.agents() | {c.agent for c in clips}, out).items():
             with progress(f"Writing {folder.name}") as advance:
                 frames = _frames([c for c in clips if c.agent == agent], reading, form, advance)
                 messages = heapq.merge(frames, spool.messages(agent), key=lambda m: m[0])
-                draft = workshop / folder.name
+                draft = scratch / folder.name
                 counts = write_bag(draft, messages, agent=agent, storage=form.storage, notes=notes)
             if any(counts.values()):
                 draft.rename(folder)

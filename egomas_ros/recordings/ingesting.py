@@ -12,7 +12,7 @@ from pathlib import Path
 
 from egomas_ros.errors import InputError
 from egomas_ros.memory.events.builders import make_builder
-from egomas_ros.memory.events.building import EventBuilder, build_window, stale_windows
+from egomas_ros.memory.events.building import EventBuilder, build_window
 from egomas_ros.memory.index.generation import index_folder
 from egomas_ros.memory.reader import Memory
 from egomas_ros.memory.writer import MemoryWriter
@@ -98,14 +98,14 @@ def ingest(
     writer.sync_index()
     with progress("Building events") as advance:
         report.events = build_events(writer, builder, advance)
-    report.unwritten = len(stale_windows(writer.memory, builder.name, retry=True))
+    report.unwritten = len(writer.memory.stale_windows(builder.name, retry=True))
     writer.sync_index()
     return report
 
 
 def build_events(writer: MemoryWriter, builder: EventBuilder, advance: Advance) -> int:
     """Bring every window's events up to date, and count those that were made."""
-    windows, made = stale_windows(writer.memory, builder.name, retry=True), 0
+    windows, made = writer.memory.stale_windows(builder.name, retry=True), 0
     for done, window in enumerate(windows):
         advance(done, len(windows))
         made += len(build_window(writer, builder, window))

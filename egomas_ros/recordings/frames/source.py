@@ -116,7 +116,7 @@ class RecordedSource:
         self.stretches: Sequence[Stretch] = ()
         self.forgotten: Sequence[Scope] = ()
         self._cache, self._side = cache, side
-        self._listed: dict[str, Stretch] = {}
+        self._listed: dict[tuple[str, int], Stretch] = {}  # By recording and start.
 
     def frames(self, since: int, until: int) -> list[Kept]:
         """List a span's frames by time, but none that is private, forgotten or gone from disk."""
@@ -124,7 +124,8 @@ class RecordedSource:
         for stretch in self.stretches:
             low, high = max(since, stretch.since), min(until, stretch.until)
             if low <= high and (recorded := stretch.recorded).is_there():
-                self._listed[name := f"{recorded.fingerprint}{recorded.topic}"] = stretch
+                name = f"{recorded.fingerprint}{recorded.topic}"
+                self._listed[name, recorded.start] = stretch
                 with suppress(EgomasError):
                     for stamp in recorded.stamps():
                         if low <= stamp <= high and self._remains(stamp) and stretch.is_open(stamp):
@@ -137,7 +138,8 @@ class RecordedSource:
 
     def pixels(self, frame: Kept) -> Pixels | None:
         """Decode a frame that `frames` has listed."""
-        stretch = self._listed[frame.scene.rpartition("+")[0]]
+        name, _, offset = frame.scene.rpartition("+")
+        stretch = self._listed[name, frame.stamp - int(offset)]
         with suppress(EgomasError):
             return shrink(stretch.recorded.pixels(frame.stamp, stretch.is_open), self._side)
         return None

@@ -21,6 +21,7 @@ from egomas_ros.errors import UnavailableError
 from egomas_ros.memory.removal.forget import remove
 from egomas_ros.memory.writer import MemoryWriter
 from egomas_ros.perception.video import frame_at
+from egomas_ros.recordings.choices import Choices
 from egomas_ros.recordings.frames.access import RecordedFrames
 from egomas_ros.recordings.ingesting import ingest
 from egomas_ros.records import Request, Scope
@@ -98,6 +99,18 @@ def test_a_forgotten_span_is_not_seen_again(recorded):
     remove(writer, Scope(seen - 2 * SECOND, seen + 2 * SECOND), LATEST)
     reply = answerer.ask(MUG)
     assert (reply.status, reply.frames_examined > 0) == ("not_observed", True)
+
+
+def test_a_video_that_was_ingested_at_two_times_gives_the_frames_of_each(tmp_path):
+    path, team = write_video(tmp_path / "ada.mp4", FILM, rate=1), quiet_team()
+    with MemoryWriter(tmp_path / "m.db", team, holder="a test") as writer:
+        for start in ("2026-01-01", "2026-01-02"):
+            ingest([path], writer, team, choices=Choices(start=start), models=SceneModels(team))
+        access = RecordedFrames(Answerer(writer.memory, team).resources)
+        assert access.agents() == ["ada"]
+        source = access._looker("ada").source
+        things = [thing_in(source.pixels(frame)) for frame in source.frames(0, LATEST)]
+    assert things == [thing_in(pixels) for pixels in FILM] * 2
 
 
 @pytest.mark.parametrize("suffix", ["mp4", "mkv", "ts"])
