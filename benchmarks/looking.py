@@ -26,7 +26,6 @@ from egomas_ros.memory.reader import Memory
 from egomas_ros.memory.writer import MemoryWriter
 from egomas_ros.models.interfaces import Captioner, Pixels
 from egomas_ros.models.loading import Models
-from egomas_ros.models.local.chat import full_size
 from egomas_ros.recordings.choices import Choices
 from egomas_ros.recordings.frames.access import RecordedFrames
 from egomas_ros.recordings.ingesting import ingest
@@ -46,7 +45,7 @@ class KeptReplies(Models):
         super().__init__(team.models)
         self.name = team.models.caption.name
         self._replies = dbm.dumb.open(str(folder / "replies"))  # noqa: SIM115
-        self._model: Any = full_size(super().captioner())
+        self._model: Any = super().captioner()
         if hasattr(self._model, "chance_of_yes"):  # A server gives no odds.
             self.chance_of_yes = self._chance_of_yes
 
@@ -60,8 +59,12 @@ class KeptReplies(Models):
             self._replies[key] = str(call())
         return self._replies[key].decode()
 
-    def caption(self, images: Sequence[Pixels], *, prompt: str, max_tokens: int) -> list[str]:
-        call = partial(self._model.caption, images, prompt=prompt, max_tokens=max_tokens)
+    def caption(
+        self, images: Sequence[Pixels], *, prompt: str, max_tokens: int, full_size: bool = False
+    ) -> list[str]:
+        call = partial(
+            self._model.caption, images, prompt=prompt, max_tokens=max_tokens, full_size=full_size
+        )
         return [self._once(images[0], f"{prompt} {max_tokens}", lambda: call()[0])]
 
     def _chance_of_yes(self, image: Pixels, question: str) -> float:

@@ -72,8 +72,13 @@ class Captioner(Protocol):
 
     name: str
 
-    def caption(self, images: Sequence[Pixels], *, prompt: str, max_tokens: int) -> list[str]:
-        """Give one caption for each image."""
+    def caption(
+        self, images: Sequence[Pixels], *, prompt: str, max_tokens: int, full_size: bool = False
+    ) -> list[str]:
+        """Give one caption for each image.
+
+        `full_size` sets aside the model's `image_side`, which speeds up captions but hides details.
+        """
         ...
 
 

@@ -53,7 +53,7 @@ class Namer:
     def __init__(self):
         self.batches, self.error = [], None
 
-    def caption(self, images, *, prompt, max_tokens):
+    def caption(self, images, *, prompt, max_tokens, full_size=False):
         if self.error:
             raise self.error
         self.batches.append(len(images))

@@ -53,8 +53,9 @@ class Vision:
     def __init__(self):
         self.prompts, self.delay = [], 0
 
-    def caption(self, images, *, prompt, max_tokens):
+    def caption(self, images, *, prompt, max_tokens, full_size=False):
         self.prompts += [prompt] * len(images)
+        self.full_size = full_size
         time.sleep(self.delay)
         return [vision_reply(image, prompt) for image in images]
 

@@ -1,4 +1,4 @@
-"""Chat models, with or without sight, run here through transformers."""
+"""Chat models, with or without vision, run here through transformers."""
 
 from __future__ import annotations
 
@@ -7,14 +7,12 @@ import logging
 import threading
 import time
 from collections.abc import Mapping, Sequence
-from functools import cached_property
 from itertools import chain
 from typing import Any
 
 import numpy as np
 
 from egomas_ros.models.interfaces import (
-    Captioner,
     Clip,
     Generation,
     ModelError,
@@ -53,7 +51,6 @@ class LocalChat(LocalModel):
         self._tokenizer.pad_token = self._tokenizer.pad_token or self._tokenizer.eos_token
         # Counting must not wait for a turn, and a tokenizer cannot be shared between threads.
         self._counter, self._counting = copy.deepcopy(self._tokenizer), threading.Lock()
-        set_image_side(self._processor, config, self.settings.image_side)
         longest = getattr(config.get_text_config(), "max_position_embeddings", None)
         self._context: int = min(self.settings.context, longest or self.settings.context)
         self._model = self.load_weights(
@@ -95,11 +92,16 @@ class LocalChat(LocalModel):
         text = without_thinking(begun + reply.text)
         return Generation(text, reply.prompt_tokens, reply.completion_tokens)
 
-    def caption(self, images: Sequence[Pixels], *, prompt: str, max_tokens: int) -> list[str]:
+    def caption(
+        self, images: Sequence[Pixels], *, prompt: str, max_tokens: int, full_size: bool = False
+    ) -> list[str]:
         """Give one caption for each image."""
-        return self.caption_clips([([image], prompt) for image in images], max_tokens=max_tokens)
+        clips = [([image], prompt) for image in images]
+        return self.caption_clips(clips, max_tokens=max_tokens, full_size=full_size)
 
-    def caption_clips(self, clips: Sequence[Clip], *, max_tokens: int) -> list[str]:
+    def caption_clips(
+        self, clips: Sequence[Clip], *, max_tokens: int, full_size: bool = False
+    ) -> list[str]:
         """Caption in batches, giving up the turn between them. If memory runs out, try fewer."""
         self.ensure_loaded()
         texts: list[str] = []
@@ -108,7 +110,7 @@ class LocalChat(LocalModel):
             batch = waiting[: self._batch.size]
             frames, prompt = batch[0]
             try:
-                texts += self._caption_batch(batch, max_tokens)
+                texts += self._caption_batch(batch, max_tokens, full_size)
             except ModelError as error:
                 if not ran_out_of_memory(error.__cause__) or len(batch) == len(frames) == 1:
                     raise
@@ -120,14 +122,14 @@ class LocalChat(LocalModel):
             free_memory(self.device)
             self._batch.failed(len(batch))
             if len(batch) == 1:
-                waiting[0] = frames[::-2][::-1], prompt
+                waiting[0] = frames[::-2][::-1], prompt  # Every other frame, with the last.
             logger.warning("%s ran out of memory; its batch is %d", self.name, self._batch.size)
         return texts
 
     def chance_of_yes(self, image: Pixels, question: str) -> float:
-        """Give the chance that the reply begins with yes rather than no."""
+        """Give the chance that the reply begins with yes rather than no, at the full size."""
         with self.running():
-            inputs = self._encode([self._chat(as_data(question), "", 1)], [[image]])
+            inputs = self._encode([self._chat(as_data(question), "", 1)], [[image]], full_size=True)
             chances = self._model(**inputs).logits[0, -1].float().softmax(-1)
             encode = self._tokenizer.encode
             yes, no = (
@@ -142,11 +144,12 @@ class LocalChat(LocalModel):
         if self.device != "cpu":
             self.caption([np.zeros((480, 640, 3), np.uint8)], prompt="Describe it.", max_tokens=4)
 
-    def _caption_batch(self, clips: Sequence[Clip], max_tokens: int) -> list[str]:
+    def _caption_batch(self, clips: Sequence[Clip], max_tokens: int, full_size: bool) -> list[str]:
         with self.running():
             chats = [self._chat(as_data(prompt), "", len(frames)) for frames, prompt in clips]
             deadline = time.monotonic() + self.settings.timeout
-            replies = self._complete(chats, [frames for frames, _ in clips], max_tokens, deadline)
+            images = [frames for frames, _ in clips]
+            replies = self._complete(chats, images, max_tokens, deadline, full_size)
         return [without_thinking(reply.text) for reply in replies]
 
     def _chat(self, prompt: str, system: str, images: int) -> str:
@@ -165,9 +168,14 @@ class LocalChat(LocalModel):
         return chat
 
     def _complete(
-        self, chats: list[str], images: Sequence[Sequence[Pixels]], most: int, deadline: float
+        self,
+        chats: list[str],
+        images: Sequence[Sequence[Pixels]],
+        most: int,
+        deadline: float,
+        full_size: bool = False,
     ) -> list[Generation]:
-        inputs = self._encode(chats, images)
+        inputs = self._encode(chats, images, full_size)
         length = inputs["input_ids"].shape[1]
         if length + most > self._context:
             raise PromptTooLongError(
@@ -190,46 +198,18 @@ class LocalChat(LocalModel):
             for text, mask, tokens in zip(texts, inputs["attention_mask"], output, strict=True)
         ]
 
-    def _encode(self, chats: list[str], images: Sequence[Sequence[Pixels]]) -> Any:
+    def _encode(self, chats: list[str], images: Sequence[Sequence[Pixels]], full_size: bool) -> Any:
+        """Call it within a turn, since it sets the processor's image size."""
         from PIL import Image
 
         options = {"padding": True, "return_tensors": "pt", "add_special_tokens": False}
         if not any(map(len, images)):
             return self._tokenizer(chats, **options).to(self.device)
         pictures = [[Image.fromarray(image) for image in group] for group in images]
-        side = self.settings.image_side
+        side = 0 if full_size else self.settings.image_side
+        set_image_side(self._processor, self._model.config, side)
         if side and not hasattr(self._processor, "image_seq_len"):  # Its tokens follow the size.
             for picture in chain(*pictures):
                 picture.thumbnail((side, side))
         inputs = self._processor(text=chats, images=pictures, **options)
         return inputs.to(self.device, dtype=self._model.dtype)
-
-
-class FullSize:
-    """A smaller `image_side` speeds up captions, and hides the details that looking is after."""
-
-    def __init__(self, model: LocalChat) -> None:
-        self.name, self._model = model.name, model
-
-    @cached_property
-    def _twin(self) -> LocalChat:
-        model = self._model
-        with model.running():
-            twin = copy.copy(model)  # It shares the weights, and the turns at them.
-            twin._processor = copy.deepcopy(model._processor)
-        twin.settings = model.settings.model_copy(update={"image_side": 0})
-        set_image_side(twin._processor, twin._model.config, 0)
-        return twin
-
-    def caption(self, images: Sequence[Pixels], *, prompt: str, max_tokens: int) -> list[str]:
-        """Give one reply for each image."""
-        return self._twin.caption(images, prompt=prompt, max_tokens=max_tokens)
-
-    def chance_of_yes(self, image: Pixels, question: str) -> float:
-        """Give the chance that the reply begins with yes rather than no."""
-        return self._twin.chance_of_yes(image, question)
-
-
-def full_size(model: Captioner) -> Captioner:
-    """Give the model for a close look. A server chooses its own image size."""
-    return FullSize(model) if isinstance(model, LocalChat) and model.settings.image_side else model

@@ -122,8 +122,10 @@ class RemoteChat:
         read = sum(usage.prompt_tokens or 0 for usage in usages)
         return Generation(replies[-1].text, read, sum(usage.written for usage in usages))
 
-    def caption(self, images: Sequence[Pixels], *, prompt: str, max_tokens: int) -> list[str]:
-        """Give one caption for each image."""
+    def caption(
+        self, images: Sequence[Pixels], *, prompt: str, max_tokens: int, full_size: bool = False
+    ) -> list[str]:
+        """Give one caption for each image. A server chooses its own image size."""
         return self.caption_clips([([image], prompt) for image in images], max_tokens=max_tokens)
 
     def caption_clips(self, clips: Sequence[Clip], *, max_tokens: int) -> list[str]:

@@ -64,7 +64,9 @@ class Examiner:
         self._replies = {}  # A call that is under way still writes to the old ones.
 
     def _say(self, pixels: Pixels, prompt: str, max_tokens: int) -> str:
-        return self._model.caption([pixels], prompt=prompt, max_tokens=max_tokens)[0]
+        return self._model.caption([pixels], prompt=prompt, max_tokens=max_tokens, full_size=True)[
+            0
+        ]
 
     def _yes_or_no(self, pixels: Pixels, question: str) -> str:
         # Odds cost no generated token, and a site can set how sure the model must be.

@@ -17,7 +17,6 @@ from egomas_ros.errors import EgomasError
 from egomas_ros.looks import FIND, Look, Order, Report
 from egomas_ros.models.interfaces import ImageText, Pixels
 from egomas_ros.models.loading import Models
-from egomas_ros.models.local.chat import full_size
 from egomas_ros.perception.captions.builder import THUMBNAIL_SIDE
 from egomas_ros.perception.frames.examiner import Examined, Examiner, OutOfTimeError
 from egomas_ros.perception.frames.search import FrameChoice, FrameSearch, FrameSource, Pick
@@ -105,7 +104,7 @@ class Looker:
         self.agent, self.source = agent, source
         self._matcher = models.image_text()
         self._batch = models.settings.image_text and models.settings.image_text.batch
-        self._examiner = Examiner(full_size(models.captioner()), team)
+        self._examiner = Examiner(models.captioner(), team)
         self._busy, self._learn = busy, learn
         self._pool = ThreadPoolExecutor(1, "looker")
         self._jobs: set[Job] = set()

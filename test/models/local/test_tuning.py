@@ -63,7 +63,7 @@ class Cramped(LocalChat):
     def _chat(self, prompt, system, images):
         return prompt
 
-    def _complete(self, chats, images, most, deadline):
+    def _complete(self, chats, images, most, deadline, full_size):
         self.tried.append(sum(map(len, images)))
         if self.tried[-1] > self.room:
             raise self.error
@@ -119,3 +119,20 @@ def test_a_tuned_model_captions_single_frames_and_clips_in_one_batch():
     clips = [([coffee], "What is this?"), ([cat, np.fliplr(cat).copy()], "Which animal is here?")]
     first, second = model.caption_clips(clips, max_tokens=12)
     assert ("coffee" in first.lower() or "cup" in first.lower()) and "cat" in second.lower()
+
+
+@pytest.mark.model
+def test_each_call_has_its_own_image_size():
+    model = LocalChat(ModelSettings(name="HuggingFaceTB/SmolVLM-256M-Instruct", image_side=256))
+    model.ensure_loaded()
+    sides, image = [], np.zeros((480, 640, 3), np.uint8)
+
+    def note(_, __, inputs):
+        if inputs.get("pixel_values") is not None:
+            sides.append(inputs["pixel_values"].shape[-1])
+
+    model._model.register_forward_pre_hook(note, with_kwargs=True)
+    for full_size in (False, True, False):
+        model.caption([image], prompt="What is it?", max_tokens=1, full_size=full_size)
+    model.chance_of_yes(image, "Is it dark?")
+    assert sides == [256, 512, 256, 512]

@@ -54,7 +54,12 @@ def test_a_local_model_must_see_a_thing_in_two_views(further_off, present):
     model.chance_of_yes = lambda image, _: 0.9 if image.shape == frame.shape else further_off
     order = Order((Segment(),), ASK, "What colour is the mug?", ("a mug",))
     seen = Examiner(model, quiet_team()).examine("frame", frame, order, lambda: True)
-    assert (seen.present, seen.answer) == (present, "Red." * present)
+    assert (seen.present, seen.answer) == (present, "Red." if present else "")
+
+
+def test_a_frame_is_shown_at_its_full_size(robot):
+    robot.look(Segment())
+    assert robot.models.vision.full_size
 
 
 def test_no_query_gives_even_frames_with_no_embedding(robot):
