@@ -65,19 +65,21 @@ def ablation(memory: Memory, questions: Sequence[Question]) -> None:
     scores: dict[tuple[str, bool], list[float]] = defaultdict(list)
     questions = [question for question in questions if question.has_recall]
     for question in questions:
-        lands: dict[Scope, ScopeStats] = {}  # Shared, since looking words up is most of the work.
+        by_scope: dict[
+            Scope, ScopeStats
+        ] = {}  # Shared, since looking words up is most of the work.
         for options in ([], question.request.options):
             context = QuestionContext(
                 toolkit, answerer.inquire(question.asked_with(options=options).request)
             )
             plan = plan_by_rules(context)
-            if plan.scope not in lands:
-                lands[plan.scope] = ScopeStats(context.search, plan.scope, Weights())
-            land = lands[plan.scope]
+            if plan.scope not in by_scope:
+                by_scope[plan.scope] = ScopeStats(context.search, plan.scope, Weights())
+            stats = by_scope[plan.scope]
             clauses = [] if plan.labels else [read_clause(text, context.names) for text in options]
             for name, weights in variants.items():
-                land.weights = weights
-                found = (hit.observation for hit in retrieve(land, plan, clauses, TOP))
+                stats.weights = weights
+                found = (hit.observation for hit in retrieve(stats, plan, clauses, TOP))
                 share = recall(question, [(seen.start, seen.end) for seen in found])
                 scores[name, bool(options)].append(share or 0.0)
     print(f"Recall@20 on {len(questions)} questions: alone, with options")

@@ -13,7 +13,7 @@ from egomas_ros.text import words
 from egomas_ros.text.words import STOPWORDS
 from egomas_ros.times import MINUTE, Calendar
 
-LONGEST_TEXT = 300
+_LONGEST_TEXT = 300
 
 
 def shorten(text: str, length: int) -> str:
@@ -24,13 +24,13 @@ def shorten(text: str, length: int) -> str:
 
 def _clip(hit: Hit, terms: Collection[str]) -> str:
     text = hit.observation.text
-    if len(text) <= LONGEST_TEXT:
+    if len(text) <= _LONGEST_TEXT:
         return text
     focus = hit.focus or max(
         words.sentences(text), key=lambda s: len(set(words.terms(s)).intersection(terms))
     )
     start = max(text.find(focus), 0)
-    return ("…" if start else "") + shorten(text[start:], LONGEST_TEXT - 1)
+    return ("…" if start else "") + shorten(text[start:], _LONGEST_TEXT - 1)
 
 
 def cite(hit: Hit, terms: Collection[str], calendar: Calendar) -> Evidence:

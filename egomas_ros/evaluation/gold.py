@@ -12,8 +12,8 @@ from egomas_ros.records import FIRST_HAND, Observation, Scope, digest
 from egomas_ros.text.words import terms
 from egomas_ros.times import Calendar
 
-MOST_WINDOWS = 12
-RECORDS_A_WINDOW = 3
+_MOST_WINDOWS = 12
+_RECORDS_A_WINDOW = 3
 
 
 def records_in(window: Window, memory: Memory | None) -> list[Observation]:
@@ -35,7 +35,7 @@ def records_in(window: Window, memory: Memory | None) -> list[Observation]:
     ]
 
 
-def by_likeness(question: Question, records: list[Observation]) -> list[Observation]:
+def _by_likeness(question: Question, records: list[Observation]) -> list[Observation]:
     """Put first the records that share the most words with the question and its answer."""
     wanted = _wanted(question)
     return sorted(records, key=lambda seen: -len(wanted.intersection(terms(seen.text))))
@@ -56,17 +56,17 @@ def describe_gold(
             start=calendar.iso(window.start),
             end=calendar.iso(window.end),
             agents=window.agents,
-            found=any(reaches(question, span, window) for span in spans[:TOP]),
+            found=any(_reaches(question, span, window) for span in spans[:TOP]),
             records=tuple(
                 cite(Hit(seen), wanted, calendar)
-                for seen in by_likeness(question, records_in(window, memory))[:RECORDS_A_WINDOW]
+                for seen in _by_likeness(question, records_in(window, memory))[:_RECORDS_A_WINDOW]
             ),
         )
-        for window in question.gold[:MOST_WINDOWS]
+        for window in question.gold[:_MOST_WINDOWS]
     )
 
 
-def reaches(question: Question, span: tuple[int, int], window: Window) -> bool:
+def _reaches(question: Question, span: tuple[int, int], window: Window) -> bool:
     """Tell whether evidence with this span is the gold evidence of `window`."""
     if question.at:
         return span[0] == window.start

@@ -52,7 +52,7 @@ class Question:
         return replace(self, request=self.request.model_copy(update=changes))
 
 
-def split_of(question: Question) -> str:
+def _split_of(question: Question) -> str:
     """Name the half that a question is in. Its text alone decides, so repeats stay together."""
     return "held-out" if int(digest(question.request.question), 16) % 2 else "tune"
 
@@ -74,7 +74,7 @@ def select(
     chosen = [
         question
         for question in questions
-        if split in ("all", split_of(question))
+        if split in ("all", _split_of(question))
         and (not categories or question.category in categories)
     ]
     if sample:

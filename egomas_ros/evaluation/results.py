@@ -17,6 +17,9 @@ from egomas_ros.memory.reader import Memory
 from egomas_ros.records import Evidence, Reply, describe_invalid, digest
 from egomas_ros.settings.team import Team
 
+_RUNNING_TEAM = "the running team"
+_ROOMS = ("answering", "evaluation", "memory", "models")
+
 
 class Gold(BaseModel):
     """A gold window in ISO times, with what was recorded in it, clipped."""
@@ -115,17 +118,13 @@ class RunFile:
             yield lines
 
 
-RUNNING_TEAM = "the running team"
-_ROOMS = ("answering", "evaluation", "memory", "models")
-
-
 def origin_of(
     method: str, memory: Memory | None, questions: Sequence[Question], team: Team, mode: str
 ) -> Origin:
     """Describe a run. The number of workers changes no result, so it is left out."""
     return Origin(
         method=method,
-        memory=_memory(memory) if memory else RUNNING_TEAM,
+        memory=_memory(memory) if memory else _RUNNING_TEAM,
         questions=digest([_question(question) for question in questions]),
         settings=digest(team.model_dump(mode="json", exclude={"answering": {"workers"}})),
         mode=mode,

@@ -1,9 +1,8 @@
-"""The general English that questions and captions are read with, numbers included."""
+"""The general English that questions and captions are read with."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
 
 from egomas_ros.text.words import PAST_FORMS, PLAIN_FORM, stem, wordlist
 
@@ -99,7 +98,7 @@ ALSO_NOUNS = wordlist("spot present presents record report")
 # After these, the teller is a bystander.
 LOOKING = _stems("see notice observe witness glimpse glance watch look spot")
 
-UNCHANGED_VERBS = wordlist("cut put set shut hit hurt burst split spread")
+_UNCHANGED_VERBS = wordlist("cut put set shut hit hurt burst split spread")
 
 SIMPLE_PASTS = wordlist("""
     began blew broke came drank drove ate fell flew gave grew ran rang sang sank saw shook spoke
@@ -163,30 +162,9 @@ ARRIVING = _stems("arrive come enter deliver unload bring pull appear")
 def is_past(word: str) -> bool:
     """Tell whether a word looks like a verb's past form."""
     regular = word.endswith("ed") and len(word) > 4 and not word.endswith("eed")
-    return regular or word in UNCHANGED_VERBS or word in PAST_FORMS
+    return regular or word in _UNCHANGED_VERBS or word in PAST_FORMS
 
 
 def is_verb(word: str) -> bool:
     """Tell whether a word is plainly a verb. Most regular verbs cannot be told from nouns."""
     return is_past(word) or word in _IRREGULAR or (word.endswith("ing") and len(word) > 5)
-
-
-_SMALL = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
-    fifteen sixteen seventeen eighteen nineteen"""
-_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
-NUMERALS = {word: n for n, word in enumerate(_SMALL.split())}
-NUMERALS |= {word: 10 * n for n, word in enumerate(_TENS.split(), 2)}
-_SCALES = {"dozen": 12, "hundred": 100, "thousand": 1000}
-
-
-def number_ending(said: Sequence[str]) -> int | None:
-    """Read the number that some words end in: "12", "forty two", "a dozen"."""
-    *before, word = said or [""]
-    if word.isdecimal():
-        return int(word) if len(word) < 10 else None
-    if word in _SCALES:
-        return _SCALES[word] * (number_ending(before) or 1)
-    if word not in NUMERALS:
-        return None
-    tens = NUMERALS.get(before[-1], 0) if before and NUMERALS[word] < 10 else 0
-    return NUMERALS[word] + (tens if tens >= 20 else 0)

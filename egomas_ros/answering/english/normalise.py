@@ -3,28 +3,19 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Collection
-from functools import cache
-from typing import Any
+from collections.abc import Callable
 
-from rapidfuzz import process
-from rapidfuzz.distance import OSA
-
-from egomas_ros.answering.english.clauses import (
+from egomas_ros.answering.english.clauses import has_content
+from egomas_ros.answering.english.patterns import (
     AGENT,
     AUX,
     LINK,
     RECAP,
     WH,
-    has_content,
     search,
     without,
 )
-from egomas_ros.answering.english.lexicon import QUESTION_WORDS
-from egomas_ros.text import words
-from egomas_ros.text.words import STOPWORDS
 
-_EVERYDAY = STOPWORDS | QUESTION_WORDS
 _SHORT_FORMS = {
     "yday": "yesterday",
     "y'day": "yesterday",
@@ -117,74 +108,6 @@ _SPELLED_OUT = (
     (r"^what (?:is|was) the (?=(?:first |last )?time\b)", "the "),
 )
 
-
-@cache
-def _dictionary() -> Any:
-    from spellchecker import SpellChecker
-
-    return SpellChecker(distance=1)
-
-
-def _is_english(word: str) -> bool:
-    # The dictionary is American.
-    spellings = {word, word.replace("our", "or"), word.replace("is", "iz"), word.replace("ll", "l")}
-    return bool(_dictionary().known(spellings))
-
-
-def _nearest(word: str, known: Collection[str]) -> list[str]:
-    allowed = 1 if len(word) < 8 else 2
-    found = process.extract(word, known, scorer=OSA.distance, score_cutoff=allowed, limit=8)
-    # A slip rarely changes the first letter, and more often drops a letter than adds one.
-    ranked = sorted(found, key=lambda f: (f[1], f[0][0] != word[0], -len(f[0]), f[0]))
-    return [entry[0] for entry in ranked]
-
-
-def mend_spelling(
-    text: str, vocabulary: Collection[str], was_seen: Callable[[str], bool]
-) -> tuple[str, list[str]]:
-    """Replace words that are neither English nor in the memory by the nearest that are.
-
-    `was_seen` tells whether a word of the vocabulary had been recorded by the time of asking.
-    """
-    notes = []
-
-    def is_known(word: str) -> bool:
-        return word in _EVERYDAY or was_seen(word)
-
-    def mend(found: re.Match[str]) -> str:
-        word = found[0].lower()
-        if is_known(word) or _is_english(word):
-            return found[0]
-        pools: list[Collection[str]] = [QUESTION_WORDS, STOPWORDS] if len(word) <= 4 else []
-        pools += [[*vocabulary, *_EVERYDAY]] if len(word) >= 4 else []
-        better = next((w for pool in pools for w in _nearest(word, pool) if is_known(w)), "")
-        if not better or words.stem(better) == words.stem(word):
-            return found[0]
-        notes.append(f"“{found[0]}” was read as “{better}”.")
-        return better
-
-    return re.sub(r"(?<![\w'])[A-Za-z][a-z]{2,24}(?![\w'])", mend, text), notes
-
-
-def tidy(question: str) -> str:
-    """Spell out contractions and short forms, and drop what is only polite."""
-    question = re.sub(r"[‘’`]", "'", question)
-    question = " ".join(
-        _SHORT_FORMS.get(core, core) + word[len(core) :] if core in _SHORT_FORMS else word
-        for word in question.split()
-        for core in [word.rstrip("?!.,") if len(word) < 3 else word.rstrip("?!.,").lower()]
-    )
-    question = re.sub(
-        rf"\b(on|since|last) ({'|'.join(_DAYS)})\b(?! [a-z]{{5}})",
-        lambda found: f"{found[1]} {_DAYS[found[2].lower()]}",
-        question,
-        flags=re.I,
-    )
-    for pattern, plain in _SPELLED_OUT:
-        question = " ".join(re.sub(pattern, plain, question, flags=re.I).split())
-    return question.strip(" ,?!.")
-
-
 _BREAK = (
     r"\s*(?:[,;?!]+|:(?!\d)| -+ |—|–"
     r"|(?<!\bMr)(?<!\bMs)(?<!\bDr)(?<!\bMrs)(?<![.\s]\w)\.+(?!\w))\s*"
@@ -237,6 +160,25 @@ _FRONTED = (
 )
 
 
+def tidy(question: str) -> str:
+    """Spell out contractions and short forms, and drop what is only polite."""
+    question = re.sub(r"[‘’`]", "'", question)
+    question = " ".join(
+        _SHORT_FORMS.get(core, core) + word[len(core) :] if core in _SHORT_FORMS else word
+        for word in question.split()
+        for core in [word.rstrip("?!.,") if len(word) < 3 else word.rstrip("?!.,").lower()]
+    )
+    question = re.sub(
+        rf"\b(on|since|last) ({'|'.join(_DAYS)})\b(?! [a-z]{{5}})",
+        lambda found: f"{found[1]} {_DAYS[found[2].lower()]}",
+        question,
+        flags=re.I,
+    )
+    for pattern, plain in _SPELLED_OUT:
+        question = " ".join(re.sub(pattern, plain, question, flags=re.I).split())
+    return question.strip(" ,?!.")
+
+
 def _unwrapped(piece: str) -> str:
     piece = tidy(without(r"^(?:but|so|and|just) |^(?:just )?(?:checking|asking) before .*", piece))
     addressed = search(rf"^{AUX} (?:you|i|someone|anyone|anybody)\b(?! (?:see|say))", piece)
@@ -253,7 +195,7 @@ def _asks(piece: str) -> int:
 
 
 def _referent(question: str, told: str) -> str:
-    """Find what "it" stands for: a thing that can be sought, or else the whole happening."""
+    """Find what "it" stands for: a thing that can be looked for, or else the whole happening."""
     things: list[str] = [
         thing for thing in re.findall(_NOUN_PHRASE, told, re.I) if has_content(thing)
     ]

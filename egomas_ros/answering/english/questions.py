@@ -6,7 +6,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from egomas_ros.answering.english.clauses import (
+from egomas_ros.answering.english.clauses import Names, has_content, is_content, read_clause
+from egomas_ros.answering.english.normalise import fronted
+from egomas_ros.answering.english.patterns import (
     AGENT,
     AUX,
     BE,
@@ -17,14 +19,9 @@ from egomas_ros.answering.english.clauses import (
     SAY,
     SEE,
     WH,
-    Names,
-    has_content,
-    is_content,
-    read_clause,
     search,
     without,
 )
-from egomas_ros.answering.english.normalise import fronted
 from egomas_ros.answering.plan import Clause, Operation, Plan, Relation, Role, Wanted
 from egomas_ros.records import Scope
 from egomas_ros.text.words import words
@@ -32,6 +29,26 @@ from egomas_ros.text.words import words
 _END = r"(?:first|earlier|sooner|last|later|more recent(?:ly)?)"
 _IN_ORDER = r"\b(?:sequence|(?:what|which|chronological|correct|right|in|the) order)\b"
 _EITHER_WAY = r"(?:before or after|after or before|earlier or later than)"
+
+_RELATIONS: dict[str, Relation] = {"before": "before", "prior to": "before", "until": "before"}
+_RELATIONS |= {"after": "after", "since": "after"}
+_MOST = (
+    r"\b(?:the )?(?:(?:most|least|fewest)"
+    r"(?: (?:often|frequently|times|common(?:ly)?|of (?:the|its|their) time))?"
+    r"|usually|mostly|normally|more often|busiest|never|tends? to)\b"
+)
+_FORESEEN = r"\b(?:will|going to|due(?! to)|supposed to|meant to|expected|scheduled|planned)\b"
+_FIRST = r"\bfirst\b(?![ -](?:aid|floor))|\b(?:start|begin)$"
+_NO_THING = (
+    rf"^(?:(?:{RECAP} )?an? )?(?:quick |short |brief )?(?:{RECAP}|describe|update|(?=of ))"
+    r"(?: ?\b(?:of|on|for)\b)?"
+    r"|\b(?:unusual|notable|interesting|important|new$|up to|following|pair of events|same time"
+    r"|the scene|busy(?: with)?|working on|going on|went on|go on|activity|of note|to report)\b"
+)
+_ASKED = (
+    r"^(?:what|which|how|why)"
+    r"(?: (?:colou?r|kind|sort|type|size|number|brand|much|long|else)(?: of)?)?\b"
+)
 
 
 def _compared(question: str, options: Sequence[str]) -> Sequence[str]:
@@ -69,27 +86,6 @@ def plan_order(question: str, options: Sequence[str], blank: Plan, names: Names)
     return replace(blank, operation="order", wants=wants, anchors=anchors, labels=tuple(labels))
 
 
-_RELATIONS: dict[str, Relation] = {"before": "before", "prior to": "before", "until": "before"}
-_RELATIONS |= {"after": "after", "since": "after"}
-_MOST = (
-    r"\b(?:the )?(?:(?:most|least|fewest)"
-    r"(?: (?:often|frequently|times|common(?:ly)?|of (?:the|its|their) time))?"
-    r"|usually|mostly|normally|more often|busiest|never|tends? to)\b"
-)
-_FORESEEN = r"\b(?:will|going to|due(?! to)|supposed to|meant to|expected|scheduled|planned)\b"
-_FIRST = r"\bfirst\b(?![ -](?:aid|floor))|\b(?:start|begin)$"
-_NO_THING = (
-    rf"^(?:(?:{RECAP} )?an? )?(?:quick |short |brief )?(?:{RECAP}|describe|update|(?=of ))"
-    r"(?: ?\b(?:of|on|for)\b)?"
-    r"|\b(?:unusual|notable|interesting|important|new$|up to|following|pair of events|same time"
-    r"|the scene|busy(?: with)?|working on|going on|went on|go on|activity|of note|to report)\b"
-)
-_ASKED = (
-    r"^(?:what|which|how|why)"
-    r"(?: (?:colou?r|kind|sort|type|size|number|brand|much|long|else)(?: of)?)?\b"
-)
-
-
 class RulePlanner:
     """Reads the common forms of English questions. Anything else is left to be read."""
 
@@ -107,9 +103,8 @@ class RulePlanner:
         if operation == "said":
             return self._speech(question, blank)
         if wants == "place" or search(r"\bf[io]u?nd\b", question):
-            rest = without(
-                r"(?<=the )(?:missing|lost)\b(?! (?:child|kid|man|woman|person))", rest
-            )  # It is the thing that is sought.
+            # "Missing" only says that it is looked for.
+            rest = without(r"(?<=the )(?:missing|lost)\b(?! (?:child|kid|man|woman|person))", rest)
         if wants == "place":
             rest = without(r"\b(?:kept|stored|left|parked|put|placed|hiding|sitting)$", rest)
         rest = without(r"^(?:did|do) we (?:hold|run|do)\b", rest)
@@ -134,9 +129,6 @@ class RulePlanner:
     def _names_a_thing(self, clause: Clause) -> bool:
         named = set(filter(is_content, words(clause.text)))
         return bool(named - set(words(" ".join(clause.places))))
-
-    def _clauses(self, texts: Sequence[str]) -> tuple[Clause, ...]:
-        return tuple(read_clause(text, self._names) for text in texts)
 
     def _anchored(self, text: str, plan: Plan) -> tuple[str, Plan]:
         """Split off a happening that sets the time: "while the door was open"."""

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 
-from egomas_ros.answering.english.lexicon import NUMERALS
+from egomas_ros.answering.english.numbers import NUMERALS
 from egomas_ros.errors import InputError
 from egomas_ros.times import DAY, HOUR, MINUTE, SECOND, Calendar
 
@@ -82,7 +82,7 @@ def clock_time(text: str, half: str = "") -> timedelta | None:
     hour, minute, second = [*map(int, re.findall(r"\d+", said)), 0, 0][:3]
     meridiem = re.search(r"([ap])\.?m", said)
     if hour <= 12 and (half := meridiem[1] if meridiem else half[:1]):
-        hour = hour % 12 + 12 * (half == "p")
+        hour = hour % 12 + (12 if half == "p" else 0)
     elif "clock" in said and hour < 7:
         hour += 12  # Nobody means the small hours by "three o'clock".
     return timedelta(hours=hour, minutes=minute, seconds=second)
@@ -147,7 +147,9 @@ class _Reader:
         if (offset is not None or text == "lunchtime") and not re.search(_DATED, text):
             text = f"{text} {self.context}"
         if "week" in text:
-            monday = self.today - timedelta(days=self.today.weekday() + 7 * ("last" in text))
+            monday = self.today - timedelta(days=self.today.weekday())
+            if "last" in text:
+                monday -= timedelta(days=7)
             return self.at(monday, timedelta()), self.at(monday, timedelta(days=7))
         day = self.day(text)
         part = next((name for name in _PARTS if name in text.replace("midnight", "")), "")
@@ -184,7 +186,7 @@ class _Reader:
         if (clock_time(first, half) or timedelta()) > (clock_time(second) or timedelta.max):
             half = ""  # From 11 to 2pm.
         start, end = self.span(first, half)[0], self.span(second)[1]
-        return start, end + DAY * (end <= start)
+        return start, end if end > start else end + DAY
 
     def bounded(self, found: re.Match[str]) -> tuple[int | None, int | None]:
         word, (start, end) = found[1].lower(), self.span(found[2])

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from egomas_ros.answering.english.patterns import BE
 from egomas_ros.looks import MOST_SUBJECTS
 from egomas_ros.text.words import COLOURS, STOPWORDS, wordlist
 
@@ -18,7 +19,7 @@ _PREPOSITIONS = wordlist("""
     opposite past like among anywhere somewhere nearby
 """)
 # Verbs that ask what a thing looks like, and so claim nothing that happened.
-PLAIN_VERBS = wordlist("""
+_PLAIN_VERBS = wordlist("""
     say says said read reads show shows showed shown display displays displayed contain contains
     wear wears wore worn wearing hold holds held holding carry carries carried carrying
     look looks looked looking made written printed painted drawn doing stand stands stood standing
@@ -38,12 +39,55 @@ _NOT_THINGS = wordlist("""
 _MASS = wordlist("hair water food paper grass smoke rubbish trash snow dirt furniture clothing")
 _NOT_PLURAL = re.compile(r"(?:ss|us|is|gas|lens|canvas)$")
 
+Wanted = Literal["detail", "whether", "when", "where", "who"]
+
+_LONGEST = 300  # A longer question is about more than one frame shows.
+
+_WHO = r"(?:(?!the\b)[\w'-]+|(?:the|any|a|our|one|either) (?:of (?:the |our )?)?[\w'-]+)(?: \d+)?"
+_SEE = (
+    r"(?:see|saw|seen|spot(?:ted)?|noticed?|observed?|f[io]u?nd|c[ao]me across|detect(?:ed)?"
+    r"|encounter(?:ed)?|pass(?:ed)?)"
+)
+_EVER = r"(?:(?:ever|last|first) )?"
+_SAW = rf"(?:did|do|does|has|have|had|can|could) {_WHO} {_EVER}{_SEE}"
+_IN_VIEW = rf"(?: been)?(?: last| first| ever)? (?:{_SEE}|visible|present|there|around|in view)"
+_ASIDES = (
+    r"\b(?:in|on|during|from) (?:the|this|that|any) (?:video|clip|footage|recording|frames?)\b"
+    r"|\bin th(?:e|is) (?:picture|image)$"
+    r"|\b(?:anywhere|somewhere|at all|at (?:any|some) (?:point|time)|right now|now|currently)\b"
+    rf"|\b(?:seen|spotted|found) by {_WHO}"
+    rf"|\b(?:that |which )?(?:you|we|they|it|the (?:robots?|team)) (?:have |has )?{_EVER}{_SEE}$"
+)
+_PRESENCE: tuple[tuple[Wanted, str], ...] = (
+    ("whether", rf"(?:{_SAW}|{BE} there(?: ever)?|ha(?:s|ve) there(?: ever)? been) (.+)"),
+    ("whether", rf"(?:{BE}|has|have) (.+?){_IN_VIEW}"),
+    ("whether", rf"{BE} ((?:an?|any|anyone|anybody|someone|somebody) .+)"),
+    ("whether", r"(any .+)"),
+    ("who", rf"(?:who|(?:which|what) \w+) (?:has |had )?{_EVER}{_SEE} (.+?)(?: first| last)?"),
+    ("when", rf"when (?:{_SAW}|{BE} there) (.+?)(?: first| last)?"),
+    ("when", rf"when {BE} (.+?){_IN_VIEW}(?: first| last)?"),
+    ("where", rf"where {_SAW} (.+?)(?: first| last)?"),
+    ("where", rf"where {BE} (.+?)(?:{_IN_VIEW})?(?: last| first| located)?"),
+)
+_VERB = rf"(?:{'|'.join(sorted(_PLAIN_VERBS))}|have)"
+_DETAIL = (
+    rf"(?:what|which)(?: [\w-]+){{0,4}}? (?:{BE}|{_VERB}|(?:do|does|did) .+ {_VERB})\b.*"
+    rf"|how many (?!times\b).+? (?:{BE}|{_VERB}|(?:do|does|did) .+ {_VERB})\b.*"
+    rf"|how (?:big|tall|full|large|small) {BE} .+|describe .+"
+)
+_STATE = rf"{BE} (?:the|my|our|his|her|their|that|this) .+"
+_WORN = r"(?:did|does|do) .+ (?:wear|hold|carry|have|say|show)\b.*"
+_NOT_SHOWN = (
+    r"\b(?:happen\w*|why|often|usual\w*|going on|talk\w*|discuss\w*|told|asked|ever|wrong)\b"
+    rf"|^{BE}\b.* (?!closed|parked|striped)(?:\w{{3,}}ed|taken|stolen|eaten|given|done)\b"
+)
+
 
 def _is_verb(word: str, following: str) -> bool:
     """Tell a verb from a later word of a name: "man opening the", but "front loading washer"."""
     ends = not following or following in STOPWORDS or following in _PREPOSITIONS
     is_participle = len(word) > 5 and word.endswith(("ing", "ed")) and word not in _NOUNS_IN_ING
-    return word in PLAIN_VERBS or (is_participle and ends)
+    return word in _PLAIN_VERBS or (is_participle and ends)
 
 
 def _phrase(words: Sequence[str], at: int) -> tuple[list[str], str]:
@@ -63,7 +107,7 @@ def _phrase(words: Sequence[str], at: int) -> tuple[list[str], str]:
     return name, ""
 
 
-def indefinite(name: str) -> str:
+def _indefinite(name: str) -> str:
     """Put "a" or "an" before a name that takes one."""
     head = name.split()[-1]
     if head in _MASS or head == "people" or (head.endswith("s") and not _NOT_PLURAL.search(head)):
@@ -80,59 +124,14 @@ def _names(words: Sequence[str]) -> Iterator[str]:
             name, verb = _phrase(words, at + 1)
             if name and (name[-1] not in _NOT_THINGS or name[0] in COLOURS):
                 # "What was the man stealing?" takes for granted that he was.
-                doing = verb.endswith("ing") and verb not in PLAIN_VERBS
+                doing = verb.endswith("ing") and verb not in _PLAIN_VERBS
                 rest = words[at + 2 + len(name) :]
-                yield indefinite(" ".join(name)) + (f" {verb}" if doing and not rest else "")
+                yield _indefinite(" ".join(name)) + (f" {verb}" if doing and not rest else "")
 
 
-def things_in(text: str) -> tuple[str, ...]:
+def _things_in(text: str) -> tuple[str, ...]:
     """List the things that a text names, in order: "a cap", "a water bottle"."""
     return tuple(dict.fromkeys(_names(re.findall(r"[^\W_][\w'-]*|,", text.lower()))))
-
-
-Wanted = Literal["detail", "whether", "when", "where", "who"]
-
-LONGEST = 300  # A longer question is about more than one frame shows.
-
-_BE = r"(?:is|are|was|were)"
-_WHO = r"(?:(?!the\b)[\w'-]+|(?:the|any|a|our|one|either) (?:of (?:the |our )?)?[\w'-]+)(?: \d+)?"
-_SEE = (
-    r"(?:see|saw|seen|spot(?:ted)?|noticed?|observed?|f[io]u?nd|c[ao]me across|detect(?:ed)?"
-    r"|encounter(?:ed)?|pass(?:ed)?)"
-)
-_EVER = r"(?:(?:ever|last|first) )?"
-_SAW = rf"(?:did|do|does|has|have|had|can|could) {_WHO} {_EVER}{_SEE}"
-_IN_VIEW = rf"(?: been)?(?: last| first| ever)? (?:{_SEE}|visible|present|there|around|in view)"
-_ASIDES = (
-    r"\b(?:in|on|during|from) (?:the|this|that|any) (?:video|clip|footage|recording|frames?)\b"
-    r"|\bin th(?:e|is) (?:picture|image)$"
-    r"|\b(?:anywhere|somewhere|at all|at (?:any|some) (?:point|time)|right now|now|currently)\b"
-    rf"|\b(?:seen|spotted|found) by {_WHO}"
-    rf"|\b(?:that |which )?(?:you|we|they|it|the (?:robots?|team)) (?:have |has )?{_EVER}{_SEE}$"
-)
-_PRESENCE: tuple[tuple[Wanted, str], ...] = (
-    ("whether", rf"(?:{_SAW}|{_BE} there(?: ever)?|ha(?:s|ve) there(?: ever)? been) (.+)"),
-    ("whether", rf"(?:{_BE}|has|have) (.+?){_IN_VIEW}"),
-    ("whether", rf"{_BE} ((?:an?|any|anyone|anybody|someone|somebody) .+)"),
-    ("whether", r"(any .+)"),
-    ("who", rf"(?:who|(?:which|what) \w+) (?:has |had )?{_EVER}{_SEE} (.+?)(?: first| last)?"),
-    ("when", rf"when (?:{_SAW}|{_BE} there) (.+?)(?: first| last)?"),
-    ("when", rf"when {_BE} (.+?){_IN_VIEW}(?: first| last)?"),
-    ("where", rf"where {_SAW} (.+?)(?: first| last)?"),
-    ("where", rf"where {_BE} (.+?)(?:{_IN_VIEW})?(?: last| first| located)?"),
-)
-_VERB = rf"(?:{'|'.join(sorted(PLAIN_VERBS))}|have)"
-_DETAIL = (
-    rf"(?:what|which)(?: [\w-]+){{0,4}}? (?:{_BE}|{_VERB}|(?:do|does|did) .+ {_VERB})\b.*"
-    rf"|how many (?!times\b).+? (?:{_BE}|{_VERB}|(?:do|does|did) .+ {_VERB})\b.*"
-    rf"|how (?:big|tall|full|large|small) {_BE} .+|describe .+"
-)
-_STATE = rf"{_BE} (?:the|my|our|his|her|their|that|this) .+"
-_WORN = r"(?:did|does|do) .+ (?:wear|hold|carry|have|say|show)\b.*"
-_NOT_SHOWN = (
-    r"\b(?:happen\w*|why|often|usual\w*|going on|talk\w*|discuss\w*|told|asked|ever|wrong)\b"
-    rf"|^{_BE}\b.* (?!closed|parked|striped)(?:\w{{3,}}ed|taken|stolen|eaten|given|done)\b"
-)
 
 
 @dataclass(frozen=True)
@@ -165,10 +164,10 @@ def _bare(question: str, agents: Sequence[str], places: Sequence[str]) -> str:
 def _presence(wants: Wanted, phrase: str) -> VisualQuery | None:
     phrase = re.sub(r"^(?:any|some)(?:one|body)\b", "a person", phrase.lower())
     rest = re.sub(r"^(?:the|an?|any|some|my|our|his|her|their|that|this) ", "", phrase)
-    if not (things := things_in(f"the {rest}")):
+    if not (things := _things_in(f"the {rest}")):
         return None
     name = re.sub(r"^an? ", "", things[0])
-    whole = things[0] + rest[len(name) :] if rest.startswith(name) else indefinite(rest)
+    whole = things[0] + rest[len(name) :] if rest.startswith(name) else _indefinite(rest)
     # "A dog on the sofa" needs more than a dog and a sofa, unless it is only "in the room".
     related = len(things) > 1 or len(set(whole.split()) - STOPWORDS - {"room"}) > len(name.split())
     subjects = tuple(dict.fromkeys([*things, whole] if related else things))
@@ -184,19 +183,19 @@ def _detail(text: str) -> VisualQuery:
         about = re.sub(r"^(\S+ \S+(?: \S+)+?) \S+$", r"\1", text)  # "Is the door open": a door.
     elif re.fullmatch(_STATE, text, re.I):
         about = re.sub(r" \S+ or \S+$", "", text)
-    head = rf"^(?:(?:what|which)(?: [\w-]+){{0,4}}? (?:{_BE}|do|does|did)|how \w+|{_BE}|describe) "
-    query = re.sub(rf"{head}|(?: (?:{_VERB}|of|like|{_BE}))+$", "", text, flags=re.I)
+    head = rf"^(?:(?:what|which)(?: [\w-]+){{0,4}}? (?:{BE}|do|does|did)|how \w+|{BE}|describe) "
+    query = re.sub(rf"{head}|(?: (?:{_VERB}|of|like|{BE}))+$", "", text, flags=re.I)
     query = re.sub(
         rf"^the (?:colou?r|shape|size) of |^(?:{_VERB} )?(?:on|in) ", "", query, flags=re.I
     )
-    return VisualQuery("detail", query or text, things_in(about), f"{text[:1].upper()}{text[1:]}?")
+    return VisualQuery("detail", query or text, _things_in(about), f"{text[:1].upper()}{text[1:]}?")
 
 
 def read_visual(
     question: str, agents: Sequence[str] = (), places: Sequence[str] = ()
 ) -> VisualQuery | None:
     """Read a question that a frame can answer. None for one about a deed, a reason or a habit."""
-    if len(question) > LONGEST:
+    if len(question) > _LONGEST:
         return None
     text = _bare(question, agents, places)
     visual = None
@@ -214,4 +213,4 @@ def read_visual(
 def any_visual(question: str) -> VisualQuery:
     """Put any question to frames as it stands, once its first few things are seen."""
     text = " ".join(question.split())
-    return read_visual(text) or VisualQuery("detail", text, things_in(text)[:MOST_SUBJECTS], text)
+    return read_visual(text) or VisualQuery("detail", text, _things_in(text)[:MOST_SUBJECTS], text)

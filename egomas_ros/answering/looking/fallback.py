@@ -23,28 +23,31 @@ from egomas_ros.text import words
 from egomas_ros.text.words import COLOURS, stem, terms
 from egomas_ros.times import MINUTE
 
-STILL_TRUE = 10 * MINUTE  # For so long a look also answers "where is it now".
+_STILL_TRUE = 10 * MINUTE  # For so long a look also answers "where is it now".
 _MOST_READ = 200
 _TENSES = {"was": "is", "were": "is", "are": "is", "did": "does", "do": "does"}
+
+_PLANNING = 0.5  # Seconds.
+_SURE = 3  # Frames that agree.
 
 
 def _key(text: str) -> list[str]:
     return [words.stem(_TENSES.get(word, word)) for word in words.words(text)]
 
 
-def still_holds(looks: Sequence[Look], scope: Scope, direction: int) -> bool:
+def _still_holds(looks: Sequence[Look], scope: Scope, direction: int) -> bool:
     """Tell whether the frames beyond some looks were searched for a later or earlier sighting."""
     for seen in (look.observation for look in looks):
         since, until = (seen.extra.get(key, "") for key in ("since", "until"))
         if since.isdecimal() and until.isdecimal():
-            if direction > 0 and int(until) >= max(seen.start, scope.until - STILL_TRUE):
+            if direction > 0 and int(until) >= max(seen.start, scope.until - _STILL_TRUE):
                 return True
             if direction < 0 and int(since) <= scope.since:
                 return True
     return not direction
 
 
-def recall(search: Search, visual: VisualQuery, scope: Scope) -> list[Look]:
+def _recall(search: Search, visual: VisualQuery, scope: Scope) -> list[Look]:
     """List the looks in a scope at the same things for the same question, newest first."""
     if not (terms := words.terms(" ".join(visual.subjects))):
         return []
@@ -61,10 +64,6 @@ def recall(search: Search, visual: VisualQuery, scope: Scope) -> list[Look]:
             _key(seen.extra.get("question", "")),
         )
     ]
-
-
-_PLANNING = 0.5  # Seconds.
-_SURE = 3  # Frames that agree.
 
 
 class SecondLook:
@@ -91,14 +90,18 @@ class SecondLook:
         mode, access = inquiry.request.look_again, self._resources.access
         if mode == "off" or (mode == "auto" and not self._is_open(inquiry, finding)):
             return finding
+
+        def without_looking(why: str) -> Finding:
+            return _noted(finding, why) if mode == "on" else finding
+
         if not access or not (holders := access.agents()):
-            return _noted(finding, "There are no frames to look at." * (mode == "on"))
+            return without_looking("There are no frames to look at.")
         if inquiry.deadline - time.monotonic() < _PLANNING:
             return _noted(finding, "No time was left to look again.")
         plan = self._timeline.plan(inquiry)
         scope, visual = _scope(plan), self._visual(plan)
         if not visual:
-            return _noted(finding, "No single frame can answer this." * (mode == "on"))
+            return without_looking("No single frame can answer this.")
         direction = _direction(plan, visual)
         if visual.wants == "detail" and _rests_on_a_look(finding):
             # "The lid of the jar is red" must not answer for the jar.
@@ -106,14 +109,14 @@ class SecondLook:
                 finding.reply, status="not_observed", answer="Not observed.", confidence=0
             )
             finding = replace(finding, reply=refusal)
-        earlier = [] if mode == "on" else confirming(visual, recall(self._search, visual, scope))
+        earlier = [] if mode == "on" else confirming(visual, _recall(self._search, visual, scope))
         if (verdict := self._decide(inquiry, visual, earlier, direction)).answer:
             finding = _answered(finding, verdict, "Answered from an earlier look at the frames.")
-            if still_holds(earlier, scope, direction):
+            if _still_holds(earlier, scope, direction):
                 return finding
         agents = [agent for agent in holders if not scope.agents or agent in scope.agents]
         if not agents:
-            return _noted(finding, "There are no frames to look at." * (mode == "on"))
+            return without_looking("There are no frames to look at.")
         settings = self._resources.team.looking
         session = LookSession(inquiry, access, agents, settings.robot_time_limit)
         if mode == "auto":

@@ -16,7 +16,7 @@ from egomas_ros.records import Observation, Scope
 from egomas_ros.text.words import terms
 from egomas_ros.times import SECOND
 
-AROUND = 10 * SECOND  # On each side of a record that names the thing or the place.
+_AROUND = 10 * SECOND  # On each side of a record that names the thing or the place.
 _MOST_SPANS = 16
 _MOST_VISITS = 2000
 
@@ -31,7 +31,7 @@ def _spans(records: Iterable[Observation], scope: Scope, margin: int) -> Spans:
         own = spans[seen.agent]
         if since > until:
             continue
-        if own and since <= own[-1][1] + AROUND:
+        if own and since <= own[-1][1] + _AROUND:
             own[-1] = own[-1][0], max(until, own[-1][1])
         else:
             own.append((since, until))
@@ -49,19 +49,16 @@ class LookRounds:
         visual: VisualQuery,
         direction: int,
     ) -> None:
-        self._inquiry, self._memory, self._settings = (
-            inquiry,
-            resources.memory,
-            resources.team.looking,
-        )
+        self._inquiry, self._memory = inquiry, resources.memory
+        self._settings = resources.team.looking
         self._session, self._visual, self._direction = session, visual, direction
 
     def run(self, scope: Scope, text: Finding) -> list[Look]:
-        """Give the frames that show what is sought. `text` is what the records made of it."""
+        """Give the frames that show the subjects. `text` is what the records made of it."""
         session, inquiry = self._session, self._inquiry
         task = Order(self._span_to_note(scope), ASK, self._visual.question, self._visual.subjects)
         records = [hit.observation for hit in text.hits]
-        pointed = {} if self._direction else _spans(filter(self._names_it, records), scope, AROUND)
+        pointed = {} if self._direction else _spans(filter(self._names_it, records), scope, _AROUND)
         if self._direction and text.reply.status == "answered" and records:
             scope = self._beyond(scope, records[0].end if self._direction > 0 else records[0].start)
         found: list[Look] = []
@@ -87,7 +84,7 @@ class LookRounds:
         return found
 
     def _span_to_note(self, scope: Scope) -> tuple[Segment, ...]:
-        """Say up to when a look is the latest, or since when the earliest. See `still_holds`."""
+        """Say up to when a look is the latest, or since when the earliest. See `_still_holds`."""
         if self._direction > 0:
             return (Segment(scope.until, scope.until),)
         return (Segment(scope.since, scope.since),) if self._direction else ()

@@ -30,7 +30,7 @@ from egomas_ros.records import UNPARSABLE, Reply, Scope
 from egomas_ros.settings.team import Team
 from egomas_ros.times import from_seconds
 
-ENOUGH = 3
+_ENOUGH = 3
 _CAPTION_SHARE = 0.8  # Of the time left, so that the reasoner can still answer.
 
 
@@ -79,7 +79,7 @@ class Loop:
             self.verdict = self.reasoner.answer(seen)
             if settings.self_rating:
                 self.ratings.append(self.reasoner.rate(seen, self.verdict))
-            if inquiry.round == settings.rounds or ENOUGH in self.ratings or not session.has_time:
+            if inquiry.round == settings.rounds or _ENOUGH in self.ratings or not session.has_time:
                 return
             chosen = self._fetch(seen)
 

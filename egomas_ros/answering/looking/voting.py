@@ -62,7 +62,8 @@ def _sentence(visual: VisualQuery, look: Look, clock: Clock) -> str:
         return f"In {seen.place}, where {seen.agent} saw {thing} at {when}."
     if look.answer:
         return f"{look.answer.rstrip('.')}, as {seen.agent} saw at {when}{place}."
-    return f"{'Yes, ' * (visual.wants == 'whether')}{seen.agent} saw {thing} at {when}{place}."
+    saw = f"{seen.agent} saw {thing} at {when}{place}."
+    return f"Yes, {saw}" if visual.wants == "whether" else saw
 
 
 def _option(visual: VisualQuery, look: Look, options: Sequence[str]) -> int:

@@ -57,7 +57,7 @@ class Toolkit:
 
 
 class QuestionContext:
-    """One question's work. A model that fails is done without, and the reply says so."""
+    """Serves one question. A model that fails is done without, and the reply says so."""
 
     def __init__(self, toolkit: Toolkit, inquiry: Inquiry, *, with_models: bool = True) -> None:
         self._toolkit, self.inquiry, self._with_models = toolkit, inquiry, with_models

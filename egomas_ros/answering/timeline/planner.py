@@ -8,8 +8,9 @@ from pydantic import BaseModel, Field
 
 from egomas_ros.answering.english.clauses import Names, has_content, read_clause
 from egomas_ros.answering.english.names import match_name
-from egomas_ros.answering.english.normalise import main_question, mend_spelling, tidy
+from egomas_ros.answering.english.normalise import main_question, tidy
 from egomas_ros.answering.english.questions import RulePlanner, plan_order
+from egomas_ros.answering.english.spelling import mend_spelling
 from egomas_ros.answering.english.time_words import Period, read_period
 from egomas_ros.answering.inquiry import Inquiry
 from egomas_ros.answering.plan import Clause, Operation, Plan, Relation, Role, Wanted
@@ -62,7 +63,7 @@ def _check(written: _Written, question: str) -> None:
         raise UnparsableError("Unparsable reply (its plan does not fit the question)")
 
 
-def plan_by_model(inquiry: Inquiry, model: Generator, names: Names, by_rules: Plan) -> Plan:
+def _plan_by_model(inquiry: Inquiry, model: Generator, names: Names, by_rules: Plan) -> Plan:
     """Replace all of a plan but its span of time. May raise `ModelError`."""
     question = by_rules.question
     prompt = f"{data_block('agents', names.agents[:100])}\n{question_block(question)}"
@@ -143,6 +144,6 @@ def plans(context: QuestionContext, planner: str) -> list[Plan]:
     if model is None or planner == "rules" or context.inquiry.request.options:
         return [by_rules]
     written = context.use(
-        model.name, lambda: plan_by_model(context.inquiry, model, context.names, by_rules)
+        model.name, lambda: _plan_by_model(context.inquiry, model, context.names, by_rules)
     )
     return [written, by_rules] if written else [by_rules]

@@ -19,13 +19,15 @@ from egomas_ros.recordings.egolife.names import day_number, stamp, time_of_day
 from egomas_ros.records import Request, describe_invalid, digest
 from egomas_ros.times import SECOND, Calendar, find_zone
 
-AROUND_TARGET = 30 * SECOND
+_AROUND_TARGET = 30 * SECOND
 
 _WINDOW = re.compile(r"DAY(\d{1,3})_(\d{7,8})_(\d{7,8})", re.IGNORECASE)
 _CLOCK = r"((?:[01]?\d|2[0-4]):[0-5]\d:[0-5]\d)"
 _LINE = re.compile(rf"DAY(\d{{1,3}}) {_CLOCK} - {_CLOCK}, ([^:]+): ?(.*)", re.DOTALL)
 _MOMENT = re.compile(r"DAY(\d{1,3})_(\d{7,8})", re.IGNORECASE)
 _REQUEST_KEYS = ("question", "options", "agents", "since", "until", "now", "look_again")
+
+_LARGEST_FILE = 200_000_000
 
 
 class _Labels(BaseModel):
@@ -150,7 +152,7 @@ def _egolifeqa(entry: Mapping[str, Any], calendar: Calendar) -> Question:
         category=labels.type,
         span="multi" if len(targets) > 1 else "single",
         answer=options["ABCD".index(labels.answer.upper())].strip(),
-        gold=tuple(Window(at - AROUND_TARGET, at + AROUND_TARGET) for at in targets),
+        gold=tuple(Window(at - _AROUND_TARGET, at + _AROUND_TARGET) for at in targets),
         has_recall=True,
     )
 
@@ -174,9 +176,6 @@ def _operator(request: Request, labels: _Operator, calendar: Calendar) -> Questi
     )
 
 
-LARGEST_FILE = 200_000_000
-
-
 def load_questions(path: Path, calendar: Calendar) -> list[Question]:
     """Read every question, or raise `InputError`: a score on part of a set would mislead."""
     questions = []
@@ -198,8 +197,8 @@ def load_questions(path: Path, calendar: Calendar) -> list[Question]:
 
 def read_entries(path: Path) -> Iterator[tuple[str, object]]:
     """Give each entry of a JSON list or of JSON Lines, with where it stands."""
-    if path.stat().st_size > LARGEST_FILE:
-        raise InputError(f"{path} is larger than {LARGEST_FILE // 10**6} MB")
+    if path.stat().st_size > _LARGEST_FILE:
+        raise InputError(f"{path} is larger than {_LARGEST_FILE // 10**6} MB")
     data = path.read_bytes()
     try:
         text = data.decode(json.detect_encoding(data))

@@ -36,7 +36,7 @@ _LEAD_IN = re.compile(
 )
 _VERB = re.compile(r"\b(?:is|are|has|have|was|were|[a-z]{3,}(?:ing|ed|s))\b")
 _LEANS = re.compile(r"(?i)\b(?:it|him|her|them|he|she|they|this|these)\b|[(:?!]")
-# An intention, a clause that wants its object, or a remark on the footage.
+# An intention, a clause that wants its object, or a remark on the recording.
 _NO_DEED = re.compile(
     r"^going to\b|\bby (?:\w+ )?\w+ing$|\b(?:say|stat|ask)ing$|\b(?:video|footage|perspective)\b"
 )

@@ -20,7 +20,7 @@ from egomas_ros.models.interfaces import Generator, UnparsableError
 from egomas_ros.models.loading import Models
 from egomas_ros.records import FIRST_HAND, Observation, Scope
 
-MOST_OBSERVATIONS = 200_000
+_MOST_OBSERVATIONS = 200_000
 _LAST_DAY = 999  # A window's key has three digits for it.
 
 
@@ -69,12 +69,12 @@ class Maker:
         calendar, recipe = self._calendar, self._recipe
         since = calendar.parse(recipe.since) if recipe.since else 0
         scope = Scope(since, calendar.parse(recipe.until), kinds=FIRST_HAND)
-        found = list(islice(self._memory.observations(scope), MOST_OBSERVATIONS + 1))
+        found = list(islice(self._memory.observations(scope), _MOST_OBSERVATIONS + 1))
         if not found:
             raise InputError(f"{self._memory.path} has no observations to ask about in that span")
-        if len(found) > MOST_OBSERVATIONS:
+        if len(found) > _MOST_OBSERVATIONS:
             raise InputError(
-                f"a quiz takes up to {MOST_OBSERVATIONS:,} observations; give --since or --until"
+                f"a quiz takes up to {_MOST_OBSERVATIONS:,} observations; give --since or --until"
             )
         if not all(1 <= calendar.day_number(found[at].start) <= _LAST_DAY for at in (0, -1)):
             raise InputError(

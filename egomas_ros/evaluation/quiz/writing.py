@@ -22,14 +22,14 @@ from egomas_ros.records import Observation
 from egomas_ros.text.words import terms
 from egomas_ros.times import MINUTE
 
-WINDOW = 5 * MINUTE
-SINGLE, MULTI, MIND = "single_span", "multi_span", "theory_of_mind"
+_WINDOW = 5 * MINUTE
+_SINGLE, _MULTI, _MIND = "single_span", "multi_span", "theory_of_mind"
 TOPICS = {
     "social_interaction": "how those present talked or behaved towards each other",
     "task_coordination": "how work was shared, handed over or decided",
-    MIND: "what someone believed, wanted, misunderstood or could not have known",
+    _MIND: "what someone believed, wanted, misunderstood or could not have known",
 }
-LIKENESS = 0.6  # The cosine from which two questions are about the same kind of thing.
+_LIKENESS = 0.6  # The cosine from which two questions are about the same kind of thing.
 
 _MOST_MERGED = 3
 _REPLY_TOKENS = 400
@@ -74,7 +74,7 @@ def choose_windows(
     """Draw windows with several records, first those that several agents recorded."""
     by_start = defaultdict(list)
     for seen in observations:
-        by_start[seen.start // WINDOW].append(seen)
+        by_start[seen.start // _WINDOW].append(seen)
     windows = [window for window in by_start.values() if len(window) > 1]
     random.shuffle(windows)
     return sorted(windows, key=lambda window: len({seen.agent for seen in window}) < 2)[:count]
@@ -98,11 +98,11 @@ def write_single(prompter: Prompter, window: Sequence[Observation], category: st
     )
     written, shown = prompter.ask(task, _Grounded, reply=_REPLY_TOKENS, records=in_turn(window))
     sources = cited(sorted(written.evidence), shown)
-    start = window[0].start - window[0].start % WINDOW
-    key = window_key(start, start + WINDOW, prompter.calendar)
+    start = window[0].start - window[0].start % _WINDOW
+    key = window_key(start, start + _WINDOW, prompter.calendar)
     return written.item(
         category=category,
-        subcategory=MIND if category == MIND else SINGLE,
+        subcategory=_MIND if category == _MIND else _SINGLE,
         contexts={key: sorted({seen.agent for seen in sources})},
         evidence=[seen.id for seen in sources],
         model=prompter.model.name,
@@ -111,7 +111,7 @@ def write_single(prompter: Prompter, window: Sequence[Observation], category: st
 
 def group_alike(items: Sequence[Item], embedder: Embedder) -> list[list[Item]]:
     """Group single-span questions of one category from different windows, each in one group."""
-    singles = [item for item in items if item.subcategory == SINGLE]
+    singles = [item for item in items if item.subcategory == _SINGLE]
     if len(singles) < 2:
         return []
     vectors = embedder.embed([f"{item.question} {item.answer}" for item in singles])
@@ -122,7 +122,7 @@ def group_alike(items: Sequence[Item], embedder: Embedder) -> list[list[Item]]:
         free.remove(at)
         likeness, group = vectors @ vectors[at], [first]
         for near in map(int, np.argsort(-likeness, kind="stable")):
-            if likeness[near] < LIKENESS or len(group) == _MOST_MERGED:
+            if likeness[near] < _LIKENESS or len(group) == _MOST_MERGED:
                 break
             other = singles[near]
             elsewhere = all(other.contexts.keys() != one.contexts.keys() for one in group)
@@ -145,7 +145,7 @@ def write_multi(prompter: Prompter, group: Sequence[Item]) -> Item:
     written, _ = prompter.ask(task, _Question, reply=_REPLY_TOKENS)
     return written.item(
         category=group[0].category,
-        subcategory=MULTI,
+        subcategory=_MULTI,
         contexts={key: agents for item in group for key, agents in item.contexts.items()},
         evidence=[key for item in group for key in item.evidence],
         model=prompter.model.name,

@@ -11,10 +11,10 @@ from egomas_ros.evaluation.reporting import tables
 from egomas_ros.evaluation.reporting.summary import Summary
 from egomas_ros.evaluation.results import Result
 
-MOST_MISSES = 1500  # For all methods together, so that the page stays quick to open.
+_MOST_MISSES = 1500  # For all methods together, so that the page stays quick to open.
 
 
-def is_miss(result: Result) -> bool:
+def _is_miss(result: Result) -> bool:
     """Tell whether a question is worth opening: it was not right, or gold was not retrieved."""
     if result.outcome:
         return result.outcome != "right"
@@ -45,6 +45,6 @@ def render_report(
         facts=facts,
         summaries=summaries,
         tables=tables,
-        misses={method: list(filter(is_miss, run)) for method, run in results.items()},
-        most_misses=MOST_MISSES // len(summaries),
+        misses={method: list(filter(_is_miss, run)) for method, run in results.items()},
+        most_misses=_MOST_MISSES // len(summaries),
     )

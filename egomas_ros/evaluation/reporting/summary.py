@@ -13,8 +13,19 @@ import numpy as np
 from egomas_ros.errors import InputError
 from egomas_ros.evaluation.results import Result
 
-Z = 1.959964
-SHUFFLES = 10_000
+_Z = 1.959964
+_SHUFFLES = 10_000
+
+_ALL = "all"
+
+# MA-EgoQA's categories, with the paper's names and in the order of its table.
+SHORT_NAMES = {
+    "social_interaction": "SI",
+    "task_coordination": "TC",
+    "theory_of_mind": "ToM",
+    "temporal_reasoning": "TR",
+    "environmental_interaction": "EI",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,8 +43,8 @@ def share(scores: Sequence[float]) -> Estimate | None:
     if not (n := len(scores)):
         return None
     p = sum(scores) / n
-    centre = (p + Z**2 / (2 * n)) / (1 + Z**2 / n)
-    reach = Z * math.sqrt(p * (1 - p) / n + Z**2 / (4 * n**2)) / (1 + Z**2 / n)
+    centre = (p + _Z**2 / (2 * n)) / (1 + _Z**2 / n)
+    reach = _Z * math.sqrt(p * (1 - p) / n + _Z**2 / (4 * n**2)) / (1 + _Z**2 / n)
     return Estimate(p, max(0.0, min(p, centre - reach)), min(1.0, max(p, centre + reach)), n)
 
 
@@ -46,7 +57,7 @@ def mean_difference(differences: Sequence[float]) -> Estimate:
     n, total = len(differences), sum(differences)
     centre = total / (n + 2)
     variance = (sum(d * d for d in differences) + 1) / (n + 2) - centre**2
-    reach = Z * math.sqrt(variance / (n + 2))
+    reach = _Z * math.sqrt(variance / (n + 2))
     return Estimate(total / n, max(-1.0, centre - reach), min(1.0, centre + reach), n)
 
 
@@ -63,21 +74,9 @@ def paired_p(differences: Sequence[float]) -> float:
     seen = abs(changed.sum()) - 1e-9
     as_large = sum(
         bool(abs(changed @ (random.integers(0, 2, len(changed)) * 2 - 1)) >= seen)
-        for _ in range(SHUFFLES)
+        for _ in range(_SHUFFLES)
     )
-    return (as_large + 1) / (SHUFFLES + 1)
-
-
-ALL = "all"
-
-# MA-EgoQA's categories, with the paper's names and in the order of its table.
-SHORT_NAMES = {
-    "social_interaction": "SI",
-    "task_coordination": "TC",
-    "theory_of_mind": "ToM",
-    "temporal_reasoning": "TR",
-    "environmental_interaction": "EI",
-}
+    return (as_large + 1) / (_SHUFFLES + 1)
 
 
 @dataclass(frozen=True)
@@ -114,30 +113,35 @@ class Summary:
         return self.groups[0]
 
 
-def grouped(results: Sequence[Result]) -> dict[tuple[str, str], list[Result]]:
+def _grouped(results: Sequence[Result]) -> dict[tuple[str, str], list[Result]]:
     """Sort results by facet and name. A facet in which all are alike is left out."""
     facets: dict[str, dict[str, list[Result]]] = defaultdict(lambda: defaultdict(list))
     for result in results:
-        count = result.agent_count
         names = {
             "answerable": "answerable" if result.answerable else "unanswerable",
             "category": result.category,
             "span": result.span and f"{result.span} span",
-            "agents": f"{count} agent{'s' * (count > 1)}" if count else "",
+            "agents": _agents(result.agent_count),
         }
         for facet, name in names.items():
             facets[facet][name].append(result)
-    groups = {(ALL, ALL): list(results)}
+    groups = {(_ALL, _ALL): list(results)}
     for facet, members in facets.items():
         if len(members) > 1:
-            for name in sorted(filter(None, members), key=lambda name: _rank(facet, name)):
+            for name in sorted(
+                filter(None, members), key=lambda name: _rank(facet, name, members[name])
+            ):
                 groups[facet, name] = members[name]
     return groups
 
 
-def _rank(facet: str, name: str) -> tuple[int, str]:
+def _agents(count: int) -> str:
+    return {0: "", 1: "1 agent"}.get(count, f"{count} agents")
+
+
+def _rank(facet: str, name: str, results: Sequence[Result]) -> tuple[int, str]:
     if facet == "agents":
-        return int(name.split()[0]), ""
+        return results[0].agent_count, ""
     first = [*SHORT_NAMES, "single span"]
     return first.index(name) if name in first else len(first), name
 
@@ -155,14 +159,14 @@ def _group(facet: str, name: str, results: Sequence[Result], answered: bool) -> 
     )
 
 
-def has_answers(results: Sequence[Result]) -> bool:
+def _has_answers(results: Sequence[Result]) -> bool:
     """Tell a run that answered from one that only retrieved."""
     return any(result.reply or result.floors for result in results)
 
 
 def summarise(method: str, results: Sequence[Result]) -> Summary:
     """Work out every figure. Failed and unparsable replies stay in the denominators."""
-    answered = has_answers(results)
+    answered = _has_answers(results)
     replies = [result.reply for result in results if result.reply]
     committed = [r for r in results if r.reply and r.reply.status == "answered"]
     abstained = [bool(r.reply and r.reply.status == "not_observed") for r in results]
@@ -170,7 +174,7 @@ def summarise(method: str, results: Sequence[Result]) -> Summary:
     return Summary(
         method=method,
         models=tuple(sorted({reply.model for reply in replies} - {"", "none"})),
-        groups=tuple(_group(*key, members, answered) for key, members in grouped(results).items()),
+        groups=tuple(_group(*key, members, answered) for key, members in _grouped(results).items()),
         outcomes=dict(Counter(result.outcome for result in results if result.outcome)),
         abstention=share(abstained) if answered else None,
         accuracy_when_answered=share([result.outcome == "right" for result in committed]),
@@ -202,15 +206,15 @@ def compare(first: Sequence[Result], second: Sequence[Result]) -> list[Differenc
     if not shared:
         raise InputError("the two runs have no question in common")
     measures: dict[str, Callable[[Result], float | None]] = {}
-    if has_answers(first) and has_answers(second):
+    if _has_answers(first) and _has_answers(second):
         measures["accuracy"] = lambda result: float(result.outcome == "right")
     measures["recall@20"] = lambda result: result.recall
     differences = []
     for measure, score in measures.items():
-        for (facet, name), members in grouped(shared).items():
+        for (facet, name), members in _grouped(shared).items():
             scores = [(score(result), score(others[result.id])) for result in members]
             pairs = [(a, b) for a, b in scores if a is not None and b is not None]
-            if pairs and facet in ("all", "answerable", "category"):
+            if pairs and facet in (_ALL, "answerable", "category"):
                 differences.append(_difference(measure, name, pairs))
     if not differences:
         raise InputError("the two runs have no measure in common")

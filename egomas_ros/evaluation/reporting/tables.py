@@ -16,7 +16,7 @@ from egomas_ros.evaluation.reporting.summary import (
 
 Measure = Literal["accuracy", "recall"]
 TITLES: dict[Measure, str] = {"accuracy": "Accuracy", "recall": "Recall@20"}
-MOST_COLUMNS = 6
+_MOST_COLUMNS = 6
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ def headline(summaries: Sequence[Summary]) -> list[Table]:
     for measure in measures(summaries)[:1]:
         groups = summaries[0].groups
         shown = [i for i, group in enumerate(groups) if group.facet == "category"]
-        if len(shown) > MOST_COLUMNS:
+        if len(shown) > _MOST_COLUMNS:
             shown = [i for i, group in enumerate(groups) if group.facet == "answerable"]
         shown = [i for i in [*shown, 0] if any(getattr(s.groups[i], measure) for s in summaries)]
         rows = []

@@ -149,7 +149,7 @@ EVENTS = Form(
     'part, and "how": the means, objects and words used. Leave empty what the records do not tell',
     tokens=130,
 )
-SUMMARIES = Form(
+_SUMMARIES = Form(
     "summaries",
     _Summary,
     "Summarise the records of all the agents together.",
@@ -158,7 +158,7 @@ SUMMARIES = Form(
     most=1,
     identity=lambda what, who: "",
 )
-TRIPLETS = Form(
+_TRIPLETS = Form(
     "triplets",
     _Triplet,
     "List the facts in the records as triplets.",
@@ -175,4 +175,4 @@ GRAPH = Form(
     tokens=150,
     identity=lambda what, who: who[0].casefold(),
 )
-FORMS = {form.name: form for form in (EVENTS, SUMMARIES, TRIPLETS, GRAPH)}
+FORMS = {form.name: form for form in (EVENTS, _SUMMARIES, _TRIPLETS, GRAPH)}

@@ -53,7 +53,7 @@ class Line:
         return f"{calendar.local(seen.start):%H:%M:%S} {seen.agent}{place}{heard}: {self.text}"
 
 
-def to_read(observations: Sequence[Observation]) -> list[Line]:
+def _to_read(observations: Sequence[Observation]) -> list[Line]:
     """Put an agent's summary in the place of the captions that it covers."""
     summaries = [seen for seen in observations if seen.kind == "summary"]
 
@@ -65,7 +65,7 @@ def to_read(observations: Sequence[Observation]) -> list[Line]:
     return [Line(seen, seen.text) for seen in observations if not covered(seen)]
 
 
-def halves(lines: Sequence[Line]) -> list[Sequence[Line]]:
+def _halves(lines: Sequence[Line]) -> list[Sequence[Line]]:
     """Cut lines in two, or a single line's text; nothing if that is too short to cut."""
     if len(lines) > 1:
         return [lines[: len(lines) // 2], lines[len(lines) // 2 :]]
@@ -78,16 +78,16 @@ def halves(lines: Sequence[Line]) -> list[Sequence[Line]]:
     return [[replace(lines[0], text=piece.strip())] for piece in pieces]
 
 
-def split(
+def _split(
     lines: Sequence[Line], room: int, count: Callable[[str], int]
 ) -> Iterator[Sequence[Line]]:
     """Halve until each part takes at most `room` tokens."""
     fits = sum(count(line.text) + _HEADING_TOKENS for line in lines) <= room
-    if fits or not (parts := halves(lines)):
+    if fits or not (parts := _halves(lines)):
         yield lines
         return
     for part in parts:
-        yield from split(part, room, count)
+        yield from _split(part, room, count)
 
 
 def _same(form: Form, first: Event, second: Event, calendar: Calendar) -> bool:
@@ -116,7 +116,7 @@ def _joined(first: Event, second: Event) -> Event:
     )
 
 
-def merge(form: Form, parts: Sequence[Sequence[Event]], calendar: Calendar) -> list[Event]:
+def _merge(form: Form, parts: Sequence[Sequence[Event]], calendar: Calendar) -> list[Event]:
     """Join what different parts tell of one thing. What the model kept apart stays apart."""
     merged: list[Event] = []
     for part in parts:
@@ -156,8 +156,8 @@ class ModelEvents:
             return Built(WordEvents().build(observations, calendar).events, provisional=True)
         problems: list[ModelError] = []
         try:
-            lines = to_read(observations)
-            parts = split(lines, self._room(), self._model.count_tokens)
+            lines = _to_read(observations)
+            parts = _split(lines, self._room(), self._model.count_tokens)
             written = [events for p in parts for events in self._write(p, calendar, problems)]
         except ModelError as error:
             self._outages += 1
@@ -167,7 +167,7 @@ class ModelEvents:
         self._outages = 0
         self._report(problems[0] if problems else None)
         again = bool(problems) and self._worth_another_try(observations)
-        return Built(merge(self._form, written, calendar), provisional=again)
+        return Built(_merge(self._form, written, calendar), provisional=again)
 
     def _worth_another_try(self, observations: Sequence[Observation]) -> bool:
         key = digest(*(seen.id for seen in observations))
@@ -199,7 +199,7 @@ class ModelEvents:
         try:
             drafts = self._ask(lines, calendar)
         except PromptTooLongError:
-            if not (parts := halves(lines)):
+            if not (parts := _halves(lines)):
                 raise  # Not even a sentence fits, so the other parts are not worth asking.
             for part in parts:
                 yield from self._write(part, calendar, problems)

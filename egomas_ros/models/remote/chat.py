@@ -31,12 +31,12 @@ _PIECE = re.compile(r"[A-Za-z]{1,5}|\S|\n")
 _SURE_TOKEN = re.compile(r"[A-Za-z]+|[0-9]+|[\u3040-\u9fff]{3}")
 
 
-def most_tokens(text: str) -> int:
+def _most_tokens(text: str) -> int:
     """Estimate from above, for any common tokenizer."""
     return len(_PIECE.findall(text)) + len(text) - len(text.encode("ascii", "ignore"))
 
 
-def fewest_tokens(text: str) -> int:
+def _fewest_tokens(text: str) -> int:
     """Estimate from below: no common tokenizer joins words or numbers."""
     return len(_SURE_TOKEN.findall(text))
 
@@ -86,7 +86,7 @@ class RemoteChat:
 
     def count_tokens(self, text: str) -> int:
         """Estimate from above."""
-        return most_tokens(text)
+        return _most_tokens(text)
 
     def generate(
         self,
@@ -111,7 +111,7 @@ class RemoteChat:
         sent = f"{system}\n{prompt}"
         replies = [self._send(request, sent, deadline)]
         if self._only_thought(replies[0], max_tokens):
-            room = min(_ROOM_TO_THINK, self.context - most_tokens(sent) - max_tokens)
+            room = min(_ROOM_TO_THINK, self.context - _most_tokens(sent) - max_tokens)
             request["max_tokens"] += max(room, 0)
             replies += [self._send(request, sent, deadline)] if room > 0 else []
             if replies[-1].ran_out and not replies[-1].text:
@@ -141,7 +141,7 @@ class RemoteChat:
     @staticmethod
     def _only_thought(reply: ChatReply, max_tokens: int) -> bool:
         """Tell whether the tokens ran out on something other than the reply."""
-        return reply.ran_out and most_tokens(reply.text) * 3 < max_tokens
+        return reply.ran_out and _most_tokens(reply.text) * 3 < max_tokens
 
     def _send(self, request: dict[str, Any], sent: str, deadline: float) -> ChatReply:
         refused, endpoint = self._refused, self._server.client.chat.completions
@@ -156,7 +156,7 @@ class RemoteChat:
                 refused |= {field}
         self._refused |= refused  # Only now is it known that leaving them out helped.
         read = reply.usage and reply.usage.prompt_tokens
-        if read and read < 0.9 * fewest_tokens(sent):
+        if read and read < 0.9 * _fewest_tokens(sent):
             raise PromptTooLongError(
                 f"{self._server.title} cut the prompt to {read} tokens; give the server a longer "
                 "context, or lower the model's `context`"

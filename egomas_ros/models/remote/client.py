@@ -20,6 +20,22 @@ from egomas_ros.settings.models import ModelSettings
 
 logger = logging.getLogger(__name__)
 
+Body = TypeVar("Body", bound=BaseModel)
+
+_FIRST_PAUSE = 0.5  # Seconds before the first retry. Each later pause is twice as long.
+_LONGEST_PAUSE = 30.0
+_LARGEST_BODY = 64 * 2**20
+_PASSING = (408, 409, 425, 429, 500, 502, 503, 504, 529)
+_TOO_LONG = re.compile(
+    r"context[ _](length|size|window)|max_model_len|maximum model length|too (long|large)"
+    r"|exceeds the maximum number of tokens|at most \d+ image|too many (images|tokens)",
+    re.IGNORECASE,
+)
+_SCHEMA = re.compile(r"response_format|schema|grammar", re.IGNORECASE)
+# Gemini puts these in the body, which may be an object or an array.
+_RETRY_DELAY = re.compile(r'"retryDelay"\s*:\s*"(\d+(?:\.\d+)?)s"')
+_SPENT = re.compile(r"PerDay|insufficient_quota")
+
 
 class _Message(BaseModel):
     content: str | list[dict[str, Any]] | None = None
@@ -80,23 +96,6 @@ class EmbeddingsReply(BaseModel):
     """A list of vectors."""
 
     data: list[_Embedding]
-
-
-Body = TypeVar("Body", bound=BaseModel)
-
-FIRST_PAUSE = 0.5  # Seconds before the first retry. Each later pause is twice as long.
-_LONGEST_PAUSE = 30.0
-_LARGEST_BODY = 64 * 2**20
-_PASSING = (408, 409, 425, 429, 500, 502, 503, 504, 529)
-_TOO_LONG = re.compile(
-    r"context[ _](length|size|window)|max_model_len|maximum model length|too (long|large)"
-    r"|exceeds the maximum number of tokens|at most \d+ image|too many (images|tokens)",
-    re.IGNORECASE,
-)
-_SCHEMA = re.compile(r"response_format|schema|grammar", re.IGNORECASE)
-# Gemini puts these in the body, which may be an object or an array.
-_RETRY_DELAY = re.compile(r'"retryDelay"\s*:\s*"(\d+(?:\.\d+)?)s"')
-_SPENT = re.compile(r"PerDay|insufficient_quota")
 
 
 class RefusedError(ModelError):
@@ -174,7 +173,7 @@ class Server:
             try:
                 return self._once(create, request, shape, deadline)
             except _PassingError as error:
-                pause = min(FIRST_PAUSE * 2**tries, _LONGEST_PAUSE) * random.uniform(0.75, 1)
+                pause = min(_FIRST_PAUSE * 2**tries, _LONGEST_PAUSE) * random.uniform(0.75, 1)
                 pause, tries = max(pause, error.wait), tries + 1
                 if tries > self.settings.retries or time.monotonic() + pause >= deadline:
                     count = "1 try" if tries == 1 else f"{tries} tries"

@@ -14,9 +14,9 @@ from egomas_ros.models.prompting import as_data
 from egomas_ros.perception.captions.builder import clean_caption
 from egomas_ros.settings.team import Team
 
-CHECK = "Is there {subject} in the image?"
-ANSWER = "{question} Answer briefly."
-IN_MIND = "{prompt} Include what can be seen of this, without guessing: {question}"
+_CHECK = "Is there {subject} in the image?"
+_ANSWER = "{question} Answer briefly."
+_IN_MIND = "{prompt} Include what can be seen of this, without guessing: {question}"
 
 _MOST_REPLIES = 2000
 _YES = re.compile(r"\W*yes\b", re.IGNORECASE)
@@ -94,7 +94,7 @@ class Examiner:
             return once(prompt, lambda: self._say(pixels, prompt, max_tokens))
 
         def shows(subject: str, view: Pixels) -> bool:
-            check = CHECK.format(subject=subject)
+            check = _CHECK.format(subject=subject)
             said = once(f"{view.shape} {check}", lambda: self._yes_or_no(view, check))
             return bool(_YES.match(said))
 
@@ -104,12 +104,12 @@ class Examiner:
         if order.task != ASK:
             prompt = self._settings.prompt
             if led := bool(present and question):
-                prompt = IN_MIND.format(prompt=prompt, question=question)
+                prompt = _IN_MIND.format(prompt=prompt, question=question)
             text = clean_caption(ask(prompt, self._settings.max_tokens)[:2000])
             return Examined(present, text, trusted=bool(subjects) or not led)
         if not present:
             return Examined(False)
-        answer = _first_sentence(ask(ANSWER.format(question=question), 24)) if question else ""
+        answer = _first_sentence(ask(_ANSWER.format(question=question), 24)) if question else ""
         if _CANNOT_TELL.search(answer):
             answer = ""
         text = _learnt(subjects, question, answer) if subjects else answer

@@ -20,6 +20,10 @@ _NOISE = 12  # Levels by which a cell of a sketch may differ through noise alone
 _TWINS = 0.97  # Frames more alike than this would tell the vision model the same.
 _READ_AT_ONCE = 4096
 
+Pick = tuple[int, Kept, float]  # A segment's number, its frame, and the score.
+
+_AS_CAPTION = "a photo of {}."  # Image-text models learnt from whole captions.
+
 
 class FrameSource(Protocol):
     """One agent's frames, and a place for their embeddings."""
@@ -135,11 +139,6 @@ class FrameSearch:
         return found
 
 
-Pick = tuple[int, Kept, float]  # A segment's number, its frame, and the score.
-
-_AS_CAPTION = "a photo of {}."  # Image-text models learnt from whole captions.
-
-
 def find_frame(source: FrameSource, frame: str) -> Kept | None:
     """Look a frame up by its id."""
     stamp = stamp_of(frame)
@@ -165,16 +164,16 @@ class FrameChoice:
 
     def search(self, search: FrameSearch, model: ImageText, may_go_on: Callable[[], bool]) -> None:
         """Compare the segments that have a query with it, for as long as is allowed."""
-        sought = {
+        queries = {
             number: _AS_CAPTION.format(segment.query)
             for number, segment in enumerate(self._order.segments)
             if segment.query and not segment.frame and self._spans[number]
         }
         try:
-            if sought:
-                self._queries = dict(zip(sought, model.embed(list(sought.values())), strict=True))
+            if queries:
+                self._queries = dict(zip(queries, model.embed(list(queries.values())), strict=True))
                 self._search, self._model = search, model.name
-                search.cover([self._spans[number] for number in sought], may_go_on)
+                search.cover([self._spans[number] for number in queries], may_go_on)
         except ModelError as error:
             self._search, self._model = None, ""
             self._problem = f"frames were taken evenly, as {error}"

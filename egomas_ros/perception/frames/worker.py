@@ -31,6 +31,12 @@ logger = logging.getLogger(__name__)
 LIVE_SHARE = 3  # While keyframes wait, they get this many seconds for each second of looking.
 _FREE_KILOBYTES = 2_500_000  # The default image-text model takes about a third of this.
 
+MOST_ORDERS = 8  # Waiting or under way.
+_SEARCH_SHARE = 0.5  # Of an order's time, where frames must be examined afterwards.
+_INTERIM = 1.0  # Seconds between reports of the best frames so far.
+_NOTHING_TO_DO, _AFTER_FAILURE = 1.0, 300.0  # Seconds to wait.
+_one_robot = threading.Lock()  # Robots that share a process share its spare time.
+
 
 class Turns:
     """Paces one request. Looking is slowed by a busy captioner, and never shut out by it."""
@@ -59,12 +65,6 @@ def has_room() -> bool:
         idle = len(os.sched_getaffinity(0)) - os.getloadavg()[0]
         return bool(free and int(free[1]) >= _FREE_KILOBYTES and idle >= 1)
     return False
-
-
-MOST_ORDERS = 8  # Waiting or under way.
-_SEARCH_SHARE = 0.5  # Of an order's time, where frames must be examined afterwards.
-
-_INTERIM = 1.0  # Seconds between reports of the best frames so far.
 
 
 @dataclass(eq=False)
@@ -222,10 +222,6 @@ class Looker:
                 extra=asked,
             )
         return Look(look.segment, blank, look.score, True, seen.present, seen.answer)
-
-
-_NOTHING_TO_DO, _AFTER_FAILURE = 1.0, 300.0  # Seconds to wait.
-_one_robot = threading.Lock()  # Robots that share a process share its spare time.
 
 
 def embed_ahead(

@@ -124,14 +124,14 @@ def test_a_tuned_model_captions_single_frames_and_clips_in_one_batch():
 @pytest.mark.model
 def test_each_call_has_its_own_image_size():
     model = LocalChat(ModelSettings(name="HuggingFaceTB/SmolVLM-256M-Instruct", image_side=256))
-    model.ensure_loaded()
-    sides, image = [], np.zeros((480, 640, 3), np.uint8)
+    sides, image, encode = [], np.zeros((480, 640, 3), np.uint8), model._encode
 
-    def note(_, __, inputs):
-        if inputs.get("pixel_values") is not None:
-            sides.append(inputs["pixel_values"].shape[-1])
+    def noting(*given, **named):
+        inputs = encode(*given, **named)
+        sides.append(inputs["pixel_values"].shape[-1])
+        return inputs
 
-    model._model.register_forward_pre_hook(note, with_kwargs=True)
+    model._encode = noting
     for full_size in (False, True, False):
         model.caption([image], prompt="What is it?", max_tokens=1, full_size=full_size)
     model.chance_of_yes(image, "Is it dark?")

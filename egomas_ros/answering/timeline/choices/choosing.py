@@ -29,15 +29,15 @@ def _in_time(context: QuestionContext, plan: Plan, retriever: Retriever, scores:
     """Choose by scores that rest on where in time the plan's anchors lie."""
     options = context.inquiry.request.options
     choice, chance = best_option(scores, options)
-    land = retriever.stats(plan.scope)
+    stats = retriever.stats(plan.scope)
     clauses = [
         *plan.anchors,
         *([] if plan.labels else [read_clause(options[choice], context.names)]),
     ]
     for clause in clauses:
-        query = clause_query(land, clause)
-        clips = land.clips([query])
-        if not is_told([clause.text], varied(land, clips, [land.coverage(query, clips)], 3)):
+        query = clause_query(stats, clause)
+        clips = stats.clips([query])
+        if not is_told([clause.text], varied(stats, clips, [stats.coverage(query, clips)], 3)):
             return replace(unplaced(clause), choice=choice)
     return Outcome(options[choice], retriever.best(plan), chance, choice=choice)
 
@@ -49,8 +49,8 @@ def _none_of_them(outcome: Outcome, guess: int) -> Outcome:
 
 def computed_choice(context: QuestionContext, plan: Plan, retriever: Retriever) -> Outcome | None:
     """Choose by computing, where the question's form allows."""
-    options, land = context.inquiry.request.options, retriever.stats(plan.scope)
-    if plan.operation == "order" and (scores := order_scores(land, plan, options)) is not None:
+    options, stats = context.inquiry.request.options, retriever.stats(plan.scope)
+    if plan.operation == "order" and (scores := order_scores(stats, plan, options)) is not None:
         return _in_time(context, plan, retriever, scores)
     if are_values(options) and plan.operation not in ("read", "recap"):
         outcome = execute(context, plan, retriever.best)
@@ -68,7 +68,7 @@ def computed_choice(context: QuestionContext, plan: Plan, retriever: Retriever) 
             return Outcome(hits=outcome.hits, choice=best_option(np.array(matched), options)[0])
     elif plan.operation == "meanwhile":
         clauses = [read_clause(option, context.names) for option in options]
-        if (scores := related_scores(land, plan, clauses, context.names)) is not None:
+        if (scores := related_scores(stats, plan, clauses, context.names)) is not None:
             return _in_time(context, plan, retriever, scores)
     return None
 

@@ -18,16 +18,15 @@ from egomas_ros.answering.timeline.retrieval.search import score_question, varie
 from egomas_ros.records import digest
 from egomas_ros.text import words
 
+_READ = 3  # Sentences an option.
+_WEIGHT = 5.0  # Beside the words' support; fitted on the tuning half of the benchmark.
+
 
 def best_option(scores: Scores, options: Sequence[str]) -> tuple[int, float]:
     """Give the best option and its chance. A tie is broken by a hash, never by position."""
     tied = np.flatnonzero(scores >= scores.max() - 1e-9)
     choice = int(min(map(int, tied), key=lambda at: digest(sorted(options), options[at])))
     return choice, float(1 / np.exp(scores - scores.max()).sum())
-
-
-_READ = 3  # Sentences an option.
-_WEIGHT = 5.0  # Beside the words' support; fitted on the tuning half of the benchmark.
 
 
 def best_sentences(text: str, hits: Sequence[Hit], most: int) -> list[str]:
@@ -64,30 +63,30 @@ def sentence_support(
 
 
 def word_support(
-    land: ScopeStats, plan: Plan, options: Sequence[str]
+    stats: ScopeStats, plan: Plan, options: Sequence[str]
 ) -> tuple[Scores, list[list[Hit]]]:
     """Score options by their words, and give each one's best evidence.
 
     An option's score is how much likelier it is near the question than anywhere, so that a long
     option gains nothing by having more words.
     """
-    question = land.query(plan.message)
+    question = stats.query(plan.message)
     asked = {key.terms[0] for key in question.singles}
-    queries = [land.query(option, without=asked) for option in options]
-    clips = land.clips(
-        [question, *(land.query(f"{plan.message} {option}") for option in options), *queries],
+    queries = [stats.query(option, without=asked) for option in options]
+    clips = stats.clips(
+        [question, *(stats.query(f"{plan.message} {option}") for option in options), *queries],
         each=300,
     )
     if not len(clips.changes):
         return np.zeros(len(options)), [[] for _ in options]
-    fits = score_question(land, plan.message, question, clips)
+    fits = score_question(stats, plan.message, question, clips)
     fits -= log_sum(fits)
     scores, evidence = [], []
     for query in queries:
-        own = land.score(query, clips)
+        own = stats.score(query, clips)
         together = log_sum(fits + own) - log_sum(own)
-        scores.append(0.15 * together + 0.55 * log_sum(fits + 10 * land.coverage(query, clips)))
-        evidence.append(varied(land, clips, [fits + own], 3))
+        scores.append(0.15 * together + 0.55 * log_sum(fits + 10 * stats.coverage(query, clips)))
+        evidence.append(varied(stats, clips, [fits + own], 3))
     return np.array(scores), evidence
 
 

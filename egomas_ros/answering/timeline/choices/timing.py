@@ -22,25 +22,25 @@ def log_sum(scores: Scores) -> float:
     return float(np.logaddexp.reduce(scores))
 
 
-def _chances(land: ScopeStats, clause: Clause, clips: Clips) -> Scores:
-    scores = _SHARPNESS * score_clause(land, clause, clips)
+def _chances(stats: ScopeStats, clause: Clause, clips: Clips) -> Scores:
+    scores = _SHARPNESS * score_clause(stats, clause, clips)
     return np.exp(scores - log_sum(scores))
 
 
-def _gather(land: ScopeStats, clauses: Sequence[Clause]) -> Clips:
-    return land.clips([clause_query(land, clause) for clause in clauses], each=600)
+def _gather(stats: ScopeStats, clauses: Sequence[Clause]) -> Clips:
+    return stats.clips([clause_query(stats, clause) for clause in clauses], each=600)
 
 
-def order_scores(land: ScopeStats, plan: Plan, options: Sequence[str]) -> Scores | None:
+def order_scores(stats: ScopeStats, plan: Plan, options: Sequence[str]) -> Scores | None:
     """Give the log-chance of each option: a letter, a sequence of letters, or a happening."""
-    clips = _gather(land, plan.anchors)
+    clips = _gather(stats, plan.anchors)
     if not len(clips.changes):
         return None
     by_time = np.lexsort((clips.agents, clips.starts))
     draw = np.random.default_rng(0).choice
     times = np.array(
         [
-            draw(clips.starts[by_time], _DRAWS, p=_chances(land, c, clips)[by_time])
+            draw(clips.starts[by_time], _DRAWS, p=_chances(stats, c, clips)[by_time])
             for c in plan.anchors
         ]
     )
@@ -65,9 +65,9 @@ def order_scores(land: ScopeStats, plan: Plan, options: Sequence[str]) -> Scores
     return np.array(scores)
 
 
-def _told(land: ScopeStats, clause: Clause, clips: Clips) -> Scores:
+def _told(stats: ScopeStats, clause: Clause, clips: Clips) -> Scores:
     """Score how fully each clip tells of a happening, in a way that its length does not affect."""
-    return 12 * land.coverage(clause_query(land, clause), clips) + 0.7 * clips.by(clause.agents)
+    return 12 * stats.coverage(clause_query(stats, clause), clips) + 0.7 * clips.by(clause.agents)
 
 
 def _near(clips: Clips, chances: Scores, reach: int) -> Scores:
@@ -81,11 +81,11 @@ def _near(clips: Clips, chances: Scores, reach: int) -> Scores:
     return np.asarray(np.maximum(running[last] - running[first], 0))
 
 
-def _same_moment(land: ScopeStats, clauses: Sequence[Clause], clips: Clips) -> Scores:
+def _same_moment(stats: ScopeStats, clauses: Sequence[Clause], clips: Clips) -> Scores:
     """Give the log-chance, up to a constant, that some happenings were all at each clip's time."""
     total = np.zeros(len(clips.changes))
     for clause in clauses:
-        chances = _chances(land, clause, clips)
+        chances = _chances(stats, clause, clips)
         total += np.log(
             _near(clips, chances, MINUTE // 2) + 0.3 * _near(clips, chances, 5 * MINUTE) + 1e-4
         )
@@ -93,7 +93,7 @@ def _same_moment(land: ScopeStats, clauses: Sequence[Clause], clips: Clips) -> S
 
 
 def related_scores(
-    land: ScopeStats, plan: Plan, options: Sequence[Clause], names: Names
+    stats: ScopeStats, plan: Plan, options: Sequence[Clause], names: Names
 ) -> Scores | None:
     """Weigh happenings by whether they were seen during, before, after or between the anchors."""
     if not plan.anchors:
@@ -104,29 +104,29 @@ def related_scores(
             ]
             for o in options
         ]
-        clips = _gather(land, [clause for pair in pairs for clause in pair])
+        clips = _gather(stats, [clause for pair in pairs for clause in pair])
         if not len(clips.changes):
             return None
         return np.array(
             [
-                log_sum(_same_moment(land, pair[1:], clips) + _told(land, pair[0], clips)) / 2
-                + log_sum(_same_moment(land, pair[:1], clips) + _told(land, pair[-1], clips)) / 2
+                log_sum(_same_moment(stats, pair[1:], clips) + _told(stats, pair[0], clips)) / 2
+                + log_sum(_same_moment(stats, pair[:1], clips) + _told(stats, pair[-1], clips)) / 2
                 for pair in pairs
             ]
         )
     options = [
         o if o.agents else Clause(o.text, plan.target.agents, written=o.written) for o in options
     ]
-    clips = _gather(land, [*plan.anchors, *options])
+    clips = _gather(stats, [*plan.anchors, *options])
     if not len(clips.changes):
         return None
     if plan.relation == "during":
-        fits = _same_moment(land, plan.anchors, clips)
-        return np.array([log_sum(fits + _told(land, option, clips)) for option in options])
+        fits = _same_moment(stats, plan.anchors, clips)
+        return np.array([log_sum(fits + _told(stats, option, clips)) for option in options])
     by_time = np.argsort(clips.starts)
     passed = np.zeros((len(plan.anchors), len(by_time)))
     passed[:, by_time] = [
-        _chances(land, anchor, clips)[by_time].cumsum() for anchor in plan.anchors
+        _chances(stats, anchor, clips)[by_time].cumsum() for anchor in plan.anchors
     ]
     first, last = passed[0].clip(0, 1), passed[-1].clip(0, 1)
     chance = {"before": 1 - first, "after": first}.get(
@@ -134,8 +134,8 @@ def related_scores(
     )
     return np.array(
         [
-            np.log(_chances(land, option, clips) @ chance + 0.02)
-            + 0.6 * _told(land, option, clips).max()
+            np.log(_chances(stats, option, clips) @ chance + 0.02)
+            + 0.6 * _told(stats, option, clips).max()
             for option in options
         ]
     )

@@ -23,14 +23,14 @@ Manner = Literal["there", "denied", "reported", "talk"]
 
 @dataclass(frozen=True)
 class Mention:
-    """A sentence about the thing sought. `reported` is speech that states it as a fact."""
+    """A sentence about a clause's thing. `reported` is speech that states it as a fact."""
 
     observation: Observation
     sentence: str
     manner: Manner = "there"
     actor: str = ""
     sure: float = 1.0
-    as_act: bool = True  # False where an act is sought, and its word stands there as a noun.
+    as_act: bool = True  # False where the clause names an act, and its word stands there as a noun.
     loose: bool = False  # Its words are all there, but too far apart to be sure of.
 
     @property
@@ -45,7 +45,7 @@ class ClauseMatcher:
     def __init__(self, clause: Clause, agents: Mapping[str, str]) -> None:
         """`agents` maps each agent's name in lower case to the name."""
         self.clause, self._agents = clause, agents
-        # The records' term, and the sought one that it means.
+        # The records' term, and the clause's term that it means.
         self.synonyms: Mapping[str, str] = {}
         text = clause.text
         for _, start, end in reversed(find_names(text, clause.places)):
@@ -73,14 +73,14 @@ class ClauseMatcher:
         self.numbers = {term for term in self.terms if any(c.isdigit() for c in term)}
 
     def spellings(self, value: str) -> list[str]:
-        """Give a sought term and its synonyms."""
+        """Give one of the clause's terms, and its synonyms."""
         return [value, *(other for other, same in self.synonyms.items() if same == value)]
 
     def _terms(self, text: str) -> set[str]:
         return {self.synonyms.get(value, value) for value in words.terms(text)}
 
     def has_colours(self, statement: Statement) -> bool:
-        """Tell whether a sentence names every colour that is sought."""
+        """Tell whether a sentence names every colour of the clause."""
         return {words.stem(w) for w in self.words if w in COLOURS} <= set(statement.terms)
 
     def fits_place(self, observation: Observation) -> bool:
@@ -91,7 +91,7 @@ class ClauseMatcher:
         )
 
     def is_opposed(self, statement: Statement) -> bool:
-        """Tell whether a sentence has the opposite of a sought word in its place: shut for open."""
+        """Tell whether a sentence has the opposite of a word in its place: shut for open."""
         found = statement.positions(self._opposites)
         return any(
             at not in statement.denied
@@ -105,7 +105,7 @@ class ClauseMatcher:
         return len(set(told)) > 1 and told[0] != self._names[0] and "by" not in statement.words
 
     def clashes(self, statement: Statement) -> bool:
-        """Tell whether a sentence is about another one: the blue box, where the red is sought."""
+        """Tell whether a sentence is about another one: the blue box, and not the red."""
         found = statement.positions(self._coloured)
         return bool(found) and not any(
             self._colours[statement.terms[at]] <= statement.colours_of(at) for at in found

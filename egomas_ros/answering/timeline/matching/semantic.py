@@ -18,15 +18,14 @@ from egomas_ros.text.words import COLOURS
 
 _CANDIDATES = 60
 _SYNONYM = 0.78  # Likeness from which the judge is asked whether two words mean the same.
-_DESCRIBES = "The sentence describes"
 # The judge accepts a thing that would merely suit the scene, so more is asked for a thing than for
 # a whole statement, and more again where no word of the sentence is like the thing's name.
 _STATEMENT, _LIKE_THING, _THING = 0.9, 0.994, 0.997
 _ACT_ENDINGS = re.compile(r"(?:er(?:y|ies)|(?:al|ion|age|ment)s?)$")  # Delivery, arrival, leakage.
 
 
-def claim_of(text: str) -> str:
-    """Make a sentence, good enough for a model to weigh, of what is left of a question."""
+def _as_statement(text: str) -> str:
+    """Make a sentence of what is left of a question; nothing if that only names a thing."""
     said = ["has been" if word == "been" else word for word in text.split()]
     if not lexicon.AUXILIARIES.isdisjoint(text.split()):
         return " ".join(said).replace("has has", "has").capitalize() + "."
@@ -40,7 +39,13 @@ def claim_of(text: str) -> str:
             )
     if said[1:] and said[1] in lexicon.DETERMINERS:
         return f"Someone {text}."
-    return f"{_DESCRIBES} {re.sub(r'^the ', 'a ', text, flags=re.I)}."
+    return ""
+
+
+def _claim(text: str) -> str:
+    """Make a sentence that is good enough for a model to weigh."""
+    thing = re.sub(r"^the ", "a ", text, flags=re.I)
+    return _as_statement(text) or f"The sentence describes {thing}."
 
 
 def _premise(mention: Mention, matcher: ClauseMatcher) -> str:
@@ -57,7 +62,7 @@ def borne_out(
     least: float,
 ) -> list[Mention] | None:
     """Keep what the judge agrees with, among the first `most` different texts."""
-    claim = claim_of(matcher.clause.text)
+    claim = _claim(matcher.clause.text)
     told = [(_premise(mention, matcher), mention) for mention in mentions]
     premises = list(dict(told))[:most]
     if (verdicts := context.judge([(premise, claim) for premise in premises])) is None:
@@ -72,7 +77,7 @@ def _same_act(one: str, other: str) -> bool:
 
 
 def synonyms(context: QuestionContext, matcher: ClauseMatcher) -> dict[str, str]:
-    """Map the memory's terms that mean one of the sought words to that word's term."""
+    """Map the memory's terms that mean one of the clause's words to that word's term."""
     asked = [w for w in matcher.words if w.isalpha() and w not in COLOURS]
     alike = [
         (other, word)
@@ -83,10 +88,9 @@ def synonyms(context: QuestionContext, matcher: ClauseMatcher) -> dict[str, str]
     same = [pair for pair in alike if _same_act(*pair)]
     # A word's own derivatives (a cook, a cooker) are no synonyms, but the judge takes them for it.
     pairs = [(a, b) for a, b in alike if a[:4] != b[:4]][:3]
-    for swap in (1, -1):  # Both ways round, or a thing's parts and neighbours pass for it.
-        claims = [(f"There is a {p[::swap][0]}.", f"There is a {p[::swap][1]}.") for p in pairs]
-        verdicts = context.judge(claims) or ()
-        pairs = [p for p, verdict in zip(pairs, verdicts, strict=False) if verdict.supports > 0.9]
+    for _ in range(2):  # Both ways round, or a thing's parts and neighbours pass for it.
+        verdicts = context.judge([(f"There is a {a}.", f"There is a {b}.") for a, b in pairs]) or ()
+        pairs = [(b, a) for (a, b), v in zip(pairs, verdicts, strict=False) if v.supports > 0.9]
     people = {kind: value for value in matcher.terms for kind in lexicon.KINDS_OF.get(value, ())}
     found = people | {words.stem(other): words.stem(word) for other, word in (*same, *pairs)}
     return {other: value for other, value in found.items() if other not in matcher.terms}
@@ -122,7 +126,7 @@ def _ranked(
 
 
 def _is_happening(matcher: ClauseMatcher) -> bool:
-    stated = not claim_of(matcher.clause.text).startswith(_DESCRIBES)
+    stated = bool(_as_statement(matcher.clause.text))
     return stated or any(map(lexicon.is_verb, matcher.words[1:]))
 
 
@@ -139,7 +143,7 @@ def _resembling(
     known: set[str],
     weights: dict[str, float],
 ) -> list[Mention]:
-    """Find sentences that hold words like the sought ones."""
+    """Find sentences that hold words like the clause's."""
     query = weighted(weights)
     if places := words.terms(" ".join(matcher.clause.places)):
         query = all_of([query, any_of([term(value) for value in places])])

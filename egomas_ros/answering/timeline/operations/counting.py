@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from egomas_ros.answering.english import lexicon
-from egomas_ros.answering.english.lexicon import number_ending
+from egomas_ros.answering.english.numbers import number_ending
 from egomas_ros.answering.english.sentences import read_statement
 from egomas_ros.answering.plan import Plan
 from egomas_ros.answering.timeline.context import QuestionContext
@@ -26,7 +26,7 @@ from egomas_ros.answering.timeline.operations.outcome import (
 from egomas_ros.answering.timeline.operations.sightings import SURE, doers, nothing
 from egomas_ros.text import words
 from egomas_ros.text.words import STOPWORDS
-from egomas_ros.times import HOUR
+from egomas_ros.times import HOUR, MINUTE
 
 _PLURALS = ("people", "men", "women", "children")
 _AT_PRESENT = re.compile(
@@ -141,9 +141,7 @@ def most(context: QuestionContext, plan: Plan, found: Found) -> Outcome:
     if not (groups := _grouped(context, plan, found.there)):
         return nothing(found)
     # Where records are continuous, one long incident must outweigh two brief ones.
-    minutes = {
-        key: len({m.observation.start // (HOUR // 60) for m in ms}) for key, ms in groups.items()
-    }
+    minutes = {key: len({m.observation.start // MINUTE for m in ms}) for key, ms in groups.items()}
     tally = Counter({key: minutes[key] + len(ms) / 100 for key, ms in groups.items()})
     wanted = max(minutes.values())
     if re.search(r"\b(?:least|fewest|never)\b", plan.question, re.I):
@@ -159,7 +157,8 @@ def most(context: QuestionContext, plan: Plan, found: Found) -> Outcome:
     leaders = sorted(key for key in groups if minutes[key] == wanted)
     times = len(incidents(groups[leaders[0]]))
     each = " each" if len(leaders) > 1 else ""
-    answer = f"{capital(listed(leaders))}, {times} time{'s' * (times != 1)}{each}."
+    how_often = "1 time" if times == 1 else f"{times} times"
+    answer = f"{capital(listed(leaders))}, {how_often}{each}."
     cited = [m for key in leaders for m in reversed(groups[key])]
     acted = [m for m in found.there if m.actor] or found.there
     moments = [m.observation.start for m in acted]

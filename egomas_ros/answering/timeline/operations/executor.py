@@ -22,7 +22,7 @@ from egomas_ros.answering.timeline.operations import (
 )
 from egomas_ros.answering.timeline.operations.outcome import Outcome, hits_of
 from egomas_ros.answering.timeline.operations.recap import recap
-from egomas_ros.records import FIRST_HAND, KINDS
+from egomas_ros.records import FIRST_HAND
 from egomas_ros.text.words import STOPWORDS
 
 _OVER_MENTIONS: dict[str, Callable[[QuestionContext, Plan, Found], Outcome]] = {
@@ -58,13 +58,9 @@ def _on_target(
         return recap(context, plan)
     if plan.operation == "said":
         return speech.said(context, plan)
-    only = (
-        ""
-        if plan.operation in (*_COUNTING, "who")
-        else "first"
-        if plan.operation == "first"
-        else "last"
-    )
+    only = "first" if plan.operation == "first" else "last"
+    if plan.operation in (*_COUNTING, "who"):
+        only = ""
     # A summary repeats its captions, and has no one time.
     kinds = FIRST_HAND if plan.operation in _COUNTING else (*FIRST_HAND, "look")
     found = find_mentions(context, plan.target, plan.scope, only=only, kinds=kinds)
@@ -73,7 +69,7 @@ def _on_target(
         context.note(f"Nothing matched in full, so “{thing.text}” alone was looked for.")
         found = find_mentions(context, thing, plan.scope, only=only, kinds=kinds)
     if not found.there and plan.operation in ("read", "whether", "who"):
-        summed = find_mentions(context, plan.target, plan.scope, kinds=KINDS[3:4])
+        summed = find_mentions(context, plan.target, plan.scope, kinds=("summary",))
         found = replace(found, there=summed.there)
     context.note(f"{len(hits_of(found.there))} record(s) matched.")
     if plan.operation == "read":

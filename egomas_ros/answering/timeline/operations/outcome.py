@@ -12,6 +12,8 @@ from egomas_ros.answering.timeline.matching.literal import Mention
 from egomas_ros.records import Reply
 from egomas_ros.times import Calendar
 
+_LONGEST = 800
+
 
 @dataclass(frozen=True)
 class Outcome:
@@ -70,9 +72,6 @@ def source(mention: Mention, calendar: Calendar) -> str:
 def capital(text: str) -> str:
     """Start with a capital, leaving the rest alone."""
     return text[:1].upper() + text[1:]
-
-
-_LONGEST = 800
 
 
 def _refusal(context: QuestionContext, outcome: Outcome) -> str:

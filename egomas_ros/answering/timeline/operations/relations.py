@@ -25,7 +25,7 @@ from egomas_ros.records import FIRST_HAND, Scope
 from egomas_ros.text.words import words
 from egomas_ros.times import MINUTE
 
-NEARBY = 5 * MINUTE
+_NEARBY = 5 * MINUTE
 
 
 def place_in_time(
@@ -47,10 +47,10 @@ def place_in_time(
     ):
         return [found.others[-1]]
     # A long account rarely holds all of a description in one sentence, so take the best match.
-    land = ScopeStats(context.search, scope, Weights())
-    query = clause_query(land, clause)
-    clips = land.clips([query])
-    best = varied(land, clips, [score_clause(land, clause, clips)], 1)
+    stats = ScopeStats(context.search, scope, Weights())
+    query = clause_query(stats, clause)
+    clips = stats.clips([query])
+    best = varied(stats, clips, [score_clause(stats, clause, clips)], 1)
     if (
         best
         and len(best[0].observation.text) > SHORT
@@ -99,7 +99,7 @@ def anchored_scope(plan: Plan, anchors: Sequence[Sequence[Mention]]) -> Scope:
         "before": (0, min(starts) - 1),
         "after": (max(ends) + 1, plan.scope.until),
         "between": (min(ends) + 1, max(starts) - 1),
-    }.get(plan.relation, (starts[0] - NEARBY, ends[0] + NEARBY))
+    }.get(plan.relation, (starts[0] - _NEARBY, ends[0] + _NEARBY))
     return replace(
         plan.scope, since=max(since, plan.scope.since), until=min(until, plan.scope.until)
     )

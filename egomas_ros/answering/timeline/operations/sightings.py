@@ -68,13 +68,17 @@ def _named_doer(context: QuestionContext, plan: Plan, mentions: Sequence[Mention
     if not named:
         return Outcome(hits=hits_of(mentions), reason="no record says who it was")
     name, mention = named[0]
-    answer = f"{capital(name)}: " * bool(name) + f"{source(mention, context.calendar)}."
+    answer = f"{source(mention, context.calendar)}."
+    if name:
+        answer = f"{capital(name)}: {answer}"
     return Outcome(answer, [mention.hit], 0.75 * mention.sure, tally={name: 1})
 
 
 def end(context: QuestionContext, plan: Plan, found: Found) -> Outcome:
     """Give the first or the last mention: its time, place or agent."""
-    mentions = list(facts(plan, found))[:: 1 if plan.operation == "first" else -1]
+    mentions = list(facts(plan, found))
+    if plan.operation != "first":
+        mentions.reverse()
     if not (plan.target.text or plan.target.agents or plan.wants == "thing"):
         return Outcome(reason="the question names nothing to look for")
     if not mentions:
@@ -116,9 +120,8 @@ def _where(
     seen = best.observation
     place = seen.place
     if not place:
-        [(place, chance)] = context.extract(f"{plan.question}?", [best.sentence or seen.text]) or [
-            ("", 0)
-        ]
+        spans = context.extract(f"{plan.question}?", [best.sentence or seen.text])
+        place, chance = spans[0] if spans else ("", 0.0)
         place = place if chance >= 0.8 else f"Where {seen.agent} was"
         result = replace(result, confidence=0.7 * result.confidence)
     minute = context.calendar.minute

@@ -68,18 +68,18 @@ def _look_up(keys: Numbers, values: Scores, wanted: Numbers) -> Scores:
 class Key:
     """A term or a pair of terms, and where in the scope it occurs."""
 
-    def __init__(self, land: ScopeStats, terms: tuple[str, ...]) -> None:
+    def __init__(self, stats: ScopeStats, terms: tuple[str, ...]) -> None:
         self.terms = terms
-        self.found = found = land.search.postings(terms, land.scope, _MOST_POSTINGS)
-        self.rarity = rarity(found.total, max(land.size, found.total)) if found.total else 0.0
-        self.share = (len(found.changes) + 1) / (land.size + 1)
+        self.found = found = stats.search.postings(terms, stats.scope, _MOST_POSTINGS)
+        self.rarity = rarity(found.total, max(stats.size, found.total)) if found.total else 0.0
+        self.share = (len(found.changes) + 1) / (stats.size + 1)
         self._blocks, at = np.unique(found.starts // BLOCK, return_inverse=True)
         self._block_counts = np.bincount(at).astype(float)
         self._block_weights = np.bincount(at, found.weights).astype(float)
         by_time = np.argsort(found.starts)
         self._times = found.starts[by_time]
         self._running = np.concatenate([[0], found.weights[by_time].cumsum()])
-        if_scattered = land.blocks * -math.expm1(-len(found.changes) / land.blocks)
+        if_scattered = stats.blocks * -math.expm1(-len(found.changes) / stats.blocks)
         self.burst = min(max(math.log((if_scattered + 2) / (len(self._blocks) + 2)), 0), 2)
 
     def own(self, clips: Clips) -> Scores:

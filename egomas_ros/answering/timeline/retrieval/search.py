@@ -29,44 +29,44 @@ _OWN_RECORD = 2.5  # What a clause says an agent did is most likely in that agen
 _RECENT = re.compile(r"\b(?:I|me|my|we|our|us|last|just|now|recently|before|earlier|is|are)\b")
 
 
-def _event_scores(land: ScopeStats, query: Query, clips: Clips) -> Scores:
+def _event_scores(stats: ScopeStats, query: Query, clips: Clips) -> Scores:
     """Favour what the agents of the best shared events recorded during them."""
     scores = np.zeros(len(clips.changes))
-    if not (query.singles and land.weights.events):
+    if not (query.singles and stats.weights.events):
         return scores
     terms = weighted({key.terms[0]: 1.0 for key in query.singles})
     for builder in ("model", WORDS):
-        found = land.search.events(terms, land.scope, _EVENTS, builder)
+        found = stats.search.events(terms, stats.scope, _EVENTS, builder)
         for event, score in found:
             during = (clips.starts >= event.start) & (clips.starts <= event.end)
             scores = np.maximum(scores, (during & clips.by(event.agents)) * score / found[0][1])
-    return land.weights.events * scores
+    return stats.weights.events * scores
 
 
-def score_question(land: ScopeStats, text: str, query: Query, clips: Clips) -> Scores:
+def score_question(stats: ScopeStats, text: str, query: Query, clips: Clips) -> Scores:
     """Score clips for a whole question. One about the asker's present favours the recent."""
-    scores = land.score(query, clips) + _event_scores(land, query, clips)
-    scores -= land.weights.crowding * np.log1p(clips.crowd)
+    scores = stats.score(query, clips) + _event_scores(stats, query, clips)
+    scores -= stats.weights.crowding * np.log1p(clips.crowd)
     if len(scores) and _RECENT.search(text):
         age = (clips.starts.max() - clips.starts) / HOUR
-        scores -= land.weights.recency * np.log1p(age)
+        scores -= stats.weights.recency * np.log1p(age)
     return scores
 
 
-def score_clause(land: ScopeStats, clause: Clause, clips: Clips) -> Scores:
+def score_clause(stats: ScopeStats, clause: Clause, clips: Clips) -> Scores:
     """Score clips for one happening."""
-    return land.score(clause_query(land, clause), clips) + _OWN_RECORD * clips.by(clause.agents)
+    return stats.score(clause_query(stats, clause), clips) + _OWN_RECORD * clips.by(clause.agents)
 
 
-def clause_query(land: ScopeStats, clause: Clause) -> Query:
+def clause_query(stats: ScopeStats, clause: Clause) -> Query:
     """Look up a clause without its actor's name, since the actor's own record says "I"."""
     text = clause.written
     for agent in clause.agents:
         text = re.sub(re.escape(agent), " ", text, count=1, flags=re.I)
-    return land.query(text)
+    return stats.query(text)
 
 
-def varied(land: ScopeStats, clips: Clips, rankings: Sequence[Scores], top: int) -> list[Hit]:
+def varied(stats: ScopeStats, clips: Clips, rankings: Sequence[Scores], top: int) -> list[Hit]:
     """Take the best of each ranking in turn, marking down what is like those already taken."""
     left = np.array(rankings, dtype=float).reshape(len(rankings), -1)
     chosen: dict[int, float] = {}
@@ -79,34 +79,34 @@ def varied(land: ScopeStats, clips: Clips, rankings: Sequence[Scores], top: int)
         alike = 1.0 * (clips.starts // BLOCK == start // BLOCK)
         alike += abs(clips.starts - start) < MINUTE // 4
         alike += 0.1 * (clips.agents == clips.agents[best])
-        left -= land.weights.variety * alike
+        left -= stats.weights.variety * alike
         left[:, best] = -np.inf
-    found = land.search.memory.observations_at(chosen)
+    found = stats.search.memory.observations_at(chosen)
     return [Hit(found[change], score) for change, score in chosen.items() if change in found]
 
 
-def retrieve(land: ScopeStats, plan: Plan, options: Sequence[Clause], top: int) -> list[Hit]:
+def retrieve(stats: ScopeStats, plan: Plan, options: Sequence[Clause], top: int) -> list[Hit]:
     """Search for the question, and for each of its clauses and options."""
     text = " ".join([plan.message, *(option.written for option in options)])
-    question = land.query(plan.message)
-    whole = land.query(text)
-    separate = plan.operation in ("order", "meanwhile") and land.weights.clauses
+    question = stats.query(plan.message)
+    whole = stats.query(text)
+    separate = plan.operation in ("order", "meanwhile") and stats.weights.clauses
     clauses = [*plan.anchors, *(options if plan.relation != "during" else ())] if separate else []
-    clauses = [clause for clause in clauses if clause_query(land, clause).singles]
-    clips = land.clips([question, whole, *(clause_query(land, clause) for clause in clauses)])
+    clauses = [clause for clause in clauses if clause_query(stats, clause).singles]
+    clips = stats.clips([question, whole, *(clause_query(stats, clause) for clause in clauses)])
     if not len(clips.changes):
         return []
-    overall = score_question(land, plan.message, question, clips)
-    if options and land.weights.clauses:
+    overall = score_question(stats, plan.message, question, clips)
+    if options and stats.weights.clauses:
         asked = {key.terms[0] for key in question.singles}
-        each = [land.score(land.query(o.written, without=asked), clips) for o in options]
-        overall = 0.5 * overall + 0.5 * land.score(whole, clips) + 0.3 * np.max(each, axis=0)
+        each = [stats.score(stats.query(o.written, without=asked), clips) for o in options]
+        overall = 0.5 * overall + 0.5 * stats.score(whole, clips) + 0.3 * np.max(each, axis=0)
     elif options:
-        overall = score_question(land, plan.message, whole, clips)
-    rankings = [score_clause(land, clause, clips) for clause in clauses]
+        overall = score_question(stats, plan.message, whole, clips)
+    rankings = [score_clause(stats, clause, clips) for clause in clauses]
     if plan.relation == "during" or not rankings:
         rankings = [overall + _OWN_RECORD / 2 * clips.by([a for c in clauses for a in c.agents])]
-    return varied(land, clips, rankings, top)
+    return varied(stats, clips, rankings, top)
 
 
 class Retriever:

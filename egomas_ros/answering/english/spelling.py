@@ -1,0 +1,65 @@
+"""Mends the misspelt words of a question."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Collection
+from functools import cache
+from typing import Any
+
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from egomas_ros.answering.english.lexicon import QUESTION_WORDS
+from egomas_ros.text import words
+from egomas_ros.text.words import STOPWORDS
+
+_EVERYDAY = STOPWORDS | QUESTION_WORDS
+
+
+@cache
+def _dictionary() -> Any:
+    from spellchecker import SpellChecker
+
+    return SpellChecker(distance=1)
+
+
+def _is_english(word: str) -> bool:
+    # The dictionary is American.
+    spellings = {word, word.replace("our", "or"), word.replace("is", "iz"), word.replace("ll", "l")}
+    return bool(_dictionary().known(spellings))
+
+
+def _nearest(word: str, known: Collection[str]) -> list[str]:
+    allowed = 1 if len(word) < 8 else 2
+    found = process.extract(word, known, scorer=OSA.distance, score_cutoff=allowed, limit=8)
+    # A slip rarely changes the first letter, and more often drops a letter than adds one.
+    ranked = sorted(found, key=lambda f: (f[1], f[0][0] != word[0], -len(f[0]), f[0]))
+    return [entry[0] for entry in ranked]
+
+
+def mend_spelling(
+    text: str, vocabulary: Collection[str], was_seen: Callable[[str], bool]
+) -> tuple[str, list[str]]:
+    """Replace words that are neither English nor in the memory by the nearest that are.
+
+    `was_seen` tells whether a word of the vocabulary had been recorded by the time of asking.
+    """
+    notes = []
+
+    def is_known(word: str) -> bool:
+        return word in _EVERYDAY or was_seen(word)
+
+    def mend(found: re.Match[str]) -> str:
+        word = found[0].lower()
+        if is_known(word) or _is_english(word):
+            return found[0]
+        pools: list[Collection[str]] = [QUESTION_WORDS, STOPWORDS] if len(word) <= 4 else []
+        pools += [[*vocabulary, *_EVERYDAY]] if len(word) >= 4 else []
+        better = next((w for pool in pools for w in _nearest(word, pool) if is_known(w)), "")
+        if not better or words.stem(better) == words.stem(word):
+            return found[0]
+        notes.append(f"“{found[0]}” was read as “{better}”.")
+        return better
+
+    return re.sub(r"(?<![\w'])[A-Za-z][a-z]{2,24}(?![\w'])", mend, text), notes
