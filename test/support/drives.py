@@ -33,7 +33,7 @@ class ViewModels(ColourModels):
         super().__init__()
         self.shown = []
 
-    def caption(self, images, *, prompt, max_tokens):
+    def caption(self, images, *, prompt, max_tokens, full_size=False):
         self.shown += map(second_of, images)
         return [f"View {second_of(image)}." for image in images]
 

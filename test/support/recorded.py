@@ -37,7 +37,7 @@ class ColourModels:
     def embedder(self):
         return None
 
-    def caption(self, images, *, prompt, max_tokens):
+    def caption(self, images, *, prompt, max_tokens, full_size=False):
         self.calls += len(images)
         names = [list(COLOURS)[image.mean(axis=(0, 1)).argmax()] for image in images]
         return [f"A {name} wall{self.suffix}." for name in names]
