@@ -22,6 +22,43 @@ _RETRY_LOADING_AFTER = 60.0  # Seconds. Each try may wait for a network that is 
 _loading = threading.RLock()
 
 
+class LimitClock:
+    """The clock of default time limits. It stands still while any model is waited for to load."""
+
+    def __init__(self) -> None:
+        self._guard = threading.Lock()
+        self.waiting = 0  # Threads inside `stopped`.
+        self._since = self._before = 0.0
+
+    def seconds_stopped(self) -> float:
+        """Give how long it has stood still in all."""
+        with self._guard:
+            return self._before + (time.monotonic() - self._since if self.waiting else 0)
+
+    def now(self) -> float:
+        """Give steady seconds, as `time.monotonic` does."""
+        return time.monotonic() - self.seconds_stopped()
+
+    @contextmanager
+    def stopped(self) -> Iterator[None]:
+        """Stand still for the length of a block."""
+        self._count(1)
+        try:
+            yield
+        finally:
+            self._count(-1)
+
+    def _count(self, change: int) -> None:
+        with self._guard:
+            now = time.monotonic()
+            if self.waiting:
+                self._before += now - self._since
+            self._since, self.waiting = now, self.waiting + change
+
+
+limit_clock = LimitClock()
+
+
 def _one_line(error: BaseException) -> str:
     return " ".join(str(error).split())[:300] or type(error).__name__
 
@@ -107,7 +144,7 @@ class LocalModel:
         """Load now if that has not happened, or raise `ModelError`."""
         if self._loaded:
             return
-        with _loading:
+        with limit_clock.stopped(), _loading:
             if self._loaded:
                 return
             if time.monotonic() < self._retry_at:
