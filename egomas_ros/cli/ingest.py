@@ -51,6 +51,7 @@ def command(
         team = team.model_copy(update={"memory": team.memory.model_copy(update={"events": events})})
     choices = shared.make_choices(context.params)
     _check_exist(paths)
+    is_new = not memory.exists()
     with open_destination(memory, team) as writer:
         report = ingest(paths, writer, team, choices=choices, progress=progress)
     if kept := report.added + report.repeated:
@@ -64,6 +65,8 @@ def command(
     if report.private_frames:
         private = counted(report.private_frames, "private frame")
         print(f"Turned away {private}, which no model saw.", flush=True)
+    if report.turned_away and not is_new:
+        print("Any of them that were stored before stay, until `egomas forget` removes them.")
     shared.tell_absent(choices, report.agents)
     shared.tell_left_out(report, kept=kept + report.turned_away + report.private_frames)
 

@@ -34,6 +34,9 @@ logger = logging.getLogger(__name__)
 
 Message = tuple[Topic, int, bytes]
 
+_BAG_REMEDY = "With private areas, record the robot's `pose` in their frame, and name it."
+_VIDEO_REMEDY = "If its robot was in no private area, ingest it without `privacy.areas`."
+
 
 @dataclass(frozen=True)
 class _Camera:
@@ -142,11 +145,8 @@ class RecordingCaptioner:
     def _tell_left_out(self, camera: _Camera, stream: CameraStream) -> None:
         self.reading.report.private_frames += stream.private.total()
         if unplaced := stream.private[NO_POSE]:
-            logger.warning(
-                "%s: no pose places %s of %s among the private areas. Name the robot's `pose` in "
-                "the team file, in the areas' frame, and record it with the camera.",
-                *(camera, counted(unplaced, "frame"), camera.agent),
-            )
+            remedy = _BAG_REMEDY if camera.origin.topic else _VIDEO_REMEDY
+            logger.warning("%s: no pose places %s. %s", camera, counted(unplaced, "frame"), remedy)
         if stream.bad and not stream.good:
             raise InputError(f"{camera.agent} {camera.name}".strip() + f": {stream.problem}")
         if stream.bad:

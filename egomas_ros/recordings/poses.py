@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Sequence
+from contextlib import suppress
 
 from egomas_ros.errors import InputError
 from egomas_ros.messages import ESTIMATE, ODOMETRY, POSE_TYPES, read_pose, read_time
@@ -18,14 +18,17 @@ from egomas_ros.settings.topics import folder_of
 
 
 def _robot(agent: str, team: Team, topic: str = "") -> RobotSettings | None:
-    """Find the team's robot by its name, or else by its camera."""
-    cameras = {
-        name.removesuffix("/compressed"): robot
-        for robot in team.robots
-        for name in (robot.camera, *robot.cameras.values())
-    }
-    named = (robot for robot in team.robots if robot.namespace == ros_name(agent))
-    return next(named, cameras.get(topic.removesuffix("/compressed")))
+    """Find the team's robot by the topic, or else by the agent, which may be a wrong guess."""
+    known = {robot.namespace: robot for robot in team.robots}
+    for robot in team.robots:
+        for camera in (robot.camera, *robot.cameras.values()):
+            known[camera.removesuffix("/compressed")] = robot
+    keys = (
+        *folder_of(topic).lower().split("/"),
+        topic.removesuffix("/compressed"),
+        ros_name(agent),
+    )
+    return next((known[key] for key in keys if key in known), None)
 
 
 def _unplaced(team: Team, *, has_source: bool) -> Locator:
@@ -43,43 +46,43 @@ def video_locator(agent: str, team: Team) -> Locator:
 def bag_locator(bag: Bag, of: Topic, agent: str, team: Team) -> Locator:
     """Read the poses of a topic's robot: as the team file says, or its only ones."""
     robot = _robot(agent, team, of.name)
-    # A bag that names no robot may be that of any.
-    settings = {r.pose for r in ([robot] if robot else team.robots)} - {""}
-    setting = settings.pop() if len(settings) == 1 and (robot or not of.namespace) else ""
-    own = [topic for topic in bag.topics if topic.namespace == of.namespace]
+    # The only robot of a bag may be any of the team, whatever it is called there.
+    is_alone = all(topic.namespace == of.namespace for topic in bag.chosen())
+    settings = {r.pose for r in ([robot] if robot else team.robots if is_alone else ()) if r.pose}
+    own = [t for t in bag.topics if t.namespace == of.namespace and t.type in POSE_TYPES]
+    if any(topic.name.startswith(f"{of.namespace}/") for topic in own):  # The rest are others'.
+        own = [t for t in own if t.name.startswith(f"{of.namespace}/") or not folder_of(t.name)]
     # A bare pose may be a goal, and is taken only by name.
     estimates = [topic for topic in own if topic.type == ESTIMATE and "initial" not in topic.name]
     odometries = [topic for topic in own if topic.type == ODOMETRY]
-    locator = _unplaced(team, has_source=bool(estimates or odometries or (robot and setting)))
-
-    if frames := tf_frames(setting):
+    name = f"/{of.name.lstrip('/')}"  # ROS 1 recorded topics as they were typed.
+    tf = [t for t in bag.topics if t.type in TF_TYPES and name.startswith(f"{folder_of(t.name)}/")]
+    pairs = set(filter(None, map(tf_frames, settings))) if tf else set()
+    locator = _unplaced(team, has_source=any((estimates, odometries, pairs, robot and settings)))
+    if pairs:
         from egomas_ros.recordings.bags.transforms import read_tf  # SciPy is slow to import.
 
-        name = f"/{of.name.lstrip('/')}"  # ROS 1 recorded topics as they were typed.
-        around = [topic for topic in bag.topics if name.startswith(f"{folder_of(topic.name)}/")]
-        if track := read_tf(bag, [t for t in around if t.type in TF_TYPES], *frames):
-            locator.track, locator.odometry = track, is_odometry(frames[0])
+        tracks = [track for pair in pairs if (track := read_tf(bag, tf, *pair))]
+        if len(tracks) == 1:
+            locator.track, locator.odometry = tracks[0], is_odometry(tracks[0].frame)
             return locator
-    choices: Sequence[list[Topic]] = (
-        [topic for topic in bag.topics if topic.type in POSE_TYPES and topic.name == setting],
-        [topic for topic in own if topic.type in POSE_TYPES and topic.name.endswith(f"/{setting}")],
-        estimates,
-        odometries,
-    )
-    if topic := next((found[0] for found in choices if len(found) == 1), None):
-        _read_poses(bag, topic, locator)
+    named = [topic for topic in bag.topics if topic.type in POSE_TYPES and topic.name in settings]
+    ending = [topic for topic in own if topic.name.endswith(tuple(f"/{s}" for s in settings))]
+    for found in (named, ending, estimates, odometries):
+        if len(found) == 1:
+            return _with_poses(bag, found[0], locator)
     return locator
 
 
-def _read_poses(bag: Bag, topic: Topic, locator: Locator) -> None:
+def _with_poses(bag: Bag, topic: Topic, locator: Locator) -> Locator:
     track = locator.track = PoseTrack(sys.maxsize)
-    last = 0
-    try:
+    poses, last = {}, 0
+    with suppress(InputError):
         for _, recorded, data in bag.messages([topic]):
             if abs(recorded - last) >= SPACING:
                 message, last = deserialize(data, topic.type), recorded
-                stamp = read_time(message.header.stamp) or recorded
-                locator.add(stamp, read_pose(message), from_odometry=topic.type == ODOMETRY)
-    except InputError:
-        return  # Nobody knows where it went after the damage, so the last pose does not hold.
-    track.holds = topic.type == ESTIMATE
+                poses[read_time(message.header.stamp) or recorded] = read_pose(message)
+        track.holds = topic.type == ESTIMATE  # Not after damage: nobody knows where it went.
+    for stamp in sorted(poses):  # One that came late would start the track afresh.
+        locator.add(stamp, poses[stamp], from_odometry=topic.type == ODOMETRY)
+    return locator

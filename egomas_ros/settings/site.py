@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from zoneinfo import ZoneInfo
 
-from egomas_ros.records import Observation, Pose
+from egomas_ros.records import Observation, Pose, is_odometry
 from egomas_ros.settings.places import AreaSettings, enclosed, same_frame
 from egomas_ros.settings.privacy import PrivacySettings
 
@@ -30,9 +30,13 @@ class Site:
         None if that cannot be told, since a private area is drawn in another frame.
         """
         names = [area.name for area in self.areas if area.holds(pose)]
-        if not names and not all(same_frame(a.frame, pose.frame_id) for a in self._private):
-            return None
-        return next(filter(self.privacy.covers_place, names), names[0] if names else "")
+        if private := next(filter(self.privacy.covers_place, names), ""):
+            return private
+        # An area of another map, such as another floor's, tells enough. One in odometry does not.
+        if names and not is_odometry(pose.frame_id):
+            return names[0]
+        is_comparable = all(same_frame(area.frame, pose.frame_id) for area in self._private)
+        return next(iter(names), "") if is_comparable else None
 
     def placed(self, seen: Observation) -> Observation:
         """Give a record that names no place that of its pose. Its id stays."""

@@ -8,13 +8,14 @@ from collections.abc import Iterable
 NOTES = ("note", "notes")
 
 # Whole words where they are short, since `scamp`, `frontier` and `backhoe` are robots.
+_END = "(?!(?-i:[a-z]))"  # A capital begins another word.
 _OF_A_CAMERA = re.compile(
     r"camera|image|img|video|rgb|stereo|depth|thermal|fisheye|sensor|realsense|kinect|xtion"
-    r"|(cam|colou?r|mono|monocular)(?![a-z])|(?<![a-z])(astra|zed[mx]*|oakd?|d4\d\d[fi]*)(?![a-z])"
-    r"|^(front|back|rear|left|right|top|bottom|head|hand|wrist)(left|right)?(?![a-z])",
+    rf"|(cam|colou?r|mono|monocular){_END}|(?<![a-z])(astra|zed[mx]*|oakd?|d4\d\d[fi]*){_END}"
+    rf"|^(front|back|rear|left|right|top|bottom|head|hand|wrist)(left|right)?{_END}",
     re.IGNORECASE,
 )
-_OF_A_ROBOT = re.compile(r"bot(?![a-z])|rover|drone|^(uav|ugv|amr|agv|agent|tb|r)_?\d", re.I)
+_OF_A_ROBOT = re.compile(rf"bot{_END}|rover|drone|^(uav|ugv|amr|agv|agent|tb|r)_?\d", re.I)
 _NOT_ITS_POSE = re.compile(r"goal|initial|target|clicked|setpoint|waypoint|dock|marker")
 
 

@@ -71,9 +71,55 @@ def test_a_frame_that_cannot_be_placed_is_private(tmp_path, caplog, streams, set
     assert set(ingested(tmp_path / "n.db", bag, site_team(setting, private=()))[2]) == ALL
 
 
-def test_a_bag_that_names_no_robot_is_placed_as_the_team_file_says(tmp_path):
-    bag = write_bag(tmp_path / "b", camera("/camera/image_raw"), tf())
-    assert set(ingested(tmp_path / "m.db", bag, site_team("tf:map:base_link"))[2]) == ALL - PRIVATE
+def parked(x, child="base_link", parent="map", topic="/tf"):
+    times = np.arange(0, drives.LENGTH, 0.5)
+    return [drives.transform(t, parent, child, x, 1, topic=topic) for t in times]
+
+
+def two_robots(rover="tf:map:base_link", scamp="tf:map:body"):
+    return site_team(robots=[{"name": "rover", "pose": rover}, {"name": "scamp", "pose": scamp}])
+
+
+@pytest.mark.parametrize("agent", ["", "Ada"])
+@pytest.mark.parametrize("topic", ["/camera/image", "/multisense/left/image", "/rover/image_raw"])
+def test_a_bag_under_any_name_is_placed_as_the_team_file_says(tmp_path, topic, agent):
+    bag = write_bag(tmp_path / "b", camera(topic), tf())
+    assert set(ingested(tmp_path / "m.db", bag, two_robots(), agent=agent)[2]) == ALL - PRIVATE
+    bag = write_bag(tmp_path / "c", camera(topic), parked(12, parent="odom"))
+    assert not ingested(tmp_path / "n.db", bag, two_robots(), agent=agent)[2]
+
+
+@pytest.mark.parametrize(
+    ("setting", "others"),
+    [
+        ("tf:map:base_link", [*parked(12), *parked(7, topic="/scamp/tf")]),
+        ("tf:map:body", [*parked(12), *parked(7, "body")]),
+        ("", [*poses("/rover/amcl_pose"), *poses("/scamp/odom", "odom")]),
+    ],
+)
+def test_another_robots_pose_opens_no_gate(tmp_path, setting, others):
+    bag = write_bag(tmp_path / "b", camera("/scamp/camera/image"), others)
+    assert not ingested(tmp_path / "m.db", bag, two_robots(scamp=setting))[2]
+
+
+def test_tf_that_stops_comes_late_or_is_replaced(tmp_path):
+    def shown(name, *streams):
+        bag = write_bag(tmp_path / name, camera(), *streams)
+        return set(ingested(tmp_path / f"{name}.db", bag, site_team("tf:map:base_link"))[2])
+
+    assert shown("stops", parked(0, parent="foot"), parked(12, "foot")[:5]) == {0, 1, 2, 3}
+    late = ("/tf", 18, drives.transform(16.2, "map", "base_link", 12, 1)[2])
+    assert shown("late", parked(12), [late]) == ALL
+    moves = ((2, 12), (6, 7))
+    static = [drives.transform(t, "map", "base_link", x, 1, topic="/tf_static") for t, x in moves]
+    assert shown("replaced", static) == {0, 1, 2, 3, 4}
+
+
+def test_an_area_in_odometry_places_nothing_but_one_on_another_map_does():
+    areas = [{"name": f, "frame": f, "corners": [[0, 0], [9, 9]]} for f in ("odom", "upper/map")]
+    team = site_team(areas=[*site_team().areas, *areas])
+    site = Site(team.areas, team.privacy)
+    assert [site.place_of(Pose(f, 7, 1)) for f in ("odom", "upper/map")] == [None, "upper/map"]
 
 
 def test_a_robot_with_no_source_of_poses_is_recorded_with_a_notice(tmp_path, caplog):
@@ -158,6 +204,12 @@ def test_what_was_private_at_ingest_is_out_of_reach_without_the_team_file(tmp_pa
     ingested(tmp_path / "m.db", bag, site_team())
     found = views_in_reach(tmp_path / "m.db", site_team(private=(), areas=[]), "rover")
     assert found == ALL - PRIVATE
+
+
+def test_a_camera_that_was_stored_under_another_robots_name_is_judged_by_its_own(tmp_path):
+    bag = write_bag(tmp_path / "b", camera("/scamp/camera/image"), parked(12), parked(7, "body"))
+    ingested(tmp_path / "m.db", bag, site_team(private=(), areas=[]), agent="rover")
+    assert views_in_reach(tmp_path / "m.db", two_robots(), "rover") == set()
 
 
 @pytest.mark.parametrize("kind", ["bag", "video"])

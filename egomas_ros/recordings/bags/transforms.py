@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import astuple
 from itertools import pairwise
@@ -16,7 +16,7 @@ from egomas_ros.errors import InputError
 from egomas_ros.messages import read_time, read_transform
 from egomas_ros.perception.location import SPACING, PoseTrack
 from egomas_ros.recordings.bags.reader import Bag, Topic, deserialize
-from egomas_ros.records import Pose
+from egomas_ros.records import Pose, is_odometry
 from egomas_ros.times import SECOND
 
 _SLOW_REACH = 10 * SECOND  # As long as tf2 remembers. A localiser corrects odometry only so often.
@@ -24,15 +24,14 @@ _SLOW_REACH = 10 * SECOND  # As long as tf2 remembers. A localiser corrects odom
 Chain = list[tuple[str, PoseTrack]]  # From a frame towards the root: each parent, and the link.
 
 
-def _transforms(bag: Bag, topics: Sequence[Topic]) -> Iterator[tuple[str, int | None, Pose]]:
-    """Give each child frame, the time unless it is static, and its pose in its parent."""
+def _transforms(bag: Bag, topics: Sequence[Topic]) -> Iterator[tuple[Topic, str, int, Pose]]:
+    """Give each transform's topic, child frame, time, and the child's pose in its parent."""
     with suppress(InputError):  # Past the damage there is no pose. The cameras report it.
         for topic, recorded, data in bag.messages(topics):
-            is_static = topic.name.endswith("tf_static")
             for one in deserialize(data, topic.type).transforms:
-                stamp = None if is_static else read_time(one.header.stamp) or recorded
                 pose = read_transform(one.header.frame_id, one.transform)
-                yield one.child_frame_id.lstrip("/"), stamp, pose
+                stamp = read_time(one.header.stamp) or recorded
+                yield topic, one.child_frame_id.lstrip("/"), stamp, pose
 
 
 def _ancestry(frame: str, parents: dict[str, str]) -> list[str]:
@@ -53,26 +52,27 @@ def _matrix(chain: Chain, stamp: int) -> NDArray[np.float64] | None:
     return whole
 
 
-class _TfTrack(PoseTrack):
+class TfTrack(PoseTrack):
     """Joins two frames through their nearest common ancestor."""
 
     def __init__(self, frame: str, fixed: Chain, moving: Chain) -> None:
         super().__init__()
-        self._frame, self._fixed, self._moving = frame, fixed, moving
+        self.frame, self._fixed, self._moving = frame, fixed, moving
 
     def at(self, stamp: int) -> Pose | None:
+        """Give the moving frame's pose, if every link has one then."""
         fixed, moving = _matrix(self._fixed, stamp), _matrix(self._moving, stamp)
         if fixed is None or moving is None:
             return None
         found = np.linalg.inv(fixed) @ moving
         turn = Rotation.from_matrix(found[:3, :3]).as_quat()
-        return Pose(self._frame, *map(float, (*found[:3, 3], *turn)))
+        return Pose(self.frame, *map(float, (*found[:3, 3], *turn)))
 
 
 def _lines(bag: Bag, topics: Sequence[Topic], frames: Sequence[str]) -> list[list[str]]:
     """Give each frame's line up to their common ancestor, or none if they have none."""
     parents: dict[str, str] = {}
-    for child, _, pose in _transforms(bag, topics):
+    for _, child, _, pose in _transforms(bag, topics):
         if child not in parents:
             parents[child] = pose.frame_id
             fixed, moving = (_ancestry(frame, parents) for frame in frames)
@@ -81,22 +81,28 @@ def _lines(bag: Bag, topics: Sequence[Topic], frames: Sequence[str]) -> list[lis
     return []
 
 
-def read_tf(bag: Bag, topics: Sequence[Topic], fixed: str, moving: str) -> PoseTrack | None:
+def _link(child: str, heard: Mapping[Topic, Mapping[int, Pose]]) -> PoseTrack:
+    topic = max(heard, key=lambda topic: topic.name.count("/"))  # An outer one is another robot's.
+    link, poses = PoseTrack(kept=sys.maxsize), sorted(heard[topic].items())
+    if topic.name.endswith("tf_static"):
+        link.holds, poses[0] = True, (0, poses[0][1])
+    elif is_odometry(child):
+        link.reach = _SLOW_REACH
+    for stamp, pose in poses:
+        link.add(stamp, pose)
+    return link
+
+
+def read_tf(bag: Bag, topics: Sequence[Topic], fixed: str, moving: str) -> TfTrack | None:
     """Give the track of `moving` within `fixed`, or None if nothing joins the two."""
     # Finding the links first spares keeping every joint of the robot.
     if not (lines := _lines(bag, topics, (fixed, moving))):
         return None
-    links = {child: PoseTrack(kept=sys.maxsize) for line in lines for child in line[:-1]}
-    last: dict[str, int] = {}
-    for child, stamp, pose in _transforms(bag, topics):
-        if child in links and stamp is None:
-            links[child].holds = True
-            links[child].add(0, pose)
-        elif child in links and stamp and abs(stamp - last.get(child, 0)) >= SPACING:
-            last[child] = stamp
-            links[child].add(stamp, pose)
-    # The first link that moves is the robot's own motion, which is soon out of date.
-    for child in [child for child in (*lines[1][:-1], *lines[0][:-1]) if child in last][1:]:
-        links[child].reach = _SLOW_REACH
-    chains = ([(up, links[child]) for child, up in pairwise(line)] for line in lines)
-    return _TfTrack(fixed, *chains)
+    heard: dict[str, dict[Topic, dict[int, Pose]]] = {c: {} for line in lines for c in line[:-1]}
+    for topic, child, stamp, pose in _transforms(bag, topics):
+        if child in heard:
+            poses = heard[child].setdefault(topic, {})
+            if not poses or abs(stamp - next(reversed(poses))) >= SPACING:
+                poses[stamp] = pose
+    chains = ([(up, _link(c, heard[c])) for c, up in pairwise(line)] for line in lines)
+    return TfTrack(fixed, *chains)

@@ -87,6 +87,8 @@ def test_the_kept_definition_is_that_of_the_package():
         ("/zed2/zed_node/rgb/image", ""),
         ("/dvs/image_raw/compressed", ""),
         ("/image", ""),
+        ("/robotA/image_raw", "robotA"),
+        ("/camA/color/image_raw", ""),
         ("/scamp/camera/image_raw", "scamp"),
         ("/ada/tray/image", "ada"),
         ("/d435i/color/image_raw", ""),

@@ -38,6 +38,7 @@ def read(path, **choices):
         TABLE.encode(),
         TABLE.encode("utf-8-sig"),
         TABLE.encode("utf-16"),
+        TABLE.encode("utf-16-le"),
         TABLE.encode("cp1252"),
         TABLE.replace("\n", "\r").encode(),
         f"Night shift\n\n{TABLE},,\nagent,start,text\n".encode(),
