@@ -26,6 +26,11 @@ class EmbeddingCache:
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         """Give one vector for each text."""
+        known = self.by_text(texts)
+        return np.array([known[text] for text in texts])
+
+    def by_text(self, texts: Sequence[str]) -> dict[str, Vectors]:
+        """Give the kept vectors themselves, which must not be changed."""
         known = self._recall(texts)
         if new := [text for text in dict.fromkeys(texts) if text not in known]:
             # A row that is not copied would keep its whole batch in memory.
@@ -35,7 +40,7 @@ class EmbeddingCache:
                 self._kept.update(made)
                 while len(self._kept) > self._most:
                     self._kept.popitem(last=False)
-        return np.array([known[text] for text in texts])
+        return known
 
     def _recall(self, texts: Sequence[str]) -> dict[str, Vectors]:
         with self._guard:

@@ -29,8 +29,7 @@ class Meaning:
         """Embed some short texts."""
         with self._guard:
             known = {t: self._vectors[self._words[t]] for t in texts if t in self._words}
-        others = [text for text in texts if text not in known]
-        known |= zip(others, self._texts.embed(others), strict=True)
+        known |= self._texts.by_text([text for text in texts if text not in known])
         return np.array([known[text] for text in texts])
 
     def learn(
