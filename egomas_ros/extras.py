@@ -52,3 +52,28 @@ class Origin:
                 int(extra.get("open_since", 0)),
             )
         return None
+
+
+@dataclass(frozen=True)
+class Asked:
+    """What a look asked of its frame. `span` is that of which it was the best frame, if any."""
+
+    task: str
+    question: str
+    answer: str
+    subjects: str  # Those that were there, joined with semicolons.
+    span: tuple[int, int] | None = None
+
+    def extra(self) -> dict[str, str]:
+        """Write it. The order of the keys enters a look's id."""
+        span = {"since": str(self.span[0]), "until": str(self.span[1])} if self.span else {}
+        asked = {"task": self.task, "question": self.question, "answer": self.answer}
+        return {**asked, **span, "subjects": self.subjects}
+
+    @classmethod
+    def of(cls, seen: Observation) -> Asked:
+        """Read it. What is missing is empty."""
+        keys = ("task", "question", "answer", "subjects", "since", "until")
+        task, question, answer, subjects, since, until = (seen.extra.get(key, "") for key in keys)
+        span = (int(since), int(until)) if since.isdecimal() and until.isdecimal() else None
+        return cls(task, question, answer, subjects, span)

@@ -16,6 +16,7 @@ from egomas_ros.answering.looking.session import LookSession
 from egomas_ros.answering.looking.voting import Verdict, confirming, decide
 from egomas_ros.answering.plan import Plan
 from egomas_ros.answering.timeline.method import Timeline
+from egomas_ros.extras import Asked
 from egomas_ros.looks import ASK, Look
 from egomas_ros.memory.index.search import Search, all_of, term
 from egomas_ros.records import Scope
@@ -38,11 +39,10 @@ def _key(text: str) -> list[str]:
 def _still_holds(looks: Sequence[Look], scope: Scope, direction: int) -> bool:
     """Tell whether the frames beyond some looks were searched for a later or earlier sighting."""
     for seen in (look.observation for look in looks):
-        since, until = (seen.extra.get(key, "") for key in ("since", "until"))
-        if since.isdecimal() and until.isdecimal():
-            if direction > 0 and int(until) >= max(seen.start, scope.until - _STILL_TRUE):
+        if span := Asked.of(seen).span:
+            if direction > 0 and span[1] >= max(seen.start, scope.until - _STILL_TRUE):
                 return True
-            if direction < 0 and int(since) <= scope.since:
+            if direction < 0 and span[0] <= scope.since:
                 return True
     return not direction
 
@@ -53,16 +53,12 @@ def _recall(search: Search, visual: VisualQuery, scope: Scope) -> list[Look]:
         return []
     search.refresh()
     query, looks = all_of([term(t) for t in terms]), replace(scope, kinds=("look",))
-    asked = ASK, _key("; ".join(visual.subjects)), _key(visual.question)
+    wanted = ASK, _key("; ".join(visual.subjects)), _key(visual.question)
+    found = islice(search.matching(query, looks, newest_first=True), _MOST_READ)
     return [
-        Look(0, seen, present=True, answer=seen.extra.get("answer", ""))
-        for seen in islice(search.matching(query, looks, newest_first=True), _MOST_READ)
-        if asked
-        == (
-            seen.extra.get("task"),
-            _key(seen.extra.get("subjects", "")),
-            _key(seen.extra.get("question", "")),
-        )
+        Look(0, seen, present=True, answer=asked.answer)
+        for seen, asked in ((seen, Asked.of(seen)) for seen in found)
+        if (asked.task, _key(asked.subjects), _key(asked.question)) == wanted
     ]
 
 
@@ -163,7 +159,7 @@ class SecondLook:
 def _rests_on_a_look(finding: Finding) -> bool:
     """Tell whether the text's answer was read from a look, which answers one question only."""
     first = finding.hits[0].observation if finding.hits else None
-    return bool(first and finding.reply.status == "answered" and first.extra.get("task") == ASK)
+    return bool(first and finding.reply.status == "answered" and Asked.of(first).task == ASK)
 
 
 def _scope(plan: Plan) -> Scope:

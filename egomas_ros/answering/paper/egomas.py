@@ -24,7 +24,6 @@ from egomas_ros.answering.paper.reading import Passage, distinct, hits_in, inter
 from egomas_ros.answering.reader.prompt import dated_question
 from egomas_ros.answering.reader.reading import Reader
 from egomas_ros.errors import UnavailableError
-from egomas_ros.memory.events.building import stale_windows
 from egomas_ros.memory.events.forms import GRAPH
 from egomas_ros.models.interfaces import Generator, UnparsableError
 from egomas_ros.models.prompting import as_data, data_block
@@ -137,17 +136,15 @@ class SharedStage:
     def _check_built(self) -> str:
         """Refuse a set that was never made, and describe one that is incomplete."""
         memory = self._memory
-        sql = "SELECT count(*), sum(builder = ?1), sum(builder = ?1 AND provisional) FROM builds"
-        builds, ours, provisional = memory.db.execute(sql, [self._name]).fetchone()
-        stale = len(stale_windows(memory, self._name))
+        state = memory.build_state(self._name)
         # A team that has just started has not closed its first window yet.
-        if not ours and (builds or stale > 2):
+        if not state.built and (state.built_by_others or state.stale > 2):
             raise UnavailableError(
                 f"This memory has no `{self._name}` events. With a generative model in the team "
                 f"file, make them with: egomas rebuild --memory {shlex.quote(str(memory.path))} "
                 f"--team FILE --missing --events {self._name}"
             )
-        waiting = stale + (provisional or 0)
+        waiting = state.stale + state.provisional
         return f" The model has yet to write {waiting} of its windows." if waiting else ""
 
     def _passage(self, inquiry: Inquiry, event: Event, score: float) -> Passage:

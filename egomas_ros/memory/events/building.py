@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from egomas_ros.memory.reader import Memory
 from egomas_ros.memory.writer import MemoryWriter
 from egomas_ros.records import FIRST_HAND, Event, Observation, Scope
 from egomas_ros.times import Calendar
@@ -28,11 +27,6 @@ class EventBuilder(Protocol):
     def build(self, observations: Sequence[Observation], calendar: Calendar) -> Built:
         """Merge a window's captions, speech, notes and summaries, which come in time order."""
         ...
-
-
-def stale_windows(memory: Memory, builder: str, *, retry: bool = False) -> dict[int, int]:
-    """Map each window whose events are missing or out of date to its last change, in time order."""
-    return memory.stale_windows(builder, retry=retry)
 
 
 def reopen_all(writer: MemoryWriter, builder: str) -> None:

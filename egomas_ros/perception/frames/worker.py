@@ -14,6 +14,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from egomas_ros.errors import EgomasError
+from egomas_ros.extras import Asked
 from egomas_ros.looks import FIND, Look, Order, Report
 from egomas_ros.models.interfaces import ImageText, Pixels
 from egomas_ros.models.loading import Models
@@ -209,10 +210,12 @@ class Looker:
     def _filled(self, look: Look, seen: Examined, pixels: Pixels, order: Order) -> Look:
         blank = look.observation
         if seen.text:
-            asked = {"task": order.task, "question": order.question, "answer": seen.answer}
-            if (segment := order.segments[look.segment]).frame and segment.until < LATEST:
-                asked |= {"since": str(segment.since), "until": str(segment.until)}
-            asked["subjects"] = "; ".join(order.subjects if seen.present else ())
+            segment = order.segments[look.segment]
+            span = (
+                (segment.since, segment.until) if segment.frame and segment.until < LATEST else None
+            )
+            subjects = "; ".join(order.subjects if seen.present else ())
+            asked = Asked(order.task, order.question, seen.answer, subjects, span).extra()
             blank = replace(
                 blank,
                 text=seen.text,

@@ -8,7 +8,7 @@ from PIL import Image
 from support.fake_server import FakeServer
 
 from egomas_ros.answering.answerer import Answerer
-from egomas_ros.memory.events.building import Built, build_window, stale_windows
+from egomas_ros.memory.events.building import Built, build_window
 from egomas_ros.memory.events.from_words import WordEvents
 from egomas_ros.memory.writer import MemoryWriter
 from egomas_ros.records import Observation
@@ -52,7 +52,7 @@ class Site:
 
     def build(self, builder="model"):
         builder = AsIfByModel(builder) if isinstance(builder, str) else builder
-        for window in stale_windows(self.memory, builder.name):
+        for window in self.memory.stale_windows(builder.name):
             build_window(self.writer, builder, window)
 
     def answerer(self, *script, context=8192, **paper):

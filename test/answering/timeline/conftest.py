@@ -3,7 +3,7 @@
 import pytest
 
 from egomas_ros.answering.answerer import Answerer
-from egomas_ros.memory.events.building import build_window, stale_windows
+from egomas_ros.memory.events.building import build_window
 from egomas_ros.memory.events.from_words import WordEvents
 from egomas_ros.memory.writer import MemoryWriter
 from egomas_ros.records import Observation, Request
@@ -61,7 +61,7 @@ def _terminal(folder):
         terminal = Terminal(writer)
         for line in LOG.strip().splitlines():
             terminal.add(*(part.strip() for part in line.split("|")))
-        for window in stale_windows(terminal.memory, "words"):
+        for window in terminal.memory.stale_windows("words"):
             build_window(writer, WordEvents(), window)
         writer.sync_index()
         yield terminal
