@@ -90,7 +90,7 @@ class Client:
             }
         )
         reply = self._open().ask(request, cancelled=cancelled, on_stage=_guarded(on_stage))
-        if reply.status == "bad_request":
+        if reply.status == InputError.status:
             raise InputError(reply.answer)
         return reply
 
@@ -138,7 +138,7 @@ def open_memory(memory: AnyPath, *, team: AnyPath | None = None) -> Iterator[Cli
     """Ask a memory file in this process, with no ROS. `team` is a team file, for its models."""
     from egomas_ros.offline import Archive
 
-    archive = Archive(Path(memory).expanduser(), _settings(team))
+    archive = Archive(Path(memory), _settings(team))
     with closing(archive), _client(archive) as client:
         yield client
 

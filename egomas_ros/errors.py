@@ -1,13 +1,31 @@
 """The errors that are shown to users as one line, without a traceback."""
 
+from typing import Literal
+
+Failure = Literal["bad_request", "timed_out", "unavailable"]
+
 
 class EgomasError(Exception):
     """A problem whose message names the cause, and the remedy where there is one."""
+
+    status: Failure = "unavailable"  # Of the reply that stands for it.
 
 
 class InputError(EgomasError, ValueError):
     """A file, setting, request or record is wrong. Trying it again will not help."""
 
+    status = "bad_request"
+
 
 class UnavailableError(EgomasError):
     """Something needed is missing or out of reach for now: a model, a server, ROS, a disk."""
+
+
+def status_of(error: Exception) -> Failure:
+    """Give the status of the reply that stands for an error."""
+    return error.status if isinstance(error, EgomasError) else EgomasError.status
+
+
+def error_for(status: str, message: str) -> EgomasError:
+    """Give the error that a failed reply stands for."""
+    return InputError(message) if status == InputError.status else UnavailableError(message)

@@ -1,7 +1,8 @@
-"""Opens a memory file, or a single video, to be asked as a running team is."""
+"""The one way to open a file for asking: a memory, or a single video."""
 
 from __future__ import annotations
 
+import logging
 import threading
 import time
 from collections.abc import Callable, Mapping
@@ -10,36 +11,64 @@ from datetime import date
 from functools import cache, partial
 from pathlib import Path
 
-from egomas_ros.answering.answerer import Answerer
+from egomas_ros.answering.answerer import Answerer, OnStage, within
 from egomas_ros.answering.citing import cite
-from egomas_ros.answering.inquiry import FrameAccess, Inquiry, Stage, StoppedError
-from egomas_ros.answering.looking.videoagent import run_videoagent
-from egomas_ros.errors import InputError, UnavailableError
+from egomas_ros.answering.inquiry import (
+    Finding,
+    FrameAccess,
+    Inquiry,
+    Resources,
+    TimeLimit,
+    failure,
+)
+from egomas_ros.answering.methods import check_setting
+from egomas_ros.answering.queue import Question
+from egomas_ros.errors import EgomasError, InputError, UnavailableError
 from egomas_ros.looks import Order, Report
 from egomas_ros.memory.reader import Memory
 from egomas_ros.models.loading import Models
-from egomas_ros.perception.frames.search import find_frame
-from egomas_ros.perception.frames.worker import Looker
-from egomas_ros.perception.images import to_jpeg
 from egomas_ros.recordings.frames.access import RecordedFrames, open_cache
-from egomas_ros.recordings.frames.source import RecordedCamera, RecordedSource, Stretch, look_here
-from egomas_ros.recordings.video_times import fingerprint
 from egomas_ros.records import Reply, Request, Scope
 from egomas_ros.settings.team import Team
 from egomas_ros.text.words import terms
 from egomas_ros.times import LATEST, SECOND, Calendar, find_zone, from_seconds
 
+logger = logging.getLogger(__name__)
+
+# A video starts at zero, so the time of day in its evidence is the offset.
+CALENDAR = Calendar(find_zone("UTC"), date(1970, 1, 1))
+
+_VIDEO_METHOD = "videoagent"
+_VIDEO_TIME_LIMIT = 600.0  # Seconds. On a CPU, the first five captions alone can take a minute.
+_RETRY = 2.0  # Seconds between attempts at a memory file that cannot be read.
+
 
 class Archive(Answerer):
-    """Answers in this process, and reads frames from the videos and bags still on disk."""
+    """A memory file, asked in this process."""
 
-    def __init__(self, file: Path, team: Team) -> None:
-        super().__init__(Memory(file), team, access=RecordedFrames)
+    def __init__(
+        self,
+        file: Path,
+        team: Team,
+        *,
+        cache: Path | None = None,
+        clock: Callable[[], int] = lambda: 0,
+        access: Callable[[Resources], FrameAccess] = RecordedFrames,
+    ) -> None:
+        """`cache` keeps the model's replies. While `clock` reads zero, now is the memory's end."""
+        check_setting(team.answering.method)
+        memory = Memory(file.expanduser())
+        super().__init__(
+            memory,
+            team,
+            models=Models(team.models, cache=cache),
+            clock=lambda: clock() or memory.span()[1],
+            access=access,
+        )
 
     def frame(self, agent: str, frame: str) -> bytes:
         """Give a frame as JPEG, or raise `UnavailableError`."""
-        if self.resources.access is None:
-            raise UnavailableError("this memory has no frames")
+        assert self.resources.access
         return self.resources.access.frame(agent, frame)
 
     def close(self) -> None:
@@ -47,14 +76,81 @@ class Archive(Answerer):
         self.resources.memory.close()
 
 
-METHOD = "videoagent"
-TIME_LIMIT = 600.0  # Seconds. On a CPU, the first five captions alone can take a minute.
+class TeamArchive:
+    """A running team's memory, opened and warmed up once the memory node has made it."""
 
-# A video starts at zero, so the time of day in its evidence is the offset.
-CALENDAR = Calendar(find_zone("UTC"), date(1970, 1, 1))
+    def __init__(
+        self,
+        team: Team,
+        clock: Callable[[], int],
+        access: Callable[[Resources], FrameAccess] = RecordedFrames,
+    ) -> None:
+        self.opened: Archive | None = None
+        self.problem = ""  # Why the team's own method cannot answer.
+        self._team, self._opening = team, threading.Lock()
+        self._make = partial(Archive, team.memory_file, team, clock=clock, access=access)
+        threading.Thread(target=self._warm_up, daemon=True).start()
+
+    def answer(self, question: Question) -> Reply:
+        """Answer for a `QuestionQueue`."""
+        try:
+            reply = self._answer(question)
+        except Exception as error:  # It must show in the diagnostics too.
+            reply = failure(error, question.method)
+        # Trying a method that the team has no model for is no fault of the node's.
+        if question.method == self._team.answering.method and reply.status != "bad_request":
+            self.problem = reply.answer if reply.status == "unavailable" else ""
+        return reply
+
+    def _answer(self, asked: Question) -> Reply:
+        if archive := self._open():
+            return archive.answer(asked.request, asked.limit, asked.cancelled, asked.tell)
+        return Reply(
+            "not_observed",
+            "Not observed.",
+            choice=0 if asked.request.options else -1,
+            method=asked.method,
+            model="none",
+            explanation="The team has no memory file yet.",
+        )
+
+    def _open(self) -> Archive | None:
+        with self._opening:
+            if self.opened is None and self._team.memory_file.exists():
+                try:
+                    self.opened = self._make()
+                except EgomasError:
+                    time.sleep(1.0)  # The memory node may be creating it this moment.
+                    try:
+                        self.opened = self._make()
+                    except InputError as error:  # No fault of whoever asks.
+                        raise UnavailableError(str(error)) from error
+            return self.opened
+
+    def _warm_up(self) -> None:
+        try:
+            self._wait_for_memory().warm_up()
+        except Exception as error:  # It must show in the diagnostics, not end a thread unseen.
+            self._complain(error)
+
+    def _wait_for_memory(self) -> Archive:
+        """Keep trying, since the memory node may take long to make or to migrate the file."""
+        while True:
+            try:
+                if archive := self._open():
+                    self.problem = ""
+                    return archive
+            except EgomasError as error:
+                self._complain(error)
+            time.sleep(_RETRY if self.problem else 0.2)
+
+    def _complain(self, error: Exception) -> None:
+        if self.problem != (problem := str(error) or type(error).__name__):
+            logger.error("%s", problem, exc_info=not isinstance(error, EgomasError))
+        self.problem = problem
 
 
-def offset_of(stamp: int) -> str:
+def _offset(stamp: int) -> str:
     """Write an offset as a player does: 2:05."""
     minutes, seconds = divmod(stamp // SECOND, 60)
     return f"{minutes}:{seconds:02}"
@@ -67,24 +163,25 @@ def ask_frames(
     models: Models,
     *,
     cancelled: threading.Event | None = None,
-    on_stage: Callable[[Stage], None] | None = None,
 ) -> Reply:
     """Run `videoagent` on frames that start at zero. What goes wrong comes back as a status."""
-    limit = request.time_limit or max(TIME_LIMIT, team.answering.time_limit)
-    inquiry = Inquiry(request, Scope(), LATEST, time.monotonic() + limit, on_stage=on_stage)
-    inquiry.cancelled = cancelled or inquiry.cancelled
+    from egomas_ros.answering.looking.videoagent import run_videoagent
+
+    limit = TimeLimit(request.time_limit, max(_VIDEO_TIME_LIMIT, team.answering.time_limit))
+    inquiry = Inquiry(request, Scope(), LATEST, limit)
+
+    def work(called_off: threading.Event, _: OnStage) -> Finding:
+        inquiry.cancelled = called_off
+        return run_videoagent(inquiry, access, team, models, clock=_offset)
+
     try:
-        finding = run_videoagent(inquiry, access, team, models, clock=offset_of)
-    except InputError as error:
-        return Reply("bad_request", str(error), method=METHOD)
-    except StoppedError as error:
-        return Reply("timed_out", str(error), method=METHOD)
-    except UnavailableError as error:
-        return Reply("unavailable", str(error), method=METHOD)
+        finding = within(limit, work, cancelled)
+    except EgomasError as error:
+        return failure(error, _VIDEO_METHOD)
     wanted = set(terms(" ".join([request.question, *request.options])))
     return replace(
         finding.reply,
-        method=METHOD,
+        method=_VIDEO_METHOD,
         evidence=tuple(cite(hit, wanted, CALENDAR) for hit in finding.hits[: request.max_evidence]),
         prompt_tokens=inquiry.prompt_tokens,
         completion_tokens=inquiry.completion_tokens,
@@ -96,6 +193,11 @@ class OneVideo:
 
     def __init__(self, path: Path, team: Team, models: Models | None = None) -> None:
         """Raises `InputError` for a file that is no video."""
+        # Here and below, so that a memory of text loads neither OpenCV nor FFmpeg.
+        from egomas_ros.perception.frames.worker import Looker
+        from egomas_ros.recordings.frames.source import RecordedCamera, RecordedSource, Stretch
+        from egomas_ros.recordings.video_times import fingerprint
+
         if not path.is_file():
             raise InputError(f"{path} is not a file")
         recorded = RecordedCamera(path, fingerprint(path), period=from_seconds(team.frames.period))
@@ -115,10 +217,15 @@ class OneVideo:
 
     def look(self, orders: Mapping[str, Order], cancelled: threading.Event) -> dict[str, Report]:
         """Carry out the order in this process."""
+        from egomas_ros.recordings.frames.source import look_here
+
         return look_here({self._looker.agent: self._looker}, orders, cancelled)
 
     def frame(self, agent: str, frame: str) -> bytes:
         """Give a frame as a JPEG, or raise `UnavailableError`."""
+        from egomas_ros.perception.frames.search import find_frame
+        from egomas_ros.perception.images import to_jpeg
+
         source = self._looker.source
         if (kept := find_frame(source, frame)) and (pixels := source.pixels(kept)) is not None:
             return to_jpeg(pixels)
@@ -126,13 +233,8 @@ class OneVideo:
 
     def ask(self, request: Request) -> Reply:
         """Answer a question about the video."""
-        if request.method not in ("", METHOD):
-            return Reply("bad_request", f"a video is asked by {METHOD} alone; or ingest it first")
+        if request.method not in ("", _VIDEO_METHOD):
+            return failure(InputError("a video is asked by videoagent alone; or ingest it first"))
         if request.agents or request.since or request.until or request.now:
-            return Reply("bad_request", "a video has no agents or dates; to have them, ingest it")
+            return failure(InputError("a video has no agents or dates; to have them, ingest it"))
         return ask_frames(self, request, self._team, self._models)
-
-
-def ask_video(path: Path, request: Request, team: Team) -> Reply:
-    """Ask a video file one question."""
-    return OneVideo(path, team).ask(request)

@@ -5,11 +5,17 @@ from __future__ import annotations
 import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import Future
+from contextlib import closing
 from dataclasses import replace
+from queue import Empty, SimpleQueue
+from typing import TypeVar
 
 from egomas_ros.answering.citing import cite, with_goals
 from egomas_ros.answering.english.names import match_name
 from egomas_ros.answering.inquiry import (
+    CANCELLED,
+    TOO_LATE,
     FrameAccess,
     Hit,
     Inquiry,
@@ -17,15 +23,71 @@ from egomas_ros.answering.inquiry import (
     Resources,
     Stage,
     StoppedError,
+    TimeLimit,
+    failure,
 )
 from egomas_ros.answering.methods import METHODS
-from egomas_ros.errors import InputError, UnavailableError
+from egomas_ros.errors import EgomasError, InputError
 from egomas_ros.memory.gaps import find_gaps
 from egomas_ros.memory.reader import Memory
 from egomas_ros.models.loading import Models
+from egomas_ros.models.local.base import limit_clock
 from egomas_ros.records import Evidence, Reply, Request, Scope
 from egomas_ros.settings.team import Team
 from egomas_ros.text.words import terms
+
+Result = TypeVar("Result")
+OnStage = Callable[[Stage], None]
+
+_THREAD = "question"
+_POLL = 0.05
+
+
+def within(
+    limit: TimeLimit,
+    work: Callable[[threading.Event, OnStage], Result],
+    cancelled: threading.Event | None = None,
+    on_stage: OnStage | None = None,
+) -> Result:
+    """Do `work` on a thread, and raise `StoppedError` on time even if it is inside a model.
+
+    It is given the event that calls it off, and a way to tell its stages to this thread.
+    """
+    outcome: Future[Result] = Future()
+    stages: SimpleQueue[Stage | None] = SimpleQueue()
+    called_off = threading.Event()
+
+    def run() -> None:
+        try:
+            outcome.set_result(work(called_off, stages.put))
+        except BaseException as error:
+            outcome.set_exception(error)
+        stages.put(None)
+
+    # No daemon, since Python's exit aborts on one that is inside a model.
+    thread = threading.Thread(target=run, name=_THREAD, daemon=False)
+    thread.start()
+    try:
+        while not (cancelled and cancelled.is_set()):
+            if limit.is_overrun and not outcome.done():
+                raise StoppedError(TOO_LATE)
+            try:
+                stage = stages.get(timeout=_POLL)
+            except Empty:
+                continue
+            if stage is None:
+                thread.join()
+                return outcome.result()
+            if on_stage:
+                on_stage(stage)
+        raise StoppedError(CANCELLED)
+    finally:
+        called_off.set()
+
+
+def work_goes_on() -> bool:
+    """Tell whether Python's exit would wait for a model that nobody needs any more."""
+    return bool(limit_clock.waiting) or any(one.name == _THREAD for one in threading.enumerate())
 
 
 class Answerer:
@@ -60,13 +122,17 @@ class Answerer:
             raise InputError(f"there is no method {name[:40]!r}; choose one of {known}")
         with self._guard:
             if name not in self._methods:
-                self._methods[name] = self._factories[name](self.resources)
+                with limit_clock.stopped():  # It imports its models' libraries.
+                    self._methods[name] = self._factories[name](self.resources)
             return self._methods[name]
 
     def warm_up(self) -> None:
         """Make the default method, and let it load what its first question would wait for."""
         if prepare := getattr(self.method(), "warm_up", None):
             prepare()
+
+    def _limit(self, request: Request) -> TimeLimit:
+        return TimeLimit(request.time_limit, self.resources.team.answering.time_limit)
 
     def inquire(self, request: Request) -> Inquiry:
         """Read a request's times and agents, or raise `InputError`."""
@@ -90,29 +156,38 @@ class Answerer:
                 raise InputError(f"agents: there is no {typed!r}; the team is {', '.join(known)}")
             agents.append(name or typed)
         scope = Scope(since, min(times.get("until", now), now), tuple(agents))
-        limit = request.time_limit or self.resources.team.answering.time_limit
-        return Inquiry(request, scope, now, time.monotonic() + limit)
+        return Inquiry(request, scope, now, self._limit(request))
 
     def ask(
         self,
         request: Request,
         *,
         cancelled: threading.Event | None = None,
-        on_stage: Callable[[Stage], None] | None = None,
+        on_stage: OnStage | None = None,
     ) -> Reply:
-        """Answer. Bad requests, time limits and missing models come back as a status."""
+        """Answer on time. Bad requests, time limits and missing models come back as a status."""
+        limit = self._limit(request)
+
+        def work(called_off: threading.Event, tell: OnStage) -> Reply:
+            with closing(self.resources.memory):  # This thread's connection.
+                return self.answer(request, limit, called_off, tell)
+
+        try:
+            return within(limit, work, cancelled, on_stage)
+        except StoppedError as error:
+            return failure(error, request.method or self.resources.team.answering.method)
+
+    def answer(
+        self, request: Request, limit: TimeLimit, cancelled: threading.Event, on_stage: OnStage
+    ) -> Reply:
+        """Answer on this thread, which a long call can keep past the limit."""
         name = request.method or self.resources.team.answering.method
         try:
-            method = self.method(name)
-            inquiry = self.inquire(request)
-            inquiry.cancelled, inquiry.on_stage = cancelled or inquiry.cancelled, on_stage
+            method, inquiry = self.method(name), self.inquire(request)
+            inquiry = replace(inquiry, limit=limit, cancelled=cancelled, on_stage=on_stage)
             finding = method.answer(inquiry)
-        except InputError as error:
-            return Reply("bad_request", str(error), method=name)
-        except StoppedError as error:
-            return Reply("timed_out", str(error), method=name)
-        except UnavailableError as error:
-            return Reply("unavailable", str(error), method=name)
+        except EgomasError as error:
+            return failure(error, name)
         return replace(
             finding.reply,
             method=name,
@@ -125,8 +200,14 @@ class Answerer:
 
     def search(self, request: Request, top: int = 20) -> tuple[Evidence, ...]:
         """Find evidence alone, best first. Raises an `EgomasError` where `ask` gives a status."""
-        hits = self.method(request.method).search(self.inquire(request), top)
-        return self._cite(request, hits[:top])
+        inquiry = self.inquire(request)
+
+        def work(called_off: threading.Event, _: OnStage) -> tuple[Evidence, ...]:
+            inquiry.cancelled = called_off
+            with closing(self.resources.memory):
+                return self._cite(request, self.method(request.method).search(inquiry, top)[:top])
+
+        return within(inquiry.limit, work)
 
     def _cite(self, request: Request, hits: Sequence[Hit]) -> tuple[Evidence, ...]:
         wanted = set(terms(" ".join([request.question, *request.options])))

@@ -2,23 +2,74 @@
 
 from __future__ import annotations
 
+import logging
 import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Protocol
 
-from egomas_ros.errors import EgomasError
+from egomas_ros.errors import EgomasError, error_for, status_of
 from egomas_ros.looks import Order, Report
 from egomas_ros.memory.reader import Memory
 from egomas_ros.models.interfaces import Generator, UnparsableError
 from egomas_ros.models.loading import Models
+from egomas_ros.models.local.base import limit_clock
 from egomas_ros.records import UNPARSABLE, Observation, Reply, Request, Scope
 from egomas_ros.settings.team import Team
+
+logger = logging.getLogger(__name__)
+
+CANCELLED = "The question was cancelled."
+TOO_LATE = "The time limit passed before an answer was found."
+
+_OVERTIME = 0.5  # Seconds for a method to notice its time limit, and reply in its own words.
 
 
 class StoppedError(EgomasError):
     """The time limit passed, or the caller cancelled."""
+
+    status = "timed_out"
+
+
+def failure(error: Exception, method: str = "") -> Reply:
+    """Give the reply that stands for an error. One that nobody foresaw is logged too."""
+    if not isinstance(error, EgomasError):
+        logger.error("A question failed.", exc_info=error)
+    reason = UNPARSABLE if isinstance(error, UnparsableError) else ""
+    return Reply(status_of(error), str(error) or type(error).__name__, method=method, reason=reason)
+
+
+def has_failed(reply: Reply) -> bool:
+    """Tell whether a reply stands for an error."""
+    return reply.status not in ("answered", "not_observed")
+
+
+def raise_if_failed(reply: Reply) -> None:
+    """Raise the error that a reply stands for, if it does."""
+    if reply.reason == UNPARSABLE:
+        raise UnparsableError(reply.answer)
+    if has_failed(reply):
+        raise error_for(reply.status, reply.answer)
+
+
+class TimeLimit:
+    """A caller's own limit is wall time. The default does not run while a model loads."""
+
+    def __init__(self, given: float, default: float) -> None:
+        """It starts now. Zero is not given."""
+        self._clock = time.monotonic if given else limit_clock.now
+        self._end = self._clock() + (given or default)
+
+    @property
+    def left(self) -> float:
+        """The seconds that are left; below zero once it has passed."""
+        return self._end - self._clock()
+
+    @property
+    def is_overrun(self) -> bool:
+        """Whether the method must be inside a long call, so that another has to reply for it."""
+        return self.left < -_OVERTIME
 
 
 class FrameAccess(Protocol):
@@ -79,7 +130,7 @@ class Finding:
 
 def unparsable(error: UnparsableError, model: str, hits: Sequence[Hit] = ()) -> Finding:
     """Report a model's reply that could not be read. No guess takes its place."""
-    return Finding(Reply("unavailable", str(error), model=model, reason=UNPARSABLE), hits)
+    return Finding(replace(failure(error), model=model), hits)
 
 
 @dataclass
@@ -89,20 +140,25 @@ class Inquiry:
     request: Request
     scope: Scope
     now: int
-    deadline: float  # On time.monotonic().
+    limit: TimeLimit
     cancelled: threading.Event = field(default_factory=threading.Event)
     on_stage: Callable[[Stage], None] | None = None
     prompt_tokens: int = 0
     completion_tokens: int = 0
     round: int = 0
     frames_examined: int = 0
+    deadline: float = field(init=False)  # On time.monotonic(), as of the last `check`.
+
+    def __post_init__(self) -> None:
+        self.deadline = time.monotonic() + self.limit.left
 
     def check(self) -> None:
         """Stop if the time is up or the caller has cancelled."""
         if self.cancelled.is_set():
-            raise StoppedError("The question was cancelled.")
-        if time.monotonic() > self.deadline:
-            raise StoppedError("The time limit passed before an answer was found.")
+            raise StoppedError(CANCELLED)
+        if self.limit.left < 0:
+            raise StoppedError(TOO_LATE)
+        self.deadline = time.monotonic() + self.limit.left
 
     def stage(self, name: str) -> None:
         """Tell the caller what comes next, or stop."""
@@ -115,7 +171,7 @@ class Inquiry:
     def generate(self, model: Generator, prompt: str, **options: Any) -> str:
         """Call a model within the time that is left, and count its tokens."""
         self.check()
-        reply = model.generate(prompt, timeout=self.deadline - time.monotonic(), **options)
+        reply = model.generate(prompt, timeout=self.limit.left, **options)
         self.prompt_tokens += reply.prompt_tokens
         self.completion_tokens += reply.completion_tokens
         return reply.text

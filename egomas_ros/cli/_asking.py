@@ -3,21 +3,19 @@
 from __future__ import annotations
 
 import json
-import logging
 import sys
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, BinaryIO
 
 import typer
 
 from egomas_ros.cli._progress import progress
-from egomas_ros.errors import EgomasError, InputError
+from egomas_ros.errors import InputError
 from egomas_ros.records import Reply, Request
 
 if TYPE_CHECKING:
-    from egomas_ros.answering.answerer import Answerer
     from egomas_ros.settings.team import Team
 
 LONGEST_LINE = 1 << 20
@@ -58,19 +56,6 @@ TimeLimit = Annotated[
     float,
     typer.Option(metavar="SECONDS", show_default=False, help="For each question. Default: 60."),
 ]
-
-
-@contextmanager
-def open_answerer(memory: Path, team: Team, method: str = "") -> Iterator[Answerer]:
-    """Open a memory for questions, and refuse an unknown method before any is read."""
-    from egomas_ros.answering.answerer import Answerer
-    from egomas_ros.memory.reader import Memory
-    from egomas_ros.recordings.frames.access import RecordedFrames
-
-    with closing(Memory(memory)) as opened:
-        answerer = Answerer(opened, team, access=RecordedFrames)
-        answerer.method(method)
-        yield answerer
 
 
 @contextmanager
@@ -115,19 +100,6 @@ def read_request(line: bytes, flags: Mapping[str, Any]) -> Request:
     return Request.read(fields)
 
 
-def failure(error: Exception) -> Reply:
-    """Give the reply that stands for an error."""
-    from egomas_ros.answering.inquiry import StoppedError
-
-    if isinstance(error, InputError):
-        return Reply("bad_request", str(error))
-    if isinstance(error, StoppedError):
-        return Reply("timed_out", str(error))
-    if not isinstance(error, EgomasError):
-        logging.getLogger(__name__).error("A question failed.", exc_info=error)
-    return Reply("unavailable", str(error) or type(error).__name__)
-
-
 def run_batch(
     batch: Path,
     flags: Mapping[str, Any],
@@ -135,6 +107,8 @@ def run_batch(
     refuse: Callable[[Reply], Mapping[str, Any]],
 ) -> None:
     """Print one JSON line for each line of `batch`, as soon as it is known."""
+    from egomas_ros.answering.inquiry import failure
+
     with ExitStack() as stack:
         piped = str(batch) == "-"
         stream = sys.stdin.buffer if piped else stack.enter_context(batch.open("rb"))

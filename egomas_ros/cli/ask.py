@@ -3,7 +3,8 @@
 import json
 import sys
 from collections.abc import Callable
-from contextlib import AbstractContextManager, ExitStack, nullcontext
+from contextlib import AbstractContextManager, ExitStack, closing, nullcontext
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -13,7 +14,7 @@ from rich.console import Console
 from egomas_ros.cli import _asking
 from egomas_ros.cli._options import AsJson, TeamFile
 from egomas_ros.cli._replies import plain, print_reply
-from egomas_ros.errors import InputError, UnavailableError
+from egomas_ros.errors import InputError
 from egomas_ros.records import Reply, Request
 
 
@@ -64,7 +65,11 @@ def command(
 
             ask = OneVideo(video, settings).ask
         elif memory:
-            ask = stack.enter_context(_asking.open_answerer(memory, settings, method)).ask
+            from egomas_ros.offline import Archive
+
+            archive = stack.enter_context(closing(Archive(memory, settings)))
+            archive.method(method)  # An unknown one is refused before a batch is read.
+            ask = archive.ask
         else:
             ask = stack.enter_context(_asking.open_team(settings, read_only=bool(batch)))
         if batch:
@@ -82,11 +87,10 @@ def _waiting() -> AbstractContextManager[object]:
 
 def _show(reply: Reply, as_json: bool) -> None:
     """Print a reply. One that is no answer ends the command with an error."""
+    from egomas_ros.answering.inquiry import raise_if_failed
+
     if as_json:
         print(json.dumps(reply.as_dict()))
-    if reply.status == "bad_request":
-        raise InputError(plain(reply.answer))
-    if reply.status in ("timed_out", "unavailable"):
-        raise UnavailableError(plain(reply.answer))
+    raise_if_failed(replace(reply, answer=plain(reply.answer)))
     if not as_json:
         print_reply(reply)

@@ -97,7 +97,9 @@ def command(
     _check(no_options and not retrieval_only, sample, workers, out)
     cache = None if no_cache else out / "replies.db"
     pick = partial(select, split=split, categories=_split(categories), sample=sample, seed=seed)
-    drawn = [f"{split} half"] * (split != "all") + [f"sample of seed {seed}"] * bool(sample)
+    drawn = [] if split == "all" else [f"{split} half"]
+    if sample:
+        drawn.append(f"sample of seed {seed}")
     if questions.is_dir():
         raise InputError(f"{questions} is a folder; name the question file in it")
     if video_set(questions):
@@ -182,20 +184,15 @@ def _default_workers(team: Team, memory: Path | None) -> int:
 def _open_subject(
     memory: Path | None, team: Team, cache: Path | None, retrieval_only: bool
 ) -> Iterator[Subject]:
-    from egomas_ros.answering.answerer import Answerer
     from egomas_ros.evaluation.subjects import MemorySubject, TeamSubject
-    from egomas_ros.memory.reader import Memory
-    from egomas_ros.models.loading import Models
-    from egomas_ros.recordings.frames.access import RecordedFrames
+    from egomas_ros.offline import Archive
 
     if memory is None:
         with _asking.open_team(team) as ask:
             yield TeamSubject(ask, team)
         return
-    with closing(Memory(memory)) as opened:
-        models = Models(team.models, cache=cache)
-        answerer = Answerer(opened, team, models=models, access=RecordedFrames)
-        yield MemorySubject(answerer, retrieval_only=retrieval_only)
+    with closing(Archive(memory, team, cache=cache)) as archive:
+        yield MemorySubject(archive, retrieval_only=retrieval_only)
 
 
 def _print(summaries: Sequence[Summary]) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import importlib
 import logging
+import os
 import pkgutil
 import sys
 from typing import Any, NoReturn
@@ -50,7 +51,19 @@ def _misuse(error: Any) -> str:
 
 
 def main() -> None:
-    """Run `egomas`. Exit 2 is for bad input, 1 for something out of reach."""
+    """Be the `egomas` process, which does not outlast its reply for a model that still loads."""
+    try:
+        run()
+    except SystemExit as stop:
+        answerer = sys.modules.get("egomas_ros.answering.answerer")  # Only if it was in use.
+        if answerer and answerer.work_goes_on():
+            sys.stdout.flush()
+            os._exit(int(stop.code or 0))
+        raise
+
+
+def run() -> NoReturn:
+    """Run a command line. Exit 2 is for bad input, 1 for something out of reach."""
     logging.basicConfig(format="%(message)s")
     logging.getLogger("egomas_ros").setLevel(logging.INFO)
     try:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import asdict
 from typing import Annotated, Any
 
@@ -30,6 +31,7 @@ def command(
     as_json: AsJson = False,
 ) -> None:
     """Find the evidence for a question, best first, without answering it."""
+    from egomas_ros.offline import Archive
     from egomas_ros.settings.team import load_team
 
     flags = {
@@ -44,11 +46,12 @@ def command(
     if not 1 <= top <= MAX_EVIDENCE:
         raise InputError(f"--top must be from 1 to {MAX_EVIDENCE}")
     _asking.check_one_source(question, batch, flags)
-    with _asking.open_answerer(memory, load_team(team), method) as answerer:
+    with closing(Archive(memory, load_team(team))) as archive:
+        archive.method(method)  # An unknown one is refused before a batch is read.
         if batch:
-            _asking.run_batch(batch, flags, lambda r: _found(answerer.search(r, top)), _refused)
+            _asking.run_batch(batch, flags, lambda r: _found(archive.search(r, top)), _refused)
             return
-        evidence = answerer.search(Request.read({**flags, "question": question}), top)
+        evidence = archive.search(Request.read({**flags, "question": question}), top)
     if as_json:
         print(json.dumps(_found(evidence)))
     elif evidence:

@@ -13,12 +13,13 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, StreamingResponse
 
 from egomas_ros import sqlite
+from egomas_ros.answering.inquiry import CANCELLED, StoppedError, failure
 from egomas_ros.console import health, recap, shapes, timeline, tracks
 from egomas_ros.console.asking import Questions
 from egomas_ros.console.guard import COOKIE, Access, Guard
 from egomas_ros.console.selection import Selection
 from egomas_ros.console.source import Source
-from egomas_ros.errors import EgomasError, InputError
+from egomas_ros.errors import EgomasError, InputError, status_of
 from egomas_ros.records import MAX_EVIDENCE, MAX_QUESTION, Reply, Request
 
 api = APIRouter(prefix="/api")
@@ -87,7 +88,7 @@ async def ask(request: Asked, call: Call, response: Response) -> Reply:
                 return item
             if await call.is_disconnected():
                 break
-    return Reply("timed_out", "The question was cancelled.")
+    return failure(StoppedError(CANCELLED))
 
 
 @api.post("/ask/stream", openapi_extra=_ASKS, response_class=StreamingResponse)
@@ -181,7 +182,7 @@ async def _refuse(_: Call, error: Exception) -> Response:
     if isinstance(error, RequestValidationError):
         detail = "; ".join(f"{p['loc'][-1]}: {p['msg']}" for p in error.errors()[:3])
         return JSONResponse({"detail": detail}, 400)
-    return JSONResponse({"detail": str(error)}, 400 if isinstance(error, InputError) else 503)
+    return JSONResponse({"detail": str(error)}, _CODES[status_of(error)])
 
 
 def _add_page(app: FastAPI) -> None:

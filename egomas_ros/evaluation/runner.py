@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import closing
 from dataclasses import replace
 
+from egomas_ros.answering.inquiry import has_failed
 from egomas_ros.errors import EgomasError, UnavailableError
 from egomas_ros.evaluation import scoring
 from egomas_ros.evaluation.gold import describe_gold
@@ -77,7 +78,7 @@ def _answer(
     result.outcome = scoring.judge(question, reply, subject.calendar)
     result.reply = replace(reply, evidence=reply.evidence[: scoring.CITED])
     result.retrieved = reply.evidence
-    if reply.status not in ("answered", "not_observed"):
+    if has_failed(reply):
         result.error = reply.answer
     if result.outcome != "failed" and question.has_recall:
         result.retrieved = subject.search(question, reply)

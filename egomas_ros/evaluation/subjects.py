@@ -8,15 +8,15 @@ from functools import partial
 from typing import Protocol
 
 from egomas_ros.answering.answerer import Answerer
+from egomas_ros.answering.inquiry import raise_if_failed
 from egomas_ros.answering.methods import METHODS, oracle
-from egomas_ros.errors import InputError, UnavailableError
+from egomas_ros.errors import InputError
 from egomas_ros.evaluation.gold import records_in
 from egomas_ros.evaluation.questions import Question
 from egomas_ros.evaluation.scoring import TOP
 from egomas_ros.memory.reader import Memory
-from egomas_ros.models.interfaces import UnparsableError
 from egomas_ros.recordings.egolife.names import FIRST_DAY
-from egomas_ros.records import UNPARSABLE, Evidence, Reply, Request
+from egomas_ros.records import Evidence, Reply, Request
 from egomas_ros.settings.team import Team
 from egomas_ros.times import Calendar, find_zone, machine_zone
 
@@ -102,8 +102,5 @@ class TeamSubject:
     def search(self, question: Question, reply: Reply | None) -> tuple[Evidence, ...]:
         """Give the evidence of the team's answer."""
         reply = reply or self._ask(question.request)
-        if reply.reason == UNPARSABLE:
-            raise UnparsableError(reply.answer)
-        if reply.status not in ("answered", "not_observed"):
-            raise UnavailableError(reply.answer)
+        raise_if_failed(reply)
         return reply.evidence

@@ -14,7 +14,7 @@ from typing import Any
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.task import Future
 
-from egomas_ros.errors import InputError, UnavailableError
+from egomas_ros.errors import InputError, UnavailableError, status_of
 from egomas_ros.memory.clocks import ClockMonitor
 from egomas_ros.memory.events.builders import make_builder
 from egomas_ros.memory.events.windows import WindowCloser
@@ -52,8 +52,7 @@ class ForgetService:
         try:
             removed = await self._forget(request)
         except Exception as error:  # The caller must hear of it, whatever it was.
-            response.status = "bad_request" if isinstance(error, InputError) else "unavailable"
-            response.message = str(error)
+            response.status, response.message = status_of(error), str(error)
             return response
         logger.info("Forgot %d observations and %d events", removed.observations, removed.events)
         response.status = "forgotten"

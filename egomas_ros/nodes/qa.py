@@ -10,14 +10,16 @@ from rclpy.action.server import ActionServer, CancelResponse
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.task import Future
 
+from egomas_ros.answering.inquiry import CANCELLED, StoppedError, failure, has_failed
 from egomas_ros.answering.methods import check_setting
 from egomas_ros.answering.queue import Question, QuestionQueue
-from egomas_ros.errors import InputError
+from egomas_ros.errors import InputError, UnavailableError
 from egomas_ros.messages import read_request, reply_fields
 from egomas_ros.nodes.client.frames import RobotFrames, TeamFrames
 from egomas_ros.nodes.common import names as ros
 from egomas_ros.nodes.common.node import ERROR, OK, WARN, Health, Setup, TeamNode, read_setup
 from egomas_ros.nodes.common.spin import run
+from egomas_ros.offline import TeamArchive
 from egomas_ros.records import Reply
 
 
@@ -30,9 +32,10 @@ class QaNode(TeamNode):
         self._open: dict[Question, tuple[Any, Any]] = {}  # Its future, and its goal if it has one.
         self._replies: Counter[str] = Counter()
         self._asked, self._was_idle = 0, False
-        wake = self.create_guard_condition(self.tick).trigger
+        self._wake = self.create_guard_condition(self.tick).trigger
         access = partial(TeamFrames, RobotFrames(self, setup.namespace))
-        self._queue = QuestionQueue(setup.team, self.now, wake, access)
+        self._archive = TeamArchive(setup.team, self.now, access)
+        self._queue = QuestionQueue(setup.team.answering, self._archive.answer)
         self._service_type = ros.interface("egomas_ros/srv/AskTeam")
         self._action_type = ros.interface("egomas_ros/action/Ask")
         group = ReentrantCallbackGroup()
@@ -58,9 +61,9 @@ class QaNode(TeamNode):
     async def _ask(self, message: Any, goal: Any = None) -> Reply:
         self._asked += 1
         try:
-            question = self._queue.take(read_request(message))
+            question = self._queue.take(read_request(message), self._wake)
         except InputError as error:
-            reply = Reply("bad_request", str(error))
+            reply = failure(error)
         else:
             replied: Any = Future(executor=self.executor)
             self._open[question] = (replied, goal)
@@ -76,10 +79,10 @@ class QaNode(TeamNode):
         reply = await self._ask(goal.request, goal)
         if goal.is_cancel_requested:
             goal.canceled()
-        elif reply.status in ("answered", "not_observed"):
-            goal.succeed()
-        else:
+        elif has_failed(reply):
             goal.abort()
+        else:
+            goal.succeed()
         return self._action_type.Result(**reply_fields(ros.make, reply))
 
     def tick(self) -> None:
@@ -103,14 +106,12 @@ class QaNode(TeamNode):
             )
             goal.publish_feedback(feedback)
         if goal.is_cancel_requested:
-            question.settle(
-                Reply("timed_out", "The question was cancelled.", method=question.method)
-            )
+            question.fail(StoppedError(CANCELLED))
 
     def wind_down(self) -> bool:
         """Tell those who wait that no answer will come."""
         for question in self._open:
-            question.settle(Reply("unavailable", "The team is stopping.", method=question.method))
+            question.fail(UnavailableError("The team is stopping."))
         self.tick()
         # A reply leaves only when the executor resumes its coroutine, and DDS needs a turn more.
         was_idle, self._was_idle = self._was_idle, self._asked == self._replies.total()
@@ -122,11 +123,11 @@ class QaNode(TeamNode):
 
     def health(self) -> Health:
         """Report the load, and the replies so far by status."""
-        queue = self._queue
+        queue, archive = self._queue, self._archive
         values = {"answering": queue.busy, "waiting": queue.waiting, **self._replies}
-        if queue.problem:
-            return Health(ERROR, queue.problem, values)
-        if not queue.has_memory:
+        if archive.problem:
+            return Health(ERROR, archive.problem, values)
+        if not archive.opened:
             return Health(WARN, f"there is no memory at {self.team.memory_file} yet", values)
         return Health(OK, "ready", values)
 

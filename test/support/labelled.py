@@ -7,7 +7,7 @@ from datetime import date
 
 import yaml
 
-from egomas_ros.cli.main import main
+from egomas_ros.cli.main import run as run_command
 from egomas_ros.memory.writer import MemoryWriter
 from egomas_ros.records import Observation
 from egomas_ros.settings.team import Team
@@ -76,7 +76,7 @@ def command_line(monkeypatch, capsys):
     def run(*arguments):
         monkeypatch.setattr(sys, "argv", ["egomas", *map(str, arguments)])
         try:
-            main()
+            run_command()
         except SystemExit as stop:
             return Ran(stop.code or 0, *capsys.readouterr())
         raise AssertionError("the command did not exit")

@@ -129,12 +129,11 @@ def test_a_memory_of_text_loads_nothing_for_frames(tmp_path):
     script = f"""
 import sys
 from pathlib import Path
-from egomas_ros.cli._asking import open_answerer
+from egomas_ros.offline import Archive
 from egomas_ros.records import Request
 from egomas_ros.settings.team import Team
 team = Team(models=dict.fromkeys(("embed", "read", "judge", "check")))
-with open_answerer(Path({str(tmp_path / "m.db")!r}), team) as answerer:
-    reply = answerer.ask(Request(question={MUG.question!r}))
+reply = Archive(Path({str(tmp_path / "m.db")!r}), team).ask(Request(question={MUG.question!r}))
 print(reply.status, {{"cv2", "av"}} & set(sys.modules))
 """
     ran = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
