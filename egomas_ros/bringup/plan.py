@@ -85,7 +85,7 @@ def _base(team: Team, team_file: Path | None, memory: Path | None) -> list[Proce
     from egomas_ros.answering.methods import check_setting
 
     check_setting(team.answering.method, f"{team_file}: ")
-    nodes = ["memory", "qa", *["console"] * team.console.enabled]
+    nodes = ["memory", "qa", "console"] if team.console.enabled else ["memory", "qa"]
     return [Process(node, node, parameters=_paths(memory=memory)) for node in nodes]
 
 

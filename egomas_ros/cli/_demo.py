@@ -30,7 +30,6 @@ from egomas_ros.times import SECOND, Calendar
 
 _log = logging.getLogger(__name__)
 
-_TIME_LIMIT = 600.0  # The first question may wait for a model to download.
 _START_UP = 180.0
 
 
@@ -49,7 +48,7 @@ def run_demo(team: Team, requests: Sequence[Request], keep: Path | None) -> None
             for request in requests or _questions(team, stored, began):
                 console.print()
                 console.print(Text(f"? {plain(request.question)}", "bold"), soft_wrap=True)
-                print_reply(client.ask(request.model_copy(update={"time_limit": _TIME_LIMIT})))
+                print_reply(client.ask(request))
     if keep:
         _log.info('\nAsk more with: egomas ask --memory %s "QUESTION"', keep)
         _log.info("See it with: egomas console --memory %s", keep)
@@ -73,10 +72,8 @@ def _follow(team: Team, nodes: Supervisor, client: TeamClient) -> list[Event]:
     model, most_waiting, done = team.models.caption.name, 1, 0.0
     _log.info("Robots: %s. Their cameras play for %.0f s.", ", ".join(names), max(lengths))
     _log.info("%s captions what changes. Its first use downloads it.", model)
-    began, frames = (
-        time.monotonic(),
-        sum(r.fps * s for r, s in zip(team.robots, lengths, strict=True)),
-    )
+    began = time.monotonic()
+    frames = sum(robot.fps * seconds for robot, seconds in zip(team.robots, lengths, strict=True))
     with progress("Watching") as advance:
         while not watch.finished(names):
             time.sleep(0.2)

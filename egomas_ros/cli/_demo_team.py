@@ -24,6 +24,7 @@ SAMPLE_QUESTIONS = (
     "Did anyone see an elephant?",
 )
 
+_TIME_LIMIT = 600.0  # Seconds, for a generative model on a CPU.
 _KEYFRAMES = 18  # From the period alone, in all the videos. Changes of scene add to them.
 _AFTER_ARTICLE = re.compile(r"\ban? (?=((?:[a-z]+ ){0,3}[a-z]+))")
 _NO_THING = frozenset({"group", "few", "lot", "pair", "variety", "number", "couple", "view"})
@@ -41,9 +42,11 @@ def demo_team(videos: Sequence[Path], settings: Path | None, period: float | Non
     period = period or max(team.captioner.period, math.ceil(seconds / _KEYFRAMES))
     # The videos end, so the model may fall behind and catch up afterwards.
     captioner = team.captioner.model_copy(update={"period": period, "queue": 64, "duty": 0})
+    time_limit = max(team.answering.time_limit, _TIME_LIMIT)
     changes = {
         "robots": robots,
         "captioner": captioner,
+        "answering": team.answering.model_copy(update={"time_limit": time_limit}),
         "remap": {},
         "console": team.console.model_copy(update={"enabled": False}),
         "frames": team.frames.model_copy(update={"embed_ahead": "off"}),

@@ -7,8 +7,9 @@ from contextlib import ExitStack
 from egomas_ros.console.server import serving
 from egomas_ros.console.source import Source
 from egomas_ros.errors import UnavailableError
-from egomas_ros.nodes.client.team import TeamLink
-from egomas_ros.nodes.common.node import ERROR, OK, Every, Health, Setup, TeamNode, read_setup
+from egomas_ros.nodes.client.asking import TeamLink
+from egomas_ros.nodes.common.diagnostics import ERROR, OK, Health
+from egomas_ros.nodes.common.node import Every, Setup, TeamNode, read_setup
 from egomas_ros.nodes.common.spin import run
 
 _FIND_TEAM = 10.0  # Seconds.
@@ -16,6 +17,8 @@ _FIND_TEAM = 10.0  # Seconds.
 
 class ConsoleNode(TeamNode):
     """A port that is taken must not stop a team, so it keeps trying."""
+
+    role = "console"
 
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)

@@ -12,7 +12,8 @@ from egomas_ros.errors import EgomasError, InputError
 from egomas_ros.messages import header_message
 from egomas_ros.models.interfaces import Pixels
 from egomas_ros.nodes.common import names as ros
-from egomas_ros.nodes.common.node import ERROR, OK, Every, Health, Setup, TeamNode, read_setup
+from egomas_ros.nodes.common.diagnostics import ERROR, OK, Health
+from egomas_ros.nodes.common.node import Every, Setup, TeamNode, read_setup
 from egomas_ros.nodes.common.spin import run
 from egomas_ros.nodes.robot.cameras import COMPRESSED, RAW
 from egomas_ros.perception.images import to_jpeg
@@ -26,6 +27,8 @@ _RECONNECT = 3.0
 
 class CameraNode(TeamNode):
     """Publishes `rgb8`, or JPEG on a topic that ends in `/compressed`. A recording plays once."""
+
+    role = "camera"
 
     def __init__(self, setup: Setup, robot: RobotSettings) -> None:
         placed = setup.namespace.endswith(f"/{robot.namespace}")

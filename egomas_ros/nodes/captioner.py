@@ -17,7 +17,8 @@ from egomas_ros.messages import heartbeat_message, read_observation
 from egomas_ros.models.loading import Models
 from egomas_ros.nodes.common import names as ros
 from egomas_ros.nodes.common.dds import profile_for_frames
-from egomas_ros.nodes.common.node import ERROR, OK, WARN, Every, Health, Setup, TeamNode, read_setup
+from egomas_ros.nodes.common.diagnostics import ERROR, OK, WARN, Health
+from egomas_ros.nodes.common.node import Every, Setup, TeamNode, read_setup
 from egomas_ros.nodes.common.spin import run
 from egomas_ros.nodes.robot.cameras import Cameras
 from egomas_ros.nodes.robot.poses import follow_pose
@@ -43,6 +44,8 @@ def _progress(beat: Heartbeat) -> tuple[object, ...]:
 
 class CaptionerNode(TeamNode):
     """Takes in one robot's frames, sound, poses and notes, and sends on what it makes of them."""
+
+    role = "captioner"
 
     def __init__(
         self, setup: Setup, robot: RobotSettings, models: Models, worker: CaptionWorker

@@ -26,7 +26,8 @@ from egomas_ros.memory.writer import MemoryWriter
 from egomas_ros.messages import event_message, read_heartbeat, read_observation, time_message
 from egomas_ros.models.loading import Models
 from egomas_ros.nodes.common import names as ros
-from egomas_ros.nodes.common.node import ERROR, OK, WARN, Every, Health, Setup, TeamNode, read_setup
+from egomas_ros.nodes.common.diagnostics import ERROR, OK, OPEN_WINDOWS, WARN, Health
+from egomas_ros.nodes.common.node import Every, Setup, TeamNode, read_setup
 from egomas_ros.nodes.common.spin import run
 from egomas_ros.records import MAX_BATCH, MAX_NAME, Event, Heartbeat, Scope
 from egomas_ros.times import find_zone
@@ -88,6 +89,8 @@ def _tombstone_message(key: str, scope: Scope) -> Any:
 
 class MemoryNode(TeamNode):
     """The one writer of the team's memory file."""
+
+    role = "memory"
 
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
@@ -235,7 +238,7 @@ class MemoryNode(TeamNode):
             "observations": memory.count_observations(),
             "rejected": self._rejected,
             "turned_away": self._turned_away,
-            "open_windows": maintenance.open_windows(),
+            OPEN_WINDOWS: maintenance.open_windows(),
             "events_published": maintenance.events,
             **{f"skew/{name}": skew for name, skew in self._clocks.skews().items()},
         }

@@ -17,7 +17,16 @@ from egomas_ros.errors import InputError, UnavailableError
 from egomas_ros.messages import read_request, reply_fields
 from egomas_ros.nodes.client.frames import RobotFrames, TeamFrames
 from egomas_ros.nodes.common import names as ros
-from egomas_ros.nodes.common.node import ERROR, OK, WARN, Health, Setup, TeamNode, read_setup
+from egomas_ros.nodes.common.diagnostics import (
+    ANSWERING,
+    ERROR,
+    OK,
+    TIME_LIMIT,
+    WAITING,
+    WARN,
+    Health,
+)
+from egomas_ros.nodes.common.node import Setup, TeamNode, read_setup
 from egomas_ros.nodes.common.spin import run
 from egomas_ros.offline import TeamArchive
 from egomas_ros.records import Reply
@@ -25,6 +34,8 @@ from egomas_ros.records import Reply
 
 class QaNode(TeamNode):
     """Its callbacks are coroutines, so one thread serves every caller while workers answer."""
+
+    role = "qa"
 
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
@@ -124,7 +135,12 @@ class QaNode(TeamNode):
     def health(self) -> Health:
         """Report the load, and the replies so far by status."""
         queue, archive = self._queue, self._archive
-        values = {"answering": queue.busy, "waiting": queue.waiting, **self._replies}
+        values = {
+            ANSWERING: queue.busy,
+            WAITING: queue.waiting,
+            **self._replies,
+            TIME_LIMIT: self.team.answering.time_limit,
+        }
         if archive.problem:
             return Health(ERROR, archive.problem, values)
         if not archive.opened:

@@ -19,7 +19,9 @@ from egomas_ros.errors import InputError, UnavailableError
 from egomas_ros.messages import key_values, observation_message, time_message
 from egomas_ros.nodes.client.progress import TeamWatch
 from egomas_ros.nodes.common import names as ros
-from egomas_ros.nodes.common.node import OK, WARN, Every, Health, Setup, TeamNode, read_setup
+from egomas_ros.nodes.common.calls import Call
+from egomas_ros.nodes.common.diagnostics import OK, WARN, Health
+from egomas_ros.nodes.common.node import Every, Setup, TeamNode, read_setup
 from egomas_ros.nodes.common.spin import run
 from egomas_ros.nodes.robot.cameras import COMPRESSED, MOST_CAMERAS
 from egomas_ros.recordings.bags.reader import Topic, deserialize
@@ -31,6 +33,8 @@ from egomas_ros.times import MINUTE, SECOND
 
 _TEXTS_IN_FLIGHT = 200
 _MOST_BACKLOG = 2000
+_LONGEST_IDLE = MINUTE  # A longer stretch with no message is skipped.
+_PATIENCE = 120.0  # Seconds for the team to appear, or for a robot to take in a message.
 
 
 def _camera_topic(topic: Topic, robot: RobotSettings, namespace: str) -> str:
@@ -130,12 +134,10 @@ class Feed:
         self._end.publish(Empty())
 
 
-LONGEST_IDLE = MINUTE  # A longer stretch with no message is skipped.
-PATIENCE = 120.0  # Seconds for the team to appear, or for a robot to take in a message.
-
-
 class ReplayNode(TeamNode):
     """At rate 0 it waits for the models too, so that no keyframe is dropped."""
+
+    role = "replay"
 
     def __init__(self, setup: Setup, bags: Path, rate: float) -> None:
         super().__init__(setup)
@@ -148,9 +150,9 @@ class ReplayNode(TeamNode):
         self._watch = TeamWatch(self, setup.namespace)
         self._clock_topic = self.create_publisher(Clock, "/clock", 1)
         store = ros.interface("egomas_ros/srv/StoreObservations")
-        self._store: Any = self.create_client(store, ros.STORE)
-        self._calendar = store.Request(extra=key_values(ros.make, bag_calendar(bags)))
-        self._greeting: Any = None
+        calendar = store.Request(extra=key_values(ros.make, bag_calendar(bags)))
+        client: Any = self.create_client(store, ros.STORE)
+        self._greeting = Call(client, calendar, 0.5, tries=math.inf, find=math.inf)
         self._messages = read_bags(bags)
         self._next = next(self._messages, None)
         self._position = self._last_recorded = self._next.recorded if self._next else 0
@@ -183,22 +185,18 @@ class ReplayNode(TeamNode):
 
     def _meet_team(self) -> None:
         missing = [f"a captioner for {f.name}" for f in self._feeds.values() if not f.connected]
-        if not (self._greeting and self._greeting.done()):
+        if not self._greeting.step():
             missing.append("a memory node")
-            if self._store.service_is_ready() and self._again.due():
-                if self._greeting:
-                    self._store.remove_pending_request(self._greeting)
-                self._greeting = self._store.call_async(self._calendar)
         if not missing:
             self._began = self._moved = time.monotonic()
-        elif time.monotonic() - self._moved > PATIENCE:
+        elif time.monotonic() - self._moved > _PATIENCE:
             raise UnavailableError(f"the replay did not find {', '.join(missing)}")
 
     def _play(self) -> None:
         reach = self._position + round((time.monotonic() - self._ticked) * self._rate * SECOND)
         queue = None if self._rate else self.team.captioner.queue
         while message := self._next:
-            if message.recorded - self._last_recorded > LONGEST_IDLE or not self._rate:
+            if message.recorded - self._last_recorded > _LONGEST_IDLE or not self._rate:
                 reach = max(reach, message.recorded)
             feed = self._feeds[message.agent]
             if message.recorded > reach or not feed.has_room(message, queue):
@@ -213,7 +211,7 @@ class ReplayNode(TeamNode):
         if not any(feed.in_flight for feed in self._feeds.values()):
             self._moved = time.monotonic()
         for feed in self._feeds.values():
-            if feed.in_flight and time.monotonic() - self._moved > PATIENCE:
+            if feed.in_flight and time.monotonic() - self._moved > _PATIENCE:
                 raise UnavailableError(f"{feed.name}'s captioner has stopped taking messages in")
             if not self._rate and feed.beat and feed.beat.dropped and feed.beat.state == "failing":
                 raise UnavailableError(f"{feed.name} cannot caption: {feed.beat.detail}")

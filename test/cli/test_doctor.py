@@ -15,6 +15,7 @@ from support.memories import NOON
 
 from egomas_ros.cli._doctor import graph, machine, models
 from egomas_ros.nodes.client.graph import IMAGES, Endpoint, Sample, Survey, domains_in_use
+from egomas_ros.nodes.common.diagnostics import NodeReport
 from egomas_ros.records import Heartbeat
 from egomas_ros.settings.team import Team
 from egomas_ros.times import HOUR
@@ -39,6 +40,10 @@ def problems(findings):
     return [f"{f.level} {f.subject}: {f.message}. {f.remedy}" for f in found]
 
 
+def reports(said):
+    return {node: NodeReport(node, node.rpartition("/")[2], *one) for node, one in said.items()}
+
+
 def heard(**changes):
     return {"heartbeats": {"Ada": (replace(BEAT, **changes), NOON)}}
 
@@ -48,7 +53,7 @@ def heard(**changes):
     [
         ({"nodes": []}, "fail ROS: no node is on domain 7"),
         ({"nodes": ["/qa"]}, "fail /memory: is not running"),
-        ({"nodes": ["/qa"], "diagnostics": {"/b/memory": (0, "")}}, "but /b/memory is"),
+        ({"nodes": ["/qa"], "diagnostics": reports({"/b/memory": (0, "")})}, "but /b/memory is"),
         ({"nodes": ["/qa", "/memory", "/memory"]}, "2 nodes have this name"),
         (
             {"publishers": {"/ada/cam/image_raw": [DRIVER]}},
@@ -68,7 +73,10 @@ def heard(**changes):
         (heard(disk_free=5_000_000), "fail Ada: only 5 MB are free for its outbox"),
         (heard(state="failing", detail="out of memory"), "out of memory"),
         (heard(state="paused"), "--resume"),
-        ({"diagnostics": {"/memory": (2, "cannot be written")}}, "fail /memory: cannot be written"),
+        (
+            {"diagnostics": reports({"/memory": (2, "cannot be written")})},
+            "fail /memory: cannot be written",
+        ),
     ],
 )
 def test_each_fault_gives_one_finding(change, conclusion):
@@ -84,7 +92,7 @@ def test_a_healthy_team_and_simulated_time_give_none():
 
 def test_the_troubles_of_another_team_on_the_domain_are_not_ours():
     theirs = {"/b/memory": (0, ""), "/b/qa": (2, "no model"), "/b/bo/captioner": (1, "no frames")}
-    seen = replace(WELL, diagnostics={**theirs, "/memory": (0, ""), "/qa": (1, "ours")})
+    seen = replace(WELL, diagnostics=reports({**theirs, "/memory": (0, ""), "/qa": (1, "ours")}))
     [problem] = problems(graph.judge(TEAM, TEAM.robots, seen))
     assert problem.startswith("warn /qa: ours")
 

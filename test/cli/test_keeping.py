@@ -11,7 +11,7 @@ from dataclasses import replace
 import pytest
 from support.memories import at, files_with, found, merge, seen, writing
 
-from egomas_ros.cli.main import main
+from egomas_ros.cli.main import run as run_command
 from egomas_ros.memory.index.writer import open_generation
 from egomas_ros.memory.reader import Memory
 from egomas_ros.memory.removal import forget
@@ -25,7 +25,7 @@ def egomas(monkeypatch, capsys):
     def run(*arguments):
         monkeypatch.setattr(sys, "argv", ["egomas", *map(str, arguments)])
         with pytest.raises(SystemExit) as ended:
-            main()
+            run_command()
         return ended.value.code, "".join(capsys.readouterr())
 
     return run

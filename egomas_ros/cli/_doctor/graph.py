@@ -9,6 +9,7 @@ from egomas_ros.cli._doctor.finding import Finding
 from egomas_ros.cli._doctor.robots import camera_topics, check_robot
 from egomas_ros.errors import EgomasError
 from egomas_ros.nodes.client.graph import Survey, domains_in_use, survey
+from egomas_ros.nodes.common.diagnostics import OK, WARN
 from egomas_ros.settings.robots import RobotSettings, ros_name
 from egomas_ros.settings.team import Team
 
@@ -30,7 +31,7 @@ def domain_advice(domain: int) -> str:
 def _base(team: Team, seen: Survey) -> Iterator[Finding]:
     for node, job in (("memory", "stores observations"), ("qa", "answers questions")):
         name = f"{team.namespace}/{node}"
-        elsewhere = [other for other in seen.diagnostics if other.endswith(f"/{node}")]
+        elsewhere = [other.node for other in seen.diagnostics.values() if other.role == node]
         if (running := seen.nodes.count(name)) > 1:
             remedy = "Stop one, or give each team its own `namespace` or ROS domain."
             yield Finding("fail", name, f"{running} nodes have this name", remedy)
@@ -48,12 +49,13 @@ def _base(team: Team, seen: Survey) -> Iterator[Finding]:
 
 def _complaints(team: Team, seen: Survey) -> Iterator[Finding]:
     # A memory node in a namespace below ours is another team's.
-    bases = [name.removesuffix("memory") for name in seen.diagnostics if name.endswith("/memory")]
-    others = tuple(base for base in bases if not f"{team.namespace}/".startswith(base))
-    for name, (level, message) in sorted(seen.diagnostics.items()):
-        if level and name.startswith(f"{team.namespace}/") and not name.startswith(others):
+    reports, ours = seen.diagnostics.values(), f"{team.namespace}/"
+    bases = [f"{r.namespace.rstrip('/')}/" for r in reports if r.role == "memory"]
+    others = tuple(base for base in bases if not ours.startswith(base))
+    for name, report in sorted(seen.diagnostics.items()):
+        if report.level != OK and name.startswith(ours) and not name.startswith(others):
             remedy = "This is the node's own report; its log may say more."
-            yield Finding("warn" if level == 1 else "fail", name, message, remedy)
+            yield Finding("warn" if report.level == WARN else "fail", name, report.message, remedy)
 
 
 def judge(team: Team, robots: Sequence[RobotSettings], seen: Survey) -> Iterator[Finding]:

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import math
 import threading
 import time
 import uuid
 from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import replace
 from typing import Any
 
@@ -15,7 +17,10 @@ from egomas_ros.extras import Origin
 from egomas_ros.looks import Order, Report
 from egomas_ros.memory.reader import Agent
 from egomas_ros.messages import GET_FRAME, LOOK_AGAIN, order_fields, read_report
+from egomas_ros.models.local.base import limit_clock
 from egomas_ros.nodes.common import names as ros
+from egomas_ros.nodes.common.calls import Call, Failure, complete
+from egomas_ros.nodes.common.diagnostics import Activities, Activity
 from egomas_ros.recordings.frames.access import RecordedFrames
 from egomas_ros.records import Scope
 from egomas_ros.settings.robots import ros_name
@@ -26,50 +31,18 @@ _SEND_AGAIN = 4.0  # A call can be lost for good, and a repeat costs the robot n
 _DISCOVERY = 2.0  # A new client needs a moment to meet its service.
 
 
-class _Call:
-    """One request to one robot, sent again until it is answered, the robot goes or time is up."""
-
-    def __init__(self, client: Any, request: Any, limit: float, patience: float) -> None:
-        now = time.monotonic()
-        self.response: Any = None
-        self.problem = ""
-        self._client, self._request, self._limit = client, request, limit
-        self._deadline, self._found_by = now + limit, now + min(patience, limit)
-        self._sent: list[Any] = []
-        self._next = now
-
-    def step(self) -> bool:
-        """Send if it is time to. True once it has ended."""
-        now = time.monotonic()
-        if self.response is not None or self.problem:
-            return True
-        if replied := [call for call in self._sent if call.done()]:
-            self.response = replied[0].result()
-        elif not self._client.service_is_ready():
-            if self._sent:
-                self.problem = "it went out of reach"
-            elif now >= self._found_by:
-                self.problem = "it is out of reach"
-        elif now > self._deadline:
-            self.problem = f"it did not reply within {self._limit:.0f} s"
-        elif now >= self._next:
-            self._sent.append(self._client.call_async(self._request))
-            self._next = now + max(min(_SEND_AGAIN, self._limit / 3), self._limit / 20)
-        return False
-
-    def close(self) -> None:
-        """Give up the calls that are still open."""
-        for call in self._sent:
-            self._client.remove_pending_request(call)
+def _call(client: Any, request: Any, limit: float, find: float, **more: Any) -> Call:
+    tries = min(max(math.ceil(limit / _SEND_AGAIN), 3), 20)
+    return Call(client, request, limit / tries, tries=tries, find=min(find, limit), **more)
 
 
-def _complete(calls: Sequence[_Call], cancelled: threading.Event) -> None:
-    try:
-        while sum(call.step() for call in calls) < len(calls) and not cancelled.wait(0.01):
-            pass
-    finally:
-        for call in calls:
-            call.close()
+def _problem(call: Call, limit: float) -> str:
+    return {
+        Failure.NOT_FOUND: "it is out of reach",
+        Failure.GONE: "it went out of reach",
+        Failure.NO_REPLY: f"it did not reply within {limit:.0f} s",
+        None: "",
+    }[call.failure]
 
 
 class RobotFrames:
@@ -77,6 +50,7 @@ class RobotFrames:
 
     def __init__(self, node: Any, namespace: str) -> None:
         self._node, self._namespace = node, namespace
+        self.activities = Activities(node)
         self._clients: dict[tuple[str, str], tuple[Any, float]] = {}
         self._guard = threading.Lock()
 
@@ -93,8 +67,12 @@ class RobotFrames:
             client, found_by = self._clients[agent, name]
         return client, max(found_by - time.monotonic(), 0)
 
+    def _activity(self, agent: str) -> Activity:
+        return self.activities.of("captioner", ros.join(self._namespace, ros_name(agent)))
+
     def in_reach(self, agent: str) -> bool:
         """Tell whether a robot offers its frames."""
+        self._activity(agent)  # So that its loading is known by the time that it is asked.
         return bool(self._client(agent)[0].service_is_ready())
 
     def look(self, orders: Mapping[str, Order], cancelled: threading.Event) -> dict[str, Report]:
@@ -107,22 +85,34 @@ class RobotFrames:
                 ros.make, replace(order, time_limit=max(limit - _TRAVEL, limit * 0.7))
             )
             request = client.srv_type.Request(**fields, id=uuid.uuid4().hex)
-            calls[agent] = _Call(client, request, limit, patience)
-        _complete(list(calls.values()), cancelled)
+            calls[agent] = _call(client, request, limit, patience, clock=limit_clock.now)
+        self._complete(calls, cancelled)
         return {
-            agent: Report(problem=call.problem, away=True)
+            agent: Report(problem=_problem(call, orders[agent].time_limit), away=True)
             if call.response is None
             else read_report(call.response)
             for agent, call in calls.items()
         }
 
+    def _complete(self, calls: Mapping[str, Call], cancelled: threading.Event) -> None:
+        """Wait for the robots. Their loading counts against a default limit as little as ours."""
+        with ExitStack() as stopped:
+
+            def stop() -> bool:
+                stopped.close()
+                if any(self._activity(a).is_loading and not c.step() for a, c in calls.items()):
+                    stopped.enter_context(limit_clock.stopped())
+                return cancelled.is_set()
+
+            complete(list(calls.values()), stop)
+
     def frame(self, agent: str, frame: str, timeout: float = 5.0) -> bytes:
         """Give a robot's frame as a JPEG, or raise `UnavailableError`."""
         client, patience = self._client(agent, ros.GET_FRAME)
-        call = _Call(client, client.srv_type.Request(frame=frame), timeout, patience and timeout)
-        _complete([call], threading.Event())
+        call = _call(client, client.srv_type.Request(frame=frame), timeout, patience and timeout)
+        complete([call])
         if call.response is None or not call.response.found:
-            raise UnavailableError(f"{agent}: {call.problem or call.response.message}")
+            raise UnavailableError(f"{agent}: {_problem(call, timeout) or call.response.message}")
         return bytes(call.response.image.data)
 
 
@@ -130,11 +120,8 @@ class TeamFrames:
     """The `FrameAccess` of a running team: its robots, and any recordings that its memory holds."""
 
     def __init__(self, robots: RobotFrames, resources: Resources) -> None:
-        self._robots, self._memory, self._recordings = (
-            robots,
-            resources.memory,
-            RecordedFrames(resources),
-        )
+        self._robots, self._memory = robots, resources.memory
+        self._recordings = RecordedFrames(resources)
         for robot in resources.team.robots:
             robots.in_reach(robot.name)  # So that they have met by the first question.
 

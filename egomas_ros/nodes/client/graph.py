@@ -13,6 +13,7 @@ from typing import Any
 from egomas_ros.messages import read_heartbeat, read_time
 from egomas_ros.nodes.client.team import visiting_node
 from egomas_ros.nodes.common.dds import profile_for_frames
+from egomas_ros.nodes.common.diagnostics import TOPIC, TYPE, NodeReport, read_reports
 from egomas_ros.records import Heartbeat
 from egomas_ros.settings.team import Team
 
@@ -53,7 +54,7 @@ class Survey:
     subscribers: dict[str, list[Endpoint]] = field(default_factory=dict)
     samples: dict[str, Sample] = field(default_factory=dict)
     heartbeats: dict[str, tuple[Heartbeat, int]] = field(default_factory=dict)
-    diagnostics: dict[str, tuple[int, str]] = field(default_factory=dict)  # Level and message.
+    diagnostics: dict[str, NodeReport] = field(default_factory=dict)
 
     def topics(self, *typenames: str) -> list[str]:
         """List the topics on which someone publishes one of these types."""
@@ -83,7 +84,7 @@ class _Surveyor:
         self._sampled: set[str] = set()
         for typename, topic, callback in (
             ("egomas_ros/msg/Heartbeat", ros.HEARTBEATS, self._on_heartbeat),
-            ("diagnostic_msgs/msg/DiagnosticArray", "/diagnostics", self._on_diagnostics),
+            (TYPE, TOPIC, self._on_diagnostics),
         ):
             node.create_subscription(ros.interface(typename), topic, callback, ros.DEEP)
 
@@ -91,10 +92,7 @@ class _Surveyor:
         self.found.heartbeats[message.agent] = read_heartbeat(message), time.time_ns()
 
     def _on_diagnostics(self, message: Any) -> None:
-        for status in message.status:
-            if status.name.startswith("egomas: "):
-                name = status.name.removeprefix("egomas: ")
-                self.found.diagnostics[name] = ord(status.level), status.message
+        self.found.diagnostics |= {report.node: report for report in read_reports(message)}
 
     def _on_image(self, topic: str, message: Any) -> None:
         encoding = message.encoding if hasattr(message, "encoding") else message.format

@@ -5,12 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from diagnostic_msgs.msg import DiagnosticArray
 from rclpy.node import Node
 
 from egomas_ros.messages import read_event, read_heartbeat
+from egomas_ros.nodes.common import diagnostics
 from egomas_ros.nodes.common import names as ros
-from egomas_ros.nodes.common.node import ERROR
 from egomas_ros.records import Event, Heartbeat
 from egomas_ros.settings.robots import ros_name
 
@@ -28,7 +27,8 @@ class TeamWatch:
         heartbeat = ros.interface("egomas_ros/msg/Heartbeat")
         topic = ros.join(namespace, ros.HEARTBEATS)
         node.create_subscription(heartbeat, topic, self._on_heartbeat, ros.DEEP)
-        node.create_subscription(DiagnosticArray, "/diagnostics", self._on_diagnostics, 100)
+        reports = ros.interface(diagnostics.TYPE)
+        node.create_subscription(reports, diagnostics.TOPIC, self._on_diagnostics, 100)
 
     def on_events(self, callback: Callable[[Event], None]) -> None:
         """Call back with each event, recent ones first."""
@@ -39,12 +39,10 @@ class TeamWatch:
         self._beats[ros_name(message.agent)] = read_heartbeat(message)
 
     def _on_diagnostics(self, message: Any) -> None:
-        for status in message.status:
-            values = {pair.key: pair.value for pair in status.values}
-            namespace = ros.join(status.name.removeprefix("egomas: ").rpartition("/")[0])
-            if "open_windows" in values and namespace == self._namespace:
-                self.memory_problem = status.message if status.level == ERROR else ""
-                merged = values["open_windows"] == "0"
+        for report in diagnostics.read_reports(message):
+            if (report.role, report.namespace) == ("memory", self._namespace):
+                self.memory_problem = report.message if report.level == diagnostics.ERROR else ""
+                merged = report.number(diagnostics.OPEN_WINDOWS) == 0
                 self._merged_reports = self._merged_reports + 1 if merged else 0
 
     def heartbeat(self, agent: str) -> Heartbeat | None:

@@ -2,21 +2,22 @@
 
 from __future__ import annotations
 
-import socket
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
+from diagnostic_msgs.msg import DiagnosticArray
 from pydantic import ValidationError
 from rcl_interfaces.msg import ParameterDescriptor
 from rclpy.node import Node
 from rclpy.parameter import Parameter
 
 from egomas_ros.errors import InputError
-from egomas_ros.messages import header_message, key_values
+from egomas_ros.messages import header_message
+from egomas_ros.models.local.base import limit_clock
+from egomas_ros.nodes.common.diagnostics import TOPIC, Health, status_message
 from egomas_ros.nodes.common.names import join, make
 from egomas_ros.records import describe_invalid
 from egomas_ros.settings.robots import RobotSettings
@@ -79,18 +80,6 @@ def read_setup(name: str, **defaults: Any) -> Setup:
     return Setup(name, join(team.namespace) if namespace == "/" else namespace, team, values)
 
 
-OK, WARN, ERROR = DiagnosticStatus.OK, DiagnosticStatus.WARN, DiagnosticStatus.ERROR
-
-
-@dataclass(frozen=True)
-class Health:
-    """A node's entry in `/diagnostics`."""
-
-    level: bytes
-    message: str
-    values: Mapping[str, object] = field(default_factory=dict)
-
-
 class Every:
     """Paces work on the steady clock, which goes on when simulated time stands still."""
 
@@ -106,8 +95,9 @@ class Every:
 
 
 class TeamNode(Node):
-    """A node that `running.run` drives. Its methods and callbacks all run on one thread."""
+    """A node that `spin.run` drives. Its methods and callbacks all run on one thread."""
 
+    role: str  # The name of its executable.
     pace = 0.1  # Seconds between ticks.
     finished = False  # Set to end the process.
 
@@ -117,7 +107,7 @@ class TeamNode(Node):
         super().__init__(setup.name, cli_args=place, parameter_overrides=given)
         declare(self, setup.parameters)
         self.team = setup.team
-        self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", 10)
+        self._diagnostics = self.create_publisher(DiagnosticArray, TOPIC, 10)
         self._diagnose = Every(1.0)
 
     def now(self) -> int:
@@ -146,13 +136,7 @@ class TeamNode(Node):
         """Publish the diagnostics, once a second."""
         if not self._diagnose.due():
             return
-        health = self.health()
-        status = DiagnosticStatus(
-            level=health.level,
-            name=f"egomas: {join(self.get_namespace(), self.get_name())}",
-            message=health.message,
-            hardware_id=socket.gethostname(),
-            values=key_values(make, health.values),
-        )
+        name, loading = join(self.get_namespace(), self.get_name()), limit_clock.seconds_stopped()
+        status = status_message(make, name, self.role, self.health(), loading)
         header = header_message(make, self.now(), "")
         self._diagnostics.publish(DiagnosticArray(header=header, status=[status]))

@@ -24,6 +24,12 @@ from egomas_ros.nodes.common.node import Every, TeamNode
 
 logger = logging.getLogger(__name__)
 
+_LONGEST_TURN = 0.5  # Seconds given to messages after a slow tick.
+WIND_DOWN = 2.0  # Seconds. `ros2 launch` waits five before it insists.
+_DISK_RETRY = 2.0
+_NETWORKED = ("captioner", "memory", "qa")  # The others talk within their own machine.
+_BAD_INPUT = (InputError, FileNotFoundError, IsADirectoryError, NotADirectoryError, PermissionError)
+
 
 def usable_addresses() -> frozenset[str]:
     """Give the IPv4 addresses of the links that are up; none if ROS is kept to this machine."""
@@ -44,14 +50,6 @@ def start_over() -> NoReturn:
     """Become a new process with the same id and arguments. A new context would not be enough."""
     os.closerange(3, os.sysconf("SC_OPEN_MAX"))  # The middleware's sockets would be inherited.
     os.execv(sys.executable, [sys.executable, *sys.orig_argv[1:]])
-
-
-_LONGEST_TURN = 0.5  # Seconds given to messages after a slow tick.
-WIND_DOWN = 2.0  # Seconds. `ros2 launch` waits five before it insists.
-
-_DISK_RETRY = 2.0
-_NETWORKED = ("captioner", "memory", "qa")  # The others talk within their own machine.
-_BAD_INPUT = (InputError, FileNotFoundError, IsADirectoryError, NotADirectoryError, PermissionError)
 
 
 class _ToRosLog(logging.Handler):

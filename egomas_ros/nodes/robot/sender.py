@@ -11,6 +11,7 @@ from rclpy.node import Node
 
 from egomas_ros.errors import UnavailableError
 from egomas_ros.messages import observation_message, read_time
+from egomas_ros.nodes.common.calls import Call
 from egomas_ros.nodes.common.names import interface, make
 from egomas_ros.perception.outbox import Batch, Outbox
 from egomas_ros.records import MAX_BATCH, Scope
@@ -46,10 +47,10 @@ class Sender:
         self._client: Any = node.create_client(
             interface("egomas_ros/srv/StoreObservations"), service
         )
-        self._call: Any = None
+        self._call: Call | None = None
         self._batch: Batch = {}
         self._limit, self._patience = MAX_BATCH, _FIRST_DEADLINE
-        self._deadline = self._resume = self._poll_at = 0.0
+        self._resume = self._poll_at = 0.0
 
     @property
     def connected(self) -> bool:
@@ -60,11 +61,12 @@ class Sender:
         """Take in the reply or give up on it, and send what is next. Never waits."""
         now = time.monotonic()
         try:
-            if self._call is not None and self._call.done():
-                call, self._call = self._call, None
-                self._settle(call.result())
-            elif self._call is not None and now > self._deadline:
-                self._give_up()
+            if self._call and self._call.step():
+                response, self._call = self._call.response, None
+                if response is None:
+                    self._give_up()
+                else:
+                    self._settle(response)
             wanted = self._outbox.backlog or now >= self._poll_at
             if self._call is None and wanted and now >= self._resume and self.connected:
                 self._send()
@@ -73,8 +75,6 @@ class Sender:
             self._note(str(error))
 
     def _give_up(self) -> None:
-        self._client.remove_pending_request(self._call)
-        self._call = None
         # A smaller batch gets through a lossy link sooner.
         self._limit = max(min(len(self._batch), self._limit) // 2, 1)
         self._patience = min(self._patience * 1.5, _LONGEST_DEADLINE)
@@ -87,8 +87,8 @@ class Sender:
             agent=self._agent,
             last_tombstone=self._outbox.last_tombstone,
         )
-        self._call = self._client.call_async(request)
-        self._deadline = time.monotonic() + self._patience
+        self._call = Call(self._client, request, self._patience)
+        self._call.step()
 
     def _settle(self, response: Any) -> None:
         if not response.committed:
