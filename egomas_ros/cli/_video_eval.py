@@ -36,6 +36,7 @@ def evaluate_videos(
     study: Study,
     choose: Callable[[Sequence[Question]], list[Question]],
     *,
+    encoding: str,
     cache: Path | None,
     as_json: bool,
 ) -> None:
@@ -45,10 +46,12 @@ def evaluate_videos(
     from egomas_ros.evaluation.reporting import tables
     from egomas_ros.evaluation.results import read_results
 
-    team, every = study.team, load_video_questions(file)
+    team, every = study.team, load_video_questions(file, encoding)
     if not (chosen := choose(every)):
         raise InputError(f"{file} leaves no question")
-    origin, sources = video_subject.find_sources(file, videos, chosen[0].request.agents[0])
+    origin, sources = video_subject.find_sources(
+        file, videos, chosen[0].request.agents[0], encoding
+    )
     if missing := sorted({q.request.agents[0] for q in chosen} - set(sources)):
         raise InputError(f"{origin} lacks {len(missing)} of the videos, such as {missing[0][:60]}")
     models = video_subject.VideoModels(team.models, cache=cache)
@@ -59,7 +62,7 @@ def evaluate_videos(
     real = any(isinstance(source, Path) for source in sources.values())
     reader = team.models.generate and team.models.generate.name
     facts = [
-        f"{len(chosen)} of {len(every)} {video_set(file)} questions",
+        f"{len(chosen)} of {len(every)} {video_set(file, encoding)} questions",
         *study.facts,
         "from videos" if real else video_subject.STAND_IN,
         f"read by {reader or 'likeness to the options, as no generative model is set'}",

@@ -15,6 +15,7 @@ import typer
 from egomas_ros.cli import _asking
 from egomas_ros.cli._options import AsJson, TeamFile
 from egomas_ros.cli._progress import progress
+from egomas_ros.cli._recordings import Encoding
 from egomas_ros.cli._tables import print_table
 from egomas_ros.cli._video_eval import Videos, evaluate_videos
 from egomas_ros.errors import InputError, UnavailableError
@@ -77,6 +78,7 @@ def command(
     no_cache: Annotated[
         bool, typer.Option("--no-cache", help="Neither keep nor reuse the model's replies.")
     ] = False,
+    encoding: Encoding = "",
     team: TeamFile = None,
     as_json: AsJson = False,
 ) -> None:
@@ -86,7 +88,10 @@ def command(
     from egomas_ros.evaluation.questions import select
     from egomas_ros.evaluation.study import Study
     from egomas_ros.settings.team import load_team
+    from egomas_ros.text.files import check_encoding
 
+    if encoding:
+        check_encoding(encoding)
     settings = load_team(team)
     names = _split(methods) or [settings.answering.method]
     asked = {"agents": _split(agents), "look_again": look_again, "time_limit": time_limit}
@@ -102,7 +107,7 @@ def command(
         drawn.append(f"sample of seed {seed}")
     if questions.is_dir():
         raise InputError(f"{questions} is a folder; name the question file in it")
-    if video_set(questions):
+    if video_set(questions, encoding):
         if memory or retrieval_only or agents:
             raise InputError("--memory, --agents and --retrieval-only do not apply to videos")
         workers = workers or _default_workers(settings, questions)
@@ -114,6 +119,7 @@ def command(
             videos,
             blank,
             lambda every: [question.asked_with(**changes) for question in pick(every)],
+            encoding=encoding,
             cache=cache,
             as_json=as_json,
         )
@@ -123,7 +129,7 @@ def command(
     with _open_subject(memory, settings, cache, retrieval_only) as subject:
         for name in names:
             subject.check(probe.model_copy(update={"method": name}))
-        every = load_questions(questions, subject.calendar)
+        every = load_questions(questions, subject.calendar, encoding)
         usable = [q for q in pick(every, sample=0) if q.has_recall or not retrieval_only]
         chosen = select(usable, sample=sample, seed=seed)
         if not chosen:

@@ -5,25 +5,30 @@ from __future__ import annotations
 import re
 import threading
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from statistics import fmean
 
 from egomas_ros.answering.inquiry import FrameAccess
 from egomas_ros.errors import InputError, UnavailableError
-from egomas_ros.evaluation.datasets.video import CaptionTrack, Track, read_tracks
+from egomas_ros.evaluation.datasets.video import Track, read_tracks
 from egomas_ros.evaluation.questions import Question
 from egomas_ros.evaluation.reporting.summary import Summary
 from egomas_ros.evaluation.reporting.tables import Table, interval, percent
 from egomas_ros.evaluation.results import Result
+from egomas_ros.looks import FIND, Look, Order, Report
 from egomas_ros.memory.reader import Memory
 from egomas_ros.models.embeddings import EmbeddingCache
-from egomas_ros.models.interfaces import Embedder
+from egomas_ros.models.interfaces import Embedder, ModelError, Pixels, Vectors
 from egomas_ros.models.loading import Models
 from egomas_ros.offline import CALENDAR, OneVideo, ask_frames
-from egomas_ros.records import Evidence, Reply, Request
+from egomas_ros.perception.frames.search import FrameChoice, FrameSearch
+from egomas_ros.perception.frames.store import Kept
+from egomas_ros.records import Evidence, Observation, Reply, Request, digest
 from egomas_ros.settings.models import ModelsSettings
 from egomas_ros.settings.team import Team
+from egomas_ros.times import SECOND
 
 STAND_IN = "from per-second captions, with text retrieval standing in for image retrieval"
 
@@ -66,24 +71,78 @@ class VideoModels(Models):
         return self._embedder
 
 
-def _sources(path: Path) -> Mapping[str, Path | Track]:
+class CaptionTrack:
+    """The `FrameAccess` of a video given as captions, and the `FrameSource` and `ImageText` of it.
+
+    A frame's scene is its caption, whose embedding stands in for that of its pixels.
+    """
+
+    def __init__(self, video: str, track: Track, embedder: Embedder) -> None:
+        self.name, self._video, self._embedder = embedder.name, video, embedder
+        self._frames = [Kept("", second * SECOND, text) for second, text in track.items()]
+
+    def agents(self) -> list[str]:
+        """Give the video's name."""
+        return [self._video]
+
+    def look(self, orders: Mapping[str, Order], cancelled: threading.Event) -> dict[str, Report]:
+        """Choose frames as a robot does, and give their captions for what a model would say."""
+        order, looks = orders[self._video], []
+        choice, examined = FrameChoice(self, order), order.task != FIND
+        choice.search(FrameSearch(self, self, 1), self, lambda: True)
+        if problem := choice.report().problem:  # Even sampling must not be scored as a search.
+            raise ModelError(problem)
+        for number, frame, score in choice.picks():
+            text, key = frame.scene if examined else "", digest(self._video, frame.stamp)
+            seen = Observation(self._video, frame.stamp, frame.stamp, text, id=key, frame=frame.id)
+            looks.append(Look(number, seen, score, examined, present=True))
+        return {self._video: replace(choice.report(), looks=tuple(looks))}
+
+    def frame(self, agent: str, frame: str) -> bytes:
+        """Refuse, as there are no pictures."""
+        raise UnavailableError("this video is given as captions alone")
+
+    def frames(self, since: int, until: int) -> list[Kept]:
+        """List a span's frames by time."""
+        return [frame for frame in self._frames if since <= frame.stamp <= until]
+
+    def pixels(self, frame: Kept) -> None:
+        """Give no picture."""
+
+    def vectors(self, model: str, scenes: Sequence[str]) -> dict[str, Vectors]:
+        """Embed the captions, in an order that is the same in every run."""
+        return dict(zip(sorted(scenes), self.embed(sorted(scenes)), strict=True))
+
+    def keep_vectors(self, model: str, scenes: Sequence[str], vectors: Vectors) -> None:
+        """Keep nothing, as the embedder does."""
+
+    def embed(self, texts: Sequence[str]) -> Vectors:
+        """Embed queries or captions."""
+        return self._embedder.embed(texts)
+
+    def embed_images(self, images: Sequence[Pixels]) -> Vectors:
+        """Refuse. It is never called, since every scene has its vector."""
+        raise NotImplementedError
+
+
+def _sources(path: Path, encoding: str) -> Mapping[str, Path | Track]:
     if path.is_dir():
         files = sorted(file for file in path.rglob("*") if file.suffix.lower() in _VIDEOS)
         if files:
             return {file.stem: file for file in files}
-    return read_tracks(path)
+    return read_tracks(path, encoding)
 
 
 def find_sources(
-    questions: Path, given: Path | None, video: str
+    questions: Path, given: Path | None, video: str, encoding: str = ""
 ) -> tuple[Path, Mapping[str, Path | Track]]:
     """Read the videos or captions given, or else the first beside the questions to hold `video`."""
     if given:
-        return given, _sources(given)
+        return given, _sources(given, encoding)
     folder = questions.parent
     for path in [folder, *sorted(folder.glob("*.zip")), *sorted(folder.glob("*.json"))]:
         try:
-            if video in (sources := _sources(path)):
+            if video in (sources := _sources(path, encoding)):
                 return path, sources
         except InputError:
             continue

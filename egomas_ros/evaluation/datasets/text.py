@@ -17,6 +17,7 @@ from egomas_ros.errors import InputError
 from egomas_ros.evaluation.questions import Question, Window
 from egomas_ros.recordings.egolife.names import day_number, stamp, time_of_day
 from egomas_ros.records import Request, describe_invalid, digest
+from egomas_ros.text.files import read_text
 from egomas_ros.times import SECOND, Calendar, find_zone
 
 _AROUND_TARGET = 30 * SECOND
@@ -26,8 +27,6 @@ _CLOCK = r"((?:[01]?\d|2[0-4]):[0-5]\d:[0-5]\d)"
 _LINE = re.compile(rf"DAY(\d{{1,3}}) {_CLOCK} - {_CLOCK}, ([^:]+): ?(.*)", re.DOTALL)
 _MOMENT = re.compile(r"DAY(\d{1,3})_(\d{7,8})", re.IGNORECASE)
 _REQUEST_KEYS = ("question", "options", "agents", "since", "until", "now", "look_again")
-
-_LARGEST_FILE = 200_000_000
 
 
 class _Labels(BaseModel):
@@ -176,11 +175,11 @@ def _operator(request: Request, labels: _Operator, calendar: Calendar) -> Questi
     )
 
 
-def load_questions(path: Path, calendar: Calendar) -> list[Question]:
+def load_questions(path: Path, calendar: Calendar, encoding: str = "") -> list[Question]:
     """Read every question, or raise `InputError`: a score on part of a set would mislead."""
     questions = []
     repeats: Counter[str] = Counter()
-    for where, entry in read_entries(path):
+    for where, entry in read_entries(path, encoding):
         try:
             question = read_question(entry, calendar)
         except ValidationError as error:
@@ -195,21 +194,18 @@ def load_questions(path: Path, calendar: Calendar) -> list[Question]:
     return questions
 
 
-def read_entries(path: Path) -> Iterator[tuple[str, object]]:
+def read_entries(path: Path, encoding: str = "") -> Iterator[tuple[str, object]]:
     """Give each entry of a JSON list or of JSON Lines, with where it stands."""
-    if path.stat().st_size > _LARGEST_FILE:
-        raise InputError(f"{path} is larger than {_LARGEST_FILE // 10**6} MB")
-    data = path.read_bytes()
     try:
-        text = data.decode(json.detect_encoding(data))
-    except UnicodeDecodeError as error:
-        raise InputError(f"{path} is not UTF-8 text; save it as UTF-8") from error
+        text = read_text(path, encoding)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
     if text.lstrip().startswith("["):
         entries = _parse(text, str(path))
         assert isinstance(entries, list)
         yield from ((f"question {number}", entry) for number, entry in enumerate(entries, 1))
         return
-    for number, line in enumerate(text.replace("\r\n", "\n").replace("\r", "\n").split("\n"), 1):
+    for number, line in enumerate(text.split("\n"), 1):
         if line.strip():
             yield f"line {number}", _parse(line, f"{path}, line {number}")
 

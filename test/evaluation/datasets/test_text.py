@@ -74,6 +74,15 @@ def test_ordinary_spellings_of_a_file_read_alike(tmp_path, encoding, as_list):
     assert len({question.id for question in clean}) == 4
 
 
+@pytest.mark.parametrize(("saved", "stated"), [("cp1252", ""), ("cp1250", "cp1250")])
+def test_a_code_page_is_detected_or_stated(tmp_path, saved, stated):
+    question = "Who saw Jiří?" if stated else "Who saw the café of Renée?"
+    (tmp_path / "q").write_text(
+        json.dumps({**OPEN, "question": question}, ensure_ascii=False), saved
+    )
+    assert load_questions(tmp_path / "q", CALENDAR, stated)[0].request.question == question
+
+
 @pytest.mark.parametrize(
     ("entry", "cause"),
     [

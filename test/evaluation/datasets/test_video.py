@@ -1,8 +1,10 @@
 """EgoSchema and NExT-QA."""
 
 import json
+import threading
 import zipfile
 
+import numpy as np
 import pytest
 import yaml
 from hypothesis import given
@@ -14,6 +16,9 @@ from support.scenes import film, served_vision
 
 from egomas_ros.errors import InputError
 from egomas_ros.evaluation.datasets.video import load_video_questions, read_tracks, video_set
+from egomas_ros.evaluation.video_subject import CaptionTrack
+from egomas_ros.looks import Order, Segment
+from egomas_ros.models.interfaces import unit_rows
 
 OPTIONS = ["whisks eggs", "mends a tyre", "paints a fence", "reads a map", "feeds geese"]
 HEAD = "video,frame_count,question,answer,qid,type,a0,a1,a2,a3,a4"
@@ -60,6 +65,31 @@ def test_accuracy_against_frames_beside_even_sampling(egomas, nextqa):
     assert "text retrieval standing in for image retrieval" in ran.err
     again = egomas(nextqa)
     assert "causal (n=1)" in again.out and "100.0 at 8.0" in again.out
+
+
+def test_captions_are_searched_as_frames_are():
+    class Words:
+        name = "words"
+
+        def embed(self, texts):
+            rows = [[word in text for word in ("mug", "red", "sky")] for text in texts]
+            return unit_rows(np.array(rows, np.float32))
+
+    video = CaptionTrack("v", dict(enumerate(["sky", "a mug", "a mug", "a red mug"])), Words())
+    order = Order((Segment(query="mug", count=2),))
+    report = video.look({"v": order}, threading.Event())["v"]
+    assert [look.observation.text for look in report.looks] == ["a mug", "a red mug"]  # No twin.
+    assert (report.frames, report.frames_searched, report.model) == (4, 4, "words")
+
+
+def test_the_encoding_of_questions_and_captions_can_be_stated(egomas, tmp_path):
+    questions, captions = tmp_path / "val.csv", tmp_path / "captions.json"
+    questions.write_text(f"{HEAD}\n{ROWS[0].replace('man', 'muž řidič')}", "cp1250")
+    captions.write_text(json.dumps({"71": ["řidič mends"]}, ensure_ascii=False), "cp1250")
+    assert egomas(questions, "--method", "even-1", "--encoding", "cp1250").code == 0
+    kept = (tmp_path / "out" / "even-1.jsonl").read_text("utf-8")
+    assert "muž řidič" in kept and "řidič mends" in kept
+    assert "--encoding" in egomas(questions, "--encoding", "runes").err
 
 
 def test_from_videos(egomas, tmp_path):
