@@ -26,6 +26,12 @@ def status_of(error: Exception) -> Failure:
     return error.status if isinstance(error, EgomasError) else EgomasError.status
 
 
+def exit_code(error: Exception) -> int:
+    """Give 2 for bad input, a bad path too, and 1 for something out of reach."""
+    bad_path = (FileNotFoundError, IsADirectoryError, NotADirectoryError, PermissionError)
+    return 2 if isinstance(error, (InputError, *bad_path)) else 1
+
+
 def error_for(status: str, message: str) -> EgomasError:
     """Give the error that a failed reply stands for."""
     return InputError(message) if status == InputError.status else UnavailableError(message)

@@ -12,7 +12,7 @@ from typing import Any, NoReturn
 import typer
 
 from egomas_ros import cli, sqlite
-from egomas_ros.errors import EgomasError, InputError
+from egomas_ros.errors import EgomasError, exit_code
 
 # Typer's own in new versions and click's in old ones, and it exports neither.
 _UsageError: Any = typer.BadParameter.__base__
@@ -73,8 +73,7 @@ def run() -> NoReturn:
     except typer.Abort:
         _fail("stopped", 1)
     except (EgomasError, OSError) as error:
-        bad_path = (FileNotFoundError, IsADirectoryError, NotADirectoryError, PermissionError)
-        _fail(str(error), 2 if isinstance(error, (InputError, *bad_path)) else 1)
+        _fail(str(error), exit_code(error))
     except sqlite.Error as error:
         remedy = ". Restore the memory from a backup" if sqlite.is_damage(error) else ""
         _fail(f"SQLite: {error}{remedy}", 1)

@@ -87,9 +87,8 @@ class CaptionerNode(TeamNode):
     def _listen(self, robot: RobotSettings, models: Models) -> None:
         if not robot.microphone or self._replaying:
             return
-        from egomas_ros.perception.speech.listener import (
-            Listener,  # FFmpeg is a lot to load unused.
-        )
+        # FFmpeg is a lot to load unused.
+        from egomas_ros.perception.speech.listener import Listener
 
         if not (model := models.transcriber()):
             raise InputError(f"{robot.name} has a microphone, but models.transcribe is null")

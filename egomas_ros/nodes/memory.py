@@ -34,7 +34,7 @@ from egomas_ros.times import find_zone
 
 logger = logging.getLogger(__name__)
 
-MOST_WAITING = 8  # Orders to forget.
+_MOST_WAITING = 8  # Orders to forget.
 _LINGER = 0.5  # Seconds. Robots stopped by the same Ctrl-C have a last batch and heartbeat.
 _PROBLEM_LASTS = 3.0
 _MOST_BEATS = 10_000  # Held while they cannot be written.
@@ -63,7 +63,7 @@ class ForgetService:
         return response
 
     async def _forget(self, request: Any) -> Removed:
-        if len(self._open) >= MOST_WAITING:
+        if len(self._open) >= _MOST_WAITING:
             raise UnavailableError("too many orders to forget are waiting; try again shortly")
         if request.memory_id not in ("", self._memory.setting("id")):
             raise InputError(f"the memory node in reach holds another memory, {self._memory.path}")

@@ -18,17 +18,16 @@ from rclpy.executors import SingleThreadedExecutor
 from rclpy.logging import get_logger
 from rclpy.signals import SignalHandlerOptions
 
-from egomas_ros.errors import EgomasError, InputError
+from egomas_ros.errors import EgomasError, InputError, exit_code
 from egomas_ros.memory.schema import is_disk_trouble
 from egomas_ros.nodes.common.node import Every, TeamNode
 
 logger = logging.getLogger(__name__)
 
 _LONGEST_TURN = 0.5  # Seconds given to messages after a slow tick.
-WIND_DOWN = 2.0  # Seconds. `ros2 launch` waits five before it insists.
+_WIND_DOWN = 2.0  # Seconds. `ros2 launch` waits five before it insists.
 _DISK_RETRY = 2.0
 _NETWORKED = ("captioner", "memory", "qa")  # The others talk within their own machine.
-_BAD_INPUT = (InputError, FileNotFoundError, IsADirectoryError, NotADirectoryError, PermissionError)
 
 
 def usable_addresses() -> frozenset[str]:
@@ -81,7 +80,7 @@ def run(name: str, build: Callable[[], Sequence[TeamNode]]) -> NoReturn:
         again = _spin(build(), signals, addresses)
     except (EgomasError, OSError) as error:
         print(f"egomas {name}:", " ".join(str(error).split()), file=sys.stderr)
-        code = 2 if isinstance(error, _BAD_INPUT) else 1
+        code = exit_code(error)
         # It may pass, with nobody there to start us.
         if again := name in _NETWORKED and is_disk_trouble(error):
             time.sleep(_DISK_RETRY)
@@ -145,7 +144,7 @@ def _spin(nodes: Sequence[TeamNode], signals: list[int], addresses: frozenset[st
                 ended = time.monotonic()
                 next_tick = max(began + pace, ended + min(ended - began, _LONGEST_TURN))
             cut_off = look.due() and _is_cut_off(nodes, addresses)
-        deadline = time.monotonic() + WIND_DOWN
+        deadline = time.monotonic() + _WIND_DOWN
         while time.monotonic() < deadline:
             _take_a_message(executor, pace, complain)
             if turn.due() and sum(node.wind_down() for node in nodes) == len(nodes):

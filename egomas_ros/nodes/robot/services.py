@@ -19,6 +19,7 @@ from egomas_ros.messages import GET_FRAME, LOOK_AGAIN, header_message, read_orde
 from egomas_ros.models.loading import Models
 from egomas_ros.nodes.common import names as ros
 from egomas_ros.nodes.common.node import TeamNode
+from egomas_ros.nodes.robot.cameras import COMPRESSED
 from egomas_ros.perception.frames.search import find_frame
 from egomas_ros.perception.frames.store import FrameStore
 from egomas_ros.perception.frames.worker import Job, Looker, embed_ahead, has_room
@@ -28,7 +29,6 @@ from egomas_ros.records import Observation, Scope
 from egomas_ros.settings.robots import RobotSettings
 
 logger = logging.getLogger(__name__)
-
 
 _RECENT = 32  # Calls whose work a repeat can share.
 
@@ -142,12 +142,8 @@ class FrameServices:
             frame = find_frame(self._store, request.frame)
             if frame and (jpeg := self._store.jpeg(frame)):
                 header = header_message(ros.make, frame.stamp, frame.camera)
-                response.found, response.image = (
-                    True,
-                    ros.make(
-                        "sensor_msgs/msg/CompressedImage", header=header, format="jpeg", data=jpeg
-                    ),
-                )
+                response.image = ros.make(COMPRESSED, header=header, format="jpeg", data=jpeg)
+                response.found = True
             else:
                 response.message = "that frame is not kept, or no longer"
         except EgomasError as error:
