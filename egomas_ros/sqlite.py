@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from egomas_ros.errors import EgomasError, InputError, UnavailableError
 
@@ -103,17 +104,6 @@ def open_to_read(path: Path, form: Format) -> tuple[sqlite3.Connection, int]:
             return _open(path, form, "immutable=1")
 
 
-@contextmanager
-def _whole(connection: sqlite3.Connection) -> Iterator[None]:
-    """Commit the transaction that the block begins, or else roll it back."""
-    try:
-        yield
-        connection.commit()
-    finally:
-        if connection.in_transaction:  # After some errors SQLite has rolled back already.
-            connection.rollback()
-
-
 class File:
     """A file that is open for writing, and up to date. Threads take turns at its one connection."""
 
@@ -141,7 +131,7 @@ class File:
             for pragma in form.pragmas:
                 connection.execute(f"PRAGMA {pragma}")
             if pending := "".join(form.migrations[version:]):
-                with _whole(connection):
+                with connection:
                     connection.executescript(f"BEGIN IMMEDIATE; {pending}")
                     connection.execute(f"PRAGMA application_id = {form.application_id}")
                     connection.execute(f"PRAGMA user_version = {len(form.migrations)}")
@@ -161,9 +151,14 @@ class File:
         with self._guard, failing_as(f"{self._called} cannot be used"):
             yield self._connection
 
+    def rows(self, sql: str, *values: object) -> list[Any]:
+        """Run one statement, and give all its rows."""
+        with self.using() as connection:
+            return connection.execute(sql, values).fetchall()
+
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
         """Commit all that the block does, or nothing."""
-        with self._guard, failing_as(f"{self._called} cannot be written"), _whole(self._connection):
+        with self._guard, failing_as(f"{self._called} cannot be written"), self._connection:
             self._connection.execute("BEGIN IMMEDIATE")
             yield self._connection

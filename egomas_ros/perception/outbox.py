@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import json
 import sqlite3
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import ExitStack, closing
 from dataclasses import fields
 from pathlib import Path
 
@@ -91,29 +91,20 @@ class Outbox:
         """Let another process open it."""
         self._opened.close()
 
-    @contextmanager
-    def _transaction(self) -> Iterator[sqlite3.Connection]:
-        """Take `backlog` back with what is rolled back."""
-        backlog = self.backlog
-        try:
-            with self._file.transaction() as db:
-                yield db
-        except BaseException:
-            self.backlog = backlog
-            raise
-
     def put(self, observations: Iterable[Observation]) -> None:
         """Commit checked observations. A revision takes the place of those before it."""
-        with self._transaction() as db:
+        added = 0
+        with self._file.transaction() as db:
             for new in observations:
                 older = db.execute(_SUPERSEDED, [new.id, new.start, new.revision, new.text])
                 thumbnail = new.thumbnail
                 for number, its_thumbnail in older.fetchall():
-                    db.execute("DELETE FROM waiting WHERE number = ?", [number])
-                    self.backlog, thumbnail = self.backlog - 1, thumbnail or its_thumbnail
+                    added -= db.execute("DELETE FROM waiting WHERE number = ?", [number]).rowcount
+                    thumbnail = thumbnail or its_thumbnail
                 row = [new.id, new.revision, new.start, _record(new), thumbnail]
                 db.execute("INSERT INTO waiting VALUES (NULL, ?, ?, ?, ?, ?)", row)
-                self.backlog += 1
+                added += 1
+        self.backlog += added
 
     def batch(self, limit: int = MAX_BATCH) -> Batch:
         """Give the oldest observations, without removing them."""
@@ -130,26 +121,21 @@ class Outbox:
 
     def acknowledge(self, batch: Batch, rejected: Mapping[str, str]) -> None:
         """Remove a committed batch, setting aside those with a rejected id, and the reason."""
-        with self._transaction() as db:
+        removed = 0
+        with self._file.transaction() as db:
             for number, sent in batch.items():
                 gone = db.execute("DELETE FROM waiting WHERE number = ?", [number]).rowcount
-                self.backlog -= gone
+                removed += gone
                 if gone and sent.id in rejected:
                     row = [rejected[sent.id], _record(sent), sent.thumbnail]
                     last = db.execute("INSERT INTO rejected VALUES (NULL, ?, ?, ?)", row).lastrowid
                     db.execute("DELETE FROM rejected WHERE number <= ? - ?", [last, MOST_REJECTED])
+        self.backlog -= removed
 
     def earliest(self) -> int | None:
         """Give the earliest start that is not acknowledged yet."""
-        with self._file.using() as db:
-            start: int | None = db.execute("SELECT min(start) FROM waiting").fetchone()[0]
+        start: int | None = self._file.rows("SELECT min(start) FROM waiting")[0][0]
         return start
-
-    def rejected(self) -> list[tuple[Observation, str]]:
-        """List what was set aside, with the reasons."""
-        with self._file.using() as db:
-            rows = db.execute("SELECT record, thumbnail, reason FROM rejected ORDER BY number")
-            return [(_read(record, thumbnail), reason) for record, thumbnail, reason in rows]
 
     def visits(self, scopes: Sequence[Scope]) -> list[Scope]:
         """Give the spans in which, by what waits here, an agent was in these scopes' places."""
@@ -159,15 +145,14 @@ class Outbox:
 
     def forget(self, scopes: Sequence[Scope], last_tombstone: str) -> None:
         """Remove all that lies in any scope, leaving no trace, and note how far we have come."""
-        with self._transaction() as db:
+        with self._file.transaction() as db:
             waiting, rejected = _inside(db, "waiting", scopes), _inside(db, "rejected", scopes)
             for table, found in (("waiting", waiting), ("rejected", rejected)):
                 db.executemany(f"DELETE FROM {table} WHERE number = ?", [[n] for n in found])
-            self.backlog -= len(waiting)
-        with self._file.using() as db:
-            db.execute("VACUUM")  # Pages keep scraps of rows that were moved or acknowledged.
+        self.backlog -= len(waiting)
+        self._file.rows("VACUUM")  # Pages keep scraps of rows that were moved or acknowledged.
         self.clear_log()
-        with self._transaction() as db:
+        with self._file.transaction() as db:
             db.execute("INSERT OR REPLACE INTO meta VALUES ('last_tombstone', ?)", [last_tombstone])
         self.last_tombstone = last_tombstone
 

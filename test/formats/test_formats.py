@@ -7,7 +7,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
-from support.memories import at, found, seen, writing
+from support.memories import at, found, seen, set_aside, writing
 from support.recorded import run_ingest
 
 from egomas_ros.memory import schema
@@ -75,7 +75,7 @@ def test_an_id_is_derived_as_it_always_was():
 def test_an_outbox(path):
     with closing(Outbox(path)) as opened:
         assert list(opened.batch().values()) == [replace(FULL, thumbnail=b"jpeg")]
-        assert (opened.rejected(), opened.last_tombstone) == ([(PLAIN, "wrong")], "stone")
+        assert (set_aside(opened), opened.last_tombstone) == ([(PLAIN, "wrong")], "stone")
 
 
 @stored("frames")

@@ -7,7 +7,7 @@ from contextlib import closing
 from dataclasses import replace
 
 import pytest
-from support.memories import at, files_with, seen
+from support.memories import at, files_with, seen, set_aside
 
 from egomas_ros.errors import InputError, UnavailableError
 from egomas_ros.perception.outbox import BATCH_BYTES, Outbox
@@ -68,7 +68,7 @@ def test_a_batch_is_bounded_in_number_and_bytes(outbox):
 def test_a_rejected_one_is_set_aside_with_the_reason(outbox):
     outbox.put([seen(0), seen(1)])
     outbox.acknowledge(outbox.batch(), {seen(1).id: "wrong"})
-    assert (outbox.backlog, outbox.rejected()) == (0, [(seen(1), "wrong")])
+    assert (outbox.backlog, set_aside(outbox)) == (0, [(seen(1), "wrong")])
 
 
 def test_a_full_disk_is_an_error_that_passes(outbox):

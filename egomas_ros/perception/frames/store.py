@@ -114,10 +114,9 @@ class FrameStore:
         doomed = f"frames WHERE stamp BETWEEN ? AND ? {among}"
         values = [scope.since, scope.until, *scope.places]
         with self._file.transaction() as db:
-            db.execute(f"DELETE FROM vectors WHERE scene IN (SELECT scene FROM {doomed})", values)
-            db.execute(
-                f"DELETE FROM pictures WHERE number IN (SELECT number FROM {doomed})", values
-            )
+            for table, key in (("vectors", "scene"), ("pictures", "number")):
+                sql = f"DELETE FROM {table} WHERE {key} IN (SELECT {key} FROM {doomed})"
+                db.execute(sql, values)
             count = db.execute(f"DELETE FROM {doomed}", values).rowcount
         with self._file.using() as db:
             if not sqlite.clear_log(db):
@@ -127,22 +126,17 @@ class FrameStore:
     def frames(self, since: int = 0, until: int = LATEST) -> list[Kept]:
         """List a span's frames by time."""
         sql = f"SELECT {_COLUMNS} FROM frames WHERE stamp BETWEEN ? AND ? ORDER BY stamp, camera"
-        with self._file.using() as db:
-            rows = db.execute(sql, [since, until]).fetchall()
-        return [_kept(row) for row in rows]
+        return [_kept(row) for row in self._file.rows(sql, since, until)]
 
     def count(self) -> int:
         """Count the frames."""
-        with self._file.using() as db:
-            count: int = db.execute("SELECT count(*) FROM frames").fetchone()[0]
-        return count
+        return int(self._file.rows("SELECT count(*) FROM frames")[0][0])
 
     def jpeg(self, frame: Kept) -> bytes:
         """Give a frame's picture, or no bytes if it has gone."""
         sql = "SELECT jpeg FROM frames JOIN pictures USING (number) WHERE stamp = ? AND camera = ?"
-        with self._file.using() as db:
-            row = db.execute(sql, [frame.stamp, frame.camera]).fetchone()
-        return row[0] if row else b""
+        found = self._file.rows(sql, frame.stamp, frame.camera)
+        return found[0][0] if found else b""
 
     def pixels(self, frame: Kept) -> Pixels | None:
         """Decode a frame's picture. None if it has gone."""
@@ -156,15 +150,13 @@ class FrameStore:
         sql = f"""SELECT {_COLUMNS} FROM frames WHERE NOT EXISTS
                   (SELECT 1 FROM vectors WHERE vectors.scene = frames.scene AND model = ?)
                   ORDER BY number DESC LIMIT ?"""
-        with self._file.using() as db:
-            return [_kept(row) for row in db.execute(sql, [model, limit])]
+        return [_kept(row) for row in self._file.rows(sql, model, limit)]
 
     def vectors(self, model: str, scenes: Sequence[str]) -> dict[str, Vectors]:
         """Give the embeddings that there are of some scenes."""
         sql = """SELECT scene, vector FROM vectors
                  WHERE model = ? AND scene IN (SELECT value FROM json_each(?))"""
-        with self._file.using() as db:
-            rows = db.execute(sql, [model, json.dumps(list(scenes))]).fetchall()
+        rows = self._file.rows(sql, model, json.dumps(list(scenes)))
         return {scene: np.frombuffer(data, "<f2").astype(np.float32) for scene, data in rows}
 
     def keep_vectors(
