@@ -9,8 +9,6 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from sqlite_utils import Database
-
 from egomas_ros import sqlite
 from egomas_ros.errors import InputError
 from egomas_ros.memory.reader import Memory
@@ -41,6 +39,6 @@ def back_up(memory: Memory, target: Path) -> None:
             if sqlite.is_damage(error):
                 raise InputError(f"{memory.path} is damaged, and is not copied: {error}") from error
             raise
-        with closing(Database(sqlite.connect(partial), execute_plugins=False)) as copy:
+        with closing(sqlite.connect(partial)) as copy:
             # With the same id, a restored copy could be taken to fit the other's index.
-            copy.table("meta").update("id", {"value": uuid.uuid4().hex})
+            copy.execute("UPDATE meta SET value = ? WHERE key = 'id'", [uuid.uuid4().hex])

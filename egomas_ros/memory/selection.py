@@ -3,33 +3,13 @@
 from __future__ import annotations
 
 import json
-import sqlite3
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any
 
 from egomas_ros.memory import rows
 from egomas_ros.memory.reader import Memory
 from egomas_ros.records import Event, Observation, Scope
-
-
-class BinCount(NamedTuple):
-    """How many of an agent's observations start in the bin `first`, and the last bin they reach."""
-
-    agent: str
-    first: int
-    last: int
-    observations: int
-
-
-class PlaceCount(NamedTuple):
-    """How many observations an agent made in a place, and the span that they cover."""
-
-    agent: str
-    place: str
-    observations: int
-    since: int
-    until: int
 
 
 def _bin(scope: Scope, bins: int, column: str) -> str:
@@ -57,9 +37,9 @@ class SelectedObservations:
         more, lists = _among({"agent": scope.agents or None, "change": changes})
         self._tests, self._values = tests + more, [*values, *lists]
 
-    def _select(self, columns: str, rest: str) -> sqlite3.Cursor:
+    def _select(self, columns: str, rest: str) -> list[Any]:
         sql = f"SELECT {columns} FROM observations WHERE {self._tests} {rest}"
-        return self._memory.db.execute(sql, self._values)
+        return self._memory.db.execute(sql, self._values).fetchall()
 
     def _read(self, rest: str) -> list[Observation]:
         return list(map(rows.read_observation, self._select(rows.OBSERVATION_COLUMNS, rest)))
@@ -76,23 +56,23 @@ class SelectedObservations:
     def with_poses(self, about: int) -> list[Observation]:
         """Give those that have a pose by time, thinned out to about so many."""
         posed = "AND pose IS NOT NULL"
-        (count,) = self._select("count(*)", posed).fetchone()
+        ((count,),) = self._select("count(*)", posed)
         if not count:
             return []
         # Robots take turns, so plain multiples could all belong to one of them.
         every = -(-count // about)
         return self._read(f"{posed} AND (change * 2654435761 >> 16) % {every:d} = 0 ORDER BY start")
 
-    def by_bin(self, bins: int) -> list[BinCount]:
-        """Count each agent's in equal parts of the span, earliest first."""
+    def by_bin(self, bins: int) -> list[tuple[str, int, int, int]]:
+        """Count them in equal parts of the span: agent, bin, last bin reached, and count."""
         first, last = _bin(self._scope, bins, "start"), _bin(self._scope, bins, 'max("end")')
         columns = f"agent, {first} AS bin, {last}, count(*)"
-        return list(map(BinCount._make, self._select(columns, "GROUP BY agent, bin ORDER BY bin")))
+        return self._select(columns, "GROUP BY agent, bin ORDER BY bin")
 
-    def by_place(self) -> list[PlaceCount]:
-        """Count each agent's in each place."""
+    def by_place(self) -> list[tuple[str, str, int, int, int]]:
+        """Count them in each place: agent, place, count, first start and last end."""
         columns = 'agent, place, count(*), min(start), max("end")'
-        return list(map(PlaceCount._make, self._select(columns, "GROUP BY agent, place")))
+        return self._select(columns, "GROUP BY agent, place")
 
 
 def _event_filters(scope: Scope, ids: Sequence[str] | None = None) -> tuple[str, list[str]]:

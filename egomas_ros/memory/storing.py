@@ -6,6 +6,7 @@ import sqlite3
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from operator import attrgetter
 
 from egomas_ros.errors import InputError
 from egomas_ros.memory import rows, tombstones
@@ -25,6 +26,7 @@ _COUNT_AGENT = """
 _COUNT_KIND = """
     INSERT INTO kinds VALUES (?, ?)
     ON CONFLICT (name) DO UPDATE SET observations = observations + excluded.observations"""
+_identity = attrgetter("agent", "start", "text", "kind")  # What no revision may change.
 
 
 @dataclass
@@ -58,7 +60,9 @@ def store(
             checked.append((given, _within_window(given.checked(), window)))
         except InputError as error:
             receipt.rejected.append((given, str(error)))
-    forgotten = tombstones.touching(connection, [new for _, new in checked])
+    since = min((new.start for _, new in checked), default=0)
+    until = max((new.end for _, new in checked), default=0)
+    forgotten = tombstones.within(connection, since, until)  # For a live team, seldom any.
     for given, new in checked:
         if is_private(new) or any(scope.holds(new) for scope in forgotten):
             receipt.turned_away += 1
@@ -84,9 +88,7 @@ def _within_window(new: Observation, window: int) -> Observation:
 def _put(connection: sqlite3.Connection, new: Observation) -> _Stored | None:
     row = connection.execute(_FIND, [new.id]).fetchone()
     old = rows.read_observation(row) if row else None
-    if old and (old.agent, old.start, old.text, old.kind) != (
-        (new.agent, new.start, new.text, new.kind)
-    ):
+    if old and _identity(old) != _identity(new):
         raise InputError(f"id {new.id!r} already names another observation, by {old.agent}")
     if new.thumbnail:  # Whichever revision brings it.
         sql = "INSERT OR IGNORE INTO thumbnails VALUES (?, ?)"

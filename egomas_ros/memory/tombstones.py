@@ -8,7 +8,7 @@ import uuid
 from collections.abc import Sequence
 from typing import Any
 
-from egomas_ros.records import Observation, Scope
+from egomas_ros.records import Scope
 
 PAGE = 200  # Tombstones in one reply to a robot.
 LAST_REMOVAL = "last_removal"  # In `meta`: the change number that the latest removal took.
@@ -35,13 +35,6 @@ def within(connection: sqlite3.Connection, since: int, until: int) -> list[Scope
     """List those that overlap a span."""
     sql = f"SELECT {_COLUMNS} FROM tombstones WHERE until >= ? AND since <= ?"
     return [_scope(row) for row in connection.execute(sql, [since, until])]
-
-
-def touching(connection: sqlite3.Connection, batch: Sequence[Observation]) -> list[Scope]:
-    """List those that could hold one of a batch. For a live team there are seldom any."""
-    if not batch:
-        return []
-    return within(connection, min(o.start for o in batch), max(o.end for o in batch))
 
 
 def number_of(connection: sqlite3.Connection, tombstone_id: str) -> int:

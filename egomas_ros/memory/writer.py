@@ -160,13 +160,12 @@ class MemoryWriter:
 
     def tombstones_for(self, agent: str, last_id: str) -> dict[str, Scope]:
         """Note how far a robot has come with the tombstones, and give its next ones by id."""
-        reading = self.memory.db.conn
-        if number := tombstones.number_of(reading, last_id):
-            agents = self.memory.db.table("agents")
-            if agents.count_where("name = ? AND forgotten != ?", [agent, number]):
-                with self.transaction() as connection:
-                    sql = "UPDATE agents SET forgotten = ? WHERE name = ?"
-                    connection.execute(sql, [number, agent])
+        reading, agents = self.memory.db.conn, self.memory.db.table("agents")
+        number = tombstones.number_of(reading, last_id)
+        if number and agents.count_where("name = ? AND forgotten != ?", [agent, number]):
+            with self.transaction() as connection:
+                sql = "UPDATE agents SET forgotten = ? WHERE name = ?"
+                connection.execute(sql, [number, agent])
         return tombstones.after(reading, number, agent)
 
     def replace_events(

@@ -88,7 +88,7 @@ def test_rebuild_makes_the_same_events_and_a_new_index(egomas, path):
         (0, "Built 2 events, and indexed 2 observations.\n")
     )
     assert list(Memory(path).events()) == before
-    assert open_generation(Memory(path)).highest("observations") == 2
+    assert open_generation(Memory(path)).highest["observations"] == 2
 
 
 @pytest.mark.parametrize("verb", [["rebuild"], ["forget", "--agent", "bo"]])

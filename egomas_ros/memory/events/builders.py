@@ -9,8 +9,6 @@ from egomas_ros.memory.events.from_model import ModelEvents
 from egomas_ros.memory.events.from_words import WordEvents
 from egomas_ros.models.loading import Models
 
-BUILDERS = ("auto", WordEvents.name, *FORMS)
-
 
 def make_builder(name: str, models: Models) -> EventBuilder:
     """Give the builder that the `memory.events` setting names."""
@@ -19,6 +17,6 @@ def make_builder(name: str, models: Models) -> EventBuilder:
     if name == WordEvents.name:
         return WordEvents()
     if name not in FORMS:
-        known = ", ".join(BUILDERS)
+        known = ", ".join(["auto", WordEvents.name, *FORMS])
         raise InputError(f"memory.events: there is no builder {name[:40]!r}; choose one of {known}")
     return ModelEvents(models.require_generator(f"Writing `{name}` events"), FORMS[name])

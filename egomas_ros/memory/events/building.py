@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
@@ -27,6 +28,24 @@ class EventBuilder(Protocol):
     def build(self, observations: Sequence[Observation], calendar: Calendar) -> Built:
         """Merge a window's captions, speech, notes and summaries, which come in time order."""
         ...
+
+
+def event_from(
+    sources: Sequence[Observation], what: str, how: str, who: Sequence[str], where: str = ""
+) -> Event:
+    """Take an event's time, its agents and any known place from the observations it rests on."""
+    agents = tuple(sorted({seen.agent for seen in sources}))
+    places = Counter(seen.place for seen in sources if seen.place)
+    return Event(
+        start=min(seen.start for seen in sources),
+        end=max(seen.end for seen in sources),
+        what=what,
+        where=places.most_common(1)[0][0] if places else where,
+        who=tuple(dict.fromkeys(who)) or agents,
+        how=how,
+        agents=agents,
+        observation_ids=tuple(dict.fromkeys(seen.id for seen in sources)),
+    )
 
 
 def reopen_all(writer: MemoryWriter, builder: str) -> None:

@@ -12,7 +12,7 @@ from typing import Any
 
 from pydantic import Field, create_model
 
-from egomas_ros.memory.events.building import Built
+from egomas_ros.memory.events.building import Built, event_from
 from egomas_ros.memory.events.forms import EVENTS, Draft, Entries, Entry, Form
 from egomas_ros.memory.events.from_words import WordEvents
 from egomas_ros.models.interfaces import Generator, ModelError, PromptTooLongError, UnparsableError
@@ -227,19 +227,7 @@ class ModelEvents:
         return [entry.draft() for entry in reply.entries]
 
     def _event(self, draft: Draft, lines: Sequence[Line]) -> Event:
-        """Take the time, the agents and any known place from the cited observations."""
         sources = [line.observation for line in cited(sorted(draft.sources), lines)]
-        agents = tuple(sorted({seen.agent for seen in sources}))
-        places = Counter(seen.place for seen in sources if seen.place)
         who = [name for name in draft.who if name and name.lower() not in FIRST_PERSON]
-        return Event(
-            start=min(seen.start for seen in sources),
-            end=max(seen.end for seen in sources),
-            what=draft.what.strip(),
-            where=places.most_common(1)[0][0] if places else draft.where,
-            who=tuple(dict.fromkeys(who)) or agents,
-            how=draft.how,
-            agents=agents,
-            observation_ids=tuple(dict.fromkeys(seen.id for seen in sources)),
-            model=self._model.name,
-        )
+        event = event_from(sources, draft.what.strip(), draft.how, who, draft.where)
+        return replace(event, model=self._model.name)

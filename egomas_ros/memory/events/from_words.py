@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from egomas_ros.memory.events.building import Built
+from egomas_ros.memory.events.building import Built, event_from
 from egomas_ros.memory.reader import WORDS
 from egomas_ros.records import FIRST_HAND, Event, Observation
 from egomas_ros.text import words
@@ -93,8 +93,8 @@ def _names(text: str) -> list[str]:
     return [w for w in words.capitalised_words(text) if len(w) > 2 and w.lower() not in STOPWORDS]
 
 
-def _who(observations: Sequence[Observation]) -> tuple[str, ...]:
-    """Name those who acted, spoke or were named; failing that, those who saw it."""
+def _who(observations: Sequence[Observation]) -> list[str]:
+    """Name those who acted, spoke or were named."""
     people: Counter[str] = Counter()
     for observation in observations:
         if observation.speaker:
@@ -102,8 +102,7 @@ def _who(observations: Sequence[Observation]) -> tuple[str, ...]:
         elif not FIRST_PERSON.isdisjoint(words.words(observation.text)):
             people[observation.agent] += 1
         people.update(dict.fromkeys(_names(observation.text), 1))
-    named = [name for name, _ in people.most_common(8)]
-    return tuple(sorted(named or {observation.agent for observation in observations}))
+    return sorted(name for name, _ in people.most_common(8))
 
 
 def _what_and_how(group: Sequence[_Sighting]) -> tuple[str, str]:
@@ -127,18 +126,8 @@ def _what_and_how(group: Sequence[_Sighting]) -> tuple[str, str]:
 
 def _event(group: Sequence[_Sighting]) -> Event:
     observations = [sighting.observation for sighting in group]
-    places = Counter(o.place for o in observations if o.place)
     what, how = _what_and_how(group)
-    return Event(
-        start=observations[0].start,
-        end=max(o.end for o in observations),
-        what=what,
-        where=places.most_common(1)[0][0] if places else "",
-        who=_who(observations),
-        how=how,
-        agents=tuple(sorted({o.agent for o in observations})),
-        observation_ids=tuple(o.id for o in observations),
-    )
+    return event_from(observations, what, how, _who(observations))
 
 
 class WordEvents:

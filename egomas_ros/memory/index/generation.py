@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import mmap
 import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,31 +15,6 @@ from egomas_ros.memory.reader import Memory
 from egomas_ros.memory.tombstones import EXPIRED_BEFORE
 from egomas_ros.text import words
 from egomas_ros.text.words import STOPWORDS
-
-
-def _is_intact(path: Path) -> bool:
-    # A file ends in JSON that holds the CRC, then that JSON's length, then a magic number.
-    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
-        body = len(data) - 8 - int.from_bytes(data[-8:-4], "little")
-        crc = 0
-        for at in range(0, body, 2**20):
-            crc = zlib.crc32(file.read(min(2**20, body - at)), crc)
-        footer = json.loads(data[body:-8]) if body >= 0 else None
-    return isinstance(footer, dict) and footer.get("crc") == crc
-
-
-def verify(folder: Path) -> None:
-    """Raise `ValueError` if a file of a committed segment has changed."""
-    meta = json.loads((folder / "meta.json").read_bytes())
-    for segment in meta["segments"]:
-        for path in folder.glob(segment["segment_id"].replace("-", "") + ".*"):
-            try:
-                # A writer may be in the middle of a new list of deletions.
-                if path.suffix != ".del" and not _is_intact(path):
-                    raise ValueError(f"{path.name} does not match its checksum")
-            except FileNotFoundError:
-                continue  # Merged away this moment. Opening the index finds any that it needs.
-
 
 Advance = Callable[[float, float], None]  # Told how much is done, and how much there is.
 
@@ -76,6 +51,30 @@ _NEWS = {
                '', "where", builder, start, "end"
         FROM events AS e WHERE change > ? ORDER BY change LIMIT ?""",
 }
+
+
+def _is_intact(path: Path) -> bool:
+    # A file ends in JSON that holds the CRC, then that JSON's length, then a magic number.
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+        body = len(data) - 8 - int.from_bytes(data[-8:-4], "little")
+        crc = 0
+        for at in range(0, body, 2**20):
+            crc = zlib.crc32(file.read(min(2**20, body - at)), crc)
+        footer = json.loads(data[body:-8]) if body >= 0 else None
+    return isinstance(footer, dict) and footer.get("crc") == crc
+
+
+def verify(folder: Path) -> None:
+    """Raise `ValueError` if a file of a committed segment has changed."""
+    meta = json.loads((folder / "meta.json").read_bytes())
+    for segment in meta["segments"]:
+        for path in folder.glob(segment["segment_id"].replace("-", "") + ".*"):
+            try:
+                # A writer may be in the middle of a new list of deletions.
+                if path.suffix != ".del" and not _is_intact(path):
+                    raise ValueError(f"{path.name} does not match its checksum")
+            except FileNotFoundError:
+                continue  # Merged away this moment. Opening the index finds any that it needs.
 
 
 def _between(field: str, low: int, high: int) -> tantivy.Query:
@@ -127,21 +126,17 @@ class Generation:
         self._writers: dict[str, tantivy.IndexWriter] = {}
         self._words: dict[str, None] = {}
         self._words_read = self._expired_before = 0
-        self._highest = dict.fromkeys(TABLES, 0)
+        self.highest = dict.fromkeys(TABLES, 0)  # The change numbers that are searchable.
         self.reload()
-
-    def highest(self, table: str) -> int:
-        """Give the highest change number that is searchable."""
-        return self._highest[table]
 
     def reload(self) -> None:
         """Take in what another process has committed."""
         for table, index in self.indexes.items():
             index.reload()
             searcher: Any = index.searcher()
-            news = _between("change", self._highest[table] + 1, 2**62)
+            news = _between("change", self.highest[table] + 1, 2**62)
             if hits := searcher.search(news, 1, False, "change").hits:
-                self._highest[table] = searcher.fast_field_values("change", [hits[0][1]])[0]
+                self.highest[table] = searcher.fast_field_values("change", [hits[0][1]])[0]
 
     def vocabulary(self) -> list[str]:
         """List the observations' words as they were written, oldest first."""
@@ -156,15 +151,17 @@ class Generation:
     def follow(self, memory: Memory, advance: Advance | None = None) -> None:
         """Index what the memory has and this does not. Only the lock's holder may, on disk."""
         self._expire(memory.setting(EXPIRED_BEFORE) or 0)
-        for table in TABLES:
-            for batch in self._news(memory, table):
+        for table, sql in _NEWS.items():
+            while batch := memory.db.execute(sql, [self.highest[table], _BATCH]).fetchall():
                 seen = self._add(table, batch)
                 if table == "observations":
                     self._learn(seen)
                 self._commit(table)
-                self._highest[table] = batch[-1][0]
+                self.highest[table] = batch[-1][0]
                 if advance:
-                    advance(sum(self._highest.values()), sum(map(memory.last_change, TABLES)))
+                    advance(sum(self.highest.values()), sum(map(memory.last_change, TABLES)))
+                if len(batch) < _BATCH:
+                    break
 
     def _writer(self, table: str) -> tantivy.IndexWriter:
         if table not in self._writers:
@@ -195,12 +192,6 @@ class Generation:
                 self._writer(table).delete_documents_by_query(_between("start", 0, before - 1))
                 self._commit(table)
             self._expired_before = before
-
-    def _news(self, memory: Memory, table: str) -> Iterator[list[Any]]:
-        while batch := memory.db.execute(_NEWS[table], [self._highest[table], _BATCH]).fetchall():
-            yield batch
-            if len(batch) < _BATCH:
-                return
 
     def _learn(self, seen: set[str]) -> None:
         new = sorted(word for word in seen if word not in self._words and word.isalpha())

@@ -133,7 +133,7 @@ class Search:
     def _behind(self, generation: Generation) -> bool:
         sql = "SELECT coalesce(max(change), 0) FROM "
         return any(
-            generation.highest(table) < self.memory.db.execute(sql + table).fetchone()[0]
+            generation.highest[table] < self.memory.db.execute(sql + table).fetchone()[0]
             for table in TABLES
         )
 

@@ -47,7 +47,7 @@ def open_generation(memory: Memory) -> Generation | None:
                 for table in TABLES:
                     verify(folder / table)
                 generation.vocabulary()
-                if all(generation.highest(table) <= memory.last_change(table) for table in TABLES):
+                if all(generation.highest[table] <= memory.last_change(table) for table in TABLES):
                     return generation
         except (ValueError, OSError) as error:
             logger.warning("The search index in %s is damaged: %s", folder, error)

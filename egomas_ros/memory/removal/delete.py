@@ -32,9 +32,6 @@ class Removed:
     observations: int = 0
     events: int = 0
 
-    def __add__(self, other: Removed) -> Removed:
-        return Removed(self.observations + other.observations, self.events + other.events)
-
 
 def mark(connection: sqlite3.Connection, memory: Memory, scope: Scope) -> None:
     """Add a scope's observations to the temporary table `doomed`."""

@@ -17,10 +17,11 @@ from egomas_ros.memory.gaps import find_gaps
 from egomas_ros.memory.index.search import Search
 from egomas_ros.memory.removal import forget as forgetting
 from egomas_ros.memory.removal.forget import Order
-from egomas_ros.memory.removal.retention import expire, used_bytes
+from egomas_ros.memory.removal.retention import expire
 from egomas_ros.records import Heartbeat, Scope
 from egomas_ros.settings.memory import MemorySettings
 from egomas_ros.settings.team import Team
+from egomas_ros.sqlite import used_bytes
 
 NOW = at(100_000)
 SECRET = seen(700, "A xylophone on the bed.", agent="Bo", place="Ward", thumbnail=b"JPEG-OF-IT")
@@ -191,14 +192,20 @@ def test_answers_name_what_was_forgotten_as_a_gap(writer):
     assert gap.reason == "the records were forgotten"
 
 
+def expired(writer, settings, now):
+    before = len(list(writer.memory.observations()))
+    expire(writer, settings, now)
+    return before - len(list(writer.memory.observations()))
+
+
 def test_retention_by_age_removes_whole_windows_everywhere(writer):
     old, young = [seen(n * 100, "A kettle.") for n in range(12)], [seen(1200), seen(87_000)]
     writer.add(old + young + [seen(2000 + n, "A crate.") for n in range(200)])
     merge(writer)
     writer.sync_index()
     settings = MemorySettings(keep_days=1)
-    assert expire(writer, settings, 0).observations == 0  # A simulated clock that has not started.
-    assert expire(writer, settings, at(86_400 + 1300)).observations == 12
+    assert expired(writer, settings, 0) == 0  # A simulated clock that has not started.
+    assert expired(writer, settings, at(86_400 + 1300)) == 12
     writer.sync_index()
     assert Search(writer.memory).count(None, Scope()) == writer.memory.count_observations() == 202
     assert (found(writer.memory, "kettle"), writer.memory.span()[0]) == ([], at(1200))
@@ -210,9 +217,9 @@ def test_retention_by_age_removes_whole_windows_everywhere(writer):
 def test_retention_by_size_gives_the_space_back_and_spares_the_present(tmp_path):
     with writing(path := tmp_path / "m.db") as writer:
         writer.add([seen(n * 60, f"Crate {n}.", thumbnail=bytes(20_000)) for n in range(150)])
-        removed = expire(writer, MemorySettings(keep_gb=0.001), NOW)
-        assert 600_000 < used_bytes(writer.memory) <= 1_000_000
-        assert writer.memory.span() == (at(removed.observations * 60), at(149 * 60))
+        removed = expired(writer, MemorySettings(keep_gb=0.001), NOW)
+        assert 600_000 < used_bytes(writer.memory.db.conn) <= 1_000_000
+        assert writer.memory.span() == (at(removed * 60), at(149 * 60))
         writer.add([seen(100_000 + n, thumbnail=bytes(20_000)) for n in range(60)])
         expire(writer, MemorySettings(keep_gb=0.001), NOW)
         assert writer.memory.count_observations() == 60
