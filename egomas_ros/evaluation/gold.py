@@ -35,35 +35,24 @@ def records_in(window: Window, memory: Memory | None) -> list[Observation]:
     ]
 
 
-def _by_likeness(question: Question, records: list[Observation]) -> list[Observation]:
-    """Put first the records that share the most words with the question and its answer."""
-    wanted = _wanted(question)
-    return sorted(records, key=lambda seen: -len(wanted.intersection(terms(seen.text))))
-
-
-def _wanted(question: Question) -> set[str]:
-    return set(terms(f"{question.request.question} {question.answer}"))
-
-
 def describe_gold(
     question: Question, spans: list[tuple[int, int]], memory: Memory | None, calendar: Calendar
 ) -> tuple[Gold, ...]:
     """Show the first gold windows, whether `spans` reach each, and its likeliest records."""
-
-    wanted = _wanted(question)
-    return tuple(
-        Gold(
+    wanted = set(terms(f"{question.request.question} {question.answer}"))
+    described = []
+    for window in question.gold[:_MOST_WINDOWS]:
+        records = records_in(window, memory)
+        records.sort(key=lambda seen: -len(wanted.intersection(terms(seen.text))))
+        gold = Gold(
             start=calendar.iso(window.start),
             end=calendar.iso(window.end),
             agents=window.agents,
             found=any(_reaches(question, span, window) for span in spans[:TOP]),
-            records=tuple(
-                cite(Hit(seen), wanted, calendar)
-                for seen in _by_likeness(question, records_in(window, memory))[:_RECORDS_A_WINDOW]
-            ),
+            records=tuple(cite(Hit(o), wanted, calendar) for o in records[:_RECORDS_A_WINDOW]),
         )
-        for window in question.gold[:_MOST_WINDOWS]
-    )
+        described.append(gold)
+    return tuple(described)
 
 
 def _reaches(question: Question, span: tuple[int, int], window: Window) -> bool:

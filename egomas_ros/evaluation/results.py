@@ -17,7 +17,6 @@ from egomas_ros.memory.reader import Memory
 from egomas_ros.records import Evidence, Reply, describe_invalid, digest
 from egomas_ros.settings.team import Team
 
-_RUNNING_TEAM = "the running team"
 _ROOMS = ("answering", "evaluation", "memory", "models")
 
 
@@ -124,7 +123,7 @@ def origin_of(
     """Describe a run. The number of workers changes no result, so it is left out."""
     return Origin(
         method=method,
-        memory=_memory(memory) if memory else _RUNNING_TEAM,
+        memory=_memory(memory) if memory else "the running team",
         questions=digest([_question(question) for question in questions]),
         settings=digest(team.model_dump(mode="json", exclude={"answering": {"workers"}})),
         mode=mode,
@@ -140,9 +139,7 @@ def _memory(memory: Memory) -> str:
 
 def _question(question: Question) -> str:
     # A pattern's repr is cut at 200 characters.
-    patterns = [
-        [pattern.pattern for pattern in kind] for kind in (question.accept, question.reject)
-    ]
+    patterns = [[one.pattern for one in kind] for kind in (question.accept, question.reject)]
     return digest(repr(question), patterns)
 
 

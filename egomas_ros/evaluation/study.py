@@ -5,8 +5,7 @@ from __future__ import annotations
 import json
 import logging
 import re
-from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -20,11 +19,10 @@ from egomas_ros.evaluation.reporting.summary import Summary, summarise
 from egomas_ros.evaluation.results import Result, RunFile, origin_of
 from egomas_ros.evaluation.runner import run
 from egomas_ros.evaluation.subjects import Subject
+from egomas_ros.recordings.report import Progress
 from egomas_ros.settings.team import Team
 
 logger = logging.getLogger(__name__)
-
-Progress = Callable[[str], AbstractContextManager[Callable[[float, float], None]]]
 
 
 def _warn_of_empty_gold(results: Sequence[Result]) -> None:

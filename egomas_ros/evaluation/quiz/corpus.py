@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from egomas_ros.evaluation.quiz.grammar import Deed, deed_in, scene_in, without_quotes
+from egomas_ros.recordings.report import Advance
 from egomas_ros.records import Observation
 from egomas_ros.text.words import sentences, terms
 from egomas_ros.times import MINUTE, Calendar
@@ -46,10 +47,7 @@ class Corpus:
     """It uses neither the search index nor the events, which are what a quiz puts to the test."""
 
     def __init__(
-        self,
-        observations: Sequence[Observation],
-        calendar: Calendar,
-        advance: Callable[[float, float], None] = lambda done, total: None,
+        self, observations: Sequence[Observation], calendar: Calendar, advance: Advance
     ) -> None:
         self.observations, self.calendar = observations, calendar
         self.agents = sorted({seen.agent for seen in observations})

@@ -6,6 +6,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import permutations
 from random import Random
 
@@ -54,27 +55,26 @@ def _draft(
     return Draft(question, answer.option, options, [one.seen for one in shown], answer)
 
 
+def _repeat(template: Callable[[], Draft | None], times: int) -> Iterator[Draft | None]:
+    return (template() for _ in range(times))
+
+
 class Temporal:
     """Each method is a template: one try at a draft, or None."""
 
     def __init__(self, corpus: Corpus, random: Random) -> None:
-        self._corpus, self._random = corpus, random
+        self._random = random
         self._all = list(_happenings(corpus))
         self._starts = [one.seen.start for one in self._all]
         self._by_agent = defaultdict(list)
         for one in self._all:
             self._by_agent[one.seen.agent].append(one)
-        self._once: dict[Happening, bool] = {}
+        self._is_unique = cache(lambda one: corpus.told_only_at(one.seen.start, one.terms))
 
-    def templates(self) -> dict[str, Callable[[], Draft | None]]:
-        """Give the templates by name; none where nothing plain is told."""
+    def templates(self, tries: int) -> dict[str, Iterator[Draft | None]]:
+        """Give each template's tries by its name; none where nothing plain is told."""
         named = (self.meanwhile, self.earliest, self.latest, self.between, self.order)
-        return {template.__name__: template for template in named if self._all}
-
-    def _is_unique(self, one: Happening) -> bool:
-        if one not in self._once:
-            self._once[one] = self._corpus.told_only_at(one.seen.start, one.terms)
-        return self._once[one]
+        return {one.__name__: _repeat(one, tries) for one in named if self._all}
 
     def _draw(
         self, count: int, pool: Sequence[Happening], beside: Sequence[Happening] = ()

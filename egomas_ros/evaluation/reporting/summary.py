@@ -128,9 +128,7 @@ def _grouped(results: Sequence[Result]) -> dict[tuple[str, str], list[Result]]:
     groups = {(_ALL, _ALL): list(results)}
     for facet, members in facets.items():
         if len(members) > 1:
-            for name in sorted(
-                filter(None, members), key=lambda name: _rank(facet, name, members[name])
-            ):
+            for name in sorted(filter(None, members), key=lambda n: _rank(facet, n, members[n])):
                 groups[facet, name] = members[name]
     return groups
 

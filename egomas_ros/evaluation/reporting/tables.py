@@ -6,13 +6,7 @@ from collections.abc import Sequence
 from dataclasses import astuple, dataclass
 from typing import Literal
 
-from egomas_ros.evaluation.reporting.summary import (
-    SHORT_NAMES,
-    Difference,
-    Estimate,
-    Group,
-    Summary,
-)
+from egomas_ros.evaluation.reporting.summary import SHORT_NAMES, Difference, Estimate, Summary
 
 Measure = Literal["accuracy", "recall"]
 TITLES: dict[Measure, str] = {"accuracy": "Accuracy", "recall": "Recall@20"}
@@ -49,32 +43,22 @@ def measures(summaries: Sequence[Summary]) -> list[Measure]:
     return [name for name in TITLES if any(getattr(s.overall, name) for s in summaries)]
 
 
-def _floors(groups: Sequence[Group]) -> dict[str, list[str]]:
-    if not any(group.chance for group in groups):
-        return {}
-    return {
-        "chance": [percent(group.chance) for group in groups],
-        "longest option": [percent(group.longest_option) for group in groups],
-    }
-
-
 def headline(summaries: Sequence[Summary]) -> list[Table]:
     """Give the paper's table: a row for each method, a column for each category."""
-    tables = []
-    for measure in measures(summaries)[:1]:
-        groups = summaries[0].groups
-        shown = [i for i, group in enumerate(groups) if group.facet == "category"]
-        if len(shown) > _MOST_COLUMNS:
-            shown = [i for i, group in enumerate(groups) if group.facet == "answerable"]
-        shown = [i for i in [*shown, 0] if any(getattr(s.groups[i], measure) for s in summaries)]
-        rows = []
-        for summary in summaries:
-            cells = [getattr(summary.groups[i], measure) for i in shown]
-            rows.append([summary.method, *map(_value, cells)])
-        rows += [[name, *cells] for name, cells in _floors([groups[i] for i in shown]).items()]
-        head = ["method", *(SHORT_NAMES.get(groups[i].name, groups[i].name) for i in shown)]
-        tables.append(Table(f"{TITLES[measure]}, %", head, rows))
-    return tables
+    if not (measured := measures(summaries)):
+        return []
+    measure, groups = measured[0], summaries[0].groups
+    shown = [i for i, group in enumerate(groups) if group.facet == "category"]
+    if len(shown) > _MOST_COLUMNS:
+        shown = [i for i, group in enumerate(groups) if group.facet == "answerable"]
+    shown = [i for i in [*shown, 0] if any(getattr(s.groups[i], measure) for s in summaries)]
+    rows = [[s.method, *(_value(getattr(s.groups[i], measure)) for i in shown)] for s in summaries]
+    columns = [groups[i] for i in shown]
+    if any(group.chance for group in columns):
+        rows.append(["chance", *(percent(group.chance) for group in columns)])
+        rows.append(["longest option", *(percent(group.longest_option) for group in columns)])
+    head = ["method", *(SHORT_NAMES.get(group.name, group.name) for group in columns)]
+    return [Table(f"{TITLES[measure]}, %", head, rows)]
 
 
 def breakdown(summary: Summary) -> Table:

@@ -27,9 +27,14 @@ FACTS, OBSERVATIONS = depot()
 PIECES = ["I", "am", "a", "the", "is", "up", "pick", "box", ",", ".", "("]
 
 
+def quietly(done, total):
+    pass
+
+
 @pytest.fixture(scope="module")
 def items():
-    return from_templates(Corpus([o.checked() for o in OBSERVATIONS], CALENDAR), 500, Random(0))
+    corpus = Corpus([o.checked() for o in OBSERVATIONS], CALENDAR, quietly)
+    return from_templates(corpus, 500, Random(0), quietly)
 
 
 def starts_in(text):
@@ -105,7 +110,7 @@ def about(*rows):
         Observation(agent, NINE + minute * MINUTE, 0, text).checked()
         for agent, minute, text in rows
     ]
-    templates = Environmental(Corpus(seen, CALENDAR), Random(0)).templates().values()
+    templates = Environmental(Corpus(seen, CALENDAR, quietly), Random(0)).templates().values()
     return {draft.question: draft.answer for drafts in templates for draft in drafts if draft}
 
 
@@ -163,7 +168,7 @@ def test_what_is_told_twice_has_no_one_time():
         "I oiled a rusty gate hinge.",
     ]
     seen = [Observation("Ada", NINE + n * HOUR, 0, text).checked() for n, text in enumerate(texts)]
-    corpus = Corpus(seen, CALENDAR)
+    corpus = Corpus(seen, CALENDAR, quietly)
     assert not corpus.told_only_at(NINE, {"oil", "rusti", "gate", "hing"})
     assert corpus.told_only_at(NINE + HOUR, {"paint", "long", "fenc"})
 
