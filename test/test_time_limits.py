@@ -13,12 +13,16 @@ import pytest
 import yaml
 from support.console_site import Served
 from support.labelled import command_line, make_memory, write_lines
+from support.recorded import write_video
+from support.scenes import SceneModels, film, quiet_team
 from support.slow_models import Loading
 
 from egomas_ros import api
 from egomas_ros.console.server import serving
 from egomas_ros.console.source import Source
+from egomas_ros.memory.writer import MemoryWriter
 from egomas_ros.offline import Archive
+from egomas_ros.recordings.ingesting import Choices, ingest
 from egomas_ros.settings.team import load_team
 
 QUESTION = "What colour is the kettle?"
@@ -98,6 +102,30 @@ def test_a_callers_limit_holds_while_a_model_loads(site, loading, door):
     assert not loading.loaded
 
 
+@pytest.mark.parametrize("door", ["--video", "--memory"])
+@pytest.mark.parametrize(("limit", "status"), [(0, "answered"), (3, "timed_out")])
+def test_the_models_for_looking_again(tmp_path, monkeypatch, capsys, loading, door, limit, status):
+    file = video = write_video(tmp_path / "walk.mp4", film(9, mug=[3, 4, 5]), rate=1)
+    if door == "--memory":
+        team, file = quiet_team(), tmp_path / "memory.db"
+        with MemoryWriter(file, team, holder="a test") as writer:
+            ingest(
+                [video],
+                writer,
+                team,
+                choices=Choices(start="2024-01-01T09:00"),
+                models=SceneModels(team),
+            )
+    (settings := tmp_path / "team.yaml").write_text(
+        "models: {embed: null, read: null, judge: null}"
+    )
+    if limit:
+        loading.free.clear()
+    words = ["What colour is the mug?", door, file, "--team", settings, "--time-limit", limit]
+    assert command_line(monkeypatch, capsys)("ask", *words, "--json").lines[0]["status"] == status
+    assert len(loading.loaded) == (0 if limit else 2)
+
+
 def test_a_callers_limit_counts_the_loading(site, loading):
     assert ask(site, 600) == "timed_out"
 
@@ -105,6 +133,8 @@ def test_a_callers_limit_counts_the_loading(site, loading):
 def test_the_command_ends_without_waiting_for_the_model(site):
     script = """
 import pytest
+from support.recorded import write_video
+from support.scenes import SceneModels, film, quiet_team
 from support.slow_models import Loading
 from egomas_ros.cli.main import main
 Loading(pytest.MonkeyPatch()).free.clear()

@@ -147,10 +147,6 @@ class Inquiry:
     completion_tokens: int = 0
     round: int = 0
     frames_examined: int = 0
-    deadline: float = field(init=False)  # On time.monotonic(), as of the last `check`.
-
-    def __post_init__(self) -> None:
-        self.deadline = time.monotonic() + self.limit.left
 
     def check(self) -> None:
         """Stop if the time is up or the caller has cancelled."""
@@ -158,7 +154,6 @@ class Inquiry:
             raise StoppedError(CANCELLED)
         if self.limit.left < 0:
             raise StoppedError(TOO_LATE)
-        self.deadline = time.monotonic() + self.limit.left
 
     def stage(self, name: str) -> None:
         """Tell the caller what comes next, or stop."""

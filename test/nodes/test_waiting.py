@@ -8,12 +8,14 @@ import pytest
 from support.console_site import Served
 from support.labelled import command_line, make_memory, write_lines
 from support.ros_team import wait_for
+from support.scenes import fill, scene
 
 from egomas_ros import api
 from egomas_ros.console.server import serving
 from egomas_ros.console.source import Source
 from egomas_ros.nodes.client import asking
 from egomas_ros.nodes.client.team import TeamClient
+from egomas_ros.perception.frames.store import FrameStore
 from egomas_ros.records import Request
 from egomas_ros.settings.team import load_team
 
@@ -78,6 +80,34 @@ def test_an_evaluation_of_the_team_waits_for_the_loading(team, tmp_path, monkeyp
     )
     last = (tmp_path / "o" / "bm25.jsonl").read_text().splitlines()[-1]
     assert json.loads(last)["reply"]["status"] == "answered"
+
+
+def test_a_robots_loading_counts_against_no_default_limit(make_team, tmp_path, monkeypatch):
+    monkeypatch.setenv("LOADED_FILE", str(tmp_path / "loaded"))
+    monkeypatch.setenv("SLOW_NODE", "captioner")
+    store = FrameStore(tmp_path / "frames" / "bo.db", 10**9)
+    fill(store, [scene("suitcase", view) for view in range(12)], 1_700_000_000 * 10**9).close()
+    team = make_team(
+        robots=[{"name": "Bo"}],
+        models={"image_text": {"name": "slow"}, "caption": {"name": "vision"}},
+        frames={"embed_ahead": "off"},
+        looking={"robot_time_limit": 5},
+    )
+    team.start("memory")
+    team.start("qa")
+    team.start("captioner", module="support.slow_models")
+    request, qa = Request(question="Did anyone see a suitcase?"), team.client.link._qa
+    with ThreadPoolExecutor() as pool:
+        waiting = pool.submit(team.client.ask, request)
+        try:
+            while not (qa.report and qa.report.number("seconds_loading") > 10):
+                time.sleep(0.5)
+                if waiting.done():  # Only for as long as the robot is not known to have frames.
+                    assert "Looked again" not in waiting.result().explanation
+                    waiting = pool.submit(team.client.ask, request)
+        finally:
+            (tmp_path / "loaded").touch()
+        assert waiting.result(60).answer.startswith("Yes, Bo saw a suitcase")
 
 
 def test_a_lost_call_is_made_again(team, tmp_path, monkeypatch):

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import re
-import time
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 
 from egomas_ros.answering.english.visual import VisualQuery, read_visual
-from egomas_ros.answering.inquiry import Finding, Hit, Inquiry, Resources
+from egomas_ros.answering.inquiry import Finding, Hit, Inquiry, Resources, TimeLimit
 from egomas_ros.answering.looking.rounds import LookRounds
 from egomas_ros.answering.looking.session import LookSession
 from egomas_ros.answering.looking.voting import Verdict, confirming, decide
@@ -92,7 +91,7 @@ class SecondLook:
 
         if not access or not (holders := access.agents()):
             return without_looking("There are no frames to look at.")
-        if inquiry.deadline - time.monotonic() < _PLANNING:
+        if inquiry.limit.left < _PLANNING:
             return _noted(finding, "No time was left to look again.")
         plan = self._timeline.plan(inquiry)
         scope, visual = _scope(plan), self._visual(plan)
@@ -116,7 +115,7 @@ class SecondLook:
         settings = self._resources.team.looking
         session = LookSession(inquiry, access, agents, settings.robot_time_limit)
         if mode == "auto":
-            session.deadline = min(session.deadline, time.monotonic() + settings.auto_time_limit)
+            session.limits.append(TimeLimit(0, settings.auto_time_limit))
         rounds = LookRounds(inquiry, self._resources, session, visual, direction)
         verdict = self._decide(inquiry, visual, rounds.run(scope, finding), direction)
         note = f"Looked again for “{visual.query}”. {session.account()}"

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import time
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -24,7 +23,7 @@ class LookSession:
     ) -> None:
         """`limit` is the most seconds to wait at each step."""
         self.agents = list(agents)
-        self.deadline = inquiry.deadline  # On time.monotonic(). It may be brought forward.
+        self.limits = [inquiry.limit]  # A shorter one may be added.
         self.seen: list[Look] = []
         self.models: dict[str, None] = {}
         self._inquiry, self._access, self._limit = inquiry, access, limit
@@ -42,7 +41,7 @@ class LookSession:
         return bool(self._problems)
 
     def _left(self) -> float:
-        return self.deadline - time.monotonic() - _RESERVE
+        return min(limit.left for limit in self.limits) - _RESERVE
 
     def _heed_cancelling(self) -> None:
         if self._inquiry.cancelled.is_set():

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import logging
-import time
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import TypeVar
@@ -91,14 +90,12 @@ class QuestionContext:
         """Add a sentence to the explanation."""
         self.notes[text] = None
 
-    def use(self, name: str, call: Callable[[], Result], model: object = None) -> Result | None:
+    def use(self, name: str, call: Callable[[], Result]) -> Result | None:
         """Call the model with this name; give None if it fails."""
         self.inquiry.check()
         if name in self._failed or not self._with_models:
             return None
         try:
-            if isinstance(model, LocalModel):
-                self._load(model)
             result = call()
         except ModelError as error:
             logger.warning("%s", error)
@@ -108,19 +105,12 @@ class QuestionContext:
         self.models[name] = None
         return result
 
-    def _load(self, model: LocalModel) -> None:
-        began = time.monotonic()
-        model.ensure_loaded()
-        # A first download must not use up the default limit. A caller's own limit is kept to.
-        if not self.inquiry.request.time_limit:
-            self.inquiry.deadline += time.monotonic() - began
-
     def vectors(self, texts: Sequence[str]) -> Vectors | None:
         """Embed short texts."""
-        meaning, embedder = self._toolkit.meaning, self._toolkit.embedder
+        meaning = self._toolkit.meaning
         if not meaning:
             return None
-        return self.use(meaning.name, lambda: meaning.vectors(texts), embedder)
+        return self.use(meaning.name, lambda: meaning.vectors(texts))
 
     def near_words(self, texts: Sequence[str], least: float, most: int) -> list[dict[str, float]]:
         """For each text, give the memory's words that are most like it."""
@@ -132,7 +122,7 @@ class QuestionContext:
                 self.note(f"The memory's newest {left:,} words were matched by spelling only.")
             return meaning.near_words(texts, least, most)
 
-        near = texts and meaning and self.use(meaning.name, look_up, self._toolkit.embedder)
+        near = texts and meaning and self.use(meaning.name, look_up)
         return list(near) if isinstance(near, list) and near else [{} for _ in texts]
 
     def judge(self, pairs: Sequence[tuple[str, str]]) -> list[Verdict] | None:
@@ -152,11 +142,11 @@ class QuestionContext:
             kept.update(verdicts)
             return [verdicts[pair] for pair in pairs]
 
-        return self.use(judge.name, weigh, judge) if judge and pairs else None
+        return self.use(judge.name, weigh) if judge and pairs else None
 
     def extract(self, question: str, texts: Sequence[str]) -> list[tuple[str, float]] | None:
         """Give each text's best answer and its chance."""
         model = self._toolkit.extractor
         if not (model and texts):
             return None
-        return self.use(model.name, lambda: model.extract(question, texts), model)
+        return self.use(model.name, lambda: model.extract(question, texts))

@@ -83,6 +83,7 @@ class LocalChat(LocalModel):
         timeout: float | None = None,
     ) -> Generation:
         """Reply greedily. A schema is not enforced, but the reply is begun as a JSON object."""
+        self.ensure_loaded()  # Before the time starts.
         limit = self.settings.timeout if timeout is None else min(timeout, self.settings.timeout)
         deadline = time.monotonic() + limit
         begun = '{"' if schema and schema.get("type") == "object" else ""

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import logging
 import threading
-import time
 from collections import deque
 from collections.abc import Callable
 from typing import Any
@@ -118,7 +117,7 @@ class FrameServices:
         while self._learnt:
             self._learn(self._learnt.popleft())
         for job, replied in list(self._open):
-            if job.done.is_set() or time.monotonic() > job.deadline:
+            if job.done.is_set() or job.is_late:
                 self._open.remove((job, replied))
                 replied.set_result(job.result())
 

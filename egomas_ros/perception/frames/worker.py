@@ -18,6 +18,7 @@ from egomas_ros.extras import Asked
 from egomas_ros.looks import FIND, Look, Order, Report
 from egomas_ros.models.interfaces import ImageText, Pixels
 from egomas_ros.models.loading import Models
+from egomas_ros.models.local.base import limit_clock
 from egomas_ros.perception.captions.builder import THUMBNAIL_SIDE
 from egomas_ros.perception.frames.examiner import Examined, Examiner, OutOfTimeError
 from egomas_ros.perception.frames.search import FrameChoice, FrameSearch, FrameSource, Pick
@@ -43,19 +44,19 @@ class Turns:
     """Paces one request. Looking is slowed by a busy captioner, and never shut out by it."""
 
     def __init__(self, busy: Callable[[], bool], deadline: float) -> None:
-        self.deadline = deadline  # On time.monotonic().
+        self.deadline = deadline  # On `limit_clock`.
         self._busy = busy
         self._began: float | None = None
 
     def next(self) -> bool:
         """Wait for the next step's turn. False if a step like the last would not end in time."""
-        now = time.monotonic()
+        now = limit_clock.now()
         last = 0.0 if self._began is None else now - self._began
         patience = min(now + max(last, 0.3) * LIVE_SHARE, self.deadline)
-        while self._busy() and time.monotonic() < patience:
+        while self._busy() and limit_clock.now() < patience:
             time.sleep(0.02)
-        self._began = time.monotonic()
-        # A first step may have loaded a model, and says little about the next.
+        self._began = limit_clock.now()
+        # A first step may have set a model up, and says little about the next.
         return self._began + min(last, 2.0) < self.deadline
 
 
@@ -73,11 +74,16 @@ class Job:
     """An order under way. `report` always holds what has been done so far."""
 
     order: Order
-    deadline: float  # On time.monotonic().
+    deadline: float  # On `limit_clock`.
     report: Report = field(default_factory=Report)
     done: threading.Event = field(default_factory=threading.Event)
     called_off: bool = False
     void: bool = False  # Its frames may have been forgotten, so nothing of it may be told.
+
+    @property
+    def is_late(self) -> bool:
+        """Whether its time is up. Loading a model takes none of it."""
+        return limit_clock.now() > self.deadline
 
     def result(self) -> Report:
         """Give the report now, and call off the rest."""
@@ -117,7 +123,7 @@ class Looker:
 
     def start(self, order: Order) -> Job:
         """Queue an order, whose time starts now. Raises `InputError` for a bad one."""
-        job = Job(order.checked(), time.monotonic() + order.time_limit)
+        job = Job(order.checked(), limit_clock.now() + order.time_limit)
         if len(self._jobs) >= MOST_ORDERS:
             job.report = Report(problem="it has too many requests")
             job.done.set()

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import threading
-import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -162,7 +161,7 @@ def look_here(
     try:
         for job in jobs.values():
             while not job.done.wait(0.05) and not cancelled.is_set():
-                if time.monotonic() > job.deadline:
+                if job.is_late:
                     break
     finally:  # Ctrl-C calls the work off too.
         reports = {agent: job.result() for agent, job in jobs.items()}
