@@ -8,7 +8,6 @@ from sqlite_utils import Database
 
 from egomas_ros import sqlite
 from egomas_ros.errors import InputError
-from egomas_ros.sqlite import is_disk_trouble as is_disk_trouble
 
 _MIGRATIONS = (
     """

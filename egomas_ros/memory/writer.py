@@ -23,11 +23,10 @@ from egomas_ros.memory.reader import Memory
 from egomas_ros.memory.schema import open_to_write
 from egomas_ros.memory.storing import Receipt, store
 from egomas_ros.records import Event, Heartbeat, Observation, Scope, digest
+from egomas_ros.settings.memory import DEFAULT_WINDOW
 from egomas_ros.settings.site import Site
 from egomas_ros.settings.team import Team
 from egomas_ros.times import SECOND, find_zone, machine_zone
-
-DEFAULT_WINDOW = 600
 
 
 class MemoryWriter:

@@ -12,7 +12,6 @@ import cv2
 from std_msgs.msg import Empty, String
 
 from egomas_ros.errors import InputError
-from egomas_ros.memory.writer import DEFAULT_WINDOW
 from egomas_ros.messages import heartbeat_message, read_observation
 from egomas_ros.models.loading import Models
 from egomas_ros.nodes.common import names as ros
@@ -30,6 +29,7 @@ from egomas_ros.perception.outbox import Outbox
 from egomas_ros.perception.privacy import PrivacyGate
 from egomas_ros.perception.recorder import Recorder
 from egomas_ros.records import Heartbeat, Observation, Scope
+from egomas_ros.settings.memory import DEFAULT_WINDOW
 from egomas_ros.settings.models import ModelsSettings
 from egomas_ros.settings.robots import RobotSettings
 from egomas_ros.settings.site import NO_SOURCE, Site

@@ -6,6 +6,8 @@ from pydantic import Field
 
 from egomas_ros.settings.section import Section
 
+DEFAULT_WINDOW = 600
+
 
 class MemorySettings(Section):
     """Where the memory is kept and how its events are made."""

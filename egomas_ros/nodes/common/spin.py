@@ -19,8 +19,8 @@ from rclpy.logging import get_logger
 from rclpy.signals import SignalHandlerOptions
 
 from egomas_ros.errors import EgomasError, InputError, exit_code
-from egomas_ros.memory.schema import is_disk_trouble
 from egomas_ros.nodes.common.node import Every, TeamNode
+from egomas_ros.sqlite import is_disk_trouble
 
 logger = logging.getLogger(__name__)
 

@@ -13,7 +13,6 @@ from rclpy.task import Future
 
 from egomas_ros.errors import EgomasError, InputError, UnavailableError
 from egomas_ros.looks import Report
-from egomas_ros.memory.schema import is_disk_trouble
 from egomas_ros.messages import GET_FRAME, LOOK_AGAIN, header_message, read_order, report_fields
 from egomas_ros.models.loading import Models
 from egomas_ros.nodes.common import names as ros
@@ -26,6 +25,7 @@ from egomas_ros.perception.frames.writer import FrameKeeper
 from egomas_ros.perception.privacy import PrivacyGate
 from egomas_ros.records import Observation, Scope
 from egomas_ros.settings.robots import RobotSettings
+from egomas_ros.sqlite import is_disk_trouble
 
 logger = logging.getLogger(__name__)
 
