@@ -82,14 +82,10 @@ def _essence(text: str) -> str:
             kept.append(token)
     while kept and kept[-1].lower() in (STOPWORDS - {"off", "up", "down", "over", "out"}):
         kept.pop()
-    while kept and (
-        kept[0].lower() in _TRIMMED
-        or (
-            len(kept) > 1
-            and kept[0].lower() in lexicon.DETERMINERS
-            and kept[1].lower() in STOPWORDS
-        )
-    ):
+    while kept:
+        first, second = kept[0].lower(), kept[1].lower() if kept[1:] else ""
+        if not (first in _TRIMMED or (first in lexicon.DETERMINERS and second in STOPWORDS)):
+            break
         kept.pop(0)
     return " ".join(kept) if any(map(terms, kept)) else ""
 

@@ -6,15 +6,7 @@ import re
 from collections.abc import Callable
 
 from egomas_ros.answering.english.clauses import has_content
-from egomas_ros.answering.english.patterns import (
-    AGENT,
-    AUX,
-    LINK,
-    RECAP,
-    WH,
-    search,
-    without,
-)
+from egomas_ros.answering.english.patterns import AGENT, AUX, LINK, RECAP, WH, search, without
 
 _SHORT_FORMS = {
     "yday": "yesterday",
@@ -164,7 +156,7 @@ def tidy(question: str) -> str:
     """Spell out contractions and short forms, and drop what is only polite."""
     question = re.sub(r"[‘’`]", "'", question)
     question = " ".join(
-        _SHORT_FORMS.get(core, core) + word[len(core) :] if core in _SHORT_FORMS else word
+        _SHORT_FORMS[core] + word[len(core) :] if core in _SHORT_FORMS else word
         for word in question.split()
         for core in [word.rstrip("?!.,") if len(word) < 3 else word.rstrip("?!.,").lower()]
     )
@@ -196,9 +188,7 @@ def _asks(piece: str) -> int:
 
 def _referent(question: str, told: str) -> str:
     """Find what "it" stands for: a thing that can be looked for, or else the whole happening."""
-    things: list[str] = [
-        thing for thing in re.findall(_NOUN_PHRASE, told, re.I) if has_content(thing)
-    ]
+    things: list[str] = list(filter(has_content, re.findall(_NOUN_PHRASE, told, re.I)))
     if things and search(r"^where\b(?!.* (?:happen|that$))|\b(?:colou?r|see|seen|saw)\b", question):
         matcher = search(rf"\b(?:for|after|about|need|want|lost|find)\w* ({_OWNED} .+)", told)
         return next((t for t in things if matcher and t in matcher[1]), things[0])
@@ -225,16 +215,12 @@ def main_question(text: str, time_in: Callable[[str], str]) -> str:
     if search(r"\b(?:first|last|earlier|later)$", question) and before and " or " in before[-1]:
         return f"{question}, {before[-1]}"
     times = [piece for piece in (*before, *after) if time_in(piece)]
-    if anchors := [
-        piece for piece in before if search(_SETS_THE_TIME, piece) and piece not in times
-    ]:
-        if not has_content(without(rf"^{_ANY_WH}|{_PRONOUN}", question)):
+    bare = not has_content(without(rf"^{_ANY_WH}|{_PRONOUN}", question))
+    if anchors := [p for p in before if search(_SETS_THE_TIME, p) and p not in times]:
+        if bare:
             question = re.sub(_PRONOUN, lambda _: _referent("where", anchors[0]), question, count=1)
         return ", ".join([*before[before.index(anchors[0]) :], question])
-    context = [
-        piece for piece in (*before[::-1], *after) if has_content(piece) and piece not in times
-    ]
-    bare = not has_content(without(rf"^{_ANY_WH}|{_PRONOUN}", question))
+    context = [p for p in (*before[::-1], *after) if has_content(p) and p not in times]
     if context and (bare or search(_PRONOUN, question.split(", ")[0])):
         named = _referent(question, context[0])
         resolved, count = re.subn(_PRONOUN, lambda _: named, question, count=1)

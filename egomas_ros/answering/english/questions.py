@@ -109,9 +109,8 @@ class RulePlanner:
             rest = without(r"\b(?:kept|stored|left|parked|put|placed|hiding|sitting)$", rest)
         rest = without(r"^(?:did|do) we (?:hold|run|do)\b", rest)
         # In "who saw Ada fall", Ada is part of what was seen.
-        names = (
-            replace(self._names, agents=()) if wants == "agent" and role == "saw" else self._names
-        )
+        who_saw = wants == "agent" and role == "saw"
+        names = replace(self._names, agents=()) if who_saw else self._names
         target = read_clause(rest, names, role)
         if not self._names_a_thing(target):
             if operation == "count_agents" and blank.relation == "during":
@@ -145,11 +144,7 @@ class RulePlanner:
             main, texts, relation = found[1], found[3].split(", and "), found[2]
         else:
             return text, plan
-        if (
-            not all(map(has_content, texts))
-            or search(r"^(?:is|are)\b", main)
-            or search(r"\b(?:look|ask)\w*$", main)
-        ):
+        if not all(map(has_content, texts)) or search(r"^(?:is|are)\b|\b(?:look|ask)\w*$", main):
             return text, plan
         subject = read_clause(without(rf"^\w+ {AUX}\b", main), self._names)
         stands_for = " ".join(subject.agents[:1]) or subject.text
@@ -187,9 +182,8 @@ class RulePlanner:
     def _form(self, text: str, *, anchored: bool) -> tuple[Operation, Wanted, Role, str]:
         wants, rest = self._wanted(text)
         role: Role = "saw" if search(SEE, text) else "did" if wants == "agent" else "any"
-        if search(rf"\b{SAY}\b", text) and not search(
-            r"^(?:why (?!.* say\b)|how many times)", text
-        ):
+        why_or_count = search(r"^(?:why (?!.* say\b)|how many times)", text)
+        if search(rf"\b{SAY}\b", text) and not why_or_count:
             return "said", wants, role, rest
         if found := search(rf"^how many (?:different |separate )?({AGENT} )?", text):
             rest = without(r"\b(?:different|separate|times)\b", text[found.end() :])

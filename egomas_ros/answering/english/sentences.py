@@ -54,19 +54,14 @@ class Statement:
         return {words.stem(word) for word in colours if word in COLOURS or word == "gray"}
 
     def is_talk(self, at: int) -> bool:
-        """Tell whether the word at a position is only quoted, spoken of, wished or foreseen."""
+        """Tell whether the word at a position is only quoted, spoken of, wished or asked."""
         nearby = range(max(at - 8, 0), at)
         spoken = any(self.terms[before] in lexicon.SPEAKING for before in nearby)
         pictured = any(
             self.words[b] in lexicon.LIKENESSES and self.words[b + 1] == "of" for b in nearby[-4:]
         )
-        return at in self.quoted or spoken or pictured or self.is_unreal(at)
-
-    def is_unreal(self, at: int) -> bool:
-        """Tell whether the word at a position is in a wish, a plan or a question."""
-        return self.text.endswith("?") or not lexicon.UNREAL.isdisjoint(
-            self.words[max(at - 6, 0) : at]
-        )
+        unreal = not lexicon.UNREAL.isdisjoint(self.words[max(at - 6, 0) : at])
+        return at in self.quoted or spoken or pictured or unreal or self.text.endswith("?")
 
     def is_nominal(self, at: int) -> bool:
         """Tell whether a word names a quality or a stuff: "a clean floor", "covered in dust"."""
@@ -87,9 +82,8 @@ class Statement:
         if not head or head in functional or word.endswith("s") or head.endswith(("s", "ly")):
             return False
         compound = f"{word} {head}" in self.text.lower() and not lexicon.is_verb(head)
-        return (
-            compound and head.isalpha() and (not after or after in functional or after[-1] == "s")
-        )
+        ends = not after or after in functional or after[-1] == "s"
+        return compound and head.isalpha() and ends
 
     def is_report(self) -> bool:
         """Tell whether speech tells of the past as a fact, with no wish, plan or doubt in it."""
@@ -121,11 +115,8 @@ def _denied(text: str, tokens: list[re.Match[str]], said: tuple[str, ...]) -> fr
     denied, left, end = set(), 0, 0
     for at, (token, word) in enumerate(zip(tokens, said, strict=True)):
         between, end = text[end : token.start()], token.end()
-        if (
-            word in _TURNS
-            or re.search(r"[,;:—]", between)
-            or (word in _PLACING and at - 1 in denied)
-        ):
+        placed = word in _PLACING and at - 1 in denied
+        if word in _TURNS or placed or re.search(r"[,;:—]", between):
             left = 0
         seeking = word == "for" and words.stem(said[at - 1]) in ("look", "search", "hunt")
         seeking |= word == "to" and words.stem(said[at - 1]) in ("fail", "unabl")

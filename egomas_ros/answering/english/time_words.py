@@ -162,11 +162,8 @@ class _Reader:
             first, last = _PARTS.get(part, (0, 24))
             day = day or self.today
             return self.at(day, timedelta(hours=first)), self.at(day, timedelta(hours=last))
-        late = (
-            part == "night"
-            and not re.search(r"\dam|\d a\.?m|(?<![:\d])0", text)
-            and 6 < offset.seconds // 3600 < 12
-        )
+        says_am = re.search(r"\dam|\d a\.?m|(?<![:\d])0", text)
+        late = part == "night" and not says_am and 6 < offset.seconds // 3600 < 12
         if part in ("afternoon", "evening") or late:
             offset = clock_time(text, "pm") or offset
         elif part == "night" and "clock" in text:
@@ -214,11 +211,9 @@ class _Reader:
     def part_of_day(self, found: re.Match[str]) -> tuple[int | None, int | None]:
         start, end = self.span(f"{self.context} {found[1]}")
         # With no day named, it is the latest that has begun.
-        return (
-            self.span(f"yesterday {found[1]}")
-            if start > self.now and not self.context
-            else (start, end)
-        )
+        if start > self.now and not self.context:
+            return self.span(f"yesterday {found[1]}")
+        return start, end
 
 
 def _with_clocks(text: str) -> str:
