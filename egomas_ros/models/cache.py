@@ -30,9 +30,7 @@ class CachedGenerator:
     """A `Generator` that asks each thing once. A kept reply still reports its tokens."""
 
     def __init__(self, model: Generator, settings: ModelSettings, path: Path) -> None:
-        self.name, self.path = model.name, path
-        self.hits = self.misses = 0
-        self._model = model
+        self.name, self._model = model.name, model
         self._identity = settings.model_dump(include={"name", "url", "thinking", "extra_body"})
         self._file = sqlite.File(path, FORMAT, called=f"the reply cache {path}")
         weakref.finalize(self, self._file.close)  # Nobody closes a generator.
@@ -60,9 +58,8 @@ class CachedGenerator:
         pictures = [(i.shape, hashlib.sha256(i.tobytes()).hexdigest()) for i in images]
         asked = [self._identity, prompt, system, pictures, schema and dict(schema), max_tokens]
         key = hashlib.sha256(json.dumps(asked).encode()).hexdigest()
-        with self._file.using() as db:  # Which also guards the counts.
+        with self._file.using() as db:
             row = db.execute("SELECT * FROM replies WHERE key = ?", [key]).fetchone()
-            self.hits, self.misses = self.hits + bool(row), self.misses + (not row)
         if row:
             return Generation(*row[1:])
         reply = self._model.generate(

@@ -111,17 +111,11 @@ class Embedder(Protocol):
         ...
 
 
-class ImageText(Protocol):
+class ImageText(Embedder, Protocol):
     """Turns images and texts into vectors whose dot product is their likeness."""
-
-    name: str
 
     def embed_images(self, images: Sequence[Pixels]) -> Vectors:
         """Give one vector for each image."""
-        ...
-
-    def embed(self, texts: Sequence[str]) -> Vectors:
-        """Give one vector for each text."""
         ...
 
 

@@ -12,13 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from egomas_ros.models.interfaces import (
-    Clip,
-    Generation,
-    ModelError,
-    Pixels,
-    PromptTooLongError,
-)
+from egomas_ros.models.interfaces import Clip, Generation, ModelError, Pixels, PromptTooLongError
 from egomas_ros.models.local.base import LocalModel, from_pretrained
 from egomas_ros.models.local.tuning import (
     BatchLimit,

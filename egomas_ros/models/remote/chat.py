@@ -175,9 +175,8 @@ class RemoteEmbedder:
         """Embed in batches. A text that the server finds too long is cut."""
         size = self.settings.batch or 64
         texts = [text if text.strip() else "." for text in texts]  # Servers refuse empty ones.
-        rows = [
-            row for at in range(0, len(texts), size) for row in self._batch(texts[at : at + size])
-        ]
+        batches = (texts[at : at + size] for at in range(0, len(texts), size))
+        rows = [row for batch in batches for row in self._batch(batch)]
         if not rows:
             return np.empty((0, 0), dtype=np.float32)
         if len(rows) != len(texts) or len(set(map(len, rows))) > 1 or not np.isfinite(rows).all():
@@ -186,11 +185,9 @@ class RemoteEmbedder:
 
     def _batch(self, texts: Sequence[str]) -> list[list[float]]:
         request = {"input": list(texts), "encoding_format": "float"}
-        server = self._server
+        endpoint, deadline = self._server.client.embeddings, self._server.deadline()
         try:
-            reply = server.call(
-                server.client.embeddings, request, EmbeddingsReply, server.deadline()
-            )
+            reply = self._server.call(endpoint, request, EmbeddingsReply, deadline)
         except PromptTooLongError:
             if half := len(texts) // 2:
                 return self._batch(texts[:half]) + self._batch(texts[half:])
