@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
 from egomas_ros.answering.inquiry import Hit
@@ -22,14 +22,24 @@ def shorten(text: str, length: int) -> str:
     return text if len(text) <= length else text[: length - 1].rsplit(" ", 1)[0] + "…"
 
 
+def distinct(hits: Iterable[Hit]) -> list[Hit]:
+    """Keep each observation's first hit."""
+    first: dict[str, Hit] = {}
+    for hit in hits:
+        first.setdefault(hit.observation.id, hit)
+    return list(first.values())
+
+
+def closest_sentence(text: str, terms: Collection[str]) -> str:
+    """Give the sentence that holds most of some terms."""
+    return max(words.sentences(text), key=lambda s: len(set(words.terms(s)).intersection(terms)))
+
+
 def _clip(hit: Hit, terms: Collection[str]) -> str:
     text = hit.observation.text
     if len(text) <= _LONGEST_TEXT:
         return text
-    focus = hit.focus or max(
-        words.sentences(text), key=lambda s: len(set(words.terms(s)).intersection(terms))
-    )
-    start = max(text.find(focus), 0)
+    start = max(text.find(hit.focus or closest_sentence(text, terms)), 0)
     return ("…" if start else "") + shorten(text[start:], _LONGEST_TEXT - 1)
 
 

@@ -17,9 +17,8 @@ _PAPER = (
 
 def _timeline(resources: Resources) -> Method:
     from egomas_ros.answering.looking.fallback import SecondLook
-    from egomas_ros.answering.timeline.method import Timeline
 
-    return SecondLook(Timeline(resources), resources)
+    return SecondLook(resources)
 
 
 def _videoagent(resources: Resources) -> Method:
@@ -38,7 +37,7 @@ def oracle(evidence: Sequence[Sequence[Observation]], resources: Resources) -> M
     """Make the method for one question that is told the records of each of its gold windows."""
     from egomas_ros.answering.paper.baselines import Oracle
 
-    return Oracle(resources, evidence)
+    return Oracle(resources, evidence, "The labels gave the evidence.")
 
 
 METHODS: dict[str, Callable[[Resources], Method]] = {

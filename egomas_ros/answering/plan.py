@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from egomas_ros.records import Scope
@@ -37,6 +37,13 @@ class Clause:
     role: Role = "any"
     stranger: str = ""  # A name given as the one who saw it, which no agent has.
     written: str = field(default="", compare=False)  # With the names that `text` leaves out.
+
+    def narrow(self, scope: Scope) -> Scope | None:
+        """Keep a scope to the clause's agents, if it has any. None: the scope rules them out."""
+        agents = tuple(a for a in self.agents if not scope.agents or a in scope.agents)
+        if self.agents and not agents:
+            return None
+        return replace(scope, agents=agents or scope.agents)
 
     def describe(self) -> str:
         """Put it in words."""

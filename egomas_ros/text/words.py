@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from functools import lru_cache
 
 import tantivy
@@ -110,6 +111,16 @@ def capitalised_words(text: str) -> list[str]:
 def sentences(text: str) -> list[str]:
     """Give the sentences; a line is one too."""
     return [part for part in _SENTENCE_END.split(text) if part]
+
+
+def capital(text: str) -> str:
+    """Start with a capital, leaving the rest alone."""
+    return text[:1].upper() + text[1:]
+
+
+def listed(items: Sequence[str]) -> str:
+    """Join as "a, b and c"."""
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
 @lru_cache(maxsize=200_000)

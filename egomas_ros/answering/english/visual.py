@@ -9,7 +9,7 @@ from typing import Literal
 
 from egomas_ros.answering.english.patterns import BE
 from egomas_ros.looks import MOST_SUBJECTS
-from egomas_ros.text.words import COLOURS, STOPWORDS, wordlist
+from egomas_ros.text.words import COLOURS, STOPWORDS, capital, wordlist
 
 _DETERMINERS = wordlist("the a an my our your his her their its this that these those any some")
 _BEFORE_BARE_NAMES = wordlist("with in wearing holding carrying")
@@ -171,10 +171,8 @@ def _presence(wants: Wanted, phrase: str) -> VisualQuery | None:
     # "A dog on the sofa" needs more than a dog and a sofa, unless it is only "in the room".
     related = len(things) > 1 or len(set(whole.split()) - STOPWORDS - {"room"}) > len(name.split())
     subjects = tuple(dict.fromkeys([*things, whole] if related else things))
-    question = (
-        f"Where {'are' if things[0] == name else 'is'} the {name}?" if wants == "where" else ""
-    )
-    return VisualQuery(wants, subjects[-1], subjects, question)
+    where = f"Where {'are' if things[0] == name else 'is'} the {name}?"
+    return VisualQuery(wants, subjects[-1], subjects, where if wants == "where" else "")
 
 
 def _detail(text: str) -> VisualQuery:
@@ -188,7 +186,7 @@ def _detail(text: str) -> VisualQuery:
     query = re.sub(
         rf"^the (?:colou?r|shape|size) of |^(?:{_VERB} )?(?:on|in) ", "", query, flags=re.I
     )
-    return VisualQuery("detail", query or text, _things_in(about), f"{text[:1].upper()}{text[1:]}?")
+    return VisualQuery("detail", query or text, _things_in(about), f"{capital(text)}?")
 
 
 def read_visual(

@@ -5,34 +5,36 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
 from itertools import islice
+from typing import Any
 
 from egomas_ros.answering.english.visual import VisualQuery, read_visual
-from egomas_ros.answering.inquiry import Finding, Hit, Inquiry, Resources, TimeLimit
+from egomas_ros.answering.inquiry import Finding, Hit, Inquiry, TimeLimit
 from egomas_ros.answering.looking.rounds import LookRounds
 from egomas_ros.answering.looking.session import LookSession
 from egomas_ros.answering.looking.voting import Verdict, confirming, decide
 from egomas_ros.answering.plan import Plan
+from egomas_ros.answering.timeline.context import QuestionContext
 from egomas_ros.answering.timeline.method import Timeline
+from egomas_ros.answering.timeline.planner import plan_by_rules
 from egomas_ros.extras import Asked
 from egomas_ros.looks import ASK, Look
 from egomas_ros.memory.index.search import Search, all_of, term
 from egomas_ros.records import Scope
-from egomas_ros.text import words
-from egomas_ros.text.words import COLOURS, stem, terms
+from egomas_ros.text.words import COLOURS, stem, terms, words
 from egomas_ros.times import MINUTE
 
 _STILL_TRUE = 10 * MINUTE  # For so long a look also answers "where is it now".
 _MOST_READ = 200
 _TENSES = {"was": "is", "were": "is", "are": "is", "did": "does", "do": "does"}
+_ASKS_COLOUR = re.compile(r"\b(?:what|which) (?:\w+ the )?colou?r", re.I)
 
 _PLANNING = 0.5  # Seconds.
 _SURE = 3  # Frames that agree.
 
 
 def _key(text: str) -> list[str]:
-    return [words.stem(_TENSES.get(word, word)) for word in words.words(text)]
+    return [stem(_TENSES.get(word, word)) for word in words(text)]
 
 
 def _still_holds(looks: Sequence[Look], scope: Scope, direction: int) -> bool:
@@ -48,40 +50,25 @@ def _still_holds(looks: Sequence[Look], scope: Scope, direction: int) -> bool:
 
 def _recall(search: Search, visual: VisualQuery, scope: Scope) -> list[Look]:
     """List the looks in a scope at the same things for the same question, newest first."""
-    if not (terms := words.terms(" ".join(visual.subjects))):
+    if not (named := terms(" ".join(visual.subjects))):
         return []
-    search.refresh()
-    query, looks = all_of([term(t) for t in terms]), replace(scope, kinds=("look",))
+    query, looks = all_of([term(t) for t in named]), replace(scope, kinds=("look",))
     wanted = ASK, _key("; ".join(visual.subjects)), _key(visual.question)
     found = islice(search.matching(query, looks, newest_first=True), _MOST_READ)
-    return [
+    earlier = [
         Look(0, seen, present=True, answer=asked.answer)
         for seen, asked in ((seen, Asked.of(seen)) for seen in found)
         if (asked.task, _key(asked.subjects), _key(asked.question)) == wanted
     ]
+    return confirming(visual, earlier)
 
 
-class SecondLook:
-    """Wraps `Timeline`, whose answer stands unless the frames give one."""
-
-    def __init__(self, timeline: Timeline, resources: Resources) -> None:
-        self._timeline, self._resources = timeline, resources
-
-    @cached_property
-    def _search(self) -> Search:
-        return Search(self._resources.memory)
-
-    def warm_up(self) -> None:
-        """Load the text models, so that the first question does not wait for them."""
-        self._timeline.warm_up()
-
-    def search(self, inquiry: Inquiry, top: int) -> Sequence[Hit]:
-        """Find evidence in the text, best first."""
-        return self._timeline.search(inquiry, top)
+class SecondLook(Timeline):
+    """The text's answer stands unless the frames give one."""
 
     def answer(self, inquiry: Inquiry) -> Finding:
         """Answer from the text, from an earlier look, or from the frames."""
-        finding = self._timeline.answer(inquiry)
+        finding = super().answer(inquiry)
         mode, access = inquiry.request.look_again, self._resources.access
         if mode == "off" or (mode == "auto" and not self._is_open(inquiry, finding)):
             return finding
@@ -93,18 +80,16 @@ class SecondLook:
             return without_looking("There are no frames to look at.")
         if inquiry.limit.left < _PLANNING:
             return _noted(finding, "No time was left to look again.")
-        plan = self._timeline.plan(inquiry)
-        scope, visual = _scope(plan), self._visual(plan)
+        context = QuestionContext(self._toolkit, inquiry)
+        plan = plan_by_rules(context)
+        scope, visual = _scope(plan), _visual(plan)
         if not visual:
             return without_looking("No single frame can answer this.")
         direction = _direction(plan, visual)
         if visual.wants == "detail" and _rests_on_a_look(finding):
             # "The lid of the jar is red" must not answer for the jar.
-            refusal = replace(
-                finding.reply, status="not_observed", answer="Not observed.", confidence=0
-            )
-            finding = replace(finding, reply=refusal)
-        earlier = [] if mode == "on" else confirming(visual, _recall(self._search, visual, scope))
+            finding = _with(finding, status="not_observed", answer="Not observed.", confidence=0)
+        earlier = [] if mode == "on" else _recall(context.search, visual, scope)
         if (verdict := self._decide(inquiry, visual, earlier, direction)).answer:
             finding = _answered(finding, verdict, "Answered from an earlier look at the frames.")
             if _still_holds(earlier, scope, direction):
@@ -116,19 +101,15 @@ class SecondLook:
         session = LookSession(inquiry, access, agents, settings.robot_time_limit)
         if mode == "auto":
             session.limits.append(TimeLimit(0, settings.auto_time_limit))
-        rounds = LookRounds(inquiry, self._resources, session, visual, direction)
+        rounds = LookRounds(self._resources, session, visual, direction)
         verdict = self._decide(inquiry, visual, rounds.run(scope, finding), direction)
         note = f"Looked again for “{visual.query}”. {session.account()}"
         if verdict.answer and direction:
             note += f" It is the {'latest' if direction > 0 else 'earliest'} sighting among them."
         finding = _answered(finding, verdict, note) if verdict.answer else _noted(finding, note)
-        reply = replace(
-            finding.reply,
-            model=_joined(finding.reply.model, *session.models),
-            rounds=finding.reply.rounds + inquiry.round,
-            frames_examined=len(session.seen),
-        )
-        return replace(finding, reply=reply)
+        model = _joined(finding.reply.model, *session.models)
+        taken = finding.reply.rounds + inquiry.round
+        return _with(finding, model=model, rounds=taken, frames_examined=len(session.seen))
 
     def _is_open(self, inquiry: Inquiry, finding: Finding) -> bool:
         reply = finding.reply
@@ -136,15 +117,8 @@ class SecondLook:
             return True
         if _rests_on_a_look(finding):
             return True
-        asks_colour = re.search(
-            r"\b(?:what|which) (?:\w+ the )?colou?r", inquiry.request.question, re.I
-        )
+        asks_colour = _ASKS_COLOUR.search(inquiry.request.question)
         return bool(asks_colour) and set(map(stem, COLOURS)).isdisjoint(terms(reply.answer))
-
-    def _visual(self, plan: Plan) -> VisualQuery | None:
-        if plan.anchors or plan.speaker or plan.target.stranger:
-            return None
-        return read_visual(plan.question, plan.target.agents, plan.target.places)
 
     def _decide(
         self, inquiry: Inquiry, visual: VisualQuery, looks: Sequence[Look], direction: int
@@ -161,12 +135,16 @@ def _rests_on_a_look(finding: Finding) -> bool:
     return bool(first and finding.reply.status == "answered" and Asked.of(first).task == ASK)
 
 
+def _visual(plan: Plan) -> VisualQuery | None:
+    if plan.anchors or plan.speaker or plan.target.stranger:
+        return None
+    return read_visual(plan.question, plan.target.agents, plan.target.places)
+
+
 def _scope(plan: Plan) -> Scope:
-    allowed, named = plan.scope.agents, plan.target.agents
-    agents = tuple(agent for agent in named if not allowed or agent in allowed)
     # A named agent that the request rules out leaves nobody, which is not everybody.
-    agents = agents or (("",) if named else allowed)
-    return replace(plan.scope, agents=agents, places=plan.target.places)
+    scope = plan.target.narrow(plan.scope) or replace(plan.scope, agents=("",))
+    return replace(scope, places=plan.target.places)
 
 
 def _direction(plan: Plan, visual: VisualQuery) -> int:
@@ -181,9 +159,12 @@ def _joined(*models: str) -> str:
     return ", ".join(dict.fromkeys(filter(None, ", ".join(models).split(", "))))
 
 
+def _with(finding: Finding, **fields: Any) -> Finding:
+    return replace(finding, reply=replace(finding.reply, **fields))
+
+
 def _noted(finding: Finding, note: str) -> Finding:
-    explanation = f"{finding.reply.explanation} {note}".strip()
-    return replace(finding, reply=replace(finding.reply, explanation=explanation))
+    return _with(finding, explanation=f"{finding.reply.explanation} {note}".strip())
 
 
 def _answered(finding: Finding, verdict: Verdict, note: str) -> Finding:

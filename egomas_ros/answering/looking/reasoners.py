@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
-from typing import Annotated, Protocol
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Sequence
+from typing import Annotated
 
 import numpy as np
 from pydantic import BaseModel, BeforeValidator, Field
@@ -44,32 +45,32 @@ _WANT = (
 )
 
 
-class Reasoner(Protocol):
+class Reasoner(ABC):
     """Serves one question. `seen` is always in time order."""
 
-    name: str
+    name = ""
     task: Order  # What the vision model does with each frame.
+    query: str  # What is looked for, failing a better idea.
+    notes: Collection[str] = ()
 
+    @abstractmethod
     def answer(self, seen: Sequence[Look]) -> Verdict:
         """Answer from the frames so far."""
-        ...
 
+    @abstractmethod
     def rate(self, seen: Sequence[Look], verdict: Verdict) -> int:
         """Give 1 for too little information, 2 for some, and 3 for enough."""
-        ...
 
     def wants(self, seen: Sequence[Look], segments: Sequence[tuple[int, int]]) -> list[Want]:
         """Say what is missing, and where. Of too many pairs, the best matches are taken."""
-        ...
+        return [(at, self.query) for at in range(len(segments))]
 
 
-class Voting:
+class Voting(Reasoner):
     """Puts the question to the vision model at each frame, and is sure once two frames agree."""
 
-    name = ""
-
     def __init__(self, inquiry: Inquiry, visual: VisualQuery, clock: Clock) -> None:
-        self.task = Order((), ASK, visual.question, visual.subjects)
+        self.task, self.query = Order((), ASK, visual.question, visual.subjects), visual.query
         self._options, self._visual, self._clock = inquiry.request.options, visual, clock
 
     def answer(self, seen: Sequence[Look]) -> Verdict:
@@ -80,17 +81,14 @@ class Voting:
         """Count the frames that agree."""
         return min(1 + len(verdict.looks), 3)
 
-    def wants(self, seen: Sequence[Look], segments: Sequence[tuple[int, int]]) -> list[Want]:
-        """Look for the question's subject in every segment."""
-        return [(at, self._visual.query) for at in range(len(segments))]
 
-
-class Likeness:
+class Likeness(Reasoner):
     """Chooses the option that is most like the captions, and is sure of a clear lead."""
 
     def __init__(self, inquiry: Inquiry, embedder: Embedder, clock: Clock) -> None:
         self.name, self._embedder, self._clock = embedder.name, embedder, clock
-        self.task = Order((), DESCRIBE, inquiry.request.question)
+        self.query = inquiry.request.question  # A search for an option would favour it.
+        self.task = Order((), DESCRIBE, self.query)
         self._options = inquiry.request.options
         self._vectors = embedder.embed(self._options)
         self._scores = np.zeros(len(self._options))
@@ -109,10 +107,6 @@ class Likeness:
         """Go by the lead over the next option."""
         second, first = np.sort([0, *self._scores])[-2:]
         return 1 + int(first - second >= _LEANING) + int(first - second >= _CLEAR)
-
-    def wants(self, seen: Sequence[Look], segments: Sequence[tuple[int, int]]) -> list[Want]:
-        """Look for the question itself, since a search for an option would favour it."""
-        return [(at, self.task.question) for at in range(len(segments))]
 
 
 def _number(value: object) -> object:
@@ -139,13 +133,13 @@ class Wanted(BaseModel):
     frames: list[Pair] = Field(json_schema_extra={"maxItems": 16})
 
 
-class ModelReasoner:
+class ModelReasoner(Reasoner):
     """A rating or a wish that cannot be read is done without, and `notes` says so."""
 
     def __init__(
         self, inquiry: Inquiry, model: Generator, question: str, clock: Clock, most: int
     ) -> None:
-        self.name = model.name
+        self.name, self.query = model.name, question
         self.notes: dict[str, None] = {}
         self._reader, self._clock, self._most = Reader(model, inquiry), clock, most
         self._options = inquiry.request.options
@@ -215,4 +209,4 @@ class ModelReasoner:
         if wants:
             return wants[: self._most]
         self.notes["The model named no segment, so the question was searched for."] = None
-        return [(at, self.task.question) for at in range(len(segments))]
+        return super().wants(seen, segments)

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import pairwise
 
 from egomas_ros.answering.english.visual import VisualQuery
-from egomas_ros.answering.inquiry import Finding, Inquiry, Resources
+from egomas_ros.answering.inquiry import Finding, Resources
 from egomas_ros.answering.looking.session import LookSession
 from egomas_ros.answering.looking.voting import confirming
 from egomas_ros.looks import ASK, Look, Order, Segment
@@ -42,20 +42,14 @@ class LookRounds:
     """`direction` is 1 to find the latest sighting, -1 for the earliest, and 0 for the clearest."""
 
     def __init__(
-        self,
-        inquiry: Inquiry,
-        resources: Resources,
-        session: LookSession,
-        visual: VisualQuery,
-        direction: int,
+        self, resources: Resources, session: LookSession, visual: VisualQuery, direction: int
     ) -> None:
-        self._inquiry, self._memory = inquiry, resources.memory
-        self._settings = resources.team.looking
+        self._memory, self._settings = resources.memory, resources.team.looking
         self._session, self._visual, self._direction = session, visual, direction
 
     def run(self, scope: Scope, text: Finding) -> list[Look]:
         """Give the frames that show the subjects. `text` is what the records made of it."""
-        session, inquiry = self._session, self._inquiry
+        session, inquiry = self._session, self._session.inquiry
         task = Order(self._span_to_note(scope), ASK, self._visual.question, self._visual.subjects)
         records = [hit.observation for hit in text.hits]
         pointed = {} if self._direction else _spans(filter(self._names_it, records), scope, _AROUND)
@@ -77,10 +71,8 @@ class LookRounds:
             if found and not (self._direction and new):
                 break
             if new:
-                furthest = max(
-                    (k.observation.start for k in new), key=lambda t: t * self._direction
-                )
-                scope = self._beyond(scope, furthest)
+                starts = [look.observation.start for look in new]
+                scope = self._beyond(scope, max(starts) if self._direction > 0 else min(starts))
         return found
 
     def _span_to_note(self, scope: Scope) -> tuple[Segment, ...]:
@@ -119,7 +111,7 @@ class LookRounds:
         }
         if not any(segments.values()) or not self._session.has_time:
             return []
-        self._inquiry.stage("searching frames")
+        self._session.inquiry.stage("searching frames")
         found = self._session.find(segments)
         # One robot's surroundings can score high for anything, so others get half of a round.
         taken: Counter[str] = Counter()
@@ -136,5 +128,5 @@ class LookRounds:
         if seen.place:
             return look
         then = Scope(seen.start - SECOND, seen.start + SECOND, agents=(seen.agent,))
-        places: Sequence[str] = [o.place for o in self._memory.observations(then) if o.place]
+        places = [o.place for o in self._memory.observations(then) if o.place]
         return replace(look, observation=replace(seen, place=places[0])) if places else look

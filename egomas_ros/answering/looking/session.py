@@ -26,7 +26,7 @@ class LookSession:
         self.limits = [inquiry.limit]  # A shorter one may be added.
         self.seen: list[Look] = []
         self.models: dict[str, None] = {}
-        self._inquiry, self._access, self._limit = inquiry, access, limit
+        self.inquiry, self._access, self._limit = inquiry, access, limit
         self._coverage: dict[str, tuple[int, int]] = {}  # Frames had, and those searched.
         self._problems: dict[str, str] = {}
 
@@ -44,14 +44,14 @@ class LookSession:
         return min(limit.left for limit in self.limits) - _RESERVE
 
     def _heed_cancelling(self) -> None:
-        if self._inquiry.cancelled.is_set():
-            self._inquiry.check()
+        if self.inquiry.cancelled.is_set():
+            self.inquiry.check()
 
     def _ask(self, orders: Mapping[str, Order], share: float) -> Mapping[str, Report]:
         self._heed_cancelling()
         if not self.has_time:
             return {}
-        inquiry, limit = self._inquiry, min(max(self._left() * share, 0.5), self._limit)
+        inquiry, limit = self.inquiry, min(max(self._left() * share, 0.5), self._limit)
         given = {
             agent: replace(order, time_limit=limit, read_only=inquiry.request.read_only)
             for agent, order in orders.items()
@@ -67,7 +67,7 @@ class LookSession:
         return reports
 
     def _in_scope(self, report: Report, agent: str) -> list[Look]:
-        scope = self._inquiry.scope
+        scope = self.inquiry.scope
         return [
             replace(look, observation=replace(look.observation, agent=agent))
             for look in report.looks
@@ -112,7 +112,7 @@ class LookSession:
             if look.examined
         ]
         self.seen += examined
-        self._inquiry.frames_examined = len(self.seen)
+        self.inquiry.frames_examined = len(self.seen)
         self.models |= dict.fromkeys(filter(None, (k.observation.model for k in examined)))
         return examined
 

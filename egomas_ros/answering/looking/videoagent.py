@@ -57,7 +57,6 @@ def _spread(found: Sequence[Look], count: int) -> list[Look]:
 class Loop:
     """One question's rounds. The frames of all the agents are one timeline."""
 
-    inquiry: Inquiry
     session: LookSession
     reasoner: Reasoner
     team: Team
@@ -67,7 +66,7 @@ class Loop:
 
     def run(self) -> None:
         """Go round until sure, or out of rounds, frames or time."""
-        settings, inquiry, session = self.team.videoagent, self.inquiry, self.session
+        settings, inquiry, session = self.team.videoagent, self.session.inquiry, self.session
         whole = Segment(self.scope.since, self.scope.until, count=settings.first_frames)
         chosen = _spread(session.find({agent: [whole] for agent in session.agents}), whole.count)
         while chosen and session.has_time:
@@ -102,16 +101,6 @@ class Loop:
         return best[: settings.queries]
 
 
-def _reasoner(
-    inquiry: Inquiry, question: str, team: Team, models: Models, clock: Clock
-) -> Reasoner:
-    if generator := models.generator():
-        return ModelReasoner(inquiry, generator, question, clock, team.videoagent.queries)
-    if inquiry.request.options and (embedder := models.embedder()):
-        return Likeness(inquiry, embedder, clock)
-    return Voting(inquiry, any_visual(question), clock)
-
-
 def run_videoagent(
     inquiry: Inquiry,
     access: FrameAccess,
@@ -133,8 +122,15 @@ def run_videoagent(
             "or videos or bags that are still where they were ingested"
         )
     session = LookSession(inquiry, access, agents, team.looking.robot_time_limit)
-    reasoner = _reasoner(inquiry, question or inquiry.request.question, team, models, clock)
-    loop = Loop(inquiry, session, reasoner, team, scope)
+    question = question or inquiry.request.question
+    reasoner: Reasoner
+    if generator := models.generator():
+        reasoner = ModelReasoner(inquiry, generator, question, clock, team.videoagent.queries)
+    elif inquiry.request.options and (embedder := models.embedder()):
+        reasoner = Likeness(inquiry, embedder, clock)
+    else:
+        reasoner = Voting(inquiry, any_visual(question), clock)
+    loop = Loop(session, reasoner, team, scope)
     try:
         if scope.since <= scope.until:
             loop.run()
@@ -154,17 +150,17 @@ def _finding(loop: Loop) -> Finding:
     verdict, session, reasoner = loop.verdict, loop.session, loop.reasoner
     rating = loop.ratings[-1] if loop.ratings else 2
     answered = bool(verdict.answer) and rating > 1
-    notes = [session.account(), *getattr(reasoner, "notes", ())]
+    notes = [session.account(), *reasoner.notes]
     if loop.ratings:
         notes.append(f"Confidence by round, out of 3: {', '.join(map(str, loop.ratings))}.")
     reply = Reply(
         "answered" if answered else "not_observed",
         verdict.answer if answered else "Not observed in the frames that were examined.",
-        choice=max(verdict.choice, 0) if loop.inquiry.request.options else -1,
+        choice=max(verdict.choice, 0) if session.inquiry.request.options else -1,
         confidence=round(0.3 * rating, 2) if answered else 0.0,
         model=", ".join(dict.fromkeys(filter(None, [reasoner.name, *session.models]))),
         explanation=" ".join(notes),
-        rounds=loop.inquiry.round,
+        rounds=session.inquiry.round,
         frames_examined=len(session.seen),
     )
     looks = verdict.looks or [look for look in session.seen if look.observation.text]

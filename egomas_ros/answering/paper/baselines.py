@@ -22,10 +22,10 @@ class Flat:
 
     def _clips(self, inquiry: Inquiry, top: int) -> list[list[Hit]]:
         inquiry.stage("searching")
-        corpus, request = self._captions.get(inquiry.scope), inquiry.request
-        query = " ".join([request.question, *request.options])
-        scores = corpus.ranker.scores(inquiry, query)
-        return [hits_in(corpus.items[at], query, scores[at]) for at in best(scores, top)]
+        captions, ranker = self._captions.get(inquiry.scope)
+        query = " ".join([inquiry.request.question, *inquiry.request.options])
+        scores = ranker.scores(inquiry, query)
+        return [hits_in(captions[at], query, scores[at]) for at in best(scores, top)]
 
     def search(self, inquiry: Inquiry, top: int) -> list[Hit]:
         """Find the best clips, and give the likeliest record of each."""
@@ -35,43 +35,25 @@ class Flat:
         """Read the best n."""
         hits = interleaved(self._clips(inquiry, self._resources.team.egomas.n))
         found = f"Searched everyone's records once, and took {len(hits)}."
-        return read(inquiry, self._resources, hits, found=found)
-
-
-class Blind:
-    """No memory: what can be guessed from the question."""
-
-    def __init__(self, resources: Resources) -> None:
-        self._resources = resources
-
-    def search(self, inquiry: Inquiry, top: int) -> list[Hit]:
-        """Find nothing."""
-        return []
-
-    def answer(self, inquiry: Inquiry) -> Finding:
-        """Guess among the options."""
-        return read(inquiry, self._resources, [], found="Used no memory.")
+        return read(inquiry, self._resources, hits).after(found)
 
 
 class Oracle:
-    """Is told where one question's evidence is, and not the answer."""
+    """Is told where one question's evidence is, and not the answer. With none, it is blind."""
 
-    def __init__(self, resources: Resources, evidence: Sequence[Sequence[Observation]]) -> None:
-        self._resources, self._evidence = resources, evidence
+    def __init__(
+        self, resources: Resources, evidence: Sequence[Sequence[Observation]], found: str
+    ) -> None:
+        self._resources, self._evidence, self._found = resources, evidence, found
 
-    def _hits(self, inquiry: Inquiry) -> list[Hit]:
+    def search(self, inquiry: Inquiry, top: int | None) -> list[Hit]:
         """Take from each window in turn, so that a full prompt costs every window alike."""
         allowed = inquiry.scope.holds
-        return interleaved([Hit(o) for o in window if allowed(o)] for window in self._evidence)
-
-    def search(self, inquiry: Inquiry, top: int) -> list[Hit]:
-        """Give the gold observations."""
-        return self._hits(inquiry)[:top]
+        return interleaved([Hit(o) for o in each if allowed(o)] for each in self._evidence)[:top]
 
     def answer(self, inquiry: Inquiry) -> Finding:
-        """Read the gold observations."""
-        hits = self._hits(inquiry)
-        return read(inquiry, self._resources, hits, found="The labels gave the evidence.")
+        """Read the gold observations, or else guess among the options."""
+        return read(inquiry, self._resources, self.search(inquiry, None)).after(self._found)
 
 
 class AllCaptions:
@@ -91,7 +73,7 @@ class AllCaptions:
         """Read them all."""
         self._resources.models.require_generator("The method all-captions")
         hits = self.search(inquiry, MOST_DOCUMENTS)
-        return read(inquiry, self._resources, hits, found="Took every record, with no search.")
+        return read(inquiry, self._resources, hits).after("Took every record, with no search.")
 
 
 class Frames:
@@ -114,4 +96,4 @@ class Frames:
         """Show the model the sample."""
         self._resources.models.require_generator("The method frames")
         hits = self.search(inquiry, self._resources.team.egomas.frames)
-        return read_frames(inquiry, self._resources, hits, found="Sampled frames evenly.")
+        return read_frames(inquiry, self._resources, hits).after("Sampled frames evenly.")

@@ -16,43 +16,29 @@ from egomas_ros.records import FIRST_HAND, Event, Observation, Scope
 from egomas_ros.times import Calendar
 
 Clip = tuple[Observation, ...]  # One agent's records of exactly the same span.
-Item = TypeVar("Item", Clip, Event)
-Document = TypeVar("Document")
+Item = TypeVar("Item")
 
 MOST_DOCUMENTS = 200_000  # rank_bm25 keeps everything in RAM, and reads it all for each word.
 _CHUNK_WORDS = 200
 _KEPT = 2
 
 
-@dataclass(frozen=True)
-class Corpus(Generic[Item]):
-    """The items in one scope, in time order, and the ranker of their lines."""
-
-    items: Sequence[Item]
-    ranker: Ranker
-
-
+@dataclass
 class CorpusCache(Generic[Item]):
     """Keeps the latest corpora. Each scope has its own, so later words cannot sway a score."""
 
-    def __init__(
-        self,
-        memory: Memory,
-        read: Callable[[Scope], Iterator[Item]],
-        line: Callable[[Item, Calendar], str],
-        ranker: Ranker,
-    ) -> None:
-        self._memory: Memory = memory
-        self._largest: Ranker = ranker
-        self._read: Callable[[Scope], Iterator[Item]] = read
-        self._line: Callable[[Item, Calendar], str] = line
-        self._guard, self._most = threading.Lock(), 0
-        self._kept: dict[object, Corpus[Item]] = {}
+    memory: Memory
+    read: Callable[[Scope], Iterator[Item]]
+    line: Callable[[Item, Calendar], str]
+    largest: Ranker  # The ranker whose work the next one reuses.
 
-    def get(self, scope: Scope) -> Corpus[Item]:
-        """Give the corpus for a scope as the memory is now."""
-        memory: Memory = self._memory
-        calendar = memory.calendar
+    def __post_init__(self) -> None:
+        self._guard, self._most = threading.Lock(), 0
+        self._kept: dict[object, tuple[Sequence[Item], Ranker]] = {}
+
+    def get(self, scope: Scope) -> tuple[Sequence[Item], Ranker]:
+        """Give a scope's items as they are now, in time order, and the ranker of their lines."""
+        memory, calendar = self.memory, self.memory.calendar
         with self._guard:
             # Removing a record raises no change number, so the counts are part of the key.
             state = (memory.last_change(), memory.last_change("events"), calendar)
@@ -65,15 +51,15 @@ class CorpusCache(Generic[Item]):
                 del self._kept[next(iter(self._kept))]
             return corpus
 
-    def _fill(self, scope: Scope, calendar: Calendar) -> Corpus[Item]:
-        items = take_all(self._read(scope))
-        ranker = self._largest.over([self._line(item, calendar) for item in items])
+    def _fill(self, scope: Scope, calendar: Calendar) -> tuple[Sequence[Item], Ranker]:
+        items = take_all(self.read(scope))
+        ranker = self.largest.over([self.line(item, calendar) for item in items])
         if len(items) >= self._most:
-            self._largest, self._most = ranker, len(items)
-        return Corpus(items, ranker)
+            self.largest, self._most = ranker, len(items)
+        return items, ranker
 
 
-def take_all(documents: Iterator[Document]) -> list[Document]:
+def take_all(documents: Iterator[Item]) -> list[Item]:
     """List the documents, or raise `InputError` past `MOST_DOCUMENTS`."""
     if len(taken := list(islice(documents, MOST_DOCUMENTS + 1))) > MOST_DOCUMENTS:
         raise InputError(

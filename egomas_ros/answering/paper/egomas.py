@@ -11,6 +11,7 @@ from itertools import chain
 import numpy as np
 from pydantic import BaseModel, Field
 
+from egomas_ros.answering.citing import distinct
 from egomas_ros.answering.english.names import match_name
 from egomas_ros.answering.inquiry import Finding, Hit, Inquiry, Resources, unparsable
 from egomas_ros.answering.paper.corpus import (
@@ -20,7 +21,7 @@ from egomas_ros.answering.paper.corpus import (
     event_line,
 )
 from egomas_ros.answering.paper.ranking import Bm25, Ranker, best
-from egomas_ros.answering.paper.reading import Passage, distinct, hits_in, interleaved, read
+from egomas_ros.answering.paper.reading import Passage, hits_in, interleaved, read
 from egomas_ros.answering.reader.prompt import dated_question
 from egomas_ros.answering.reader.reading import Reader
 from egomas_ros.errors import UnavailableError
@@ -58,20 +59,21 @@ class AgentStage:
 
     def search(self, inquiry: Inquiry, events: Sequence[Passage]) -> tuple[list[Hit], str]:
         """Give the captions, and a sentence on how they were found."""
-        corpus, k = self._captions.get(inquiry.scope), self._resources.team.egomas.k
-        owners = np.array([clip[0].agent for clip in corpus.items])
-        agents = sorted({clip[0].agent for clip in corpus.items})
+        captions, ranker = self._captions.get(inquiry.scope)
+        k = self._resources.team.egomas.k
+        owners = np.array([clip[0].agent for clip in captions])
+        agents = sorted({clip[0].agent for clip in captions})
         if agents and (model := self._resources.models.generator()):
             pairs = self._write(inquiry, model, agents, events)
         else:
             pairs = [(agent, inquiry.request.question) for agent in agents]
         inquiry.stage("searching the agents' memories")
-        scored = {query: corpus.ranker.scores(inquiry, query) for query in {q for _, q in pairs}}
+        scored = {query: ranker.scores(inquiry, query) for query in {q for _, q in pairs}}
         groups = []
         for agent, query in pairs:
             scores = scored[query]
             allowed = np.where((owners == agent) & (scores >= self._floor), scores, -np.inf)
-            clips = [hits_in(corpus.items[at], query, scores[at]) for at in best(allowed, k)]
+            clips = [hits_in(captions[at], query, scores[at]) for at in best(allowed, k)]
             groups.append(interleaved(clips))
         hits = interleaved(groups)
         asked = "; ".join(f'{agent} for "{query}"' for agent, query in pairs) or "no agent"
@@ -124,13 +126,14 @@ class SharedStage:
         """Give the best entries, and a sentence on how they were found."""
         inquiry.stage("searching the shared memory")
         caveat = "" if self._name == _CHUNKS else self._check_built()
-        corpus, n = self._corpora.get(inquiry.scope), self._resources.team.egomas.n
-        scores = corpus.ranker.scores(inquiry, inquiry.request.question)
+        events, ranker = self._corpora.get(inquiry.scope)
+        n = self._resources.team.egomas.n
+        scores = ranker.scores(inquiry, inquiry.request.question)
         order = best(scores, n)
         if self._name == GRAPH.name:
-            order = _with_neighbours(order, corpus.items)[:n]
-        passages = [self._passage(inquiry, corpus.items[at], max(scores[at], 0)) for at in order]
-        found = f"Took {len(order)} of the {len(corpus.items)} entries of the `{self._name}` set."
+            order = _with_neighbours(order, events)[:n]
+        passages = [self._passage(inquiry, events[at], max(scores[at], 0)) for at in order]
+        found = f"Took {len(order)} of the {len(events)} entries of the `{self._name}` set."
         return passages, found + caveat
 
     def _check_built(self) -> str:
@@ -187,7 +190,7 @@ class EgoMAS:
             events, hits, found = self._retrieve(inquiry)
         except UnparsableError as error:
             return unparsable(error, model.name)
-        return read(inquiry, self._resources, hits, events=events, found=found)
+        return read(inquiry, self._resources, hits, events).after(found)
 
     def _retrieve(self, inquiry: Inquiry) -> tuple[list[Passage], list[Hit], str]:
         events, first = self._shared.search(inquiry) if self._shared else ([], "")

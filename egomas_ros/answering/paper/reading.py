@@ -10,16 +10,15 @@ from itertools import chain, zip_longest
 import numpy as np
 from PIL import Image
 
-from egomas_ros.answering.citing import shorten
+from egomas_ros.answering.citing import distinct, shorten
 from egomas_ros.answering.inquiry import Finding, Hit, Inquiry, Resources, unparsable
 from egomas_ros.answering.paper.ranking import tokens
 from egomas_ros.answering.reader.prompt import dated_question, heading, observation_line
 from egomas_ros.answering.reader.reading import Answer, Reader, Record
 from egomas_ros.answering.timeline.reading import read_with_small_models
 from egomas_ros.errors import UnavailableError
-from egomas_ros.models.interfaces import Generator, Pixels, UnparsableError
+from egomas_ros.models.interfaces import Pixels, UnparsableError
 from egomas_ros.records import Observation, Reply
-from egomas_ros.times import Calendar
 
 Passage = Record[Sequence[Hit]]  # Citing an event means the observations behind it.
 
@@ -48,43 +47,27 @@ def hits_in(records: Iterable[Observation], query: str, score: float) -> list[Hi
     return [Hit(seen, score) for seen in ranked]
 
 
-def distinct(hits: Iterable[Hit]) -> list[Hit]:
-    """Keep each observation's first hit."""
-    first: dict[str, Hit] = {}
-    for hit in hits:
-        first.setdefault(hit.observation.id, hit)
-    return list(first.values())
-
-
 def read(
-    inquiry: Inquiry,
-    resources: Resources,
-    hits: Sequence[Hit],
-    *,
-    events: Sequence[Passage] = (),
-    found: str = "",
+    inquiry: Inquiry, resources: Resources, hits: Sequence[Hit], events: Sequence[Passage] = ()
 ) -> Finding:
-    """Answer from hits and events, each best first. `found` begins the explanation.
+    """Answer from hits and events, each best first.
 
     With no generative model, the small local reader answers from the hits.
     """
     hits = [hit for hit in hits if inquiry.scope.holds(hit.observation)]
-    if not (model := resources.models.generator()):
-        return read_with_small_models(inquiry, resources, hits).after(found)
+    if not resources.models.generator():
+        return read_with_small_models(inquiry, resources, hits)
     calendar = resources.memory.calendar
     own = [
         Passage([h], observation_line(h.observation, calendar), h.observation.start) for h in hits
     ]
     passages = [passage for pair in zip_longest(own, events) for passage in pair if passage]
     retrieved = distinct(chain(hits, interleaved(event.source for event in events)))
-    return _read(inquiry, model, calendar, passages, retrieved).after(found)
+    return _read(inquiry, resources, passages, retrieved)
 
 
-def read_frames(
-    inquiry: Inquiry, resources: Resources, hits: Sequence[Hit], *, found: str = ""
-) -> Finding:
+def read_frames(inquiry: Inquiry, resources: Resources, hits: Sequence[Hit]) -> Finding:
     """Answer from the hits' thumbnails, without their text."""
-    model = resources.models.require_generator("Reading frames")
     calendar, passages = resources.memory.calendar, []
     for hit in hits:
         seen = hit.observation
@@ -97,7 +80,7 @@ def read_frames(
             "have thumbnails."
         )
     retrieved = [passage.source[0] for passage in passages]
-    return _read(inquiry, model, calendar, passages, retrieved).after(found)
+    return _read(inquiry, resources, passages, retrieved)
 
 
 def _picture(jpeg: bytes) -> Pixels | None:
@@ -109,13 +92,10 @@ def _picture(jpeg: bytes) -> Pixels | None:
 
 
 def _read(
-    inquiry: Inquiry,
-    model: Generator,
-    calendar: Calendar,
-    passages: Sequence[Passage],
-    retrieved: Sequence[Hit],
+    inquiry: Inquiry, resources: Resources, passages: Sequence[Passage], retrieved: Sequence[Hit]
 ) -> Finding:
-    options = inquiry.request.options
+    model = resources.models.require_generator("Reading")
+    options, calendar = inquiry.request.options, resources.memory.calendar
     if not passages and not options:
         return Finding(Reply("not_observed", "Not observed."))
     inquiry.stage("reading")

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import partial
 
 from egomas_ros.answering.inquiry import Method, Resources
-from egomas_ros.answering.paper.baselines import AllCaptions, Blind, Flat, Frames
+from egomas_ros.answering.paper.baselines import AllCaptions, Flat, Frames, Oracle
 from egomas_ros.answering.paper.corpus import MOST_DOCUMENTS
 from egomas_ros.answering.paper.egomas import EgoMAS
 from egomas_ros.answering.paper.ranking import Dense
@@ -26,7 +26,7 @@ VARIANTS: dict[str, Callable[[Resources], Method]] = {
     "bm25": Flat,
     "all-captions": AllCaptions,
     "frames": Frames,
-    "blind": Blind,
+    "blind": partial(Oracle, evidence=(), found="Used no memory."),
     "shared-only": partial(EgoMAS, agents=False),
     "agents-only": partial(EgoMAS, events=None),
     "dense": lambda resources: EgoMAS(resources, ranker=_dense(resources)),

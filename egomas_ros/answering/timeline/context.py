@@ -7,9 +7,12 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import TypeVar
 
-from egomas_ros.answering.english.clauses import Names
-from egomas_ros.answering.inquiry import Inquiry, Resources
+from egomas_ros.answering.english.clauses import Names, read_clause
+from egomas_ros.answering.inquiry import Hit, Inquiry, Resources
+from egomas_ros.answering.plan import Plan
 from egomas_ros.answering.timeline.meaning import Meaning
+from egomas_ros.answering.timeline.retrieval.ranking import ScopeStats, Weights
+from egomas_ros.answering.timeline.retrieval.search import retrieve
 from egomas_ros.memory.index.search import Search
 from egomas_ros.models.interfaces import ModelError, Vectors
 from egomas_ros.models.local.base import LocalModel
@@ -66,6 +69,8 @@ class QuestionContext:
         self.notes: dict[str, None] = {}
         self.rounds = 1
         self._failed: set[str] = set()
+        self._stats: dict[Scope, ScopeStats] = {}
+        self._found: dict[tuple[Plan, int], Sequence[Hit]] = {}
 
     @cached_property
     def search(self) -> Search:
@@ -85,6 +90,22 @@ class QuestionContext:
     def understands(self) -> bool:
         """Whether it has the two models that matching by meaning needs."""
         return bool(self._with_models and self._toolkit.meaning and self._toolkit.judge)
+
+    def stats(self, scope: Scope) -> ScopeStats:
+        """Give the statistics of a scope. They are kept, since several steps need the same."""
+        if scope not in self._stats:
+            self._stats[scope] = ScopeStats(self.search, scope, Weights())
+        return self._stats[scope]
+
+    def best(self, plan: Plan, top: int = 20) -> Sequence[Hit]:
+        """Give the best evidence for a plan and the request's options."""
+        if (plan, top) not in self._found:
+            self.inquiry.stage("searching")
+            # Options that only point at the question's own clauses add nothing.
+            texts = () if plan.labels else self.inquiry.request.options
+            options = [read_clause(text, self.names) for text in texts]
+            self._found[plan, top] = retrieve(self.stats(plan.scope), plan, options, top)
+        return self._found[plan, top]
 
     def note(self, text: str) -> None:
         """Add a sentence to the explanation."""
@@ -122,8 +143,8 @@ class QuestionContext:
                 self.note(f"The memory's newest {left:,} words were matched by spelling only.")
             return meaning.near_words(texts, least, most)
 
-        near = texts and meaning and self.use(meaning.name, look_up)
-        return list(near) if isinstance(near, list) and near else [{} for _ in texts]
+        near = self.use(meaning.name, look_up) if texts and meaning else []
+        return near or [{} for _ in texts]
 
     def judge(self, pairs: Sequence[tuple[str, str]]) -> list[Verdict] | None:
         """Weigh each (text, claim)."""

@@ -14,53 +14,46 @@ from egomas_ros.answering.timeline.operations.executor import execute, read_acco
 from egomas_ros.answering.timeline.operations.outcome import Outcome, hits_of, reply_to
 from egomas_ros.answering.timeline.planner import plan_by_rules, plans
 from egomas_ros.answering.timeline.reading import read_by_model
-from egomas_ros.answering.timeline.retrieval.ranking import Weights
-from egomas_ros.answering.timeline.retrieval.search import Retriever
 
 
-def _choose(context: QuestionContext, plan: Plan, retriever: Retriever) -> Outcome:
-    computed = computed_choice(context, plan, retriever)
+def _choose(context: QuestionContext, plan: Plan) -> Outcome:
+    computed = computed_choice(context, plan)
     if computed and computed.answer and plan.operation != "meanwhile":
         return computed
-    by_model = read_by_model(context, list(retriever.best(plan))) if context.generator else None
-    return by_model or computed or read_choice(context, plan, retriever)
+    by_model = read_by_model(context, context.best(plan)) if context.generator else None
+    return by_model or computed or read_choice(context, plan)
 
 
-def _answer(context: QuestionContext, plan: Plan, retriever: Retriever) -> Outcome:
-    outcome = execute(context, plan, retriever.best)
+def _answer(context: QuestionContext, plan: Plan) -> Outcome:
+    outcome = execute(context, plan)
     if outcome.answer and plan.operation != "read":
         return outcome
     # What the operations have found absent or only talked about is not left to a model.
     if context.generator and (plan.operation == "read" or not outcome.reason):
-        by_model = read_by_model(context, [*outcome.hits[:10], *retriever.best(plan)])
+        by_model = read_by_model(context, [*outcome.hits[:10], *context.best(plan)])
         if by_model and (by_model.answer or not outcome.answer):
             return by_model
     if outcome.answer:
         return outcome
-    second = read_accounts(context, plan, retriever.best(plan))
+    second = read_accounts(context, plan)
     return second if second.answer else outcome
 
 
 class Timeline:
     """The default method."""
 
-    def __init__(self, resources: Resources, weights: Weights | None = None) -> None:
-        self._toolkit, self._weights = Toolkit(resources), weights or Weights()
-        self._planner = resources.team.answering.planner
+    def __init__(self, resources: Resources) -> None:
+        self._resources, self._toolkit = resources, Toolkit(resources)
 
     def warm_up(self) -> None:
         """Do the slow work that the first question would otherwise wait for."""
         self._toolkit.warm_up()
 
-    def plan(self, inquiry: Inquiry) -> Plan:
-        """Plan a question by rules."""
-        return plan_by_rules(QuestionContext(self._toolkit, inquiry))
-
     def search(self, inquiry: Inquiry, top: int) -> list[Hit]:
         """Find evidence by words alone, best first."""
         context = QuestionContext(self._toolkit, inquiry, with_models=False)
         plan = plan_by_rules(context)
-        hits = list(Retriever(context, self._weights).best(plan, top))
+        hits = context.best(plan, top)
         # Among short captions, the first or last mentions are what an answer would cite.
         short = all(len(hit.observation.text) <= SHORT for hit in hits)
         if short and plan.target.text and not (plan.anchors or inquiry.request.options):
@@ -74,12 +67,11 @@ class Timeline:
         """Answer from evidence, or say that it was not observed."""
         inquiry.stage("planning")
         context = QuestionContext(self._toolkit, inquiry)
-        retriever = Retriever(context, self._weights)
-        for attempt, plan in enumerate(plans(context, self._planner)):
+        for attempt, plan in enumerate(plans(context, self._resources.team.answering.planner)):
             context.rounds += attempt
-            outcome = (_choose if inquiry.request.options else _answer)(context, plan, retriever)
+            outcome = (_choose if inquiry.request.options else _answer)(context, plan)
             if outcome.answer:
                 break
         if not outcome.answer and not outcome.hits:
-            outcome = replace(outcome, hits=retriever.best(plan)[:3])
+            outcome = replace(outcome, hits=context.best(plan)[:3])
         return Finding(reply_to(context, outcome, plan.describe()), outcome.hits, plan.scope)

@@ -54,11 +54,8 @@ def _check(written: _Written, question: str) -> None:
     told = " ".join([written.thing, written.agent, written.speaker, *written.anchors])
     needed = 2 if written.operation == "order" or written.relation == "between" else 0
     needed = needed or int(written.operation == "meanwhile" or bool(written.relation))
-    aimless = not terms(written.thing + written.agent) and written.operation not in (
-        "order",
-        "meanwhile",
-        "recap",
-    )
+    aimless = not terms(written.thing + written.agent)
+    aimless = aimless and written.operation not in ("order", "meanwhile", "recap")
     if not set(terms(told)) <= set(terms(question)) or len(written.anchors) < needed or aimless:
         raise UnparsableError("Unparsable reply (its plan does not fit the question)")
 

@@ -85,14 +85,11 @@ def _choose(context: QuestionContext, hits: Sequence[Hit]) -> Outcome:
     for option in request.options:
         own = set(words.terms(option)) - asked
         told = best_sentences(f"{request.question} {option}", hits, 3)
-        shares.append(
-            len(own.intersection(words.terms(" ".join([*told, headings])))) / (len(own) or 1)
-        )
+        held = own.intersection(words.terms(" ".join([*told, headings])))
+        shares.append(len(held) / (len(own) or 1))
     evidence = [hits] * len(request.options)
-    scores = np.array(shares) + sentence_support(
-        context, request.question, request.options, evidence
-    )
-    choice, chance = best_option(scores, request.options)
+    meaning = sentence_support(context, request.question, request.options, evidence)
+    choice, chance = best_option(np.array(shares) + meaning, request.options)
     return Outcome(request.options[choice] if shares[choice] else "", hits, chance, choice=choice)
 
 

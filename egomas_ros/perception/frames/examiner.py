@@ -13,6 +13,7 @@ from egomas_ros.models.interfaces import Captioner, Pixels
 from egomas_ros.models.prompting import as_data
 from egomas_ros.perception.captions.builder import clean_caption
 from egomas_ros.settings.team import Team
+from egomas_ros.text.words import capital, wordlist
 
 _CHECK = "Is there {subject} in the image?"
 _ANSWER = "{question} Answer briefly."
@@ -21,14 +22,11 @@ _IN_MIND = "{prompt} Include what can be seen of this, without guessing: {questi
 _MOST_REPLIES = 2000
 _YES = re.compile(r"\W*yes\b", re.IGNORECASE)
 _YES_OR_NO = re.compile(r"(?:yes|no|none|nothing)\b", re.IGNORECASE)
-_ASKING_WORDS = frozenset(
-    re.findall(
-        r"\w+",
-        """what which where how many is are was were do does did have the a an s of on in at to by
-        with next near under above behind colour color shape pattern kind type brand material made
-        written say says wearing holding""",
-    )
-)
+_ASKING_WORDS = wordlist("""
+    what which where how many is are was were do does did have the a an s of on in at to by
+    with next near under above behind colour color shape pattern kind type brand material made
+    written say says wearing holding
+""")
 _CANNOT_TELL = re.compile(
     r"\b(?:can(?:not|'t)|unable to|not (?:possible|visible|clear|shown|sure)|unclear|unknown"
     r"|unanswerable|do(?:n't| not) know|there (?:is|are) no)\b",
@@ -64,9 +62,8 @@ class Examiner:
         self._replies = {}  # A call that is under way still writes to the old ones.
 
     def _say(self, pixels: Pixels, prompt: str, max_tokens: int) -> str:
-        return self._model.caption([pixels], prompt=prompt, max_tokens=max_tokens, full_size=True)[
-            0
-        ]
+        said = self._model.caption([pixels], prompt=prompt, max_tokens=max_tokens, full_size=True)
+        return said[0]
 
     def _yes_or_no(self, pixels: Pixels, question: str) -> str:
         # Odds cost no generated token, and a site can set how sure the model must be.
@@ -141,4 +138,4 @@ def _learnt(subjects: Sequence[str], question: str, answer: str) -> str:
 def _first_sentence(reply: str) -> str:
     said = re.split(r"(?<=[.!?])\s", as_data(reply[:400]).removeprefix("Answer:").strip())[0]
     said = said.strip(" .")
-    return f"{said[:1].upper()}{said[1:]}." if re.search(r"\w", said) else ""
+    return f"{capital(said)}." if re.search(r"\w", said) else ""

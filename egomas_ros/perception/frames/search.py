@@ -182,9 +182,8 @@ class FrameChoice:
         """Give each segment's best frames. None is given twice."""
         seen = set(self._order.seen)
         picks: list[Pick] = []
-        for number, (segment, span) in enumerate(
-            zip(self._order.segments, self._spans, strict=True)
-        ):
+        for number, segment in enumerate(self._order.segments):
+            span = self._spans[number]
             if self._search and number in self._queries:
                 found = self._search.best(span, self._queries[number], segment.count, seen)
             else:

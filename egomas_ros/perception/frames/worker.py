@@ -217,9 +217,8 @@ class Looker:
         blank = look.observation
         if seen.text:
             segment = order.segments[look.segment]
-            span = (
-                (segment.since, segment.until) if segment.frame and segment.until < LATEST else None
-            )
+            is_noted = segment.frame and segment.until < LATEST
+            span = (segment.since, segment.until) if is_noted else None
             subjects = "; ".join(order.subjects if seen.present else ())
             asked = Asked(order.task, order.question, seen.answer, subjects, span).extra()
             blank = replace(
@@ -241,29 +240,23 @@ def embed_ahead(
     stop: threading.Event,
 ) -> None:
     """Work until told to stop, for at most half of the time."""
+
+    def step() -> bool:
+        with _one_robot:
+            if not (looker.idle and has_room()):
+                return False
+            search = looker.search(model)
+            frames = store.unembedded(model.name, search.batch)
+            began = time.monotonic()
+            search.embed(frames)
+            stop.wait(time.monotonic() - began)
+        return any(map(search.has, frames))
+
     while not stop.wait(_NOTHING_TO_DO):
         try:
-            while not stop.is_set() and _step(store, looker, model, has_room, stop):
+            while not stop.is_set() and step():
                 pass
         except EgomasError as error:
             if not stop.is_set():
                 logger.warning("Frames are not embedded ahead: %s", error)
             stop.wait(_AFTER_FAILURE)
-
-
-def _step(
-    store: FrameStore,
-    looker: Looker,
-    model: ImageText,
-    has_room: Callable[[], bool],
-    stop: threading.Event,
-) -> bool:
-    with _one_robot:
-        if not (looker.idle and has_room()):
-            return False
-        search = looker.search(model)
-        frames = store.unembedded(model.name, search.batch)
-        began = time.monotonic()
-        search.embed(frames)
-        stop.wait(time.monotonic() - began)
-    return any(map(search.has, frames))

@@ -75,17 +75,10 @@ def match_options(
     if outcome.moments and len(spans) == len(options):
         return _by_time(plan, outcome.moments, spans, calendar)
     lowest = min(outcome.tally.values(), default=0) - 1
-    scores = [
-        max(
-            (
-                (n - lowest) * alike
-                for value, n in outcome.tally.items()
-                if (alike := _likeness(value, option)) >= 0.5
-            ),
-            default=0.0,
-        )
-        for option in options
-    ]
+    scores = []
+    for option in options:
+        rated = [(n - lowest, _likeness(value, option)) for value, n in outcome.tally.items()]
+        scores.append(max((lead * alike for lead, alike in rated if alike >= 0.5), default=0.0))
     return scores if any(scores) else None
 
 

@@ -73,11 +73,9 @@ def word_support(
     question = stats.query(plan.message)
     asked = {key.terms[0] for key in question.singles}
     queries = [stats.query(option, without=asked) for option in options]
-    clips = stats.clips(
-        [question, *(stats.query(f"{plan.message} {option}") for option in options), *queries],
-        each=300,
-    )
-    if not len(clips.changes):
+    joined = [stats.query(f"{plan.message} {option}") for option in options]
+    clips = stats.clips([question, *joined, *queries], each=300)
+    if not clips:
         return np.zeros(len(options)), [[] for _ in options]
     fits = score_question(stats, plan.message, question, clips)
     fits -= log_sum(fits)

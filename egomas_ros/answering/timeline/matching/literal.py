@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from egomas_ros.answering.citing import shorten
 from egomas_ros.answering.english import lexicon
 from egomas_ros.answering.english.clauses import find_names
 from egomas_ros.answering.english.sentences import Statement, read_statement
@@ -15,6 +16,7 @@ from egomas_ros.answering.plan import Clause
 from egomas_ros.records import Observation
 from egomas_ros.text import words
 from egomas_ros.text.words import COLOURS, NEGATIONS, STOPWORDS
+from egomas_ros.times import Calendar
 
 SHORT = 300  # A text up to this length describes one thing, so its sentences are read together.
 
@@ -37,6 +39,21 @@ class Mention:
     def hit(self) -> Hit:
         """The mention as evidence."""
         return Hit(self.observation, self.sure, self.sentence)
+
+    def quoted(self, length: int = 160) -> str:
+        """Quote its sentence."""
+        return f"“{shorten(self.sentence or self.observation.text, length).rstrip('.')}”"
+
+    def setting(self, calendar: Calendar) -> str:
+        """Say when and where: "2026-03-10 14:05 (kitchen)"."""
+        seen = self.observation
+        return calendar.minute(seen.start) + (f" ({seen.place})" if seen.place else "")
+
+    def source(self, calendar: Calendar) -> str:
+        """Say whose record it is: "Ada recorded “…” at 2026-03-10 14:05 (kitchen)"."""
+        seen = self.observation
+        verb = f"heard {seen.speaker or 'someone'} say" if seen.kind == "speech" else "recorded"
+        return f"{seen.agent} {verb} {self.quoted()} at {self.setting(calendar)}"
 
 
 class ClauseMatcher:
@@ -85,10 +102,8 @@ class ClauseMatcher:
 
     def fits_place(self, observation: Observation) -> bool:
         """Tell whether it was made in one of the clause's places, or names one."""
-        places = self.clause.places
-        return (
-            not places or observation.place in places or bool(find_names(observation.text, places))
-        )
+        places, text = self.clause.places, observation.text
+        return not places or observation.place in places or bool(find_names(text, places))
 
     def is_opposed(self, statement: Statement) -> bool:
         """Tell whether a sentence has the opposite of a word in its place: shut for open."""

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 
 from egomas_ros.answering.plan import Clause
 from egomas_ros.answering.timeline.context import QuestionContext
-from egomas_ros.answering.timeline.matching import semantic
-from egomas_ros.answering.timeline.matching.literal import SHORT, ClauseMatcher, Mention
+from egomas_ros.answering.timeline.matching.literal import SHORT, Mention
+from egomas_ros.answering.timeline.matching.semantic import SemanticMatcher
 from egomas_ros.memory.index.search import all_of, any_of, term
 from egomas_ros.records import FIRST_HAND, Observation, Scope
 from egomas_ros.text.words import terms
@@ -30,18 +30,15 @@ class Found:
         return [mention for mention in self.others if mention.manner in manners]
 
 
-def _candidates(
-    context: QuestionContext, matcher: ClauseMatcher, scope: Scope, only: str
-) -> Iterator[Observation]:
+def _candidates(matcher: SemanticMatcher, scope: Scope, only: str) -> Iterator[Observation]:
     if matcher.terms:
         query = all_of([any_of([term(t) for t in matcher.spellings(v)]) for v in matcher.terms])
-        if places := [
-            [term(t) for t in terms(place)] for place in matcher.clause.places if terms(place)
-        ]:
-            query = all_of([query, any_of([all_of(place) for place in places])])
-        return context.search.matching(query, scope, newest_first=only == "last")
+        places = [[term(t) for t in terms(place)] for place in matcher.clause.places]
+        if any(places):
+            query = all_of([query, any_of([all_of(place) for place in places if place])])
+        return matcher.context.search.matching(query, scope, newest_first=only == "last")
     scope = replace(scope, places=matcher.clause.places)
-    return context.memory.observations(scope, newest_first=only == "last")
+    return matcher.context.memory.observations(scope, newest_first=only == "last")
 
 
 def _counts(mention: Mention, clause: Clause) -> bool:
@@ -51,12 +48,10 @@ def _counts(mention: Mention, clause: Clause) -> bool:
     return saw_it or mention.actor in clause.agents
 
 
-def _by_words(
-    context: QuestionContext, matcher: ClauseMatcher, scope: Scope, only: str
-) -> list[Mention]:
+def _by_words(matcher: SemanticMatcher, scope: Scope, only: str) -> list[Mention]:
     mentions, enough = [], 0
-    for observation in _candidates(context, matcher, scope, only):
-        context.inquiry.check()
+    for observation in _candidates(matcher, scope, only):
+        matcher.context.inquiry.check()
         matched = matcher.match(observation)
         mentions += matched
         enough += any(_counts(m, matcher.clause) and not m.loose for m in matched)
@@ -69,16 +64,12 @@ def _by_words(
     ]
     if len(doubtful) > _JUDGED:
         return mentions
-    kept = semantic.borne_out(context, matcher, doubtful, _JUDGED, 0.6)
+    kept = matcher.borne_out(doubtful, _JUDGED, 0.6)
     return mentions if kept is None else [m for m in mentions if m not in doubtful] + kept
 
 
 def _by_meaning(
-    context: QuestionContext,
-    matcher: ClauseMatcher,
-    scope: Scope,
-    known: Sequence[Mention],
-    only: str,
+    matcher: SemanticMatcher, scope: Scope, known: Sequence[Mention], only: str
 ) -> list[Mention]:
     counted = [m.observation for m in known if _counts(m, matcher.clause)]
     if any(len(seen.text) > SHORT for seen in counted) or (len(counted) > _FEW and not only):
@@ -88,12 +79,12 @@ def _by_meaning(
     elif counted and only == "first":
         scope = replace(scope, until=min(seen.start for seen in counted))
     most = 4 if counted and only else _JUDGED
-    found = semantic.paraphrases(context, matcher, scope, known, most)
+    found = matcher.paraphrases(scope, known, most)
     if not only:
-        found += semantic.witnesses(context, matcher, scope, [*known, *found])
+        found += matcher.witnesses(scope, [*known, *found])
     if found:
-        context.rounds += 1
-        context.note(f"{len(found)} record(s) matched by meaning rather than by words.")
+        matcher.context.rounds += 1
+        matcher.context.note(f"{len(found)} record(s) matched by meaning rather than by words.")
     return found
 
 
@@ -110,16 +101,15 @@ def find_mentions(
         context.note(f"No agent is called “{clause.stranger}”.")
         return Found()
     scope = replace(scope, kinds=kinds)
-    matcher = ClauseMatcher(clause, {name.lower(): name for name in context.names.agents})
-    if clause.agents and (clause.role == "saw" or not matcher.terms):
-        agents = tuple(a for a in clause.agents if not scope.agents or a in scope.agents)
-        if not agents:
+    matcher = SemanticMatcher(context, clause)
+    if clause.role == "saw" or not matcher.terms:
+        if not (narrowed := clause.narrow(scope)):
             return Found()
-        scope = replace(scope, agents=agents)
-    matcher.synonyms = semantic.synonyms(context, matcher)
-    mentions = _by_words(context, matcher, scope, only)
+        scope = narrowed
+    matcher.learn_synonyms()
+    mentions = _by_words(matcher, scope, only)
     if matcher.terms and context.understands:
-        mentions += _by_meaning(context, matcher, scope, mentions, only)
+        mentions += _by_meaning(matcher, scope, mentions, only)
     mentions.sort(key=lambda m: (m.observation.start, m.observation.agent, m.observation.id))
     there = [m for m in mentions if _counts(m, clause)]
     return Found(there, [m for m in mentions if not _counts(m, clause)])

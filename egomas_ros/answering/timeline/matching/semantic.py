@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from egomas_ros.answering.english import lexicon
 from egomas_ros.answering.english.sentences import read_statement
+from egomas_ros.answering.plan import Clause
 from egomas_ros.answering.timeline.context import QuestionContext
 from egomas_ros.answering.timeline.matching.incidents import AT_ONCE
 from egomas_ros.answering.timeline.matching.literal import SHORT, ClauseMatcher, Mention
@@ -31,12 +32,10 @@ def _as_statement(text: str) -> str:
         return " ".join(said).replace("has has", "has").capitalize() + "."
     for at, word in enumerate(said[1:], 1):
         if lexicon.is_past(word) and said[at - 1] not in lexicon.DETERMINERS:
-            active = (
-                word in lexicon.SIMPLE_PASTS or set(said[at + 1 : at + 2]) & lexicon.DETERMINERS
-            )
-            return (
-                " ".join([*said[:at], *([] if active else ["was"]), *said[at:]]).capitalize() + "."
-            )
+            has_object = not lexicon.DETERMINERS.isdisjoint(said[at + 1 : at + 2])
+            if not (word in lexicon.SIMPLE_PASTS or has_object):
+                said.insert(at, "was")
+            return " ".join(said).capitalize() + "."
     if said[1:] and said[1] in lexicon.DETERMINERS:
         return f"Someone {text}."
     return ""
@@ -48,159 +47,136 @@ def _claim(text: str) -> str:
     return _as_statement(text) or f"The sentence describes {thing}."
 
 
-def _premise(mention: Mention, matcher: ClauseMatcher) -> str:
-    seen = mention.observation
-    text = seen.text if len(seen.text) <= SHORT else mention.sentence
-    return f"In the {seen.place}: {text}" if seen.place and matcher.clause.places else text
-
-
-def borne_out(
-    context: QuestionContext,
-    matcher: ClauseMatcher,
-    mentions: Sequence[Mention],
-    most: int,
-    least: float,
-) -> list[Mention] | None:
-    """Keep what the judge agrees with, among the first `most` different texts."""
-    claim = _claim(matcher.clause.text)
-    told = [(_premise(mention, matcher), mention) for mention in mentions]
-    premises = list(dict(told))[:most]
-    if (verdicts := context.judge([(premise, claim) for premise in premises])) is None:
-        return None
-    kept = {p for p, verdict in zip(premises, verdicts, strict=True) if verdict.supports >= least}
-    return [replace(mention, sure=0.8) for premise, mention in told if premise in kept]
-
-
 def _same_act(one: str, other: str) -> bool:
     """Tell whether one word is the other's noun, which the stemmer leaves apart."""
     return one[:4] == other[:4] and bool(_ACT_ENDINGS.search(one) or _ACT_ENDINGS.search(other))
 
 
-def synonyms(context: QuestionContext, matcher: ClauseMatcher) -> dict[str, str]:
-    """Map the memory's terms that mean one of the clause's words to that word's term."""
-    asked = [w for w in matcher.words if w.isalpha() and w not in COLOURS]
-    alike = [
-        (other, word)
-        for word, near in zip(asked, context.near_words(asked, _SYNONYM, 8), strict=True)
-        for other in {words.stem(w): w for w in reversed(near)}.values()
-        if words.stem(other) not in (*matcher.terms, *lexicon.OPPOSITES.get(words.stem(word), ()))
-    ]
-    same = [pair for pair in alike if _same_act(*pair)]
-    # A word's own derivatives (a cook, a cooker) are no synonyms, but the judge takes them for it.
-    pairs = [(a, b) for a, b in alike if a[:4] != b[:4]][:3]
-    for _ in range(2):  # Both ways round, or a thing's parts and neighbours pass for it.
-        verdicts = context.judge([(f"There is a {a}.", f"There is a {b}.") for a, b in pairs]) or ()
-        pairs = [(b, a) for (a, b), v in zip(pairs, verdicts, strict=False) if v.supports > 0.9]
-    people = {kind: value for value in matcher.terms for kind in lexicon.KINDS_OF.get(value, ())}
-    found = people | {words.stem(other): words.stem(word) for other, word in (*same, *pairs)}
-    return {other: value for other, value in found.items() if other not in matcher.terms}
+class SemanticMatcher(ClauseMatcher):
+    """A `ClauseMatcher` that has one question's models at hand."""
 
+    def __init__(self, context: QuestionContext, clause: Clause) -> None:
+        super().__init__(clause, {name.lower(): name for name in context.names.agents})
+        self.context = context
 
-def _as_mention(
-    matcher: ClauseMatcher, seen: Observation, weights: dict[str, float]
-) -> Mention | None:
-    """Take the sentence with the most like words, unless it is plainly about something else."""
-    sentence = max(
-        words.sentences(seen.text),
-        key=lambda s: sum(weights.get(t, 0) for t in set(words.terms(s))),
-    )
-    statement = read_statement(sentence)
-    found = statement.positions(matcher.terms) or statement.positions(weights)
-    told_apart = matcher.numbers <= set(words.terms(f"{seen.text} {seen.place}"))
-    if not told_apart or matcher.clashes(statement) or not matcher.has_colours(statement):
-        return None
-    if matcher.is_opposed(statement) or matcher.swaps_names(statement):
-        return None
-    mention = matcher.mention(seen, statement, found)
-    return mention if mention.manner in ("there", "reported") else None
-
-
-def _ranked(
-    context: QuestionContext, text: str, mentions: Sequence[Mention], least: float
-) -> list[Mention]:
-    vectors = context.vectors([text, *(m.sentence for m in mentions)]) if mentions else None
-    if vectors is None:
-        return []
-    ranked = sorted(zip(vectors[1:] @ vectors[0], mentions, strict=True), key=lambda p: -p[0])
-    return [mention for alike, mention in ranked if alike >= least]
-
-
-def _is_happening(matcher: ClauseMatcher) -> bool:
-    stated = bool(_as_statement(matcher.clause.text))
-    return stated or any(map(lexicon.is_verb, matcher.words[1:]))
-
-
-def _like_terms(context: QuestionContext, matcher: ClauseMatcher) -> dict[str, float]:
-    near = context.near_words([*matcher.words, matcher.clause.text], 0.36, 16)
-    pairs = sorted((alike, words.stem(word)) for found in near for word, alike in found.items())
-    return {value: alike for alike, value in pairs} | dict.fromkeys(matcher.terms, 1.5)
-
-
-def _resembling(
-    context: QuestionContext,
-    matcher: ClauseMatcher,
-    scope: Scope,
-    known: set[str],
-    weights: dict[str, float],
-) -> list[Mention]:
-    """Find sentences that hold words like the clause's."""
-    query = weighted(weights)
-    if places := words.terms(" ".join(matcher.clause.places)):
-        query = all_of([query, any_of([term(value) for value in places])])
-    found = context.search.observations(query, scope, _CANDIDATES + len(known))
-    fresh = (seen for seen, _ in found if seen.id not in known and matcher.fits_place(seen))
-    return list(filter(None, (_as_mention(matcher, seen, weights) for seen in fresh)))[:_CANDIDATES]
-
-
-def paraphrases(
-    context: QuestionContext,
-    matcher: ClauseMatcher,
-    scope: Scope,
-    known: Sequence[Mention],
-    most: int,
-) -> list[Mention]:
-    """Find further mentions, having the judge read `most` texts at the most."""
-    text, weights = matcher.clause.text, _like_terms(context, matcher)
-    alike = _resembling(context, matcher, scope, {m.observation.id for m in known}, weights)
-    # Where records hold the very words, others must come closer to be worth the judge's time.
-    alike = _ranked(context, text, alike, 0.35 if any(m.manner == "there" for m in known) else 0.2)
-    if _is_happening(matcher):
-        return borne_out(context, matcher, alike, most, _STATEMENT) or []
-    likely = borne_out(context, matcher, alike, most, _LIKE_THING) or []
-    sure = borne_out(context, matcher, likely, most, _THING) or []
-    close = [value for value, weight in weights.items() if 0.5 <= weight <= 1]
-    return [m for m in likely if m in sure or read_statement(m.sentence).positions(close)]
-
-
-def witnesses(
-    context: QuestionContext, matcher: ClauseMatcher, scope: Scope, known: Sequence[Mention]
-) -> list[Mention]:
-    """Find what other agents recorded of the same moments, in their own words."""
-    cited, found = {m.observation.id for m in known}, []
-    # In "saw the woman slip", the record's own form of the last word shows that it is a verb.
-    read = [read_statement(m.sentence) for m in known]
-    last = [s.words[at] for s in read for at in s.positions(matcher.terms[1:][-1:])]
-    happening = _is_happening(matcher) or any(map(lexicon.is_verb, last))
-    for mention in [m for m in known if m.manner == "there"][-4:]:
-        told = mention.observation
-        since, until = max(scope.since, told.start - AT_ONCE), min(scope.until, told.end + AT_ONCE)
-        near = [
-            other
-            for seen in context.memory.observations(
-                replace(scope, since=since, until=until), limit=50
-            )
-            if seen.agent != told.agent and seen.id not in cited and len(seen.text) <= SHORT
-            if seen.place == told.place and (other := _as_mention(matcher, seen, {}))
+    def learn_synonyms(self) -> None:
+        """Map the memory's terms that mean one of the clause's words to that word's term."""
+        asked = [w for w in self.words if w.isalpha() and w not in COLOURS]
+        alike = [
+            (other, word)
+            for word, near in zip(asked, self.context.near_words(asked, _SYNONYM, 8), strict=True)
+            for other in {words.stem(w): w for w in reversed(near)}.values()
+            if words.stem(other) not in (*self.terms, *lexicon.OPPOSITES.get(words.stem(word), ()))
         ]
-        near = [m for m in near if m.manner == "there"]
-        if happening:  # Another view of the same moment need not repeat every detail.
-            close = _ranked(context, f"{matcher.clause.text}. {mention.sentence}", near, 0.36)
-            verbs = set(matcher.terms[1:][-1:])
-            close += [m for m in near if m not in close and verbs & set(words.terms(m.sentence))]
-            found += [replace(m, sure=0.8) for m in close]
-            near = [m for m in near if m not in close]
-        found += (
-            borne_out(context, matcher, _ranked(context, mention.sentence, near, 0.2), 3, 0.6) or []
+        same = [pair for pair in alike if _same_act(*pair)]
+        # The judge would take a word's own derivatives (a cook, a cooker) for synonyms.
+        pairs = [(a, b) for a, b in alike if a[:4] != b[:4]][:3]
+        for _ in range(2):  # Both ways round, or a thing's parts and neighbours pass for it.
+            claims = [(f"There is a {a}.", f"There is a {b}.") for a, b in pairs]
+            judged = zip(pairs, self.context.judge(claims) or (), strict=False)
+            pairs = [(b, a) for (a, b), verdict in judged if verdict.supports > 0.9]
+        people = {kind: value for value in self.terms for kind in lexicon.KINDS_OF.get(value, ())}
+        found = people | {words.stem(other): words.stem(word) for other, word in (*same, *pairs)}
+        self.synonyms = {other: value for other, value in found.items() if other not in self.terms}
+
+    def borne_out(
+        self, mentions: Sequence[Mention], most: int, least: float
+    ) -> list[Mention] | None:
+        """Keep what the judge agrees with, among the first `most` different texts."""
+        claim = _claim(self.clause.text)
+        told = [(self._premise(mention), mention) for mention in mentions]
+        premises = list(dict(told))[:most]
+        if (verdicts := self.context.judge([(premise, claim) for premise in premises])) is None:
+            return None
+        kept = {p for p, v in zip(premises, verdicts, strict=True) if v.supports >= least}
+        return [replace(mention, sure=0.8) for premise, mention in told if premise in kept]
+
+    def paraphrases(self, scope: Scope, known: Sequence[Mention], most: int) -> list[Mention]:
+        """Find further mentions, having the judge read `most` texts at the most."""
+        text, weights = self.clause.text, self._like_terms()
+        alike = self._resembling(scope, {m.observation.id for m in known}, weights)
+        # Where records hold the very words, others must come closer to be worth judging.
+        alike = self._ranked(text, alike, 0.35 if any(m.manner == "there" for m in known) else 0.2)
+        if self._is_happening():
+            return self.borne_out(alike, most, _STATEMENT) or []
+        likely = self.borne_out(alike, most, _LIKE_THING) or []
+        sure = self.borne_out(likely, most, _THING) or []
+        close = [value for value, weight in weights.items() if 0.5 <= weight <= 1]
+        return [m for m in likely if m in sure or read_statement(m.sentence).positions(close)]
+
+    def witnesses(self, scope: Scope, known: Sequence[Mention]) -> list[Mention]:
+        """Find what other agents recorded of the same moments, in their own words."""
+        cited, found = {m.observation.id for m in known}, []
+        # In "saw the woman slip", the record's own form of the last word shows that it is a verb.
+        read = [read_statement(m.sentence) for m in known]
+        last = [s.words[at] for s in read for at in s.positions(self.terms[1:][-1:])]
+        happening = self._is_happening() or any(map(lexicon.is_verb, last))
+        for mention in [m for m in known if m.manner == "there"][-4:]:
+            told = mention.observation
+            since, until = told.start - AT_ONCE, told.end + AT_ONCE
+            then = replace(scope, since=max(scope.since, since), until=min(scope.until, until))
+            near = [
+                other
+                for seen in self.context.memory.observations(then, limit=50)
+                if seen.agent != told.agent and seen.id not in cited and len(seen.text) <= SHORT
+                if seen.place == told.place and (other := self._as_mention(seen, {}))
+                if other.manner == "there"
+            ]
+            if happening:  # Another view of the same moment need not repeat every detail.
+                close = self._ranked(f"{self.clause.text}. {mention.sentence}", near, 0.36)
+                verbs = set(self.terms[1:][-1:])
+                acting = [m for m in near if verbs & set(words.terms(m.sentence))]
+                close += [m for m in acting if m not in close]
+                found += [replace(m, sure=0.8) for m in close]
+                near = [m for m in near if m not in close]
+            found += self.borne_out(self._ranked(mention.sentence, near, 0.2), 3, 0.6) or []
+            cited.update(m.observation.id for m in found)
+        return found
+
+    def _premise(self, mention: Mention) -> str:
+        seen = mention.observation
+        text = seen.text if len(seen.text) <= SHORT else mention.sentence
+        return f"In the {seen.place}: {text}" if seen.place and self.clause.places else text
+
+    def _as_mention(self, seen: Observation, weights: dict[str, float]) -> Mention | None:
+        """Take the sentence with the most like words, unless it is plainly about another thing."""
+        sentence = max(
+            words.sentences(seen.text),
+            key=lambda s: sum(weights.get(t, 0) for t in set(words.terms(s))),
         )
-        cited.update(m.observation.id for m in found)
-    return found
+        statement = read_statement(sentence)
+        found = statement.positions(self.terms) or statement.positions(weights)
+        told_apart = self.numbers <= set(words.terms(f"{seen.text} {seen.place}"))
+        if not told_apart or self.clashes(statement) or not self.has_colours(statement):
+            return None
+        if self.is_opposed(statement) or self.swaps_names(statement):
+            return None
+        mention = self.mention(seen, statement, found)
+        return mention if mention.manner in ("there", "reported") else None
+
+    def _ranked(self, text: str, mentions: Sequence[Mention], least: float) -> list[Mention]:
+        texts = [text, *(m.sentence for m in mentions)]
+        if not mentions or (vectors := self.context.vectors(texts)) is None:
+            return []
+        ranked = sorted(zip(vectors[1:] @ vectors[0], mentions, strict=True), key=lambda p: -p[0])
+        return [mention for alike, mention in ranked if alike >= least]
+
+    def _is_happening(self) -> bool:
+        stated = bool(_as_statement(self.clause.text))
+        return stated or any(map(lexicon.is_verb, self.words[1:]))
+
+    def _like_terms(self) -> dict[str, float]:
+        near = self.context.near_words([*self.words, self.clause.text], 0.36, 16)
+        pairs = sorted((alike, words.stem(w)) for found in near for w, alike in found.items())
+        return {value: alike for alike, value in pairs} | dict.fromkeys(self.terms, 1.5)
+
+    def _resembling(
+        self, scope: Scope, known: set[str], weights: dict[str, float]
+    ) -> list[Mention]:
+        """Find sentences that hold words like the clause's."""
+        query = weighted(weights)
+        if places := words.terms(" ".join(self.clause.places)):
+            query = all_of([query, any_of([term(value) for value in places])])
+        found = self.context.search.observations(query, scope, _CANDIDATES + len(known))
+        fresh = (seen for seen, _ in found if seen.id not in known and self.fits_place(seen))
+        return [m for seen in fresh if (m := self._as_mention(seen, weights))][:_CANDIDATES]

@@ -14,18 +14,10 @@ from egomas_ros.answering.timeline.context import QuestionContext
 from egomas_ros.answering.timeline.matching.incidents import incidents, visits
 from egomas_ros.answering.timeline.matching.literal import Mention
 from egomas_ros.answering.timeline.matching.mentions import Found
-from egomas_ros.answering.timeline.operations.outcome import (
-    Outcome,
-    capital,
-    each_agent_first,
-    hits_of,
-    listed,
-    setting,
-    source,
-)
+from egomas_ros.answering.timeline.operations.outcome import Outcome, each_agent_first, hits_of
 from egomas_ros.answering.timeline.operations.sightings import SURE, doers, nothing
 from egomas_ros.text import words
-from egomas_ros.text.words import STOPWORDS
+from egomas_ros.text.words import STOPWORDS, capital, listed
 from egomas_ros.times import HOUR, MINUTE
 
 _PLURALS = ("people", "men", "women", "children")
@@ -45,10 +37,8 @@ def _stated_number(plan: Plan, mention: Mention) -> int | None:
                 return number
             if statement.words[end - 1] in STOPWORDS:
                 break
-    named = [statement.words[at] for at in found]
-    plural = any(
-        w in _PLURALS or (w.endswith("s") and not w.endswith(("ss", "us"))) for w in named[:1]
-    )
+    name = statement.words[found[0]] if found else ""
+    plural = name in _PLURALS or (name.endswith("s") and not name.endswith(("ss", "us")))
     return None if plural else 1
 
 
@@ -72,22 +62,16 @@ def _count_things(
     if all(number == 1 for number, _ in numbers):
         return _told_apart(plan, mentions) if _AT_PRESENT.search(plan.question) else None
     if any(map(lexicon.is_past, words.words(plan.target.text))):  # Each act adds to the others.
-        stated = [
-            next(((n, m) for n, m in numbers if n and m in g), None) for g in incidents(mentions)
-        ]
-        if len(parts := list(filter(None, stated))) > 1:
+        stated = ([(n, m) for n, m in numbers if n and m in group] for group in incidents(mentions))
+        if len(parts := [some[0] for some in stated if some]) > 1:
             total = sum(n for n, _ in parts)
             answer = f"{total} in all, from {len(parts)} records."
             return Outcome(answer, hits_of(m for _, m in parts), 0.7, number=total)
     if several := [(n, m) for n, m in numbers if n not in (None, 1)]:
         number, best = several[0]
-        cited = [m for n, m in several if n == number]
-        return Outcome(
-            f"{number}, as {source(best, context.calendar)}.",
-            hits_of(each_agent_first(cited)),
-            0.7,
-            number=number,
-        )
+        cited = each_agent_first([m for n, m in several if n == number])
+        answer = f"{number}, as {best.source(context.calendar)}."
+        return Outcome(answer, hits_of(cited), 0.7, number=number)
     if sum(number is None for number, _ in numbers) * 2 < len(numbers):
         return None
     return Outcome(hits=hits_of(reversed(mentions)), reason="no record gives a number")
@@ -103,7 +87,7 @@ def count(context: QuestionContext, plan: Plan, found: Found) -> Outcome:
     firsts = [group[0] for group in reversed(grouped(found.there))]
     context.note(f"{len(hits_of(found.there))} record(s) make {len(firsts)} incident(s).")
     times = "1 time, at" if len(firsts) == 1 else f"{len(firsts)} times, the last at"
-    answer = f"{times} {setting(firsts[0], context.calendar)}."
+    answer = f"{times} {firsts[0].setting(context.calendar)}."
     sure = 0.85 * min(m.sure for m in firsts)
     return Outcome(answer, hits_of([*firsts, *found.there]), sure, number=len(firsts))
 
@@ -150,9 +134,8 @@ def most(context: QuestionContext, plan: Plan, found: Found) -> Outcome:
             answer = f"{listed(idle)}, with no record of it."
             return Outcome(answer, hits_of(found.there), 0.7, tally=dict.fromkeys(idle, 1))
         if "never" in words.words(plan.question):
-            return Outcome(
-                "None: each has a record of it.", hits_of(each_agent_first(found.there)), 0.8
-            )
+            hits = hits_of(each_agent_first(found.there))
+            return Outcome("None: each has a record of it.", hits, 0.8)
         wanted, tally = min(minutes.values()), Counter({key: -n for key, n in tally.items()})
     leaders = sorted(key for key in groups if minutes[key] == wanted)
     times = len(incidents(groups[leaders[0]]))

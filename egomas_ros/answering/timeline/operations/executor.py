@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 
 from egomas_ros.answering.english import lexicon
-from egomas_ros.answering.inquiry import Hit
 from egomas_ros.answering.plan import Clause, Plan
 from egomas_ros.answering.timeline.context import QuestionContext
 from egomas_ros.answering.timeline.matching.literal import SHORT
@@ -51,9 +50,7 @@ def _thing_alone(plan: Plan) -> Clause | None:
     return replace(plan.target, text=thing)
 
 
-def _on_target(
-    context: QuestionContext, plan: Plan, retrieve: Callable[[Plan], Sequence[Hit]]
-) -> Outcome:
+def _on_target(context: QuestionContext, plan: Plan) -> Outcome:
     if plan.operation == "recap":
         return recap(context, plan)
     if plan.operation == "said":
@@ -73,61 +70,47 @@ def _on_target(
         found = replace(found, there=summed.there)
     context.note(f"{len(hits_of(found.there))} record(s) matched.")
     if plan.operation == "read":
-        return extraction.read(context, plan, found, retrieve(plan))
+        return extraction.read(context, plan, found, context.best(plan))
     return _OVER_MENTIONS[plan.operation](context, plan, found)
 
 
-def _anchored(
-    context: QuestionContext, plan: Plan, retrieve: Callable[[Plan], Sequence[Hit]]
-) -> Outcome:
-    if plan.operation == "whether" and plan.relation in ("before", "after"):
-        compared = replace(plan, operation="order", anchors=(plan.target, *plan.anchors[:1]))
-    else:
-        compared = None
+def _anchored(context: QuestionContext, plan: Plan) -> Outcome:
     anchors = []
     for clause in plan.anchors:
         if not (incident := relations.place_in_time(context, clause, plan.scope)):
             return relations.unplaced(clause)
         anchors.append(incident)
-    plan = replace(plan, scope=relations.anchored_scope(plan, anchors))
+    timed = replace(plan, scope=relations.anchored_scope(plan, anchors))
     if plan.operation == "meanwhile" and plan.relation != "between":
-        return relations.meanwhile(context, plan, anchors[0])
+        return relations.meanwhile(context, timed, anchors[0])
     if plan.operation == "meanwhile":
-        plan = replace(plan, operation="recap")
-    elif (
-        plan.relation == "after"
-        and plan.operation == "last"
-        and "last" not in plan.question.lower()
-    ):
-        plan = replace(plan, operation="first")  # "Where did it go after that" means next.
-    outcome = _on_target(context, plan, retrieve)
-    if not outcome.answer and compared:
-        return relations.order(context, compared)
+        timed = replace(timed, operation="recap")
+    says_last = "last" in plan.question.lower()
+    if plan.relation == "after" and plan.operation == "last" and not says_last:
+        timed = replace(timed, operation="first")  # "Where did it go after that" means next.
+    outcome = _on_target(context, timed)
+    if not outcome.answer and plan.operation == "whether" and plan.relation in ("before", "after"):
+        return relations.order(context, replace(plan, anchors=(plan.target, plan.anchors[0])))
     cited = hits_of(incident[0] for incident in anchors)
     return replace(outcome, hits=[*outcome.hits[:3], *cited, *outcome.hits[3:]])
 
 
-def execute(
-    context: QuestionContext, plan: Plan, retrieve: Callable[[Plan], Sequence[Hit]]
-) -> Outcome:
-    """Compute a plan's answer. `retrieve` is the ranked search, for what has to be read."""
+def execute(context: QuestionContext, plan: Plan) -> Outcome:
+    """Compute a plan's answer."""
     context.inquiry.stage("computing")
     if plan.operation == "order":
         return relations.order(context, plan)
     aimless = plan.operation == "read" and not (plan.target.text or plan.target.agents)
     if (aimless or plan.operation == "meanwhile") and not plan.anchors:
         return Outcome()
-    return (_anchored if plan.anchors else _on_target)(context, plan, retrieve)
+    return (_anchored if plan.anchors else _on_target)(context, plan)
 
 
-def read_accounts(context: QuestionContext, plan: Plan, hits: Sequence[Hit]) -> Outcome:
+def read_accounts(context: QuestionContext, plan: Plan) -> Outcome:
     """Try again on long accounts, which rarely hold all of a question in one sentence."""
-    long = [hit for hit in hits if len(hit.observation.text) > SHORT]
-    if (
-        not long
-        or plan.wants not in ("agent", "thing", "place")
-        or plan.operation in (*_COUNTING, "order")
-    ):
+    long = [hit for hit in context.best(plan) if len(hit.observation.text) > SHORT]
+    computed = plan.operation in (*_COUNTING, "order")
+    if not long or computed or plan.wants not in ("agent", "thing", "place"):
         return Outcome()
     context.rounds += 1
     return extraction.extract(context, plan, extraction.closest_sentences(plan, long, 0.6), 0.8)

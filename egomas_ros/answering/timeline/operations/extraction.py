@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
+from egomas_ros.answering.citing import closest_sentence
 from egomas_ros.answering.english import lexicon
 from egomas_ros.answering.english.sentences import in_third_person, read_statement
 from egomas_ros.answering.inquiry import Hit
@@ -12,15 +13,9 @@ from egomas_ros.answering.plan import Plan
 from egomas_ros.answering.timeline.context import QuestionContext
 from egomas_ros.answering.timeline.matching.literal import SHORT, ClauseMatcher, Mention
 from egomas_ros.answering.timeline.matching.mentions import Found
-from egomas_ros.answering.timeline.operations.outcome import (
-    Outcome,
-    capital,
-    each_agent_first,
-    hits_of,
-    setting,
-    source,
-)
+from egomas_ros.answering.timeline.operations.outcome import Outcome, each_agent_first, hits_of
 from egomas_ros.text import words
+from egomas_ros.text.words import capital
 
 _A_TIME = re.compile(
     r"\d|day|morrow|night|morning|noon|evening|week|month|hour|minute|clock|th\b|\bat \w+$"
@@ -52,16 +47,11 @@ def closest_sentences(plan: Plan, hits: Sequence[Hit], least: float) -> list[Men
     wanted, mentions = set(matcher.terms), []
     for hit in hits:
         seen = hit.observation
-        sentence = max(
-            words.sentences(seen.text), key=lambda s: len(wanted.intersection(words.terms(s)))
-        )
+        sentence = closest_sentence(seen.text, wanted)
         mention = Mention(seen, sentence, sure=0.7)
         held = wanted.intersection(words.terms(f"{passage(mention)} {seen.speaker}"))
-        fits = (
-            matcher.fits_place(seen)
-            and matcher.numbers <= held
-            and not matcher.clashes(read_statement(sentence))
-        )
+        fits = matcher.fits_place(seen) and matcher.numbers <= held
+        fits = fits and not matcher.clashes(read_statement(sentence))
         if held and len(held) >= least * len(wanted) and fits:
             mentions.append(mention)
     return mentions
@@ -73,15 +63,13 @@ def _colour(context: QuestionContext, plan: Plan, mentions: Sequence[Mention]) -
         statement = read_statement(mention.sentence)
         named = [statement.colours_of(at) for at in statement.positions(terms[:3])]
         if colours := next(filter(None, named), None):
-            said = " and ".join(
-                dict.fromkeys(w for w in statement.words if words.stem(w) in colours)
-            )
-            when = setting(mention, context.calendar)
+            written = dict.fromkeys(w for w in statement.words if words.stem(w) in colours)
+            said = " and ".join(written)
+            when = mention.setting(context.calendar)
             answer = f"{capital(said)}, recorded by {mention.observation.agent} at {when}."
-            return Outcome(
-                answer, hits_of([mention, *mentions]), 0.9 * mention.sure, tally={said: 1}
-            )
-    return Outcome()
+            hits = hits_of([mention, *mentions])
+            return Outcome(answer, hits, 0.9 * mention.sure, tally={said: 1})
+    return Outcome(hits=hits_of(mentions), reason="no record gives its colour")
 
 
 def _is_of_kind(plan: Plan, span: str, mention: Mention) -> bool:
@@ -92,9 +80,9 @@ def _is_of_kind(plan: Plan, span: str, mention: Mention) -> bool:
     if question.startswith("when "):
         return bool(_A_TIME.search(span))
     short_caption = mention.observation.kind == "caption" and len(mention.observation.text) <= SHORT
-    return not (question.startswith("why ") and short_caption) or bool(
-        _A_CAUSE.search(mention.sentence)
-    )
+    if question.startswith("why ") and short_caption:
+        return bool(_A_CAUSE.search(mention.sentence))
+    return True
 
 
 def extract(
@@ -102,9 +90,7 @@ def extract(
 ) -> Outcome:
     """Have the reader point at the answer in some sentences; without one, quote the first."""
     if re.search(r"^(?:what|which) colou?r", plan.question, re.I):
-        if (colour := _colour(context, plan, mentions)).answer:
-            return colour
-        return Outcome(hits=hits_of(mentions), reason="no record gives its colour")
+        return _colour(context, plan, mentions)
     read = list({passage(m): m for m in reversed(mentions)}.items())[::-1]
     read = [(passage(m), m) for m in each_agent_first([m for _, m in read])[:_READ]]
     context.inquiry.stage("reading")
@@ -112,9 +98,8 @@ def extract(
     if spans is None:
         if not mentions or mentions[0].sure < 0.8:
             return Outcome(hits=hits_of(mentions))
-        return Outcome(
-            f"{source(mentions[0], context.calendar)}.", hits_of(each_agent_first(mentions)), 0.5
-        )
+        answer = f"{mentions[0].source(context.calendar)}."
+        return Outcome(answer, hits_of(each_agent_first(mentions)), 0.5)
     asked = set(words.terms(plan.question))
     answers = [
         (chance - 0.02 * at, span, m)
@@ -125,7 +110,7 @@ def extract(
         return Outcome(hits=hits_of(mentions), reason="the records do not say")
     chance, span, best = max(answers, key=lambda answer: answer[0])
     cited = [best, *(m for _, _, m in answers), *mentions]
-    answer = f"{capital(span.rstrip('.'))}: {source(best, context.calendar)}."
+    answer = f"{capital(span.rstrip('.'))}: {best.source(context.calendar)}."
     return Outcome(answer, hits_of(cited), 0.85 * chance * best.sure, tally={span: 1})
 
 
@@ -145,14 +130,10 @@ def read(context: QuestionContext, plan: Plan, found: Found, hits: Sequence[Hit]
         outcome = extract(context, plan, mentions, 0.25 if literal else 0.5)
         if outcome.answer or not (literal and _tells_by_itself(plan)):
             return outcome
-        return Outcome(f"{source(literal[0], context.calendar)}.", hits_of(literal), 0.6)
+        return Outcome(f"{literal[0].source(context.calendar)}.", hits_of(literal), 0.6)
     if plan.target.stranger or found.of("denied"):
         return Outcome(hits=hits_of(found.others))
     context.rounds += 1
-    agents = plan.target.agents
-    own = [
-        h
-        for h in hits
-        if not agents or h.observation.agent in agents or len(h.observation.text) > SHORT
-    ]
-    return extract(context, plan, closest_sentences(plan, own, 0.5), 0.8)
+    if agents := plan.target.agents:
+        hits = [h for h in hits if h.observation.agent in agents or len(h.observation.text) > SHORT]
+    return extract(context, plan, closest_sentences(plan, hits, 0.5), 0.8)

@@ -8,7 +8,7 @@ from dataclasses import replace
 from egomas_ros.answering.plan import Plan
 from egomas_ros.answering.timeline.context import QuestionContext
 from egomas_ros.answering.timeline.matching.literal import Mention
-from egomas_ros.answering.timeline.operations.outcome import Outcome, hits_of, quoted, setting
+from egomas_ros.answering.timeline.operations.outcome import Outcome, hits_of
 from egomas_ros.memory.index.highlights import Candidate, Highlights
 from egomas_ros.records import FIRST_HAND, Observation, Scope
 from egomas_ros.text import words
@@ -22,9 +22,9 @@ def _in_brief(told: Sequence[Mention], calendar: Calendar) -> str:
     """List them, giving the time, place and agent only where they change."""
     parts, before = [], ("", "")
     for mention in told:
-        now = (setting(mention, calendar), mention.observation.agent)
+        now = (mention.setting(calendar), mention.observation.agent)
         changed = [part for part, old in zip(now, before, strict=True) if part != old]
-        parts.append(" ".join([*changed, quoted(mention, 100)]))
+        parts.append(" ".join([*changed, mention.quoted(100)]))
         before = now
     return f"{'; '.join(parts)}."
 
@@ -40,19 +40,15 @@ def _candidates(seen: Sequence[Observation], plan: Plan) -> Iterator[Candidate[M
 
 def recap(context: QuestionContext, plan: Plan) -> Outcome:
     """Tell the span's most unusual records, no two alike, in time order."""
-    allowed = plan.scope.agents
-    agents = tuple(a for a in plan.target.agents if not allowed or a in allowed)
-    if plan.target.stranger or (plan.target.agents and not agents):
+    if plan.target.stranger or not (scope := plan.target.narrow(plan.scope)):
         return Outcome()
-    scope = replace(
-        plan.scope, kinds=FIRST_HAND, agents=agents or allowed, places=plan.target.places
-    )
+    scope = replace(scope, kinds=FIRST_HAND, places=plan.target.places)
     seen = list(context.memory.observations(scope, limit=_MOST_READ, newest_first=True))
     if not seen:
         return Outcome()
     if len(seen) == _MOST_READ:
         context.note(f"Only the span's last {_MOST_READ} records were read.")
-    past = Scope(until=scope.until, agents=allowed)
+    past = Scope(until=scope.until, agents=plan.scope.agents)
     highlights = Highlights(context.search, past, context.inquiry.check)
     told = highlights.choose(_candidates(seen, plan), _TOLD)
     context.note(f"These stand out most among {len(seen)} record(s).")

@@ -11,21 +11,14 @@ from egomas_ros.answering.timeline.context import QuestionContext
 from egomas_ros.answering.timeline.matching.incidents import AT_ONCE, incident_meant, incidents
 from egomas_ros.answering.timeline.matching.literal import SHORT, Mention
 from egomas_ros.answering.timeline.matching.mentions import find_mentions
-from egomas_ros.answering.timeline.operations.outcome import (
-    Outcome,
-    capital,
-    each_agent_first,
-    hits_of,
-    quoted,
-    source,
-)
-from egomas_ros.answering.timeline.retrieval.ranking import ScopeStats, Weights
+from egomas_ros.answering.timeline.operations.outcome import Outcome, each_agent_first, hits_of
 from egomas_ros.answering.timeline.retrieval.search import clause_query, score_clause, varied
 from egomas_ros.records import FIRST_HAND, Scope
-from egomas_ros.text.words import words
+from egomas_ros.text.words import capital, words
 from egomas_ros.times import MINUTE
 
 _NEARBY = 5 * MINUTE
+_SPEECH = re.compile(r"\b(?:said|says?|told|mention|announc|ask|warn)")
 
 
 def place_in_time(
@@ -41,22 +34,15 @@ def place_in_time(
             when = context.calendar.minute(incident[0].observation.start)
             context.note(f"“{clause.written}” fits several incidents; that of {when} was taken.")
         return incident
-    if (
-        re.search(r"\b(?:said|says?|told|mention|announc|ask|warn)", clause.written)
-        and found.others
-    ):
+    if found.others and _SPEECH.search(clause.written):
         return [found.others[-1]]
     # A long account rarely holds all of a description in one sentence, so take the best match.
-    stats = ScopeStats(context.search, scope, Weights())
+    stats = context.stats(scope)
     query = clause_query(stats, clause)
     clips = stats.clips([query])
     best = varied(stats, clips, [score_clause(stats, clause, clips)], 1)
-    if (
-        best
-        and len(best[0].observation.text) > SHORT
-        and len(query.singles) > 1
-        and not clause.stranger
-    ):
+    is_long = best and len(best[0].observation.text) > SHORT
+    if is_long and len(query.singles) > 1 and not clause.stranger:
         return [Mention(best[0].observation, "", sure=0.5)]
     return []
 
@@ -71,17 +57,14 @@ def order(context: QuestionContext, plan: Plan) -> Outcome:
     placed = []
     for clause in plan.anchors:
         # A thing that lasts is dated by its first sighting.
-        if not (
-            incident := place_in_time(context, clause, plan.scope, earliest=plan.wants != "last")
-        ):
+        incident = place_in_time(context, clause, plan.scope, earliest=plan.wants != "last")
+        if not incident:
             return unplaced(clause)
         written = re.sub(r"^(?:did|was|were|has|had) ", "", clause.written, flags=re.I)
         placed.append((incident[0].observation.start, written, incident[0]))
     hits, sure = hits_of(m for _, _, m in placed), 0.9 * min(m.sure for _, _, m in placed)
-    told = [
-        f"{written} at {context.calendar.minute(start)}"
-        for start, written, _ in sorted(placed, key=lambda p: p[0])
-    ]
+    in_order = sorted(placed, key=lambda p: p[0])
+    told = [f"{written} at {context.calendar.minute(start)}" for start, written, _ in in_order]
     if plan.wants in ("time", "yes_no"):
         word = "before" if placed[0][0] < placed[1][0] else "after"
         lead = capital(word) if plan.wants == "time" else "Yes" if word == plan.relation else "No"
@@ -95,14 +78,13 @@ def anchored_scope(plan: Plan, anchors: Sequence[Sequence[Mention]]) -> Scope:
     """Cut the plan's scope to the time that its anchors set."""
     starts = [incident[0].observation.start for incident in anchors]
     ends = [max(m.observation.end for m in incident) for incident in anchors]
+    scope = plan.scope
     since, until = {
         "before": (0, min(starts) - 1),
-        "after": (max(ends) + 1, plan.scope.until),
+        "after": (max(ends) + 1, scope.until),
         "between": (min(ends) + 1, max(starts) - 1),
     }.get(plan.relation, (starts[0] - _NEARBY, ends[0] + _NEARBY))
-    return replace(
-        plan.scope, since=max(since, plan.scope.since), until=min(until, plan.scope.until)
-    )
+    return replace(scope, since=max(since, scope.since), until=min(until, scope.until))
 
 
 def _beside(mention: Mention, anchor: Mention) -> bool:
@@ -113,22 +95,16 @@ def _beside(mention: Mention, anchor: Mention) -> bool:
 def meanwhile(context: QuestionContext, plan: Plan, anchor: Sequence[Mention]) -> Outcome:
     """Give the records nearest to an incident: during it, just before it or just after it."""
     target, moment = plan.target, anchor[0].observation.start
-    scope = replace(
-        plan.scope,
-        kinds=FIRST_HAND,
-        places=target.places,
-        agents=target.agents or plan.scope.agents,
-    )
+    agents = target.agents or plan.scope.agents
+    scope = replace(plan.scope, kinds=FIRST_HAND, places=target.places, agents=agents)
     if plan.scope.agents and not set(scope.agents) <= set(plan.scope.agents):
         return Outcome()
     if plan.relation in ("before", "after") and not (target.agents or target.places):
         scope = replace(scope, places=tuple(filter(None, [anchor[0].observation.place])))
     seen = context.memory.observations(scope, limit=500, newest_first=plan.relation == "before")
     own = {m.observation.id for m in anchor}
-    near = [
-        Mention(o, "")
-        for o in sorted(seen, key=lambda o: (o.kind == "speech", abs(o.start - moment)))
-    ]
+    nearest_first = sorted(seen, key=lambda o: (o.kind == "speech", abs(o.start - moment)))
+    near = [Mention(o, "") for o in nearest_first]
     if plan.wants == "agent" and not target.places and plan.relation == "during":
         near = [*anchor, *(m for m in near if _beside(m, anchor[0]))]  # Who was there.
     elif not (target.agents and any(m.observation.agent in target.agents for m in anchor)):
@@ -136,20 +112,13 @@ def meanwhile(context: QuestionContext, plan: Plan, anchor: Sequence[Mention]) -
     if not near:
         return Outcome(hits=hits_of(anchor), reason="nothing else was recorded at that time")
     best, near = near[0], each_agent_first(near)
-    seen_first = best.observation
-    leads = {
-        "place": seen_first.place,
-        "agent": ", ".join(dict.fromkeys(m.observation.agent for m in near)),
-    }
-    answer = source(best, context.calendar)
-    if lead := leads.get(plan.wants):
+    by_agent = {m.observation.agent: m for m in reversed(near)}
+    names = ", ".join(dict.fromkeys(m.observation.agent for m in near))
+    answer = best.source(context.calendar)
+    if lead := {"place": best.observation.place, "agent": names}.get(plan.wants):
         answer = f"{capital(lead)}: {answer}"
     elif not target.agents and plan.relation == "during":
-        others = {
-            m.observation.agent: m
-            for m in reversed(near)
-            if m.observation.agent != seen_first.agent
-        }
-        answer += "".join(f"; {name} {quoted(m, 100)}" for name, m in list(others.items())[:3])
+        others = [(name, m) for name, m in by_agent.items() if name != best.observation.agent]
+        answer += "".join(f"; {name} {m.quoted(100)}" for name, m in others[:3])
     hits = hits_of([best, anchor[0], *near[1:], *anchor])
     return Outcome(f"{answer}.", hits, 0.85 * anchor[0].sure, tally={lead: 1} if lead else {})

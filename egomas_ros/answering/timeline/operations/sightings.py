@@ -12,30 +12,19 @@ from egomas_ros.answering.timeline.context import QuestionContext
 from egomas_ros.answering.timeline.matching.incidents import incident_meant, incidents
 from egomas_ros.answering.timeline.matching.literal import SHORT, Mention
 from egomas_ros.answering.timeline.matching.mentions import Found
-from egomas_ros.answering.timeline.operations.outcome import (
-    Outcome,
-    capital,
-    each_agent_first,
-    hits_of,
-    listed,
-    quoted,
-    setting,
-    source,
-)
-from egomas_ros.text.words import terms, words
+from egomas_ros.answering.timeline.operations.outcome import Outcome, each_agent_first, hits_of
+from egomas_ros.text.words import capital, listed, terms, words
 
 SURE = 0.92  # How often an answer computed from matching words is right.
 
 
 def nothing(found: Found) -> Outcome:
     """Say that it was not seen, and what came close."""
-    near = list(found.others)[::-1]
-    if not near:
+    if not (near := found.others[::-1]):
         return Outcome()
     reasons = {"denied": "it was recorded as absent", "there": "it was not that agent's doing"}
-    return Outcome(
-        hits=hits_of(near), reason=reasons.get(near[0].manner, "it was only talked about")
-    )
+    reason = reasons.get(near[0].manner, "it was only talked about")
+    return Outcome(hits=hits_of(near), reason=reason)
 
 
 def facts(plan: Plan, found: Found) -> Sequence[Mention]:
@@ -56,11 +45,8 @@ def _named_doer(context: QuestionContext, plan: Plan, mentions: Sequence[Mention
     if not (re.match("who", plan.question, re.I) or plan.target.text[:1].isupper()):
         # Asked for a robot, and no robot did it: those that saw it are meant.
         if len(terms(plan.target.text)) == 1:
-            return who(
-                context,
-                replace(plan, target=replace(plan.target, role="saw")),
-                Found(mentions[::-1]),
-            )
+            seeing = replace(plan, target=replace(plan.target, role="saw"))
+            return who(context, seeing, Found(mentions[::-1]))
         return Outcome(hits=hits_of(mentions), reason="no agent's record says that it did so")
     texts = [m.sentence or m.observation.text for m in mentions[:4]]
     spans = context.extract(f"{plan.question}?", texts) or [("", 1.0)]
@@ -68,7 +54,7 @@ def _named_doer(context: QuestionContext, plan: Plan, mentions: Sequence[Mention
     if not named:
         return Outcome(hits=hits_of(mentions), reason="no record says who it was")
     name, mention = named[0]
-    answer = f"{source(mention, context.calendar)}."
+    answer = f"{mention.source(context.calendar)}."
     if name:
         answer = f"{capital(name)}: {answer}"
     return Outcome(answer, [mention.hit], 0.75 * mention.sure, tally={name: 1})
@@ -88,13 +74,13 @@ def end(context: QuestionContext, plan: Plan, found: Found) -> Outcome:
             return _named_doer(context, plan, mentions)
         tally = {name: -float(at) for at, (name, _) in reversed(list(enumerate(pairs)))}
         name, best = pairs[0]
-        answer = f"{name}, at {setting(best, context.calendar)}."
+        answer = f"{name}, at {best.setting(context.calendar)}."
         return Outcome(answer, hits_of(m for _, m in pairs), SURE * best.sure, tally=tally)
     best = mentions[0]
     if plan.wants == "place":
-        return _where(context, plan, best, found, Outcome("", hits_of(mentions), SURE * best.sure))
+        return _where(context, plan, mentions, found)
     if plan.wants == "thing":
-        return Outcome(f"{source(best, context.calendar)}.", hits_of(mentions), SURE * best.sure)
+        return Outcome(f"{best.source(context.calendar)}.", hits_of(mentions), SURE * best.sure)
     acted = [m for m in mentions if m.actor] or mentions
     if plan.operation == "last" and plan.target.role != "saw" and plan.target.text:
         # A happening is dated by its start.
@@ -106,35 +92,27 @@ def end(context: QuestionContext, plan: Plan, found: Found) -> Outcome:
     seen = best.observation
     day = f"{context.calendar.local(seen.start):%A}, " if plan.wants == "day" else ""
     how = "heard" if seen.kind == "speech" else "recorded"
-    return Outcome(
-        f"{day}{setting(best, context.calendar)}, {how} by {seen.agent}.",
-        hits_of([best, *mentions]),
-        SURE * best.sure,
-        moments=[m.observation.start for m in acted],
-    )
+    answer = f"{day}{best.setting(context.calendar)}, {how} by {seen.agent}."
+    moments = [m.observation.start for m in acted]
+    return Outcome(answer, hits_of([best, *mentions]), SURE * best.sure, moments=moments)
 
 
-def _where(
-    context: QuestionContext, plan: Plan, best: Mention, found: Found, result: Outcome
-) -> Outcome:
-    seen = best.observation
-    place = seen.place
+def _where(context: QuestionContext, plan: Plan, mentions: list[Mention], found: Found) -> Outcome:
+    best, seen, hits = mentions[0], mentions[0].observation, hits_of(mentions)
+    place, sure = seen.place, SURE * best.sure
     if not place:
         spans = context.extract(f"{plan.question}?", [best.sentence or seen.text])
         place, chance = spans[0] if spans else ("", 0.0)
         place = place if chance >= 0.8 else f"Where {seen.agent} was"
-        result = replace(result, confidence=0.7 * result.confidence)
+        sure *= 0.7
     minute = context.calendar.minute
-    answer = f"{capital(place)}, at {minute(seen.start)}: {seen.agent} recorded {quoted(best)}"
-    gone = [
-        m
-        for m in found.of("denied")
-        if m.observation.start > seen.start and m.observation.place == seen.place
-    ]
+    answer = f"{capital(place)}, at {minute(seen.start)}: {seen.agent} recorded {best.quoted()}"
+    later = [m for m in found.of("denied") if m.observation.start > seen.start]
+    gone = [m for m in later if m.observation.place == seen.place]
     if gone and plan.operation == "last":
         answer += f", but it was no longer there at {minute(gone[0].observation.start)}"
-        result = replace(result, hits=[best.hit, gone[0].hit, *result.hits[1:]])
-    return replace(result, answer=f"{answer}.", tally={place: 1})
+        hits.insert(1, gone[0].hit)
+    return Outcome(f"{answer}.", hits, sure, tally={place: 1})
 
 
 def who(context: QuestionContext, plan: Plan, found: Found) -> Outcome:
@@ -147,6 +125,6 @@ def who(context: QuestionContext, plan: Plan, found: Found) -> Outcome:
     tally = Counter(name for name, _ in pairs)
     cited = each_agent_first([m for _, m in pairs])
     once = len(incidents(m for _, m in reversed(pairs))) == 1
-    when = setting(pairs[0][1], context.calendar)
+    when = pairs[0][1].setting(context.calendar)
     answer = f"{listed(sorted(tally))}, {'' if once else 'last '}at {when}."
     return Outcome(answer, hits_of(cited), SURE * max(m.sure for m in cited), tally=dict(tally))

@@ -13,16 +13,10 @@ from egomas_ros.answering.timeline.context import QuestionContext
 from egomas_ros.answering.timeline.matching.literal import SHORT, Mention
 from egomas_ros.answering.timeline.matching.mentions import find_mentions
 from egomas_ros.answering.timeline.operations.extraction import closest_sentences
-from egomas_ros.answering.timeline.operations.outcome import (
-    Outcome,
-    capital,
-    hits_of,
-    quoted,
-    setting,
-    source,
-)
+from egomas_ros.answering.timeline.operations.outcome import Outcome, hits_of
 from egomas_ros.memory.index.search import weighted
 from egomas_ros.text import words
+from egomas_ros.text.words import capital
 from egomas_ros.times import MINUTE
 
 _WRITING = re.compile(r"\b(?:read(?:s|ing)|say(?:s|ing)|said|written|marked|labell?ed)\b|[\"“]")
@@ -32,10 +26,8 @@ _POINTS_BACK = re.compile(r"\b(?:he|she|it|they|him|her|that|this)\b", re.I)
 def _spoken_by(mention: Mention, speaker: str) -> bool:
     seen = mention.observation
     opening = " ".join(read_statement(mention.sentence).words[:6])
-    teller, asked = (
-        set(words.terms(seen.speaker or f"{opening} {seen.agent}")),
-        set(words.terms(speaker)),
-    )
+    teller = set(words.terms(seen.speaker or f"{opening} {seen.agent}"))
+    asked = set(words.terms(speaker))
     # "Nurse Ada" and "Ada" are one speaker, whichever of them the question uses.
     return asked <= teller or bool(seen.speaker and teller and teller <= asked)
 
@@ -69,18 +61,15 @@ def _written(context: QuestionContext, plan: Plan) -> Outcome:
     written = [m for m in reversed(seen) if _WRITING.search(m.sentence)]
     if not written:
         return Outcome(hits=hits_of(reversed(seen)))
-    return Outcome(
-        f"{source(written[0], context.calendar)}.", hits_of(written), 0.8 * written[0].sure
-    )
+    best = written[0]
+    return Outcome(f"{best.source(context.calendar)}.", hits_of(written), 0.8 * best.sure)
 
 
 def said(context: QuestionContext, plan: Plan) -> Outcome:
     """Quote what somebody said about something."""
-    scope, topic = plan.scope, plan.target
     # With no topic, it is the speaker's name that is looked up.
-    found = find_mentions(
-        context, topic if topic.text else replace(topic, text=plan.speaker), scope
-    )
+    topic = plan.target
+    found = find_mentions(context, replace(topic, text=topic.text or plan.speaker), plan.scope)
     spoken = [
         m
         for m in (*found.there, *found.others)
@@ -101,6 +90,6 @@ def said(context: QuestionContext, plan: Plan) -> Outcome:
     leads["place"] = f"{capital(seen.place)}: " if seen.place else ""
     speaker = seen.speaker or seen.agent
     verb = "said" if seen.speaker else "recorded"
-    answer = capital(f"{leads.get(plan.wants, '')}{speaker} {verb} {quoted(whole, SHORT)}")
-    when = setting(best, context.calendar)
+    answer = capital(f"{leads.get(plan.wants, '')}{speaker} {verb} {whole.quoted(SHORT)}")
+    when = best.setting(context.calendar)
     return Outcome(f"{answer} at {when}.", hits_of(mentions), 0.9 * best.sure, tally={speaker: 1})

@@ -12,23 +12,15 @@ from egomas_ros.answering.plan import Plan
 from egomas_ros.answering.timeline.context import QuestionContext
 from egomas_ros.answering.timeline.matching.literal import ClauseMatcher, Mention
 from egomas_ros.answering.timeline.matching.mentions import Found, find_mentions
-from egomas_ros.answering.timeline.operations.outcome import (
-    Outcome,
-    capital,
-    each_agent_first,
-    hits_of,
-    listed,
-    source,
-)
+from egomas_ros.answering.timeline.operations.outcome import Outcome, each_agent_first, hits_of
 from egomas_ros.answering.timeline.operations.sightings import SURE, facts, nothing
-from egomas_ros.text.words import terms, words
+from egomas_ros.text.words import capital, listed, terms, words
 
 
 def _yes_no(context: QuestionContext, word: str, mentions: Sequence[Mention]) -> Outcome:
-    answer = f"{word}, {source(mentions[0], context.calendar)}."
-    return Outcome(
-        answer, hits_of(each_agent_first(mentions)), SURE * mentions[0].sure, tally={word: 1}
-    )
+    answer = f"{word}, {mentions[0].source(context.calendar)}."
+    hits = hits_of(each_agent_first(mentions))
+    return Outcome(answer, hits, SURE * mentions[0].sure, tally={word: 1})
 
 
 def whether(context: QuestionContext, plan: Plan, found: Found) -> Outcome:
@@ -38,9 +30,8 @@ def whether(context: QuestionContext, plan: Plan, found: Found) -> Outcome:
         missing = [name for name in plan.target.agents if name not in involved]
         if missing and "or" not in words(plan.question):
             return Outcome(hits=hits_of(mentions), reason=f"nothing shows it of {listed(missing)}")
-        return _yes_no(
-            context, "Yes", sorted(mentions, key=lambda m: (m.sure < 1, -m.observation.start))
-        )
+        surest_first = sorted(mentions, key=lambda m: (m.sure < 1, -m.observation.start))
+        return _yes_no(context, "Yes", surest_first)
     if denied := found.of("denied"):
         return _yes_no(context, "No", denied[::-1])
     return nothing(found)
@@ -56,9 +47,8 @@ def state(context: QuestionContext, plan: Plan, found: Found) -> Outcome:
     said = re.sub(rf"\b(?:{lexicon.PRESENCE_PHRASES}|currently)\b", "", plan.question).split()
     said = said[said[:1] != ["any"] :]
     if said[:1] not in (["there"], ["anyone"], ["anybody"], ["someone"], ["a"], ["an"], ["any"]):
-        views += _later_views(
-            context, plan, [word for word in said if word not in ("still", "now", "yet")]
-        )
+        said = [word for word in said if word not in ("still", "now", "yet")]
+        views += _later_views(context, plan, said)
     if not views:
         return whether(context, plan, found)
     # Of two views of one record, the later in the list has looked closer.
@@ -70,9 +60,8 @@ def _later_views(
     context: QuestionContext, plan: Plan, said: list[str]
 ) -> list[tuple[str, Mention]]:
     """Look at the thing's latest sightings, which may show it elsewhere, or shut and not open."""
-    turn = next(
-        (at for at, word in enumerate(said) if at and word in lexicon.PREPOSITIONS), len(said) - 1
-    )
+    turns = (at for at, word in enumerate(said) if at and word in lexicon.PREPOSITIONS)
+    turn = next(turns, len(said) - 1)
     subject, rest = " ".join(said[:turn]), " ".join(said[turn:])
     if not terms(subject):
         return []

@@ -53,6 +53,9 @@ class Clips:
     agents: Numbers
     crowd: Scores  # How many observations share each one's block.
 
+    def __len__(self) -> int:
+        return len(self.changes)
+
     def by(self, agents: Collection[str]) -> NDArray[np.bool_]:
         """Mark those that these agents made."""
         return np.isin(self.agents, [agent_number(agent) for agent in agents])
@@ -63,6 +66,21 @@ def _look_up(keys: Numbers, values: Scores, wanted: Numbers) -> Scores:
         return np.zeros(len(wanted))
     at = np.minimum(np.searchsorted(keys, wanted), len(keys) - 1)
     return np.where(keys[at] == wanted, values[at], 0.0)
+
+
+class Totals:
+    """Adds up weights by time."""
+
+    def __init__(self, times: Numbers, weights: Scores) -> None:
+        by_time = np.argsort(times)
+        self._times = times[by_time]
+        self._running = np.concatenate([[0], weights[by_time].cumsum()])
+
+    def around(self, clips: Clips, reach: int) -> Scores:
+        """Give the weight that lies within `reach` of each clip."""
+        first = np.searchsorted(self._times, clips.starts - reach)
+        last = np.searchsorted(self._times, clips.starts + reach, "right")
+        return np.asarray(self._running[last] - self._running[first])
 
 
 class Key:
@@ -76,9 +94,7 @@ class Key:
         self._blocks, at = np.unique(found.starts // BLOCK, return_inverse=True)
         self._block_counts = np.bincount(at).astype(float)
         self._block_weights = np.bincount(at, found.weights).astype(float)
-        by_time = np.argsort(found.starts)
-        self._times = found.starts[by_time]
-        self._running = np.concatenate([[0], found.weights[by_time].cumsum()])
+        self._totals = Totals(found.starts, found.weights)
         if_scattered = stats.blocks * -math.expm1(-len(found.changes) / stats.blocks)
         self.burst = min(max(math.log((if_scattered + 2) / (len(self._blocks) + 2)), 0), 2)
 
@@ -98,11 +114,8 @@ class Key:
 
     def around(self, clips: Clips, reach: int) -> Scores:
         """Give its weight in everyone's records near each clip's time, levelling off at 1."""
-        last = np.searchsorted(self._times, clips.starts + reach, "right")
-        total = (
-            self._running[last] - self._running[np.searchsorted(self._times, clips.starts - reach)]
-        )
-        return np.asarray(total / (total + 0.7))
+        total = self._totals.around(clips, reach)
+        return total / (total + 0.7)
 
 
 @dataclass(frozen=True)
@@ -159,7 +172,7 @@ class ScopeStats:
 
     def score(self, query: Query, clips: Clips) -> Scores:
         """Give log-odds, up to a constant, that each clip is what the text is about."""
-        w, total = self.weights, np.zeros(len(clips.changes))
+        w, total = self.weights, np.zeros(len(clips))
         for key in query.singles:
             total += key.rarity * (w.own + w.topical * key.burst) * key.own(clips)
             total += (w.window + w.topical_window * key.burst) * key.lift(clips)
@@ -171,5 +184,5 @@ class ScopeStats:
 
     def coverage(self, query: Query, clips: Clips) -> Scores:
         """Give the share of a text that each clip holds, which does not grow with its length."""
-        held = sum((k.rarity * k.own(clips) for k in query.singles), np.zeros(len(clips.changes)))
+        held = sum((k.rarity * k.own(clips) for k in query.singles), np.zeros(len(clips)))
         return held / (query.mass + 5)

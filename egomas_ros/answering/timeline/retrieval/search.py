@@ -7,21 +7,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from egomas_ros.answering.english.clauses import read_clause
 from egomas_ros.answering.inquiry import Hit
 from egomas_ros.answering.plan import Clause, Plan
-from egomas_ros.answering.timeline.context import QuestionContext
-from egomas_ros.answering.timeline.retrieval.ranking import (
-    BLOCK,
-    Clips,
-    Query,
-    ScopeStats,
-    Scores,
-    Weights,
-)
+from egomas_ros.answering.timeline.retrieval.ranking import BLOCK, Clips, Query, ScopeStats, Scores
 from egomas_ros.memory.index.search import weighted
 from egomas_ros.memory.reader import WORDS
-from egomas_ros.records import Scope
 from egomas_ros.times import HOUR, MINUTE
 
 _EVENTS = 20
@@ -31,7 +21,7 @@ _RECENT = re.compile(r"\b(?:I|me|my|we|our|us|last|just|now|recently|before|earl
 
 def _event_scores(stats: ScopeStats, query: Query, clips: Clips) -> Scores:
     """Favour what the agents of the best shared events recorded during them."""
-    scores = np.zeros(len(clips.changes))
+    scores = np.zeros(len(clips))
     if not (query.singles and stats.weights.events):
         return scores
     terms = weighted({key.terms[0]: 1.0 for key in query.singles})
@@ -70,7 +60,7 @@ def varied(stats: ScopeStats, clips: Clips, rankings: Sequence[Scores], top: int
     """Take the best of each ranking in turn, marking down what is like those already taken."""
     left = np.array(rankings, dtype=float).reshape(len(rankings), -1)
     chosen: dict[int, float] = {}
-    for turn in range(min(top, len(clips.changes))):
+    for turn in range(min(top, len(clips))):
         ranking = turn % len(rankings)
         tied = np.flatnonzero(left[ranking] >= left[ranking].max() - 1e-9)
         best = tied[np.lexsort((clips.agents[tied], -clips.starts[tied]))[0]]
@@ -94,7 +84,7 @@ def retrieve(stats: ScopeStats, plan: Plan, options: Sequence[Clause], top: int)
     clauses = [*plan.anchors, *(options if plan.relation != "during" else ())] if separate else []
     clauses = [clause for clause in clauses if clause_query(stats, clause).singles]
     clips = stats.clips([question, whole, *(clause_query(stats, clause) for clause in clauses)])
-    if not len(clips.changes):
+    if not clips:
         return []
     overall = score_question(stats, plan.message, question, clips)
     if options and stats.weights.clauses:
@@ -107,29 +97,3 @@ def retrieve(stats: ScopeStats, plan: Plan, options: Sequence[Clause], top: int)
     if plan.relation == "during" or not rankings:
         rankings = [overall + _OWN_RECORD / 2 * clips.by([a for c in clauses for a in c.agents])]
     return varied(stats, clips, rankings, top)
-
-
-class Retriever:
-    """Keeps what has been looked up, since several steps need the same."""
-
-    def __init__(self, context: QuestionContext, weights: Weights) -> None:
-        self._context, self._weights = context, weights
-        self._stats_by_scope: dict[Scope, ScopeStats] = {}
-        self._found: dict[tuple[Plan, int], Sequence[Hit]] = {}
-
-    def stats(self, scope: Scope) -> ScopeStats:
-        """Give the statistics of a scope."""
-        if scope not in self._stats_by_scope:
-            self._stats_by_scope[scope] = ScopeStats(self._context.search, scope, self._weights)
-        return self._stats_by_scope[scope]
-
-    def best(self, plan: Plan, top: int = 20) -> Sequence[Hit]:
-        """Give the best evidence for a plan and the request's options."""
-        if (plan, top) not in self._found:
-            context = self._context
-            context.inquiry.stage("searching")
-            # Options that only point at the question's own clauses add nothing.
-            texts = () if plan.labels else context.inquiry.request.options
-            options = [read_clause(text, context.names) for text in texts]
-            self._found[plan, top] = retrieve(self.stats(plan.scope), plan, options, top)
-        return self._found[plan, top]
