@@ -1,5 +1,7 @@
 """The errors that are shown to users as one line, without a traceback."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Literal
 
 Failure = Literal["bad_request", "timed_out", "unavailable"]
@@ -19,6 +21,20 @@ class InputError(EgomasError, ValueError):
 
 class UnavailableError(EgomasError):
     """Something needed is missing or out of reach for now: a model, a server, ROS, a disk."""
+
+
+def one_line(error: BaseException) -> str:
+    """Give an error's message on one line, or its type's name if it has none."""
+    return " ".join(str(error).split()) or type(error).__name__
+
+
+@contextmanager
+def located(where: object) -> Iterator[None]:
+    """Begin the message of a block's `InputError` with the file, line or key that is wrong."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{where}: {error}") from error
 
 
 def status_of(error: Exception) -> Failure:

@@ -23,7 +23,7 @@ from egomas_ros.answering.inquiry import (
 )
 from egomas_ros.answering.methods import check_setting
 from egomas_ros.answering.queue import Question
-from egomas_ros.errors import EgomasError, InputError, UnavailableError
+from egomas_ros.errors import EgomasError, InputError, UnavailableError, located, one_line
 from egomas_ros.looks import Order, Report
 from egomas_ros.memory.reader import Memory
 from egomas_ros.models.loading import Models
@@ -145,7 +145,7 @@ class TeamArchive:
             time.sleep(_RETRY if self.problem else 0.2)
 
     def _complain(self, error: Exception) -> None:
-        if self.problem != (problem := str(error) or type(error).__name__):
+        if self.problem != (problem := one_line(error)):
             logger.error("%s", problem, exc_info=not isinstance(error, EgomasError))
         self.problem = problem
 
@@ -201,10 +201,8 @@ class OneVideo:
         if not path.is_file():
             raise InputError(f"{path} is not a file")
         recorded = RecordedCamera(path, fingerprint(path), period=from_seconds(team.frames.period))
-        try:
+        with located(path):
             recorded.stamps()
-        except InputError as error:
-            raise InputError(f"{path}: {error}") from error
         kept = team.data_dir.expanduser() / "videos" / f"{recorded.fingerprint}.db"
         source = RecordedSource(cache(partial(open_cache, kept)), team.frames.side)
         source.stretches = [Stretch(recorded, "", 0, LATEST, lambda stamp: True)]

@@ -11,7 +11,7 @@ from contextlib import closing
 from dataclasses import replace
 
 from egomas_ros.answering.inquiry import has_failed
-from egomas_ros.errors import EgomasError, UnavailableError
+from egomas_ros.errors import EgomasError, UnavailableError, one_line
 from egomas_ros.evaluation import scoring
 from egomas_ros.evaluation.gold import describe_gold
 from egomas_ros.evaluation.questions import Question
@@ -44,7 +44,7 @@ def evaluate(
     except Exception as error:  # One question must not end a long run.
         if not isinstance(error, EgomasError):
             logger.exception("Question %s failed.", question.id)
-        result.error = str(error) or type(error).__name__
+        result.error = one_line(error)
         if result.reply is None:  # An answer stands even if the search for recall then fails.
             result.outcome = "unparsable" if isinstance(error, UnparsableError) else "failed"
             result.seconds = time.perf_counter() - began

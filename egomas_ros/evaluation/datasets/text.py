@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
@@ -13,7 +13,7 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from egomas_ros.errors import InputError
+from egomas_ros.errors import InputError, located
 from egomas_ros.evaluation.questions import Question, Window
 from egomas_ros.recordings.egolife.names import day_number, stamp, time_of_day
 from egomas_ros.records import Request, describe_invalid, digest
@@ -131,14 +131,11 @@ def _quoted(lines: list[str], calendar: Calendar) -> Iterator[Window]:
 
 def _moments(key: str, times: _Times, calendar: Calendar) -> list[int]:
     # A time may run on into others, each with its own day: 12000000DAY2_13000000.
-    codes = [code if _MOMENT.match(code) else f"{times.date}_{code}" for code in _codes(times)]
+    given = [code.strip() for code in (times.time, *times.time_list) if code.strip()]
+    codes = [code if _MOMENT.match(code) else f"{times.date}_{code}" for code in given]
     if not codes or any(_MOMENT.sub("", code).strip(" ,") for code in codes):
         raise InputError(f'{key} is not like {{"date": "DAY1", "time": "11350000"}}')
     return [_code(calendar, *found) for code in codes for found in _MOMENT.findall(code)]
-
-
-def _codes(times: _Times) -> list[str]:
-    return [code.strip() for code in (times.time, *times.time_list) if code.strip()]
 
 
 def _egolifeqa(entry: Mapping[str, Any], calendar: Calendar) -> Question:
@@ -178,28 +175,34 @@ def _operator(request: Request, labels: _Operator, calendar: Calendar) -> Questi
 def load_questions(path: Path, calendar: Calendar, encoding: str = "") -> list[Question]:
     """Read every question, or raise `InputError`: a score on part of a set would mislead."""
     questions = []
-    repeats: Counter[str] = Counter()
     for where, entry in read_entries(path, encoding):
-        try:
-            question = read_question(entry, calendar)
-        except ValidationError as error:
-            raise InputError(f"{path}, {where}: {describe_invalid(error)}") from error
-        except InputError as error:
-            raise InputError(f"{path}, {where}: {error}") from error
-        key = digest(question.request.question, question.request.options, question.answer)[:12]
-        repeats[key] += 1
-        questions.append(replace(question, id=f"{key}-{repeats[key]}"))
+        with located(f"{path}, {where}"):
+            try:
+                questions.append(read_question(entry, calendar))
+            except ValidationError as error:
+                raise InputError(describe_invalid(error)) from error
     if not questions:
         raise InputError(f"{path} holds no questions")
-    return questions
+    return with_ids(questions, lambda q: (q.request.question, q.request.options, q.answer))
+
+
+def with_ids(
+    questions: Sequence[Question], identity: Callable[[Question], Sequence[object]]
+) -> list[Question]:
+    """Name each question after its `identity`, and number those that repeat."""
+    named = []
+    repeats: Counter[str] = Counter()
+    for question in questions:
+        key = digest(*identity(question))[:12]
+        repeats[key] += 1
+        named.append(replace(question, id=f"{key}-{repeats[key]}"))
+    return named
 
 
 def read_entries(path: Path, encoding: str = "") -> Iterator[tuple[str, object]]:
     """Give each entry of a JSON list or of JSON Lines, with where it stands."""
-    try:
+    with located(path):
         text = read_text(path, encoding)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from error
     if text.lstrip().startswith("["):
         entries = _parse(text, str(path))
         assert isinstance(entries, list)

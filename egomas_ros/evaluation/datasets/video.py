@@ -7,15 +7,14 @@ import io
 import json
 import re
 import zipfile
-from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from egomas_ros.errors import InputError
+from egomas_ros.errors import InputError, located
+from egomas_ros.evaluation.datasets.text import with_ids
 from egomas_ros.evaluation.questions import Question
-from egomas_ros.records import Request, digest
+from egomas_ros.records import Request
 from egomas_ros.text.files import MAX_WHOLE_FILE, open_text, read_json, read_text
 
 Track = dict[int, str]  # Captions by second.
@@ -58,21 +57,17 @@ def _zipped(path: Path, encoding: str) -> dict[str, object]:
 
 def read_tracks(path: Path, encoding: str = "") -> dict[str, Track]:
     """Read JSON of each video's captions, or a zip or folder of `VIDEO_cap.json` files."""
-    try:
+    with located(path):
         if path.is_dir():
             files = sorted(path.rglob("*_cap.json"))
-            content = {
-                file.name.removesuffix("_cap.json"): read_json(file, encoding) for file in files
-            }
+            content = {f.name.removesuffix("_cap.json"): read_json(f, encoding) for f in files}
+        elif zipfile.is_zipfile(path):
+            content = _zipped(path, encoding)
         else:
-            content = (
-                _zipped(path, encoding) if zipfile.is_zipfile(path) else read_json(path, encoding)
-            )
+            content = read_json(path, encoding)
         if not isinstance(content, dict):
             raise InputError("it does not map videos to their captions")
         return {video: _track(video, captions) for video, captions in content.items()}
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from error
 
 
 def video_set(path: Path, encoding: str = "") -> str:
@@ -141,20 +136,11 @@ def _question(fields: Mapping[str, Any]) -> Question:
 def load_video_questions(path: Path, encoding: str = "") -> list[Question]:
     """Read every labelled question, or raise `InputError`."""
     questions = []
-    repeats: Counter[str] = Counter()
-    try:
+    with located(path):
         rows = _egoschema if video_set(path, encoding) == "EgoSchema" else _nextqa
         for where, fields in rows(path, encoding):
-            try:
-                question = _question(fields)
-            except InputError as error:
-                raise InputError(f"{where}: {error}") from error
-            asked = question.request
-            key = digest(asked.agents, asked.question, asked.options)[:12]
-            repeats[key] += 1
-            questions.append(replace(question, id=f"{key}-{repeats[key]}"))
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from error
+            with located(where):
+                questions.append(_question(fields))
     if not questions:
         raise InputError(f"{path} holds no questions with answers; is {_ANSWERS} beside it?")
-    return questions
+    return with_ids(questions, lambda q: (q.request.agents, q.request.question, q.request.options))
