@@ -17,7 +17,9 @@ from egomas_ros.times import LATEST, SECOND
 Make = Callable[..., Any]
 
 ODOMETRY, ESTIMATE = "nav_msgs/msg/Odometry", "geometry_msgs/msg/PoseWithCovarianceStamped"
-POSE_TYPES = (ODOMETRY, ESTIMATE, "geometry_msgs/msg/PoseStamped")
+# Best first: a pose on a map is a goal for Nav2, and odometry is not.
+POSE_TYPES = (ESTIMATE, "geometry_msgs/msg/PoseStamped", ODOMETRY)
+IMAGE_TYPES = ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage")
 LOOK_AGAIN = "egomas_ros/srv/LookAgain"
 GET_FRAME = "egomas_ros/srv/GetFrame"
 
@@ -225,15 +227,8 @@ def order_fields(make: Make, order: Order) -> dict[str, Any]:
         )
         for segment in order.segments
     ]
-    return {
-        "segments": segments,
-        "task": order.task,
-        "question": order.question,
-        "subjects": list(order.subjects),
-        "seen": list(order.seen),
-        "time_limit": float(order.time_limit),
-        "read_only": order.read_only,
-    }
+    lists = {"subjects": list(order.subjects), "seen": list(order.seen)}
+    return _copy(Order, order, segments=segments, time_limit=float(order.time_limit), **lists)
 
 
 def read_order(request: Any) -> Order:
@@ -253,30 +248,22 @@ def read_order(request: Any) -> Order:
     )
 
 
+def _look_message(make: Make, look: Look) -> Any:
+    values = _copy(Look, look, observation=observation_message(make, look.observation))
+    return make("egomas_ros/msg/Look", **values)
+
+
 def report_fields(make: Make, report: Report) -> dict[str, Any]:
     """Give the fields of a `LookAgain` response."""
-    looks = [
-        make(
-            "egomas_ros/msg/Look",
-            segment=look.segment,
-            observation=observation_message(make, look.observation),
-            score=look.score,
-            examined=look.examined,
-            present=look.present,
-            answer=look.answer,
-        )
-        for look in report.looks
-    ]
-    keys = ("frames", "frames_searched", "model", "problem")
-    return {"looks": looks, **{key: getattr(report, key) for key in keys}}
+    values = _copy(Report, report, looks=[_look_message(make, look) for look in report.looks])
+    del values["away"]  # Only the base sets it.
+    return values
 
 
 def read_report(response: Any) -> Report:
     """Read a `LookAgain` response."""
     looks = tuple(
-        Look(m.segment, read_observation(m.observation), m.score, m.examined, m.present, m.answer)
-        for m in response.looks
+        Look(**_copy(Look, look, observation=read_observation(look.observation)))
+        for look in response.looks
     )
-    return Report(
-        looks, response.frames, response.frames_searched, response.model, response.problem
-    )
+    return Report(**_copy(Report, response, looks=looks, away=False))

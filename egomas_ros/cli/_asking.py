@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any, BinaryIO
 
 import typer
 
+from egomas_ros.cli._options import option
 from egomas_ros.cli._progress import progress
 from egomas_ros.errors import InputError
 from egomas_ros.records import Reply, Request
@@ -22,39 +23,28 @@ LONGEST_LINE = 1 << 20
 
 Question = Annotated[str | None, typer.Argument(metavar="[QUESTION]", show_default=False)]
 MemoryOrTeam = Annotated[
-    Path | None,
-    typer.Option("--memory", metavar="FILE", help="The memory file. Default: the running team."),
+    Path | None, option("--memory FILE", "The memory file. Default: the running team.")
 ]
 Batch = Annotated[
     Path | None,
-    typer.Option(
-        "--batch",
-        metavar="FILE",
-        help="JSON Lines of requests, or - for standard input. Prints a JSON line for each line.",
+    option(
+        "--batch FILE",
+        "JSON Lines of requests, or - for standard input. Prints a JSON line for each line.",
     ),
 ]
 Choices = Annotated[
-    list[str] | None,
-    typer.Option("--option", metavar="TEXT", help="A possible answer. Repeat it for each."),
+    list[str] | None, option("--option TEXT", "A possible answer. Repeat it for each.")
 ]
 Agents = Annotated[
-    list[str] | None,
-    typer.Option("--agent", metavar="NAME", help="Use only this agent's records. Repeatable."),
+    list[str] | None, option("--agent NAME", "Use only this agent's records. Repeatable.")
 ]
-Since = Annotated[str, typer.Option(metavar="TIME", help="Use nothing earlier (ISO 8601).")]
-Until = Annotated[str, typer.Option(metavar="TIME", help="Use nothing later (ISO 8601).")]
-Now = Annotated[
-    str, typer.Option(metavar="TIME", help='Ask as of this time; "yesterday" counts from it.')
-]
-MethodName = Annotated[
-    str, typer.Option("--method", metavar="NAME", help="The method. Default: the team's.")
-]
-LookAgain = Annotated[
-    str, typer.Option(metavar="auto|on|off", help="Whether robots look at their frames again.")
-]
+Since = Annotated[str, option("TIME", "Use nothing earlier (ISO 8601).")]
+Until = Annotated[str, option("TIME", "Use nothing later (ISO 8601).")]
+Now = Annotated[str, option("TIME", 'Ask as of this time; "yesterday" counts from it.')]
+MethodName = Annotated[str, option("--method NAME", "The method. Default: the team's.")]
+LookAgain = Annotated[str, option("auto|on|off", "Whether robots look at their frames again.")]
 TimeLimit = Annotated[
-    float,
-    typer.Option(metavar="SECONDS", show_default=False, help="For each question. Default: 60."),
+    float, option("SECONDS", "For each question. Default: 60.", show_default=False)
 ]
 
 
@@ -67,11 +57,13 @@ def open_team(team: Team, *, read_only: bool = True) -> Iterator[Callable[[Reque
         yield lambda request: client.ask(request.model_copy(update={"read_only": read_only}))
 
 
-def check_one_source(question: str | None, batch: Path | None, flags: Mapping[str, Any]) -> None:
-    """Refuse a command line with both a question and a batch, or neither, or a bad option."""
-    if (question is None) == (batch is None):
+def request_flags(options: Mapping[str, Any]) -> dict[str, Any]:
+    """Check and give those of a command's options that are a request's fields."""
+    if (options["question"] is None) == (options["batch"] is None):
         raise InputError("give either a question in quotes, or --batch FILE")
-    Request.read({**flags, "question": "?" if question is None else question})
+    flags = {key: options[key] for key in Request.model_fields if options.get(key) is not None}
+    Request.read({"question": "?", **flags})
+    return flags
 
 
 def _lines(stream: BinaryIO) -> Iterator[bytes]:

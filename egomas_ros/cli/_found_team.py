@@ -9,17 +9,11 @@ from collections.abc import Sequence
 
 import yaml
 
-from egomas_ros.nodes.client.graph import IMAGES, Survey
+from egomas_ros.messages import IMAGE_TYPES, POSE_TYPES
+from egomas_ros.nodes.client.graph import Survey
 from egomas_ros.settings.robots import RobotSettings, ros_name
 from egomas_ros.settings.topics import folder_of, is_own_pose, robot_namespace
 from egomas_ros.times import machine_zone
-
-# Best first: a pose on a map is a goal for Nav2, and odometry is not.
-POSES = (
-    "geometry_msgs/msg/PoseWithCovarianceStamped",
-    "geometry_msgs/msg/PoseStamped",
-    "nav_msgs/msg/Odometry",
-)
 
 _MOST_CAMERAS = 16
 # image_transport's `zstd` is a CompressedImage too, of a camera that is there without it.
@@ -45,7 +39,7 @@ def may_be_camera(topic: str) -> bool:
 def _cameras(seen: Survey) -> list[str]:
     """Give one topic for each camera: in colour if it can, and by its base name."""
     by_camera: dict[str, list[str]] = defaultdict(list)
-    for topic in filter(may_be_camera, seen.topics(*IMAGES)):
+    for topic in filter(may_be_camera, seen.topics(*IMAGE_TYPES)):
         sample = seen.samples.get(topic)
         if not (sample and _UNREADABLE.search(sample.encoding)):
             base = topic.removesuffix("/compressed")
@@ -74,7 +68,7 @@ def _robot(name: str, home: str, topics: Sequence[str], poses: Sequence[str]) ->
 
 def find_robots(seen: Survey) -> list[RobotSettings]:
     """Make a robot of each namespace that has cameras."""
-    posed = (topic for kind in POSES for topic in seen.topics(kind))
+    posed = (topic for kind in POSE_TYPES for topic in seen.topics(kind))
     poses = [topic for topic in posed if _is_allowed(topic)]
     by_home: dict[str, list[str]] = defaultdict(list)
     for topic in _cameras(seen):

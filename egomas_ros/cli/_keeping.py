@@ -5,8 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-import typer
-
+from egomas_ros.cli._options import option
 from egomas_ros.errors import InputError
 
 if TYPE_CHECKING:
@@ -14,18 +13,14 @@ if TYPE_CHECKING:
     from egomas_ros.settings.team import Team
 
 TeamsMemory = Annotated[
-    Path | None,
-    typer.Option("--memory", metavar="FILE", help="The memory file. Default: the team's."),
+    Path | None, option("--memory FILE", "The memory file. Default: the team's.")
 ]
-Agents = Annotated[
-    list[str] | None, typer.Option("--agent", metavar="NAME", help="This agent's. May be repeated.")
-]
+Agents = Annotated[list[str] | None, option("--agent NAME", "This agent's. May be repeated.")]
 Places = Annotated[
-    list[str] | None,
-    typer.Option("--place", metavar="NAME", help="What was recorded here. May be repeated."),
+    list[str] | None, option("--place NAME", "What was recorded here. May be repeated.")
 ]
-Since = Annotated[str, typer.Option(metavar="TIME", help="From this ISO 8601 time.")]
-Until = Annotated[str, typer.Option(metavar="TIME", help="Up to this ISO 8601 time.")]
+Since = Annotated[str, option("TIME", "From this ISO 8601 time.")]
+Until = Annotated[str, option("TIME", "Up to this ISO 8601 time.")]
 
 
 def open_existing(path: Path, team: Team, verb: str) -> MemoryWriter:

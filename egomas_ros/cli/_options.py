@@ -1,7 +1,7 @@
 """Options that several verbs share."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -10,14 +10,19 @@ from egomas_ros.errors import InputError
 if TYPE_CHECKING:
     from egomas_ros.settings.team import Team
 
-TeamFile = Annotated[
-    Path | None, typer.Option("--team", metavar="FILE", help="Take settings from this team file.")
-]
-MemoryFile = Annotated[Path, typer.Option("--memory", metavar="FILE", help="The memory file.")]
-AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+def option(usage: str, text: str, **more: Any) -> Any:
+    """Declare an option by its usage: `--team FILE`, or `FILE` under its parameter's name."""
+    flags = [word for word in usage.split() if word.startswith("-")]
+    metavar = next((word for word in usage.split() if word not in flags), None)
+    return typer.Option(*flags, metavar=metavar, help=text, **more)
+
+
+TeamFile = Annotated[Path | None, option("--team FILE", "Take settings from this team file.")]
+MemoryFile = Annotated[Path, option("--memory FILE", "The memory file.")]
+AsJson = Annotated[bool, option("--json", "Print JSON.")]
 Listening = Annotated[
-    float,
-    typer.Option("--wait", metavar="SECONDS", min=0.1, max=600, help="How long to listen to ROS."),
+    float, option("--wait SECONDS", "How long to listen to ROS.", min=0.1, max=600)
 ]
 
 

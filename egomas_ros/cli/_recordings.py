@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from egomas_ros.cli._options import option
 from egomas_ros.errors import InputError
 
 if TYPE_CHECKING:
@@ -18,33 +19,27 @@ if TYPE_CHECKING:
     from egomas_ros.settings.team import Team
 
 
-def _option(name: str, metavar: str, text: str) -> Any:
-    return typer.Option(name, metavar=metavar, help=text, show_default=False)
-
-
 Paths = Annotated[list[Path], typer.Argument(metavar="PATH...", help="Files or folders.")]
-TimeZone = Annotated[str, _option("--time-zone", "ZONE", "The team's zone, like Europe/Paris.")]
+TimeZone = Annotated[str, option("--time-zone ZONE", "The team's zone, like Europe/Paris.")]
 StartDate = Annotated[
-    str, _option("--start-date", "DATE", "The date of day 1. For EgoLife: 2024-01-01.")
+    str, option("--start-date DATE", "The date of day 1. For EgoLife: 2024-01-01.")
 ]
-Agent = Annotated[
-    str, _option("--agent", "NAME", "Whose the videos, bags and unsigned log lines are.")
-]
-Start = Annotated[str, _option("--start", "TIME", "When the videos start, in ISO 8601.")]
-DateOrder = Annotated[str, _option("--date-order", "dmy|mdy", "How a log's 01/02/2026 is read.")]
+Agent = Annotated[str, option("--agent NAME", "Whose the videos, bags and unsigned log lines are.")]
+Start = Annotated[str, option("--start TIME", "When the videos start, in ISO 8601.")]
+DateOrder = Annotated[str, option("--date-order dmy|mdy", "How a log's 01/02/2026 is read.")]
 Encoding = Annotated[
-    str, _option("--encoding", "NAME", "Of the text files, like cp1250. Default: detected.")
+    str, option("--encoding NAME", "Of the text files, like cp1250. Default: detected.")
 ]
-Days = Annotated[list[str] | None, _option("--days", "LIST", "Only these days, like 1,3-4.")]
+Days = Annotated[list[str] | None, option("--days LIST", "Only these days, like 1,3-4.")]
 Hours = Annotated[
-    list[str] | None, _option("--hours", "LIST", "Only these hours; 11-12 is 11:00 to 12:59.")
+    list[str] | None, option("--hours LIST", "Only these hours; 11-12 is 11:00 to 12:59.")
 ]
 Wearers = Annotated[
-    list[str] | None, _option("--wearers", "LIST", "Only these agents, like Jake,Alice.")
+    list[str] | None, option("--wearers LIST", "Only these agents, like Jake,Alice.")
 ]
 Sources = Annotated[
     list[str] | None,
-    _option("--sources", "LIST", "Only these: transcript,dense,sync,30sec,10min,log,video,bag."),
+    option("--sources LIST", "Only these: transcript,dense,sync,30sec,10min,log,video,bag."),
 ]
 
 

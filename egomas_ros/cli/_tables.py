@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+import json
+import sys
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
 
 from rich import box
 from rich.console import Console
@@ -10,9 +13,12 @@ from rich.table import Table as RichTable
 from rich.text import Text
 
 from egomas_ros.cli._replies import plain
+from egomas_ros.errors import UnavailableError
+from egomas_ros.evaluation.reporting.summary import Summary
+from egomas_ros.evaluation.reporting.tables import Table
 
 if TYPE_CHECKING:
-    from egomas_ros.evaluation.reporting.tables import Table
+    from egomas_ros.evaluation.study import Study
 
 _UNBOUNDED = 10_000
 
@@ -25,3 +31,17 @@ def print_table(table: Table) -> None:
     for row in table.rows:
         grid.add_row(*(Text(plain(cell)) for cell in row))
     Console(width=_UNBOUNDED).print(Text(plain(table.title), "bold"), grid, "")
+
+
+def print_study(
+    study: Study, summaries: Sequence[Summary], shown: dict[str, Any] | list[Table]
+) -> None:
+    """Print a study's JSON or its tables. Raise if a method failed on every question."""
+    if isinstance(shown, dict):
+        print(json.dumps(shown))
+    else:
+        for table in shown:
+            print_table(table)
+    print(f"{', '.join(study.facts)}. Report: {study.folder / 'report.html'}", file=sys.stderr)
+    if dead := [s.method for s in summaries if s.outcomes.get("failed") == s.overall.n]:
+        raise UnavailableError(f"every question failed with {', '.join(dead)}")

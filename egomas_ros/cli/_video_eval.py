@@ -3,31 +3,20 @@
 from __future__ import annotations
 
 import json
-import sys
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
-
-import typer
 
 from egomas_ros.cli._progress import progress
-from egomas_ros.cli._tables import print_table
-from egomas_ros.errors import InputError, UnavailableError
+from egomas_ros.cli._tables import print_study
+from egomas_ros.errors import InputError
+from egomas_ros.evaluation import video_subject
+from egomas_ros.evaluation.datasets.video import load_video_questions, video_set
+from egomas_ros.evaluation.questions import Question
+from egomas_ros.evaluation.reporting import tables
+from egomas_ros.evaluation.results import read_results
+from egomas_ros.evaluation.study import Study
 from egomas_ros.records import Request, digest
-
-if TYPE_CHECKING:
-    from egomas_ros.evaluation.questions import Question
-    from egomas_ros.evaluation.study import Study
-
-Videos = Annotated[
-    Path | None,
-    typer.Option(
-        metavar="PATH",
-        help="For EgoSchema and NExT-QA: a folder of videos, or their per-second captions. "
-        "Default: what lies beside the questions.",
-    ),
-]
 
 
 def evaluate_videos(
@@ -41,11 +30,6 @@ def evaluate_videos(
     as_json: bool,
 ) -> None:
     """Run a study that has no questions yet on those of `file` that `choose` keeps."""
-    from egomas_ros.evaluation import video_subject
-    from egomas_ros.evaluation.datasets.video import load_video_questions, video_set
-    from egomas_ros.evaluation.reporting import tables
-    from egomas_ros.evaluation.results import read_results
-
     team, every = study.team, load_video_questions(file, encoding)
     if not (chosen := choose(every)):
         raise InputError(f"{file} leaves no question")
@@ -77,11 +61,5 @@ def evaluate_videos(
     for method, own in results.items():
         figures["methods"][method]["frames"] = video_subject.mean_frames(own)
     (study.folder / "summary.json").write_text(json.dumps(figures, indent=2) + "\n", "utf-8")
-    if as_json:
-        print(json.dumps(figures))
-    else:
-        print_table(tables.conduct(summaries))
-        print_table(video_subject.frames_table(summaries, results))
-    print(f"{', '.join(facts)}. Report: {study.folder / 'report.html'}", file=sys.stderr)
-    if dead := [s.method for s in summaries if s.outcomes.get("failed") == s.overall.n]:
-        raise UnavailableError(f"every question failed with {', '.join(dead)}")
+    shown = [tables.conduct(summaries), video_subject.frames_table(summaries, results)]
+    print_study(study, summaries, figures if as_json else shown)

@@ -12,18 +12,18 @@ import typer
 from rich.console import Console
 
 from egomas_ros.cli import _asking
-from egomas_ros.cli._options import AsJson, TeamFile
+from egomas_ros.cli._options import AsJson, TeamFile, option
 from egomas_ros.cli._replies import plain, print_reply
 from egomas_ros.errors import InputError
 from egomas_ros.records import Reply, Request
 
 
 def command(
+    context: typer.Context,
     question: _asking.Question = None,
     memory: _asking.MemoryOrTeam = None,
     video: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="Ask one video file, by the method videoagent."),
+        Path | None, option("FILE", "Ask one video file, by the method videoagent.")
     ] = None,
     batch: _asking.Batch = None,
     options: _asking.Choices = None,
@@ -34,27 +34,14 @@ def command(
     method: _asking.MethodName = "",
     look_again: _asking.LookAgain = "",
     time_limit: _asking.TimeLimit = 0,
-    max_evidence: Annotated[
-        int, typer.Option(metavar="N", help="The most pieces of evidence to show.")
-    ] = 5,
+    max_evidence: Annotated[int, option("N", "The most pieces of evidence to show.")] = 5,
     team: TeamFile = None,
     as_json: AsJson = False,
 ) -> None:
     """Ask a memory file, a video, or the running team, a question."""
     from egomas_ros.settings.team import load_team
 
-    flags = {
-        "options": options,
-        "agents": agents,
-        "since": since,
-        "until": until,
-        "now": now,
-        "method": method,
-        "look_again": look_again,
-        "time_limit": time_limit,
-        "max_evidence": max_evidence,
-    }
-    _asking.check_one_source(question, batch, flags)
+    flags = _asking.request_flags(context.params)
     if video and memory:
         raise InputError("give either --video or --memory")
     settings = load_team(team)
@@ -76,7 +63,7 @@ def command(
             _asking.run_batch(batch, flags, lambda request: ask(request).as_dict(), Reply.as_dict)
         else:
             with _waiting():
-                reply = ask(Request.read({**flags, "question": question}))
+                reply = ask(Request.read(flags))
             _show(reply, as_json)
 
 

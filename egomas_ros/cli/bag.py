@@ -6,20 +6,16 @@ from typing import Annotated
 import typer
 
 from egomas_ros.cli import _recordings as shared
-from egomas_ros.cli._options import TeamFile
+from egomas_ros.cli._options import TeamFile, option
 
 
 def command(
     context: typer.Context,
     paths: shared.Paths,
-    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder that gets the bags.")],
-    storage: Annotated[
-        str, typer.Option(metavar="sqlite3|mcap", help="Humble needs a plugin for mcap.")
-    ] = "sqlite3",
-    fps: Annotated[float, typer.Option(help="The most frames a second that are kept.")] = 2,
-    size: Annotated[
-        int, typer.Option(metavar="PIXELS", help="Scale frames down to this longer side.")
-    ] = 640,
+    out: Annotated[Path, option("DIR", "The folder that gets the bags.")],
+    storage: Annotated[str, option("sqlite3|mcap", "Humble needs a plugin for mcap.")] = "sqlite3",
+    fps: Annotated[float, option("", "The most frames a second that are kept.")] = 2,
+    size: Annotated[int, option("PIXELS", "Scale frames down to this longer side.")] = 640,
     team_file: TeamFile = None,
     time_zone: shared.TimeZone = "",
     start_date: shared.StartDate = "",

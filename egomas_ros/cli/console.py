@@ -5,24 +5,18 @@ import time
 from contextlib import ExitStack, closing, suppress
 from typing import Annotated
 
-from typer import Option
-
 from egomas_ros.cli._asking import MemoryOrTeam
-from egomas_ros.cli._options import TeamFile
+from egomas_ros.cli._options import TeamFile, option
 
 
 def command(
     memory: MemoryOrTeam = None,
     port: Annotated[
-        int | None,
-        Option(metavar="N", min=0, max=65_535, help="Default: 8420. 0 takes any free port."),
+        int | None, option("N", "Default: 8420. 0 takes any free port.", min=0, max=65_535)
     ] = None,
     host: Annotated[
         str | None,
-        Option(
-            metavar="ADDRESS",
-            help="Default: 127.0.0.1. Any but loopback needs $EGOMAS_CONSOLE_TOKEN.",
-        ),
+        option("ADDRESS", "Default: 127.0.0.1. Any but loopback needs $EGOMAS_CONSOLE_TOKEN."),
     ] = None,
     team_file: TeamFile = None,
 ) -> None:

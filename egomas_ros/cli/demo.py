@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument
 
-from egomas_ros.cli._options import TeamFile
+from egomas_ros.cli._options import TeamFile, option
 
 
 def command(
@@ -13,15 +13,12 @@ def command(
         list[Path] | None,
         Argument(metavar="[VIDEO]...", help="One robot for each. Default: the sample team."),
     ] = None,
-    memory: Annotated[
-        Path | None, Option(metavar="FILE", help="Keep the memory, to ask it more later.")
-    ] = None,
+    memory: Annotated[Path | None, option("FILE", "Keep the memory, to ask it more later.")] = None,
     ask: Annotated[
-        list[str] | None, Option(metavar="QUESTION", help="Ask this instead. May be repeated.")
+        list[str] | None, option("QUESTION", "Ask this instead. May be repeated.")
     ] = None,
     period: Annotated[
-        float | None,
-        Option(metavar="SECONDS", help="Between a moving view's keyframes. Default: by length."),
+        float | None, option("SECONDS", "Between a moving view's keyframes. Default: by length.")
     ] = None,
     team: TeamFile = None,
 ) -> None:

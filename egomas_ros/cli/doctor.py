@@ -11,7 +11,7 @@ from rich.console import Console
 from rich.text import Text
 
 from egomas_ros.cli._doctor.finding import Finding
-from egomas_ros.cli._options import AsJson, Listening, TeamFile
+from egomas_ros.cli._options import AsJson, Listening, TeamFile, option
 from egomas_ros.cli._replies import plain
 from egomas_ros.errors import InputError
 
@@ -24,11 +24,10 @@ def command(
     ] = None,
     team_file: TeamFile = None,
     base: Annotated[
-        bool, typer.Option("--base", help="This machine is the base, with only named robots.")
+        bool, option("--base", "This machine is the base, with only named robots.")
     ] = False,
     robot: Annotated[
-        list[str] | None,
-        typer.Option(metavar="NAME", help="This machine is this robot. May be repeated."),
+        list[str] | None, option("NAME", "This machine is this robot. May be repeated.")
     ] = None,
     wait: Listening = 4,
     as_json: AsJson = False,

@@ -4,9 +4,7 @@ import logging
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
-
-from egomas_ros.cli._options import TeamFile
+from egomas_ros.cli._options import TeamFile, option
 from egomas_ros.errors import InputError, UnavailableError
 
 _log = logging.getLogger(__name__)
@@ -14,16 +12,14 @@ _log = logging.getLogger(__name__)
 
 def command(
     profile: Annotated[
-        str | None, Option(metavar="cpu|jetson|server", help="Whose models. Default: cpu.")
+        str | None, option("cpu|jetson|server", "Whose models. Default: cpu.")
     ] = None,
     team_file: TeamFile = None,
     job: Annotated[
-        list[str] | None,
-        Option(metavar="NAME", help="Only this job's model, such as caption. May be repeated."),
+        list[str] | None, option("NAME", "Only this job's model, such as caption. May be repeated.")
     ] = None,
     cache: Annotated[
-        Path | None,
-        Option(metavar="DIR", help="Where to put them. Default: Hugging Face's cache."),
+        Path | None, option("DIR", "Where to put them. Default: Hugging Face's cache.")
     ] = None,
 ) -> None:
     """Download a profile's or a team's models, for a machine that will be offline."""

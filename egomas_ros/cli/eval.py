@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import json
-import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from functools import partial
 from pathlib import Path
@@ -13,25 +11,17 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from egomas_ros.cli import _asking
-from egomas_ros.cli._options import AsJson, TeamFile
+from egomas_ros.cli._options import AsJson, TeamFile, option
 from egomas_ros.cli._progress import progress
 from egomas_ros.cli._recordings import Encoding
-from egomas_ros.cli._tables import print_table
-from egomas_ros.cli._video_eval import Videos, evaluate_videos
-from egomas_ros.errors import InputError, UnavailableError
+from egomas_ros.errors import InputError
 from egomas_ros.records import Request
 
 if TYPE_CHECKING:
-    from egomas_ros.evaluation.reporting.summary import Summary
     from egomas_ros.evaluation.subjects import Subject
     from egomas_ros.settings.team import Team
 
-MOST_WORKERS = 64
-
-
-def _names(*flags: str, help: str) -> typer.models.OptionInfo:
-    option: typer.models.OptionInfo = typer.Option(*flags, metavar="NAME[,NAME...]", help=help)
-    return option
+_OUT = Path("egomas-eval")
 
 
 def command(
@@ -39,81 +29,96 @@ def command(
         Path, typer.Argument(help="An MA-EgoQA, EgoLifeQA, EgoSchema, NExT-QA or operator file.")
     ],
     memory: _asking.MemoryOrTeam = None,
-    videos: Videos = None,
-    methods: Annotated[
-        list[str] | None, _names("--method", help="The methods to run. Default: the team's.")
+    videos: Annotated[
+        Path | None,
+        option(
+            "PATH",
+            "For EgoSchema and NExT-QA: a folder of videos, or their per-second captions. "
+            "Default: what lies beside the questions.",
+        ),
     ] = None,
-    out: Annotated[
-        Path, typer.Option(metavar="FOLDER", help="Where results and the report go.")
-    ] = Path("egomas-eval"),
+    methods: Annotated[
+        list[str] | None,
+        option("--method NAME[,NAME...]", "The methods to run. Default: the team's."),
+    ] = None,
+    out: Annotated[Path, option("FOLDER", "Where results and the report go.")] = _OUT,
     retrieval_only: Annotated[
-        bool, typer.Option("--retrieval-only", help="Measure recall@20 and answer nothing.")
+        bool, option("--retrieval-only", "Measure recall@20 and answer nothing.")
     ] = False,
     no_options: Annotated[
-        bool, typer.Option("--no-options", help="With --retrieval-only: the question alone.")
+        bool, option("--no-options", "With --retrieval-only: the question alone.")
     ] = False,
     agents: Annotated[
-        list[str] | None, _names("--agents", "--agent", help="Use only these agents' records.")
+        list[str] | None,
+        option("--agents --agent NAME[,NAME...]", "Use only these agents' records."),
     ] = None,
     categories: Annotated[
-        list[str] | None, _names("--category", help="Ask only questions of these categories.")
+        list[str] | None,
+        option("--category NAME[,NAME...]", "Ask only questions of these categories."),
     ] = None,
     split: Annotated[
-        str, typer.Option(metavar="all|tune|held-out", help="Ask one fixed half of the questions.")
+        str, option("all|tune|held-out", "Ask one fixed half of the questions.")
     ] = "all",
-    sample: Annotated[int, typer.Option(metavar="N", help="Ask N questions; 0 is all.")] = 0,
-    seed: Annotated[int, typer.Option(metavar="N", help="Decides the sample.")] = 0,
+    sample: Annotated[int, option("N", "Ask N questions; 0 is all.", min=0)] = 0,
+    seed: Annotated[int, option("N", "Decides the sample.")] = 0,
     look_again: _asking.LookAgain = "",
     time_limit: _asking.TimeLimit = 0,
     workers: Annotated[
         int | None,
-        typer.Option(metavar="N", help="Questions at once. Default: 4 with a server, else 1."),
+        option("N", "Questions at once. Default: 4 with a server, else 1.", min=1, max=64),
     ] = None,
     fresh: Annotated[
-        bool, typer.Option("--fresh", help="Replace earlier results instead of resuming.")
+        bool, option("--fresh", "Replace earlier results instead of resuming.")
     ] = False,
     same_team: Annotated[
-        bool, typer.Option("--same-team", help="Resume on a running team that has not changed.")
+        bool, option("--same-team", "Resume on a running team that has not changed.")
     ] = False,
     no_cache: Annotated[
-        bool, typer.Option("--no-cache", help="Neither keep nor reuse the model's replies.")
+        bool, option("--no-cache", "Neither keep nor reuse the model's replies.")
     ] = False,
     encoding: Encoding = "",
     team: TeamFile = None,
     as_json: AsJson = False,
 ) -> None:
     """Score methods on labelled questions, on a memory file or the running team."""
+    from egomas_ros.cli._tables import print_study
     from egomas_ros.evaluation.datasets.text import load_questions
     from egomas_ros.evaluation.datasets.video import video_set
     from egomas_ros.evaluation.questions import select
+    from egomas_ros.evaluation.reporting import tables
     from egomas_ros.evaluation.study import Study
+    from egomas_ros.recordings.choices import listed
     from egomas_ros.settings.team import load_team
     from egomas_ros.text.files import check_encoding
 
     if encoding:
         check_encoding(encoding)
     settings = load_team(team)
-    names = _split(methods) or [settings.answering.method]
-    asked = {"agents": _split(agents), "look_again": look_again, "time_limit": time_limit}
+    named, only = (list(dict.fromkeys(listed(values))) for values in (methods, agents))
+    names = named or [settings.answering.method]
+    asked = {"agents": only, "look_again": look_again, "time_limit": time_limit}
     changes = {key: value for key, value in asked.items() if value}
     probe = Request.read({"question": "?", **changes})
     if no_options:
         changes["options"] = []
-    _check(no_options and not retrieval_only, sample, workers, out)
+    if no_options and not retrieval_only:
+        raise InputError("--no-options leaves nothing to choose from; add --retrieval-only")
+    if out.is_file():
+        raise InputError(f"--out {out} is a file; name a folder")
     cache = None if no_cache else out / "replies.db"
-    pick = partial(select, split=split, categories=_split(categories), sample=sample, seed=seed)
+    pick = partial(select, split=split, categories=listed(categories), sample=sample, seed=seed)
     drawn = [] if split == "all" else [f"{split} half"]
     if sample:
         drawn.append(f"sample of seed {seed}")
     if questions.is_dir():
         raise InputError(f"{questions} is a folder; name the question file in it")
     if video_set(questions, encoding):
+        from egomas_ros.cli._video_eval import evaluate_videos
+
         if memory or retrieval_only or agents:
             raise InputError("--memory, --agents and --retrieval-only do not apply to videos")
         workers = workers or _default_workers(settings, questions)
-        blank = Study(
-            [], _split(methods), settings, out, questions.name, drawn, workers=workers, fresh=fresh
-        )
+        blank = Study([], named, settings, out, questions.name, drawn, workers=workers, fresh=fresh)
         evaluate_videos(
             questions,
             videos,
@@ -155,29 +160,9 @@ def command(
             same_team=same_team,
         )
         summaries = study.conduct(subject, progress)
-    if as_json:
-        print(json.dumps(study.as_dict(summaries)))
-    else:
-        _print(summaries)
-    print(f"{', '.join(study.facts)}. Report: {out / 'report.html'}", file=sys.stderr)
-    if dead := [s.method for s in summaries if s.outcomes.get("failed") == s.overall.n]:
-        raise UnavailableError(f"every question failed with {', '.join(dead)}")
-
-
-def _split(values: Sequence[str] | None) -> list[str]:
-    names = (name.strip() for value in values or () for name in value.split(","))
-    return list(dict.fromkeys(filter(None, names)))
-
-
-def _check(nothing_to_choose: bool, sample: int, workers: int | None, out: Path) -> None:
-    if nothing_to_choose:
-        raise InputError("--no-options leaves nothing to choose from; add --retrieval-only")
-    if sample < 0:
-        raise InputError("--sample cannot be negative")
-    if workers is not None and not 1 <= workers <= MOST_WORKERS:
-        raise InputError(f"--workers must be from 1 to {MOST_WORKERS}")
-    if out.is_file():
-        raise InputError(f"--out {out} is a file; name a folder")
+    details = [tables.breakdown(summaries[0])] if len(summaries) == 1 else []
+    shown = [*details, tables.conduct(summaries), *tables.headline(summaries)]
+    print_study(study, summaries, study.as_dict(summaries) if as_json else shown)
 
 
 def _default_workers(team: Team, memory: Path | None) -> int:
@@ -199,11 +184,3 @@ def _open_subject(
         return
     with closing(Archive(memory, team, cache=cache)) as archive:
         yield MemorySubject(archive, retrieval_only=retrieval_only)
-
-
-def _print(summaries: Sequence[Summary]) -> None:
-    from egomas_ros.evaluation.reporting import tables
-
-    details = [tables.breakdown(summaries[0])] if len(summaries) == 1 else []
-    for table in (*details, tables.conduct(summaries), *tables.headline(summaries)):
-        print_table(table)

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from egomas_ros.cli import _keeping as shared
-from egomas_ros.cli._options import TeamFile
+from egomas_ros.cli._options import TeamFile, option
 from egomas_ros.errors import InputError
 
 
@@ -24,10 +24,8 @@ def command(
     places: shared.Places = None,
     since: shared.Since = "",
     until: shared.Until = "",
-    form: Annotated[
-        str, typer.Option("--format", metavar="jsonl|csv", help="Default: by the name, or jsonl.")
-    ] = "",
-    thumbnails: Annotated[bool, typer.Option(help="Include them, in base64.")] = True,
+    form: Annotated[str, option("--format jsonl|csv", "Default: by the name, or jsonl.")] = "",
+    thumbnails: Annotated[bool, option("", "Include them, in base64.")] = True,
 ) -> None:
     """Write a memory's observations as a log that `ingest` reads back."""
     from egomas_ros.cli._progress import progress

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from egomas_ros.cli import _keeping as shared
-from egomas_ros.cli._options import TeamFile
+from egomas_ros.cli._options import TeamFile, option
 from egomas_ros.errors import InputError, UnavailableError
 
 if TYPE_CHECKING:
@@ -28,8 +28,8 @@ def command(
     places: shared.Places = None,
     since: shared.Since = "",
     until: shared.Until = "",
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only count it.")] = False,
-    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask at a terminal.")] = False,
+    dry_run: Annotated[bool, option("--dry-run", "Only count it.")] = False,
+    yes: Annotated[bool, option("--yes -y", "Do not ask at a terminal.")] = False,
 ) -> None:
     """Remove an agent's, a span's or a place's records for good, from the robots too."""
     from egomas_ros.memory.lock import is_held

@@ -1,12 +1,11 @@
 """`egomas ingest`."""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from egomas_ros.cli import _recordings as shared
-from egomas_ros.cli._options import MemoryFile, TeamFile
+from egomas_ros.cli._options import MemoryFile, TeamFile, option
 from egomas_ros.errors import InputError
 
 
@@ -25,16 +24,11 @@ def command(
     hours: shared.Hours = None,
     wearers: shared.Wearers = None,
     sources: shared.Sources = None,
-    topics: Annotated[
-        list[str] | None, typer.Option(metavar="LIST", help="Only these topics of the bags.")
-    ] = None,
+    topics: Annotated[list[str] | None, option("LIST", "Only these topics of the bags.")] = None,
     period: Annotated[
-        float | None,
-        typer.Option(metavar="SECONDS", help="Between keyframes, while the view changes."),
+        float | None, option("SECONDS", "Between keyframes, while the view changes.")
     ] = None,
-    events: Annotated[
-        str, typer.Option(metavar="NAME", help="Who writes events, as memory.events.")
-    ] = "",
+    events: Annotated[str, option("NAME", "Who writes events, as memory.events.")] = "",
 ) -> None:
     """Put logs, videos, bags, and EgoLife or MA-EgoQA folders into a memory."""
     from egomas_ros.cli._progress import progress
@@ -50,7 +44,8 @@ def command(
     if events:
         team = team.model_copy(update={"memory": team.memory.model_copy(update={"events": events})})
     choices = shared.make_choices(context.params)
-    _check_exist(paths)
+    if missing := [path for path in paths if not path.exists()]:
+        raise InputError(f"{missing[0]} does not exist")
     is_new = not memory.exists()
     with open_destination(memory, team) as writer:
         report = ingest(paths, writer, team, choices=choices, progress=progress)
@@ -69,8 +64,3 @@ def command(
         print("Any of them that were stored before stay, until `egomas forget` removes them.")
     shared.tell_absent(choices, report.agents)
     shared.tell_left_out(report, kept=kept + report.turned_away + report.private_frames)
-
-
-def _check_exist(paths: list[Path]) -> None:
-    if missing := [path for path in paths if not path.exists()]:
-        raise InputError(f"{missing[0]} does not exist")

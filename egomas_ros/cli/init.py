@@ -4,9 +4,9 @@ import logging
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument
 
-from egomas_ros.cli._options import Listening, profile_team
+from egomas_ros.cli._options import Listening, option, profile_team
 from egomas_ros.errors import InputError, UnavailableError
 
 _log = logging.getLogger(__name__)
@@ -17,10 +17,10 @@ def command(
         Path, Argument(metavar="[FILE]", help="The team file to write, or - to print it.")
     ] = Path("team.yaml"),
     profile: Annotated[
-        str, Option(metavar="cpu|jetson|server", help="The kind of machine that captions.")
+        str, option("cpu|jetson|server", "The kind of machine that captions.")
     ] = "cpu",
     wait: Listening = 4,
-    force: Annotated[bool, Option("--force", help="Replace the file if it exists.")] = False,
+    force: Annotated[bool, option("--force", "Replace the file if it exists.")] = False,
 ) -> None:
     """Write a team file from the camera topics that are being published."""
     from egomas_ros.cli._doctor.graph import domain_advice

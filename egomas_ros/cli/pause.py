@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from egomas_ros.cli._options import TeamFile
+from egomas_ros.cli._options import TeamFile, option
 from egomas_ros.errors import InputError, UnavailableError
 
 
@@ -14,8 +14,8 @@ def command(
         typer.Argument(metavar="[ROBOT]...", help="Default: all those of the team file."),
     ] = None,
     team_file: TeamFile = None,
-    resume: Annotated[bool, typer.Option("--resume", help="Record again.")] = False,
-    minutes: Annotated[float, typer.Option(help="Resume after so long. 0: when told to.")] = 0,
+    resume: Annotated[bool, option("--resume", "Record again.")] = False,
+    minutes: Annotated[float, option("", "Resume after so long. 0: when told to.")] = 0,
 ) -> None:
     """Stop running robots from recording anything, until they are resumed."""
     from concurrent.futures import ThreadPoolExecutor

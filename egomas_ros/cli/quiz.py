@@ -9,41 +9,34 @@ from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-import typer
-
-from egomas_ros.cli._options import AsJson, MemoryFile, TeamFile
+from egomas_ros.cli._options import AsJson, MemoryFile, TeamFile, option
 from egomas_ros.errors import InputError
 
 if TYPE_CHECKING:
     from egomas_ros.evaluation.quiz.files import Quiz, QuizFiles, Stage
-    from egomas_ros.times import Calendar
-
-MOST_QUESTIONS = 10_000
-MOST_WINDOWS = 5_000
-
-
-def _option(metavar: str, text: str) -> Any:
-    return typer.Option(metavar=metavar, help=text, show_default=False)
 
 
 def command(
     memory: MemoryFile,
-    out: Annotated[Path, _option("FILE", "The question file, for `egomas eval`.")],
-    count: Annotated[int | None, _option("N", "Questions from templates. Default: 200.")] = None,
+    out: Annotated[Path, option("FILE", "The question file, for `egomas eval`.")],
+    count: Annotated[
+        int | None, option("N", "Questions from templates. Default: 200.", min=0, max=10_000)
+    ] = None,
     windows: Annotated[
-        int | None, _option("N", "Five-minute windows that a model asks about. Default: 20.")
+        int | None,
+        option("N", "Five-minute windows that a model asks about. Default: 20.", min=0, max=5_000),
     ] = None,
     filters: Annotated[
-        str | None, _option("LIST", "Of blind,single-agent,second-model (the default), or none.")
+        str | None, option("LIST", "Of blind,single-agent,second-model (the default), or none.")
     ] = None,
-    seed: Annotated[int | None, _option("N", "Decides every draw. Default: 0.")] = None,
-    since: Annotated[str, _option("TIME", "Ask about nothing earlier (ISO 8601).")] = "",
-    until: Annotated[str, _option("TIME", "Ask about nothing later (ISO 8601).")] = "",
+    seed: Annotated[int | None, option("N", "Decides every draw. Default: 0.")] = None,
+    since: Annotated[str, option("TIME", "Ask about nothing earlier (ISO 8601).")] = "",
+    until: Annotated[str, option("TIME", "Ask about nothing later (ISO 8601).")] = "",
     review: Annotated[
-        bool, typer.Option("--review", help="Accept, edit or reject each question at a prompt.")
+        bool, option("--review", "Accept, edit or reject each question at a prompt.")
     ] = False,
     fresh: Annotated[
-        bool, typer.Option("--fresh", help="Replace the file and its reviews instead of resuming.")
+        bool, option("--fresh", "Replace the file and its reviews instead of resuming.")
     ] = False,
     team: TeamFile = None,
     as_json: AsJson = False,
@@ -57,15 +50,14 @@ def command(
     from egomas_ros.memory.reader import Memory
     from egomas_ros.settings.team import load_team
 
-    _check_range("--count", count, MOST_QUESTIONS)
-    _check_range("--windows", windows, MOST_WINDOWS)
     settings = load_team(team)
     generative = filter(None, (settings.models.generate, settings.models.check))
     crew = Crew(progress, settings.answering.workers if all(m.url for m in generative) else 1)
     given = {"count": count, "windows": windows, "seed": seed, "filters": _filters(filters)}
     with closing(Memory(memory)) as opened:
-        asked = {key: value for key, value in given.items() if value is not None}
-        asked |= _span(opened.calendar, since=since, until=until)
+        asked: dict[str, Any] = {key: value for key, value in given.items() if value is not None}
+        calendar, span = opened.calendar, {"since": since, "until": until}
+        asked |= {key: calendar.iso(calendar.parse(text)) for key, text in span.items() if text}
         _check_out(out, memory)
         files = QuizFiles(out)
         if not fresh:
@@ -79,11 +71,6 @@ def command(
     _print(quiz, files, as_json)
     if not quiz.items:
         raise InputError(f"no question is left for {out}; a quiz needs a longer or richer memory")
-
-
-def _check_range(option: str, value: int | None, most: int) -> None:
-    if value is not None and not 0 <= value <= most:
-        raise InputError(f"{option} must be from 0 to {most:,}")
 
 
 def _check_out(out: Path, memory: Path) -> None:
@@ -102,10 +89,6 @@ def _filters(listed: str | None) -> list[str] | None:
     if unknown := sorted(names - FILTERS.keys()):
         raise InputError(f"--filters: {unknown[0][:40]!r} is not one of {', '.join(FILTERS)}, none")
     return [name for name in FILTERS if name in names]
-
-
-def _span(calendar: Calendar, **times: str) -> dict[str, Any]:
-    return {key: calendar.iso(calendar.parse(text)) for key, text in times.items() if text}
 
 
 def _told(stage: Stage) -> str:

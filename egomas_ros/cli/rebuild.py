@@ -2,21 +2,15 @@
 
 from typing import Annotated
 
-import typer
-
 from egomas_ros.cli import _keeping as shared
-from egomas_ros.cli._options import TeamFile
+from egomas_ros.cli._options import TeamFile, option
 
 
 def command(
     memory: shared.TeamsMemory = None,
     team_file: TeamFile = None,
-    events: Annotated[
-        str, typer.Option(metavar="NAME", help="Who writes events, as memory.events.")
-    ] = "",
-    missing: Annotated[
-        bool, typer.Option("--missing", help="Keep the events that are up to date.")
-    ] = False,
+    events: Annotated[str, option("NAME", "Who writes events, as memory.events.")] = "",
+    missing: Annotated[bool, option("--missing", "Keep the events that are up to date.")] = False,
 ) -> None:
     """Make a memory's events and search index again from its observations."""
     from egomas_ros.cli._progress import progress

@@ -9,17 +9,19 @@ from typing import Annotated, Any
 import typer
 
 from egomas_ros.cli import _asking
-from egomas_ros.cli._options import AsJson, MemoryFile, TeamFile
+from egomas_ros.cli._options import AsJson, MemoryFile, TeamFile, option
 from egomas_ros.cli._replies import print_evidence
-from egomas_ros.errors import InputError
 from egomas_ros.records import MAX_EVIDENCE, Evidence, Reply, Request
 
 
 def command(
+    context: typer.Context,
     memory: MemoryFile,
     question: _asking.Question = None,
     batch: _asking.Batch = None,
-    top: Annotated[int, typer.Option(metavar="N", help="The most observations to give.")] = 20,
+    top: Annotated[
+        int, option("N", "The most observations to give.", min=1, max=MAX_EVIDENCE)
+    ] = 20,
     options: _asking.Choices = None,
     agents: _asking.Agents = None,
     since: _asking.Since = "",
@@ -34,24 +36,13 @@ def command(
     from egomas_ros.offline import Archive
     from egomas_ros.settings.team import load_team
 
-    flags = {
-        "options": options,
-        "agents": agents,
-        "since": since,
-        "until": until,
-        "now": now,
-        "method": method,
-        "time_limit": time_limit,
-    }
-    if not 1 <= top <= MAX_EVIDENCE:
-        raise InputError(f"--top must be from 1 to {MAX_EVIDENCE}")
-    _asking.check_one_source(question, batch, flags)
+    flags = _asking.request_flags(context.params)
     with closing(Archive(memory, load_team(team))) as archive:
         archive.method(method)  # An unknown one is refused before a batch is read.
         if batch:
             _asking.run_batch(batch, flags, lambda r: _found(archive.search(r, top)), _refused)
             return
-        evidence = archive.search(Request.read({**flags, "question": question}), top)
+        evidence = archive.search(Request.read(flags), top)
     if as_json:
         print(json.dumps(_found(evidence)))
     elif evidence:

@@ -5,9 +5,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument
 
-from egomas_ros.cli._options import TeamFile
+from egomas_ros.cli._options import TeamFile, option
 from egomas_ros.errors import InputError
 
 _log = logging.getLogger(__name__)
@@ -18,25 +18,23 @@ def command(
         Path | None, Argument(metavar="[FILE]", help="The team file. Default: the sample team.")
     ] = None,
     team: TeamFile = None,
-    base: Annotated[bool, Option("--base", help="Start the base, and only named robots.")] = False,
+    base: Annotated[bool, option("--base", "Start the base, and only named robots.")] = False,
     robot: Annotated[
-        list[str] | None, Option(metavar="NAME", help="Start only this robot. May be repeated.")
+        list[str] | None, option("NAME", "Start only this robot. May be repeated.")
     ] = None,
-    bags: Annotated[
-        Path | None, Option(metavar="DIR", help="Replay these bags as the robots.")
-    ] = None,
-    rate: Annotated[float, Option(help="Replay speed; 0 is as fast as the team follows.")] = 1.0,
+    bags: Annotated[Path | None, option("DIR", "Replay these bags as the robots.")] = None,
+    rate: Annotated[float, option("", "Replay speed; 0 is as fast as the team follows.")] = 1.0,
     exit_after_replay: Annotated[
-        bool, Option("--exit-after-replay", help="End once the bags are stored and merged.")
+        bool, option("--exit-after-replay", "End once the bags are stored and merged.")
     ] = False,
-    memory: Annotated[Path | None, Option(metavar="FILE", help="The memory file.")] = None,
+    memory: Annotated[Path | None, option("FILE", "The memory file.")] = None,
     data_dir: Annotated[
-        Path | None, Option(metavar="DIR", help="Where the outboxes and the memory are kept.")
+        Path | None, option("DIR", "Where the outboxes and the memory are kept.")
     ] = None,
     params_file: Annotated[
-        Path | None, Option(metavar="FILE", help="A ROS parameter file for every node.")
+        Path | None, option("FILE", "A ROS parameter file for every node.")
     ] = None,
-    use_sim_time: Annotated[bool, Option("--use-sim-time", help="Follow /clock.")] = False,
+    use_sim_time: Annotated[bool, option("--use-sim-time", "Follow /clock.")] = False,
 ) -> None:
     """Start a team, or one machine's share of it, until Ctrl-C."""
     from egomas_ros.bringup.plan import processes

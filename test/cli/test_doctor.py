@@ -14,7 +14,8 @@ from support.labelled import command_line
 from support.memories import NOON
 
 from egomas_ros.cli._doctor import graph, machine, models
-from egomas_ros.nodes.client.graph import IMAGES, Endpoint, Sample, Survey, domains_in_use
+from egomas_ros.messages import IMAGE_TYPES
+from egomas_ros.nodes.client.graph import Endpoint, Sample, Survey, domains_in_use
 from egomas_ros.nodes.common.diagnostics import NodeReport
 from egomas_ros.records import Heartbeat
 from egomas_ros.settings.team import Team
@@ -22,7 +23,7 @@ from egomas_ros.times import HOUR
 
 CAMERA = "/ada/camera/image_raw"
 TEAM = Team(robots=[{"name": "Ada"}])
-DRIVER = Endpoint("/driver", IMAGES[0], reliable=False, durable=False)
+DRIVER = Endpoint("/driver", IMAGE_TYPES[0], reliable=False, durable=False)
 BEAT = Heartbeat("Ada", "run", NOON, "recording", disk_free=10**10)
 WELL = Survey(
     domain=7,

@@ -205,8 +205,9 @@ def test_a_folder_is_no_question_file(bench, tmp_path):
         (["--no-options"], "--retrieval-only"),
         (["--split", "test"], "no split 'test'"),
         (["--category", "SI"], "no category 'SI'"),
-        (["--sample", -1], "negative"),
-        (["--workers", 0], "from 1 to 64"),
+        (["--sample", -1], "Invalid value for '--sample'"),
+        (["--workers", 0], "Invalid value for '--workers'"),
+        (["--workers", 65], "Invalid value for '--workers'"),
     ],
 )
 def test_bad_input_is_refused_before_any_work(bench, flags, cause):

@@ -2,15 +2,16 @@
 
 import pytest
 
-from egomas_ros.cli._found_team import POSES, find_robots, team_text
-from egomas_ros.nodes.client.graph import IMAGES, Endpoint, Sample, Survey
+from egomas_ros.cli._found_team import find_robots, team_text
+from egomas_ros.messages import IMAGE_TYPES, POSE_TYPES
+from egomas_ros.nodes.client.graph import Endpoint, Sample, Survey
 from egomas_ros.settings.team import load_team
 
 
 def published(topics):
     def kind(topic):
-        poses = {"amcl_pose": POSES[0], "goal_pose": POSES[1], "odom": POSES[2]}
-        return poses.get(topic.rpartition("/")[2], IMAGES["compressed" in topic])
+        poses = {"amcl_pose": POSE_TYPES[0], "goal_pose": POSE_TYPES[1], "odom": POSE_TYPES[2]}
+        return poses.get(topic.rpartition("/")[2], IMAGE_TYPES["compressed" in topic])
 
     return Survey(0, publishers={t: [Endpoint("/n", kind(t), True, False)] for t in topics.split()})
 

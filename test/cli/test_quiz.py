@@ -218,7 +218,7 @@ def test_review_is_saved_as_it_goes_and_taken_up_again(site, monkeypatch):
 @pytest.mark.parametrize(
     ("flags", "cause"),
     [
-        (("--count", -1), "--count must be"),
+        (("--count", -1), "Invalid value for '--count'"),
         (("--filters", "deaf"), "'deaf' is not one of"),
         (("--since", "soon"), "not an ISO 8601 time"),
         (("--since", "2030-01-01"), "no observations"),

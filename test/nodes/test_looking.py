@@ -62,7 +62,7 @@ def rounds_of(team, **goal):
 
 
 def test_robots_look_again_remember_it_and_one_vanishes(make_team, tmp_path, monkeypatch, capsys):
-    from egomas_ros.cli.ask import command
+    from egomas_ros.cli.main import build_app
     from egomas_ros.nodes.client.frames import RobotFrames
 
     doomed, gone = [], threading.Event()
@@ -105,7 +105,8 @@ def test_robots_look_again_remember_it_and_one_vanishes(make_team, tmp_path, mon
         wait_for(lambda: ask("Any suitcase?", read_only=True).status == "answered")
         monkeypatch.setenv("ROS_DOMAIN_ID", str(team.domain))
         (tmp_path / "batch").write_text(json.dumps({"question": "Did anyone see a suitcase?"}))
-        command(batch=tmp_path / "batch", team=team.file)
+        words = ["ask", "--batch", str(tmp_path / "batch"), "--team", str(team.file)]
+        build_app()(words, standalone_mode=False)
         assert json.loads(capsys.readouterr().out)["answer"].startswith("Yes, Bo saw a suitcase")
         assert ask("What colour is the giraffe?").status == "not_observed"
 

@@ -71,9 +71,8 @@ def judge(team: Team, robots: Sequence[RobotSettings], seen: Survey) -> Iterator
     listed = {robot.namespace for robot in team.robots}
     for name in seen.heartbeats:
         if ros_name(name) not in listed:
-            yield from check_robot(
-                team, RobotSettings.model_construct(name=name), seen, known=False
-            )
+            unlisted = RobotSettings.model_construct(name=name)
+            yield from check_robot(team, unlisted, seen, known=False)
     if not robots and not seen.heartbeats:
         remedy = "Name your team file, or write one with `egomas init`."
         yield Finding("fail", "robots", "none is listed, and none is heard", remedy)
@@ -83,13 +82,10 @@ def judge(team: Team, robots: Sequence[RobotSettings], seen: Survey) -> Iterator
 def check(team: Team, robots: Sequence[RobotSettings], seconds: float) -> Iterator[Finding]:
     """Listen, and judge."""
     cameras = {topic for robot in robots for topic in camera_topics(team, robot)}
+    cameras |= {f"{topic}/compressed" for topic in cameras}
     try:
-        seen = survey(team, seconds, lambda topic: topic in cameras or _twin(topic) in cameras)
+        seen = survey(team, seconds, lambda topic: topic in cameras)
     except EgomasError as error:
         yield Finding("fail", "ROS", str(error), "See docs/install.md.")
     else:
         yield from judge(team, robots, seen)
-
-
-def _twin(topic: str) -> str:
-    return topic.removesuffix("/compressed")

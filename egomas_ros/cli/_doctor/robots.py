@@ -9,7 +9,8 @@ from collections.abc import Iterator
 
 from egomas_ros.cli._doctor.finding import Finding
 from egomas_ros.cli._doctor.machine import disk_is_short
-from egomas_ros.nodes.client.graph import IMAGES, Survey
+from egomas_ros.messages import IMAGE_TYPES
+from egomas_ros.nodes.client.graph import Survey
 from egomas_ros.nodes.common.dds import buffer_problem
 from egomas_ros.settings.robots import RobotSettings
 from egomas_ros.settings.team import Team
@@ -46,13 +47,13 @@ def _no_publisher(robot: RobotSettings, topic: str, seen: Survey) -> Finding:
     remedy = "Start the camera's driver, or correct the topic in the team file."
     if robot.source:
         remedy = "Start this robot, and check its `source`. A video that has ended is silent."
-    elif near := difflib.get_close_matches(topic, seen.topics(*IMAGES), 3, 0):
+    elif near := difflib.get_close_matches(topic, seen.topics(*IMAGE_TYPES), 3, 0):
         remedy += f" There are images on {', '.join(near)}."
     return Finding("fail", robot.name, message, remedy)
 
 
 def _camera(robot: RobotSettings, topic: str, seen: Survey) -> Iterator[Finding]:
-    offered = [t for t in (topic, f"{topic}/compressed") if t in seen.topics(*IMAGES)]
+    offered = [t for t in (topic, f"{topic}/compressed") if t in seen.topics(*IMAGE_TYPES)]
     if not offered:
         yield _no_publisher(robot, topic, seen)
     elif not (sample := next((seen.samples[t] for t in offered if t in seen.samples), None)):

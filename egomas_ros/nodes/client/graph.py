@@ -10,14 +10,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from egomas_ros.messages import read_heartbeat, read_time
+from egomas_ros.messages import IMAGE_TYPES, read_heartbeat, read_time
 from egomas_ros.nodes.client.team import visiting_node
 from egomas_ros.nodes.common.dds import profile_for_frames
 from egomas_ros.nodes.common.diagnostics import TOPIC, TYPE, NodeReport, read_reports
 from egomas_ros.records import Heartbeat
 from egomas_ros.settings.team import Team
-
-IMAGES = ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage")
 
 _MOST_SAMPLED = 32
 _FIRST_PORT, _PORTS_A_DOMAIN = 7400, 250  # As DDS lays its ports out.
@@ -49,7 +47,6 @@ class Survey:
 
     domain: int
     nodes: list[str] = field(default_factory=list)
-    services: list[str] = field(default_factory=list)
     publishers: dict[str, list[Endpoint]] = field(default_factory=dict)
     subscribers: dict[str, list[Endpoint]] = field(default_factory=dict)
     samples: dict[str, Sample] = field(default_factory=dict)
@@ -102,7 +99,7 @@ class _Surveyor:
     def _sample(self, topic: str) -> None:
         from rclpy.qos import QoSProfile, ReliabilityPolicy
 
-        ends = [end for end in self.found.publishers[topic] if end.typename in IMAGES]
+        ends = [end for end in self.found.publishers[topic] if end.typename in IMAGE_TYPES]
         reliable = all(end.reliable for end in ends)
         policy = ReliabilityPolicy.RELIABLE if reliable else ReliabilityPolicy.BEST_EFFORT
         self._sampled.add(topic)
@@ -118,11 +115,10 @@ class _Surveyor:
         node, found, own = self._node, self.found, self._node.get_name()
         named = node.get_node_names_and_namespaces()
         found.nodes = [f"{space.rstrip('/')}/{name}" for name, space in named if name != own]
-        found.services = [name for name, _ in node.get_service_names_and_types()]
         for topic, _ in node.get_topic_names_and_types():
             found.publishers[topic] = _endpoints(node.get_publishers_info_by_topic(topic), own)
             found.subscribers[topic] = _endpoints(node.get_subscriptions_info_by_topic(topic), own)
-        for topic in filter(self._wanted, found.topics(*IMAGES)):
+        for topic in filter(self._wanted, found.topics(*IMAGE_TYPES)):
             if topic not in self._sampled and len(self._sampled) < _MOST_SAMPLED:
                 self._sample(topic)
 

@@ -14,7 +14,7 @@ from rclpy.qos import QoSProfile, ReliabilityPolicy
 from rclpy.serialization import deserialize_message
 
 from egomas_ros.errors import InputError
-from egomas_ros.messages import stamp_in
+from egomas_ros.messages import IMAGE_TYPES, stamp_in
 from egomas_ros.models.interfaces import Pixels
 from egomas_ros.nodes.common.dds import buffer_problem
 from egomas_ros.nodes.common.names import CAMERAS, FRAME_DEPTH, interface, join
@@ -24,7 +24,7 @@ from egomas_ros.settings.robots import RobotSettings
 
 logger = logging.getLogger(__name__)
 
-RAW, COMPRESSED = "sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage"
+RAW, COMPRESSED = IMAGE_TYPES
 MOST_CAMERAS = 16
 _OTHER_TRANSPORTS = ("/zstd", "/compressedDepth")  # image_transport's copies of a camera.
 _DEPTH = 3 * FRAME_DEPTH
@@ -91,7 +91,7 @@ class CameraInput:
 
     def _find(self, topic: str) -> Offer | None:
         publishers = self._node.get_publishers_info_by_topic(topic)
-        for typename in (RAW, COMPRESSED):
+        for typename in IMAGE_TYPES:
             if offered := [p.qos_profile for p in publishers if p.topic_type == typename]:
                 # A reliable subscriber hears nothing from a best-effort publisher, and a
                 # best-effort one loses large frames.
@@ -158,7 +158,7 @@ class Cameras:
             topic = name.removesuffix("/compressed")
             is_new = topic.startswith(f"{prefix}/") and topic not in self._inputs
             is_new &= not topic.endswith(_OTHER_TRANSPORTS)
-            if is_new and {RAW, COMPRESSED} & set(types) and len(self._inputs) < MOST_CAMERAS:
+            if is_new and set(IMAGE_TYPES) & set(types) and len(self._inputs) < MOST_CAMERAS:
                 self._add(topic.removeprefix(prefix)[:MAX_NAME], topic)
         for camera in self._inputs.values():
             camera.look()
