@@ -55,11 +55,16 @@ def within(
     """
     outcome: Future[Result] = Future()
     stages: SimpleQueue[Stage | None] = SimpleQueue()
-    called_off = threading.Event()
+    called_off, heard = threading.Event(), threading.Semaphore(0)
+
+    def tell(stage: Stage) -> None:
+        stages.put(stage)
+        if not called_off.is_set():
+            heard.acquire()  # The caller may cancel on hearing it, and then nothing more is done.
 
     def run() -> None:
         try:
-            outcome.set_result(work(called_off, stages.put))
+            outcome.set_result(work(called_off, tell))
         except BaseException as error:
             outcome.set_exception(error)
         stages.put(None)
@@ -80,9 +85,12 @@ def within(
                 return outcome.result()
             if on_stage:
                 on_stage(stage)
+            if not (cancelled and cancelled.is_set()):
+                heard.release()
         raise StoppedError(CANCELLED)
     finally:
         called_off.set()
+        heard.release()
 
 
 def work_goes_on() -> bool:
