@@ -1,6 +1,9 @@
 """The public Python API on a memory file. test/nodes/test_console.py has it on a running team."""
 
+import json
 import runpy
+import subprocess
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime, timezone
@@ -8,6 +11,7 @@ from pathlib import Path
 
 import pytest
 from support.console_site import make_site
+from support.fake_server import FakeServer
 from support.labelled import write_team
 
 from egomas_ros import api
@@ -87,6 +91,32 @@ def test_the_example_runs(files, capsys):
 def test_an_error_in_on_stage_is_logged_and_costs_no_answer(client, caplog):
     assert client.ask("Who saw a fox?", on_stage=lambda _: 1 / 0).status == "answered"
     assert "ZeroDivisionError" in caplog.text
+
+
+def test_a_program_can_exit_while_a_server_still_has_its_question(files, tmp_path):
+    ended = threading.Event()
+    script = f"""
+import threading
+from egomas_ros import api
+cancelled = threading.Event()
+threading.Thread(target=lambda: (input(), cancelled.set()), daemon=True).start()
+with api.open_memory({files[0]!r}, team={str(tmp_path / "team.yaml")!r}) as memory:
+    print(memory.ask("Who saw a fox?", method="bm25", time_limit=3000, cancelled=cancelled).status)
+"""
+
+    def hold(_):
+        print(file=program.stdin, flush=True)
+        return ended.wait(300) and "Too late."
+
+    with FakeServer(hold) as server:
+        models = {"generate": {"name": "slow", "url": server.url, "timeout": 3000}}
+        (tmp_path / "team.yaml").write_text(json.dumps({"models": models}))
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+        with subprocess.Popen([sys.executable, "-c", script], **pipes) as program:
+            try:
+                assert (program.wait(60), program.stdout.read()) == (0, "timed_out\n")
+            finally:
+                ended.set()
 
 
 def test_a_client_says_when_it_is_closed(files):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
@@ -27,11 +28,11 @@ from egomas_ros.answering.inquiry import (
     failure,
 )
 from egomas_ros.answering.methods import METHODS
-from egomas_ros.errors import EgomasError, InputError
+from egomas_ros.errors import EgomasError, InputError, located
 from egomas_ros.memory.gaps import find_gaps
 from egomas_ros.memory.reader import Memory
 from egomas_ros.models.loading import Models
-from egomas_ros.models.local.base import limit_clock
+from egomas_ros.models.local.base import is_any_busy, limit_clock
 from egomas_ros.records import Evidence, Reply, Request, Scope
 from egomas_ros.settings.team import Team
 from egomas_ros.text.words import terms
@@ -69,8 +70,7 @@ def within(
             outcome.set_exception(error)
         stages.put(None)
 
-    # No daemon, since Python's exit aborts on one that is inside a model.
-    thread = threading.Thread(target=run, name=_THREAD, daemon=False)
+    thread = threading.Thread(target=run, name=_THREAD, daemon=True)
     thread.start()
     try:
         while not (cancelled and cancelled.is_set()):
@@ -93,9 +93,22 @@ def within(
         heard.release()
 
 
+def _abandoned() -> list[threading.Thread]:
+    return [thread for thread in threading.enumerate() if thread.name == _THREAD]
+
+
 def work_goes_on() -> bool:
-    """Tell whether Python's exit would wait for a model that nobody needs any more."""
-    return bool(limit_clock.waiting) or any(one.name == _THREAD for one in threading.enumerate())
+    """Tell whether Python's exit would wait for work that nobody needs any more."""
+    return bool(limit_clock.waiting or _abandoned())
+
+
+@atexit.register
+def _let_models_finish() -> None:
+    """Python's exit aborts on a thread that is inside a model. One at a server can be left."""
+    for thread in _abandoned():
+        thread.join(1)
+        while thread.is_alive() and is_any_busy():
+            thread.join(1)
 
 
 class Answerer:
@@ -148,11 +161,9 @@ class Answerer:
         calendar = memory.calendar
         times = {}
         for key in ("since", "until", "now"):
-            try:
-                if text := getattr(request, key):
+            if text := getattr(request, key):
+                with located(key):
                     times[key] = calendar.parse(text)
-            except InputError as error:
-                raise InputError(f"{key}: {error}") from error
         now = times["now"] if "now" in times else self._clock()
         since = times.get("since", 0)
         if since > times.get("until", since):

@@ -31,7 +31,7 @@ def _sample_data() -> Path:
 def team_to_inspect(team_file: Path | None) -> Team:
     """Load a team file. With none, and no memory but the sample team's, read the sample's data."""
     team = load_team(team_file)
-    sample = team.model_copy(update={"data_dir": _sample_data()})
+    sample = team.changed(data_dir=_sample_data())
     # Path's `exists` raises where a folder is closed to us.
     real, sampled = (os.path.exists(one.memory_file) for one in (team, sample))  # noqa: PTH110
     return sample if team_file is None and sampled and not real else team

@@ -40,18 +40,15 @@ def demo_team(videos: Sequence[Path], settings: Path | None, period: float | Non
     robots = _robots(videos) or load_team(sample_team()).robots
     seconds = sum(Source(robot.source).duration() for robot in robots)
     period = period or max(team.captioner.period, math.ceil(seconds / _KEYFRAMES))
-    # The videos end, so the model may fall behind and catch up afterwards.
-    captioner = team.captioner.model_copy(update={"period": period, "queue": 64, "duty": 0})
-    time_limit = max(team.answering.time_limit, _TIME_LIMIT)
-    changes = {
-        "robots": robots,
-        "captioner": captioner,
-        "answering": team.answering.model_copy(update={"time_limit": time_limit}),
-        "remap": {},
-        "console": team.console.model_copy(update={"enabled": False}),
-        "frames": team.frames.model_copy(update={"embed_ahead": "off"}),
-    }
-    return team.model_copy(update=changes)
+    return team.changed(
+        robots=robots,
+        # The videos end, so the model may fall behind and catch up afterwards.
+        captioner={"period": period, "queue": 64, "duty": 0},
+        answering={"time_limit": max(team.answering.time_limit, _TIME_LIMIT)},
+        remap={},
+        console={"enabled": False},
+        frames={"embed_ahead": "off"},
+    )
 
 
 def _robots(videos: Sequence[Path]) -> list[RobotSettings]:

@@ -29,7 +29,5 @@ def open_existing(path: Path, team: Team, verb: str) -> MemoryWriter:
 
     if not path.is_file():
         raise InputError(f"there is no memory at {path}")
-    as_it_is = {"time_zone": None, "first_day": None}
-    memory = team.memory.model_copy(update={"window": None})
-    team = team.model_copy(update=as_it_is | {"memory": memory})
+    team = team.changed(time_zone=None, first_day=None, memory={"window": None})
     return MemoryWriter(path, team, holder=f"egomas {verb}", index_now=False)

@@ -56,7 +56,7 @@ def make_team(file: Path | None, *, time_zone: str, start_date: str) -> Team:
             raise InputError(f"--start-date: {start_date!r} is not like 2024-01-01") from error
         if not 1970 < first_day.year < 2038:
             raise InputError("--start-date: ROS can stamp only the years 1971 to 2037")
-    return load_team(file).model_copy(update=changes)
+    return load_team(file).changed(**changes)
 
 
 def make_choices(options: Mapping[str, Any]) -> Choices:

@@ -27,7 +27,7 @@ def command(
 
     team = team_to_inspect(team_file)
     given = {key: v for key, v in {"port": port, "host": host}.items() if v not in (None, "")}
-    team = team.model_copy(update={"console": team.console.model_copy(update=given)})
+    team = team.changed(console=given)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt), ExitStack() as opened:
         if memory:

@@ -109,9 +109,11 @@ def _through_the_node(path: Path | None, team: Team, order: Order) -> tuple[Remo
         holder = holder_of(path)
         where = f"{path} is being written by {holder}"
         if holder.namespace is not None:
-            team = team.model_copy(update={"namespace": holder.namespace})
+            team = team.changed(namespace=holder.namespace)
         elif holder.process:  # An unknown writer may be the team's node, so that one is tried.
             raise InputError(f"{where}; try again when that has ended")
+        else:
+            where += " (give --team if that has a namespace)"
         with closing(Memory(path)) as memory:
             memory_id = memory.setting("id")
     try:

@@ -39,10 +39,9 @@ def command(
     if period is not None:
         if not 0.001 <= period <= 86_400:
             raise InputError("--period must be from 0.001 to 86400 seconds")
-        captioner = team.captioner.model_copy(update={"period": period})
-        team = team.model_copy(update={"captioner": captioner})
+        team = team.changed(captioner={"period": period})
     if events:
-        team = team.model_copy(update={"memory": team.memory.model_copy(update={"events": events})})
+        team = team.changed(memory={"events": events})
     choices = shared.make_choices(context.params)
     if missing := [path for path in paths if not path.exists()]:
         raise InputError(f"{missing[0]} does not exist")

@@ -7,6 +7,7 @@ import time
 from collections.abc import AsyncIterator
 from contextlib import suppress
 
+from egomas_ros.answering.answerer import Answerer
 from egomas_ros.answering.inquiry import CANCELLED, StoppedError
 from egomas_ros.answering.queue import Question, QuestionQueue
 from egomas_ros.console.source import Source
@@ -20,10 +21,17 @@ class Questions:
     """The `QuestionQueue`, for coroutines."""
 
     def __init__(self, source: Source) -> None:
-        def answer(asked: Question) -> Reply:
-            return source.backend.ask(asked.request, cancelled=asked.cancelled, on_stage=asked.tell)
+        backend, settings = source.backend, source.team.answering
+        self._is_file = isinstance(backend, Answerer)
 
-        self._queue = QuestionQueue(source.team.answering, answer)
+        def answer(asked: Question) -> Reply:
+            if isinstance(backend, Answerer):
+                return backend.answer(asked.request, asked.limit, asked.cancelled, asked.tell)
+            return backend.ask(asked.request, cancelled=asked.cancelled, on_stage=asked.tell)
+
+        if not self._is_file:  # They wait at the QA node, where that counts against its limit.
+            settings = settings.changed(workers=settings.workers + settings.queue, queue=0)
+        self._queue = QuestionQueue(settings, answer)
 
     async def follow(self, request: Request) -> AsyncIterator[str | Reply]:
         """Yield the stage every second and when it changes, then the reply. Closing cancels."""
@@ -45,7 +53,7 @@ class Questions:
                 with suppress(asyncio.TimeoutError):
                     await asyncio.wait_for(news.wait(), _POLL)
                 news.clear()
-                if request.time_limit:  # The default is the backend's, which may differ from ours.
+                if request.time_limit or self._is_file:  # A team's default may differ from ours.
                     question.give_up_if_late()
             yield question.reply
         finally:

@@ -8,7 +8,7 @@ from functools import cached_property, reduce
 import numpy as np
 
 from egomas_ros.console.source import Source
-from egomas_ros.errors import InputError
+from egomas_ros.errors import InputError, located
 from egomas_ros.memory.index.search import term
 from egomas_ros.memory.selection import SelectedObservations
 from egomas_ros.records import Scope
@@ -46,10 +46,8 @@ class Selection:
             raise InputError(f"words: give {MOST_TERMS} at most")
 
     def _time(self, key: str, text: str) -> int:
-        try:
+        with located(key):
             return self.calendar.parse(text)
-        except InputError as error:
-            raise InputError(f"{key}: {error}") from error
 
     def _changes_with_words(self) -> list[int]:
         search, scope = self.source.search(), self.scope

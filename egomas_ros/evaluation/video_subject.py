@@ -55,7 +55,7 @@ def _settings_for(method: str, team: Team) -> Team:
             f"there is no method {method[:40]!r} for videos; choose videoagent, "
             "videoagent-ROUNDS (up to 10) or even-FRAMES (up to 64)"
         )
-    return team.model_copy(update={"videoagent": team.videoagent.model_copy(update=changes)})
+    return team.changed(videoagent=changes)
 
 
 class VideoModels(Models):

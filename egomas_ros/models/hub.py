@@ -10,6 +10,7 @@ from pathlib import Path
 import huggingface_hub as hub
 from huggingface_hub.utils.tqdm import disable_progress_bars
 
+from egomas_ros.errors import one_line
 from egomas_ros.models.interfaces import ModelError
 from egomas_ros.settings.models import ModelSettings, ModelsSettings
 
@@ -50,7 +51,7 @@ def _failure(name: str, error: Exception) -> ModelError:
     status = getattr(getattr(error, "response", None), "status_code", None)
     if status in (401, 403, 404):
         return ModelError(f"the hub has no model {name} that you may read (it answered {status})")
-    return ModelError(f"{name} cannot be fetched: {' '.join(str(error).split())[:160]}")
+    return ModelError(f"{name} cannot be fetched: {one_line(error)[:160]}")
 
 
 def check_reachable(name: str, timeout: float) -> None:

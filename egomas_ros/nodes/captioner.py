@@ -202,7 +202,7 @@ def build(make_models: Callable[[ModelsSettings], Models] = Models) -> list[Capt
         nodes = [CaptionerNode(setup, robot, models, worker) for robot in robots]
     if nodes[0].get_parameter("use_sim_time").value:
         # The model's speed says nothing about simulated time.
-        worker.settings = worker.settings.model_copy(update={"duty": 0})
+        worker.settings = worker.settings.changed(duty=0)
     threading.Thread(target=worker.run, daemon=True).start()
     return nodes
 

@@ -8,7 +8,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from egomas_ros.errors import InputError
+from egomas_ros.errors import InputError, located
 from egomas_ros.recordings.bags import types
 from egomas_ros.recordings.bags.reader import Bag, Topic
 from egomas_ros.recordings.discovery import is_bag, walk
@@ -25,21 +25,13 @@ class BagMessage(NamedTuple):
 
 
 @contextmanager
-def _naming(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from error
-
-
-@contextmanager
 def _open_bags(folder: Path) -> Iterator[list[Bag]]:
     if not folder.exists():
         raise InputError(f"{folder} does not exist")
     with ExitStack() as opened:
         bags = []
         for path in filter(is_bag, walk(folder)):
-            with _naming(path):
+            with located(path):
                 bags.append(opened.enter_context(Bag(path)))
         if not any(bag.chosen() for bag in bags):
             raise InputError(f"{folder} holds no bag with images, observations or notes")
@@ -66,7 +58,7 @@ def bag_calendar(folder: Path) -> dict[str, str]:
 
 def _messages(bag: Bag, also: Collection[str]) -> Iterator[BagMessage]:
     topics = [*bag.chosen(), *(topic for topic in bag.topics if topic.type in also)]
-    with _naming(bag.path):
+    with located(bag.path):
         for topic, recorded, data in bag.messages(topics):
             yield BagMessage(topic.agent, topic.name, topic.type, recorded, data)
 

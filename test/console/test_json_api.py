@@ -1,6 +1,7 @@
 """The JSON API, over a real socket."""
 
 import json
+import threading
 import time
 
 import pytest
@@ -48,6 +49,16 @@ def test_hanging_up_cancels_and_a_full_queue_refuses(memory, path):
             refused = console.ask("Who saw a fox?")
             assert (refused.status, refused.json["status"]) == (503, "unavailable")
         assert console.site.was_cancelled.wait(30)
+
+
+def test_the_default_limit_holds_while_a_question_waits_for_a_worker(memory):
+    release = threading.Event()
+    with served(memory, answering={"workers": 1, "time_limit": 1}) as console:
+        started = []
+        console.site.answer = lambda request, *_: started.append(request) or release.wait(60)
+        replies = [console.ask("Who saw a fox?").status for _ in range(2)]
+        release.set()
+    assert (replies, len(started)) == ([504, 504], 1)
 
 
 @pytest.mark.parametrize(

@@ -126,5 +126,5 @@ def test_a_node_that_dies_while_it_loads_is_noticed(team):
         waiting = pool.submit(client.ask, QUESTION)
         wait_for(lambda: team.count("answering"))
         team.qa.kill()
-        with pytest.raises(api.UnavailableError, match="no team is running"):
+        with pytest.raises(api.UnavailableError, match="went away before it replied"):
             waiting.result(120)

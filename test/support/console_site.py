@@ -74,13 +74,13 @@ class Site(Archive):
         super().__init__(file, team)
         self.is_slow, self.was_cancelled = threading.Event(), threading.Event()
 
-    def ask(self, request, *, cancelled=None, on_stage=None):
+    def answer(self, request, limit, cancelled, on_stage):
         if "slow" in request.question:
             on_stage("looking again")
             self.is_slow.set()
             if cancelled.wait(60):
                 self.was_cancelled.set()
-        return super().ask(request, cancelled=cancelled, on_stage=on_stage)
+        return super().answer(request, limit, cancelled, on_stage)
 
     def frame(self, agent, frame):
         return jpeg(640) if (agent, frame) == ("Ada", "f1") else super().frame(agent, frame)

@@ -49,7 +49,7 @@ def obtain_quiz(
     if finished:
         return Quiz(items=files.items(), stages=state.stages)
     models = Models(settings, cache=files.replies)
-    second = Models(settings.model_copy(update={"generate": settings.check}), cache=files.replies)
+    second = Models(settings.changed(generate=settings.check), cache=files.replies)
     maker = Maker(memory, state.recipe, models, second.generator(), crew)
     standing = files.finished_state()  # Its reviews go on if nothing replaces it.
     files.save_state(State(recipe=state.recipe))

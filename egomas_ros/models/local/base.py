@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from egomas_ros.errors import one_line
 from egomas_ros.models.interfaces import ModelError
 from egomas_ros.models.local.tuning import int4_options, pack_for_cpu, set_limits
 from egomas_ros.settings.models import ModelSettings
@@ -57,10 +58,12 @@ class LimitClock:
 
 
 limit_clock = LimitClock()
+_at_work: set[int] = set()  # The threads that are inside a model.
 
 
-def _one_line(error: BaseException) -> str:
-    return " ".join(str(error).split())[:300] or type(error).__name__
+def is_any_busy() -> bool:
+    """Tell whether a model of this process is loading or running."""
+    return bool(limit_clock.waiting or _at_work)
 
 
 def choose_device(wanted: str = "auto") -> tuple[str, Any]:
@@ -153,7 +156,9 @@ class LocalModel:
                 _quieten()
                 self.load()
             except Exception as error:  # The libraries raise many kinds for a bad or absent model.
-                self._failure = f"the model {self.name} could not be loaded: {_one_line(error)}"
+                self._failure = (
+                    f"the model {self.name} could not be loaded: {one_line(error)[:300]}"
+                )
                 self._retry_at = time.monotonic() + _RETRY_LOADING_AFTER
                 raise ModelError(self._failure) from error
             self._loaded = True
@@ -166,10 +171,12 @@ class LocalModel:
 
         if not self._turn.acquire(timeout=-1 if timeout is None else max(timeout, 0)):
             raise ModelError(f"the model {self.name} was busy until the time ran out")
+        _at_work.add(threading.get_ident())
         try:
             with torch.inference_mode():
                 yield
         except (RuntimeError, ValueError, IndexError, MemoryError) as error:
-            raise ModelError(f"the model {self.name} failed: {_one_line(error)}") from error
+            raise ModelError(f"the model {self.name} failed: {one_line(error)[:300]}") from error
         finally:
+            _at_work.discard(threading.get_ident())
             self._turn.release()

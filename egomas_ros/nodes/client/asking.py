@@ -29,8 +29,9 @@ def is_lost(sent: float, qa: Activity, given: float, default: float) -> bool:
         return True
     if given:  # The caller stops waiting by itself.
         return False
-    # The first release does not tell its limit.
-    limit = (qa.report.number(TIME_LIMIT) or LONGEST_LIMIT) if qa.report else default
+    # The first release does not tell its limit, so it is trusted unless it may have restarted.
+    unknown = LONGEST_LIMIT if qa.report and qa.resumed < sent else default
+    limit = (qa.report and qa.report.number(TIME_LIMIT)) or unknown
     return time.monotonic() > max(sent, qa.loading) + limit + _MARGIN
 
 
@@ -133,6 +134,8 @@ class TeamLink:
         service = self._node.resolve_service_name(self._service.srv_name)
         if call.failure is Failure.NO_REPLY:
             raise UnavailableError(f"{service} did not reply, {_TRIES} times")
+        if call.failure is Failure.GONE:
+            raise UnavailableError(f"{service} went away before it replied")
         raise UnavailableError(
             f"no team is running: nothing offers {service} on ROS domain "
             f"{self._node.context.get_domain_id()}. Start one with `egomas up`, "

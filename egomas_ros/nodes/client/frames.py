@@ -28,6 +28,7 @@ from egomas_ros.times import MINUTE
 
 _TRAVEL = 1.0  # Seconds of a time limit that are left for the reply to come back.
 _SEND_AGAIN = 4.0  # A call can be lost for good, and a repeat costs the robot nothing.
+_LONGEST_LOADING = 600.0  # A download that hangs must not stop every limit for ever.
 _DISCOVERY = 2.0  # A new client needs a moment to meet its service.
 
 
@@ -96,11 +97,13 @@ class RobotFrames:
 
     def _complete(self, calls: Mapping[str, Call], cancelled: threading.Event) -> None:
         """Wait for the robots. Their loading counts against a default limit as little as ours."""
+        patience = time.monotonic() + _LONGEST_LOADING
         with ExitStack() as stopped:
 
             def stop() -> bool:
                 stopped.close()
-                if any(self._activity(a).is_loading and not c.step() for a, c in calls.items()):
+                loading = (self._activity(a).is_loading and not c.step() for a, c in calls.items())
+                if time.monotonic() < patience and any(loading):
                     stopped.enter_context(limit_clock.stopped())
                 return cancelled.is_set()
 

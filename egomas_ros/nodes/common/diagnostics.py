@@ -22,7 +22,7 @@ ANSWERING, WAITING, TIME_LIMIT = "answering", "waiting", "time_limit"  # The QA 
 _PREFIX = "egomas: "
 # The first release names no role, so a value that only one kind of node has stands for it.
 _ROLE_BY_VALUE = {OPEN_WINDOWS: "memory", ANSWERING: "qa", "backlog": "captioner"}
-_STILL_LOADING = 3.0  # Seconds. A node reports once a second, or later while it imports.
+_SILENCE = 3.0  # Seconds. A node reports once a second, or later while it imports.
 
 
 @dataclass(frozen=True)
@@ -89,19 +89,22 @@ class Activity:
 
     report: NodeReport | None = None
     heard: float = -math.inf
+    resumed: float = -math.inf  # After a silence.
     loading: float = -math.inf
     busy: float = -math.inf  # With questions.
 
     @property
     def is_loading(self) -> bool:
         """Whether a model is loading in its process."""
-        return time.monotonic() - self.loading < _STILL_LOADING
+        return time.monotonic() - self.loading < _SILENCE
 
     def hear(self, report: NodeReport) -> None:
         """Take in its next report."""
         now = time.monotonic()
         if self.report and (report.number(LOADING) or 0) > (self.report.number(LOADING) or 0):
             self.loading = now
+        if self.report and now - self.heard > _SILENCE:
+            self.resumed = now
         if report.number(ANSWERING) or report.number(WAITING):
             self.busy = now
         self.report, self.heard = report, now

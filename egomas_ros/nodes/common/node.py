@@ -73,10 +73,9 @@ def read_setup(name: str, **defaults: Any) -> Setup:
         probe.destroy_node()
     team = load_team(Path(str(values["team"])).expanduser() if values["team"] else None)
     if values["data_dir"]:
-        team = team.model_copy(update={"data_dir": Path(str(values["data_dir"]))})
+        team = team.changed(data_dir=Path(str(values["data_dir"])))
     if values.get("memory"):
-        memory = team.memory.model_copy(update={"file": Path(str(values["memory"]))})
-        team = team.model_copy(update={"memory": memory})
+        team = team.changed(memory={"file": Path(str(values["memory"]))})
     return Setup(name, join(team.namespace) if namespace == "/" else namespace, team, values)
 
 

@@ -18,7 +18,7 @@ from rclpy.executors import SingleThreadedExecutor
 from rclpy.logging import get_logger
 from rclpy.signals import SignalHandlerOptions
 
-from egomas_ros.errors import EgomasError, InputError, exit_code
+from egomas_ros.errors import EgomasError, InputError, exit_code, one_line
 from egomas_ros.nodes.common.node import Every, TeamNode
 from egomas_ros.sqlite import is_disk_trouble
 
@@ -79,7 +79,7 @@ def run(name: str, build: Callable[[], Sequence[TeamNode]]) -> NoReturn:
         _start_ros()
         again = _spin(build(), signals, addresses)
     except (EgomasError, OSError) as error:
-        print(f"egomas {name}:", " ".join(str(error).split()), file=sys.stderr)
+        print(f"egomas {name}:", one_line(error), file=sys.stderr)
         code = exit_code(error)
         # It may pass, with nobody there to start us.
         if again := name in _NETWORKED and is_disk_trouble(error):

@@ -9,7 +9,7 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from egomas_ros.errors import EgomasError
+from egomas_ros.errors import EgomasError, one_line
 from egomas_ros.models.interfaces import Captioner
 from egomas_ros.perception.captions.builder import ObservationBuilder, describe
 from egomas_ros.perception.captions.keyframes import Keyframe, Scene
@@ -220,7 +220,7 @@ class CaptionWorker:
         return texts
 
     def _failed(self, error: Exception, batch: list[tuple[CaptionQueue, Keyframe]]) -> None:
-        problem = " ".join(str(error).split()) or type(error).__name__
+        problem = one_line(error)
         if problem != self.problem:
             logger.warning("%s", problem, exc_info=not isinstance(error, EgomasError))
         self.problem, self._failures = problem, (self._failures + 1) % ATTEMPTS

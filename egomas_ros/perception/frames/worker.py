@@ -13,7 +13,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from egomas_ros.errors import EgomasError
+from egomas_ros.errors import EgomasError, one_line
 from egomas_ros.extras import Asked
 from egomas_ros.looks import FIND, Look, Order, Report
 from egomas_ros.models.interfaces import ImageText, Pixels
@@ -151,7 +151,7 @@ class Looker:
             self._note(job, "its time ran out")
         except Exception as error:  # The caller gets a report, whatever happens.
             logger.warning("%s: %s", self.agent, error, exc_info=not isinstance(error, EgomasError))
-            self._note(job, " ".join(str(error).split())[:300] or type(error).__name__)
+            self._note(job, one_line(error)[:300])
         finally:
             self._jobs.discard(job)
             job.done.set()

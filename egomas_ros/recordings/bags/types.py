@@ -7,8 +7,9 @@ from functools import cache
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 from rosbags.typesys.store import Typestore
 
-IMAGE = "sensor_msgs/msg/Image"
-COMPRESSED_IMAGE = "sensor_msgs/msg/CompressedImage"
+from egomas_ros.messages import IMAGE_TYPES
+
+IMAGE, COMPRESSED_IMAGE = IMAGE_TYPES
 OBSERVATION = "egomas_ros/msg/Observation"
 STRING = "std_msgs/msg/String"
 TF_TYPES = ("tf2_msgs/msg/TFMessage", "tf/msg/tfMessage")  # The second is from early ROS 1.

@@ -14,7 +14,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, TextIO
 
-from egomas_ros.errors import InputError
+from egomas_ros.errors import InputError, located
 from egomas_ros.recordings.choices import Choices
 from egomas_ros.recordings.logs.times import date_order, read_time
 from egomas_ros.recordings.report import Tally
@@ -181,11 +181,9 @@ def _thumbnail(fields: Mapping[str, Any]) -> bytes:
 
 
 def _time(fields: Mapping[str, Any], key: str, read: Callable[[str], int]) -> int:
-    try:
+    with located(key):
         text = _word(fields, key)
         return 0 if key == "end" and text.lower() in _UNSET else read(text)
-    except InputError as error:
-        raise InputError(f"{key}: {error}") from error
 
 
 def _observation(fields: Mapping[str, Any], agent: str, read: Callable[[str], int]) -> Observation:

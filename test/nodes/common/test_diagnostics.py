@@ -53,6 +53,7 @@ def test_the_first_release_is_understood_and_strangers_are_left_out():
         ({"time_limit": "600"}, {"busy": 30}, True),
         ({}, {"busy": 0}, False),  # The first release.
         ({}, {"busy": 30}, True),
+        ({}, {"busy": 0, "resumed": 200}, True),  # It may have restarted.
     ],
 )
 def test_when_a_call_of_five_minutes_ago_is_lost(values, ago, lost):
