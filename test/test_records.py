@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from egomas_ros.answering.english.names import match_name
+from egomas_ros.answering.english.clauses import match_name
 from egomas_ros.errors import InputError
 from egomas_ros.records import MAX_QUESTION, MAX_TEXT, Observation, Pose, Request
 from egomas_ros.text import words

@@ -13,7 +13,7 @@ from queue import Empty, SimpleQueue
 from typing import TypeVar
 
 from egomas_ros.answering.citing import cite, with_goals
-from egomas_ros.answering.english.names import match_name
+from egomas_ros.answering.english.clauses import match_name
 from egomas_ros.answering.inquiry import (
     CANCELLED,
     TOO_LATE,

@@ -45,8 +45,8 @@ def command(
     from egomas_ros.cli._progress import progress
     from egomas_ros.cli._review import review_quiz
     from egomas_ros.evaluation.quiz.files import QuizFiles
+    from egomas_ros.evaluation.quiz.making import obtain_quiz
     from egomas_ros.evaluation.quiz.prompting import Crew
-    from egomas_ros.evaluation.quiz.resuming import obtain_quiz
     from egomas_ros.memory.reader import Memory
     from egomas_ros.settings.team import load_team
 

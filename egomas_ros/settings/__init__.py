@@ -1,1 +1,1 @@
-"""The validated team file, one module a section."""
+"""The validated team file."""

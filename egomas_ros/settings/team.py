@@ -11,12 +11,16 @@ from pydantic import Field, ValidationError, field_validator, model_validator
 
 from egomas_ros.errors import InputError
 from egomas_ros.records import describe_invalid
-from egomas_ros.settings.answering import AnsweringSettings
+from egomas_ros.settings.answering import (
+    AnsweringSettings,
+    FramesSettings,
+    LookingSettings,
+    PaperSettings,
+    VideoAgentSettings,
+)
 from egomas_ros.settings.console import ConsoleSettings
-from egomas_ros.settings.looking import FramesSettings, LookingSettings, VideoAgentSettings
 from egomas_ros.settings.memory import MemorySettings
 from egomas_ros.settings.models import ModelsSettings
-from egomas_ros.settings.paper import PaperSettings
 from egomas_ros.settings.paths import anchor, default_data_dir
 from egomas_ros.settings.places import AreaSettings
 from egomas_ros.settings.privacy import PrivacySettings

@@ -16,7 +16,7 @@ import numpy as np
 import yaml
 
 from egomas_ros.memory.reader import Memory
-from egomas_ros.nodes.client.errands import Errands
+from egomas_ros.nodes.client.asking import Errands
 from egomas_ros.nodes.client.team import TeamClient
 from egomas_ros.nodes.common.dds import private_domain
 from egomas_ros.settings.team import load_team

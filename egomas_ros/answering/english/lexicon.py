@@ -1,34 +1,12 @@
-"""The general English that questions and captions are read with."""
+"""The general English that questions and captions are read with, numbers included."""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 
 from egomas_ros.text.words import PAST_FORMS, PLAIN_FORM, stem, wordlist
 
-
-def _stems(text: str) -> frozenset[str]:
-    return frozenset(map(stem, text.split()))
-
-
-# Seeing, as opposed to doing.
-SEEING = _stems("""
-    see spot notice observe witness find sight detect encounter discover glimpse glance watch look
-    record report
-""")
-
-SPEAKING = _stems("""
-    say tell mention announce ask talk discuss speak suggest explain warn remark comment complain
-    promise request hear overhear
-""")
-
-# Words that say only that something was there or took place, which any record of it implies.
-PRESENCE = SEEING - _stems("watch look") | _stems("""
-    happen occur appear come arrive visit use present locate get go ever yet still already
-    currently anyone anybody someone somebody something anything anywhere somewhere thing
-    robot team time occasion incident instance event sighting today lately recently recent latest
-    earliest first last exactly actually really total altogether far around please else
-""")
 # Words of conversation, which say nothing of the scene.
 CHAT = wordlist("""
     know wonder think guess reckon suppose remember recall seem manage able bother curious
@@ -37,12 +15,6 @@ CHAT = wordlist("""
     possibly probably definitely precisely specifically quite rather pretty even kind sort stuff
     damn blasted darn flipping ours overall generally typically regularly throughout ago
     whole entire various particular certain indoors outdoors ok okay yes oh well like since
-""")
-
-# Words of the question itself, which the records have no reason to hold.
-QUESTIONING = _stems("""
-    happen following time last first usually often event correct sequence around group during
-    based likely robot
 """)
 
 # Verbs whose particle changes them into mere presence.
@@ -87,16 +59,10 @@ QUESTION_WORDS = wordlist("""
     evening night monday tuesday wednesday thursday friday saturday sunday robot robots happened
     colour color between since hours minutes doing seen often anyone there while
 """)
-
-# Verbs that mean nothing until their particle or adjective: go off, get stuck.
-LIGHT_VERBS = _stems("go get come")
 PARTICLES = wordlist("off out over down up away back")
 
 # Words of `PRESENCE` that after an article name a thing.
 ALSO_NOUNS = wordlist("spot present presents record report")
-
-# After these, the teller is a bystander.
-LOOKING = _stems("see notice observe witness glimpse glance watch look spot")
 
 _UNCHANGED_VERBS = wordlist("cut put set shut hit hurt burst split spread")
 
@@ -107,29 +73,11 @@ SIMPLE_PASTS = wordlist("""
 
 _IRREGULAR = frozenset(PLAIN_FORM[form] for form in PAST_FORMS)
 
-# A word for a person, and the narrower or equal words that a record may use.
-KINDS_OF = {
-    stem(word): _stems(others)
-    for words, others in (
-        ("child kid youngster", "child kid youngster boy girl toddler"),
-        ("woman lady", "woman lady"),
-        ("man guy gentleman bloke", "man guy gentleman"),
-        ("person", "man woman lady child kid boy girl"),
-    )
-    for word in words.split()
-}
-
 _CONTRASTS = """
     open ajar / close shut; lock / unlock; load / unload; plug / unplug; block / clear unblock;
     full fill / empty; clean / dirty; wet / dry; start / stop; raise / lower; tidy / untidy messy;
     broken / repair mend; occupied / vacant; awake / asleep; connect / disconnect
 """
-OPPOSITES = {
-    term: _stems(other)
-    for pair in _CONTRASTS.split(";")
-    for one, other in (pair.split("/"), pair.split("/")[::-1])
-    for term in _stems(one)
-}
 
 # After these, a thing is no longer there.
 REMOVAL = re.compile(
@@ -156,6 +104,65 @@ ABSENT_TERMS = frozenset(map(stem, ABSENT))
 ARRIVAL = re.compile(
     r"\b(?:arriv\w+|appear\w*|c[oa]mes?|(?:turn|show)\w* up|g[eo]t (?:here|in|there))\b", re.I
 )
+
+_SMALL = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
+    fifteen sixteen seventeen eighteen nineteen"""
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+_SCALES = {"dozen": 12, "hundred": 100, "thousand": 1000}
+
+
+def _stems(text: str) -> frozenset[str]:
+    return frozenset(map(stem, text.split()))
+
+
+# Seeing, as opposed to doing.
+SEEING = _stems("""
+    see spot notice observe witness find sight detect encounter discover glimpse glance watch look
+    record report
+""")
+
+SPEAKING = _stems("""
+    say tell mention announce ask talk discuss speak suggest explain warn remark comment complain
+    promise request hear overhear
+""")
+
+# Words that say only that something was there or took place, which any record of it implies.
+PRESENCE = SEEING - _stems("watch look") | _stems("""
+    happen occur appear come arrive visit use present locate get go ever yet still already
+    currently anyone anybody someone somebody something anything anywhere somewhere thing
+    robot team time occasion incident instance event sighting today lately recently recent latest
+    earliest first last exactly actually really total altogether far around please else
+""")
+
+# Words of the question itself, which the records have no reason to hold.
+QUESTIONING = _stems("""
+    happen following time last first usually often event correct sequence around group during
+    based likely robot
+""")
+
+# Verbs that mean nothing until their particle or adjective: go off, get stuck.
+LIGHT_VERBS = _stems("go get come")
+
+# After these, the teller is a bystander.
+LOOKING = _stems("see notice observe witness glimpse glance watch look spot")
+
+# A word for a person, and the narrower or equal words that a record may use.
+KINDS_OF = {
+    stem(word): _stems(others)
+    for words, others in (
+        ("child kid youngster", "child kid youngster boy girl toddler"),
+        ("woman lady", "woman lady"),
+        ("man guy gentleman bloke", "man guy gentleman"),
+        ("person", "man woman lady child kid boy girl"),
+    )
+    for word in words.split()
+}
+OPPOSITES = {
+    term: _stems(other)
+    for pair in _CONTRASTS.split(";")
+    for one, other in (pair.split("/"), pair.split("/")[::-1])
+    for term in _stems(one)
+}
 ARRIVING = _stems("arrive come enter deliver unload bring pull appear")
 
 
@@ -168,3 +175,20 @@ def is_past(word: str) -> bool:
 def is_verb(word: str) -> bool:
     """Tell whether a word is plainly a verb. Most regular verbs cannot be told from nouns."""
     return is_past(word) or word in _IRREGULAR or (word.endswith("ing") and len(word) > 5)
+
+
+NUMERALS = {word: n for n, word in enumerate(_SMALL.split())}
+NUMERALS |= {word: 10 * n for n, word in enumerate(_TENS.split(), 2)}
+
+
+def number_ending(said: Sequence[str]) -> int | None:
+    """Read the number that some words end in: "12", "forty two", "a dozen"."""
+    *before, word = said or [""]
+    if word.isdecimal():
+        return int(word) if len(word) < 10 else None
+    if word in _SCALES:
+        return _SCALES[word] * (number_ending(before) or 1)
+    if word not in NUMERALS:
+        return None
+    tens = NUMERALS.get(before[-1], 0) if before and NUMERALS[word] < 10 else 0
+    return NUMERALS[word] + (tens if tens >= 20 else 0)

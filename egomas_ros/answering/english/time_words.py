@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 
-from egomas_ros.answering.english.numbers import NUMERALS
+from egomas_ros.answering.english.lexicon import NUMERALS
 from egomas_ros.errors import InputError
 from egomas_ros.times import DAY, HOUR, MINUTE, SECOND, Calendar
 

@@ -12,7 +12,7 @@ import numpy as np
 from pydantic import BaseModel, Field
 
 from egomas_ros.answering.citing import distinct
-from egomas_ros.answering.english.names import match_name
+from egomas_ros.answering.english.clauses import match_name
 from egomas_ros.answering.inquiry import Finding, Hit, Inquiry, Resources, unparsable
 from egomas_ros.answering.paper.corpus import (
     caption_corpora,

@@ -6,8 +6,7 @@ from dataclasses import replace
 
 from pydantic import BaseModel, Field
 
-from egomas_ros.answering.english.clauses import Names, has_content, read_clause
-from egomas_ros.answering.english.names import match_name
+from egomas_ros.answering.english.clauses import Names, has_content, match_name, read_clause
 from egomas_ros.answering.english.normalise import main_question, tidy
 from egomas_ros.answering.english.questions import RulePlanner, plan_order
 from egomas_ros.answering.english.spelling import mend_spelling

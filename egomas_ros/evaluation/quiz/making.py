@@ -1,16 +1,17 @@
-"""Runs the stages in turn, and notes what each made or dropped."""
+"""Runs a quiz's stages in turn, or goes on with one that was stopped."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from itertools import islice
 from random import Random
+from typing import Any
 
 from egomas_ros.errors import InputError
 from egomas_ros.evaluation.quiz import writing
 from egomas_ros.evaluation.quiz.corpus import Corpus
-from egomas_ros.evaluation.quiz.files import Dropped, Quiz, Recipe, Stage
+from egomas_ros.evaluation.quiz.files import REMEDY, Dropped, Quiz, QuizFiles, Recipe, Stage, State
 from egomas_ros.evaluation.quiz.filters import FILTERS
 from egomas_ros.evaluation.quiz.items import ENVIRONMENTAL, Item, spread_answers
 from egomas_ros.evaluation.quiz.prompting import Crew, Prompter
@@ -18,7 +19,8 @@ from egomas_ros.evaluation.quiz.templates import from_templates
 from egomas_ros.memory.reader import Memory
 from egomas_ros.models.interfaces import Generator, UnparsableError
 from egomas_ros.models.loading import Models
-from egomas_ros.records import FIRST_HAND, Observation, Scope
+from egomas_ros.records import FIRST_HAND, Observation, Scope, digest
+from egomas_ros.settings.models import ModelsSettings
 
 _MOST_OBSERVATIONS = 200_000
 _LAST_DAY = 999  # A window's key has three digits for it.
@@ -157,3 +159,54 @@ class Maker:
         quiz.stages.append(
             Stage(name=name, dropped=said.count("dropped"), unusable=said.count("unusable reply"))
         )
+
+
+def _identity(settings: ModelsSettings) -> str:
+    """Leave out what changes no reply, such as a server's port or patience."""
+    used = (settings.generate, settings.check, settings.embed if settings.generate else None)
+    keys = {"name", "context", "thinking", "extra_body"}
+    return digest([model and model.model_dump(include=keys) for model in used])
+
+
+def obtain_quiz(
+    files: QuizFiles,
+    memory: Memory,
+    settings: ModelsSettings,
+    asked: Mapping[str, Any],
+    crew: Crew,
+    *,
+    fresh: bool = False,
+    reviewing: bool = False,
+) -> Quiz:
+    """`asked` holds the `Recipe` fields that the user gave; the rest are the earlier run's."""
+    state = None if fresh else files.state()
+    if state and state.stages and not files.path.exists():
+        state = None  # Removing the file is another way to start afresh.
+    finished = bool(state and state.stages)
+    fields = {**asked, "memory": str(memory.setting("id"))}
+    if not (finished and reviewing):  # A review needs no team file.
+        fields["models"] = _identity(settings)
+    if state is None:
+        defaults = {"until": memory.calendar.iso(memory.span()[1]), "filters": list(FILTERS)}
+        state = State(recipe=Recipe.model_validate(defaults | fields))
+    elif changed := [key for key, value in fields.items() if getattr(state.recipe, key) != value]:
+        raise InputError(f"{files.path} was begun with another {' and '.join(changed)}; {REMEDY}")
+    if finished:
+        return Quiz(items=files.items(), stages=state.stages)
+    models = Models(settings, cache=files.replies)
+    second = Models(settings.changed(generate=settings.check), cache=files.replies)
+    maker = Maker(memory, state.recipe, models, second.generator(), crew)
+    standing = files.finished_state()  # Its reviews go on if nothing replaces it.
+    files.save_state(State(recipe=state.recipe))
+    try:
+        quiz = maker.make()
+    except InputError:
+        files.restore_state(standing)  # The remedy is other options, which must not be refused.
+        raise
+    files.save_dropped(quiz.dropped, "w")
+    if quiz.items:
+        files.save_items(quiz.items)
+        files.save_state(State(recipe=state.recipe, stages=quiz.stages))
+    else:
+        files.restore_state(standing)
+    return quiz

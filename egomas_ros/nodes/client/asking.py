@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import threading
 import time
+from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future, wait
 from functools import partial
@@ -13,7 +14,6 @@ from egomas_ros.answering.inquiry import CANCELLED, TOO_LATE, StoppedError, fail
 from egomas_ros.errors import UnavailableError
 from egomas_ros.looks import LONGEST_LIMIT
 from egomas_ros.messages import read_reply, request_fields
-from egomas_ros.nodes.client.errands import Errands
 from egomas_ros.nodes.common.calls import Call, Failure, complete
 from egomas_ros.nodes.common.diagnostics import TIME_LIMIT, Activity
 from egomas_ros.records import Reply, Request
@@ -21,6 +21,38 @@ from egomas_ros.settings.team import Team
 
 _TRIES = 2
 _MARGIN = 5.0  # Seconds for a call and its reply to travel.
+
+
+class Errands:
+    """For an action client's calls, on a single-threaded executor. Make it before the node spins.
+
+    Before Kilted, an action client sends a request and only then notes that it expects a reply.
+    A thread that spins in between throws the reply away.
+    """
+
+    def __init__(self, node: Any) -> None:
+        self._waiting: deque[tuple[Callable[[], Any], Future[Any]]] = deque()
+        self._bell = node.create_guard_condition(self._run)
+
+    def send(self, call: Callable[[], Any]) -> Future[Any]:
+        """Have `call` made, which gives an rclpy future. Give a future of that one's result."""
+        reply: Future[Any] = Future()
+        self._waiting.append((call, reply))
+        self._bell.trigger()
+        return reply
+
+    def _run(self) -> None:
+        while self._waiting:
+            _make(*self._waiting.popleft())
+
+
+def _make(call: Callable[[], Any], reply: Future[Any]) -> None:
+    if not reply.set_running_or_notify_cancel():
+        return
+    try:
+        call().add_done_callback(lambda done: reply.set_result(done.result()))
+    except Exception as error:  # It is the caller's, and must not end the spinning.
+        reply.set_exception(error)
 
 
 def is_lost(sent: float, qa: Activity, given: float, default: float) -> bool:

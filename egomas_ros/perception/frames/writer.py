@@ -13,7 +13,7 @@ from egomas_ros.perception.frames.search import looks_the_same, sketch
 from egomas_ros.perception.frames.store import FrameStore, Kept
 from egomas_ros.perception.images import Frame, shrink, to_jpeg
 from egomas_ros.records import Scope
-from egomas_ros.settings.looking import FramesSettings
+from egomas_ros.settings.answering import FramesSettings
 from egomas_ros.times import from_seconds
 
 logger = logging.getLogger(__name__)

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from egomas_ros.answering.english.numbers import number_ending
+from egomas_ros.answering.english.lexicon import number_ending
 from egomas_ros.answering.english.time_words import read_period
 from egomas_ros.errors import InputError
 from egomas_ros.times import HOUR, Calendar, find_zone

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
-from egomas_ros.answering.timeline.meaning import Meaning
+from egomas_ros.answering.timeline.context import Meaning
 
 WORDS = [f"word{number}" for number in range(2000)]
 

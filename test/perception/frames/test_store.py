@@ -16,7 +16,7 @@ from egomas_ros.perception.frames.worker import Looker, embed_ahead
 from egomas_ros.perception.frames.writer import FrameKeeper
 from egomas_ros.perception.images import Frame
 from egomas_ros.records import Pose, Scope
-from egomas_ros.settings.looking import FramesSettings
+from egomas_ros.settings.answering import FramesSettings
 from egomas_ros.times import SECOND
 
 PLENTY = 10**9

@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from datetime import timedelta
 
-from egomas_ros.answering.english.numbers import number_ending
+from egomas_ros.answering.english.lexicon import number_ending
 from egomas_ros.answering.english.time_words import clock_time
 from egomas_ros.answering.plan import Plan
 from egomas_ros.answering.timeline.operations.outcome import Outcome

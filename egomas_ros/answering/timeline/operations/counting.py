@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from egomas_ros.answering.english import lexicon
-from egomas_ros.answering.english.numbers import number_ending
+from egomas_ros.answering.english.lexicon import number_ending
 from egomas_ros.answering.english.sentences import read_statement
 from egomas_ros.answering.plan import Plan
 from egomas_ros.answering.timeline.context import QuestionContext
