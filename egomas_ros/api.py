@@ -46,11 +46,9 @@ class Backend(Protocol):
         on_stage: Callable[[str], None] | None = None,
     ) -> Reply:
         """Answer a request."""
-        ...
 
     def frame(self, agent: str, frame: str) -> bytes:
         """Give a frame as JPEG, or raise `UnavailableError`."""
-        ...
 
 
 class Client:

@@ -1,7 +1,5 @@
 """What the launch files do. Only `describe` and its helpers need ROS's `launch` packages."""
 
-from __future__ import annotations
-
 import json
 import os
 import subprocess

@@ -1,7 +1,5 @@
 """Records to and from ROS messages, those of rclpy and those of rosbags alike."""
 
-from __future__ import annotations
-
 import struct
 from collections.abc import Callable, Mapping
 from dataclasses import fields

@@ -1,7 +1,5 @@
 """The one way to open a file for asking: a memory, or a single video."""
 
-from __future__ import annotations
-
 import logging
 import threading
 import time

@@ -3,8 +3,6 @@
 It does without sqlite-utils, which a robot's processes have no other reason to import.
 """
 
-from __future__ import annotations
-
 import errno
 import sqlite3
 import threading

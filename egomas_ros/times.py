@@ -1,7 +1,5 @@
 """Times are whole nanoseconds since 1970 UTC, as in ROS. A calendar turns them into words."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta, timezone
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError

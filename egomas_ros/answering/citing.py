@@ -1,7 +1,5 @@
 """Turns hits into the evidence of a reply, with the poses that can still be driven to."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 

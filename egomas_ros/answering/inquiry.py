@@ -77,15 +77,12 @@ class FrameAccess(Protocol):
 
     def agents(self) -> Sequence[str]:
         """List who has frames, in reach or not. It is quick, and asks nobody."""
-        ...
 
     def look(self, orders: Mapping[str, Order], cancelled: threading.Event) -> dict[str, Report]:
         """Ask every agent at once, and give each one's report within its order's time limit."""
-        ...
 
     def frame(self, agent: str, frame: str) -> bytes:
         """Give a frame by its id as a JPEG, or raise `UnavailableError`."""
-        ...
 
 
 class Stage(str):
@@ -177,8 +174,6 @@ class Method(Protocol):
 
     def search(self, inquiry: Inquiry, top: int) -> Sequence[Hit]:
         """Find evidence, best first."""
-        ...
 
     def answer(self, inquiry: Inquiry) -> Finding:
         """Answer the question."""
-        ...

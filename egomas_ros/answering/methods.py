@@ -1,7 +1,5 @@
 """The answering methods by name. Each is imported when it is first asked for."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from functools import partial
 

@@ -1,7 +1,5 @@
 """A question as a small typed plan, whichever planner wrote it."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field, replace
 from typing import Literal
 

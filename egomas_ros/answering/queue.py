@@ -1,7 +1,5 @@
 """Queues questions for a few worker threads, and holds each to its time limit."""
 
-from __future__ import annotations
-
 import threading
 import time
 from collections import deque

@@ -1,7 +1,5 @@
 """Turns a team file into a list of processes, for `ros2 launch` and `egomas up` alike."""
 
-from __future__ import annotations
-
 import math
 import os
 from collections.abc import Sequence

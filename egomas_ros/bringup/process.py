@@ -1,7 +1,5 @@
 """One program of a team, as both launchers see it. It needs only the standard library."""
 
-from __future__ import annotations
-
 import json
 import sys
 from collections.abc import Mapping

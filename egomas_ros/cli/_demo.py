@@ -1,7 +1,5 @@
 """Runs the demo: starts the nodes, follows them, asks, and leaves nothing running."""
 
-from __future__ import annotations
-
 import logging
 import os
 import tempfile

@@ -1,7 +1,5 @@
 """The demo's team, and the questions that it is asked."""
 
-from __future__ import annotations
-
 import math
 import re
 from collections import defaultdict

@@ -1,7 +1,5 @@
 """Guesses the robots from a domain's topics, and writes them as a team file."""
 
-from __future__ import annotations
-
 import re
 import textwrap
 from collections import defaultdict

@@ -1,7 +1,5 @@
 """Replies and evidence for people. Text from cameras and models is never read as markup."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 

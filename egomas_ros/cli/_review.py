@@ -1,7 +1,5 @@
 """The prompt at which a person accepts, edits or rejects each question of a quiz."""
 
-from __future__ import annotations
-
 import sys
 import textwrap
 from contextlib import suppress

@@ -1,7 +1,5 @@
 """`egomas eval` on EgoSchema and NExT-QA."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Callable, Sequence
 from dataclasses import replace

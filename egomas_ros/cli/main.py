@@ -1,7 +1,5 @@
 """Finds the verbs, and turns errors into one line and an exit code."""
 
-from __future__ import annotations
-
 import importlib
 import logging
 import os

@@ -1,7 +1,5 @@
 """Puts the browsers' questions to the team, a few at once, and reports each one's progress."""
 
-from __future__ import annotations
-
 import asyncio
 import time
 from collections.abc import AsyncIterator

@@ -1,7 +1,5 @@
 """Decides which requests the console serves, and keeps other sites' pages away from it."""
 
-from __future__ import annotations
-
 import hmac
 import ipaddress
 import os

@@ -1,7 +1,5 @@
 """The team as a whole, and how each robot is doing."""
 
-from __future__ import annotations
-
 import shutil
 import time
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """The console as one of a team's processes, with the same parameters and diagnostics."""
 
-from __future__ import annotations
-
 from contextlib import ExitStack
 
 from egomas_ros.console.server import serving

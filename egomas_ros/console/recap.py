@@ -1,7 +1,5 @@
 """A recap of a shift or a day: who recorded, what stood out hour by hour, and what is missing."""
 
-from __future__ import annotations
-
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence

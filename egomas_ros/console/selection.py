@@ -1,7 +1,5 @@
 """The observations that a view is about: a span, and filters by robot, place and words."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import cached_property, reduce
 

@@ -1,7 +1,5 @@
 """Serves the console from a thread."""
 
-from __future__ import annotations
-
 import os
 import socket
 import threading

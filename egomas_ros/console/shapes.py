@@ -1,7 +1,5 @@
 """Observations and events as the JSON API gives them. Times are ISO 8601."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, fields, replace
 

@@ -1,7 +1,5 @@
 """What the console shows and whom it asks: a memory file alone, or a running team."""
 
-from __future__ import annotations
-
 import threading
 from collections.abc import Callable
 from pathlib import Path

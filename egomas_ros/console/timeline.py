@@ -1,7 +1,5 @@
 """The timeline: a lane for each robot, the events across them, and the gaps."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field, replace
 
 from egomas_ros.answering.citing import shorten

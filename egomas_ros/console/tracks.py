@@ -1,7 +1,5 @@
 """Where the robots were: their poses, on one map for each frame."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass

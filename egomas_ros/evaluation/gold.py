@@ -1,7 +1,5 @@
 """Finds what was recorded in a question's gold windows, for `oracle` and for reports."""
 
-from __future__ import annotations
-
 from egomas_ros.answering.citing import cite
 from egomas_ros.answering.inquiry import Hit
 from egomas_ros.evaluation.questions import Question, Window

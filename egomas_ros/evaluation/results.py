@@ -1,7 +1,5 @@
 """A run on disk: a JSON line for each question, and beside it what the run was made from."""
 
-from __future__ import annotations
-
 import hashlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager

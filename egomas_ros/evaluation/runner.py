@@ -1,7 +1,5 @@
 """Puts questions to a subject, several at once, and keeps each result as it comes."""
 
-from __future__ import annotations
-
 import logging
 import threading
 import time

@@ -1,7 +1,5 @@
 """Judges one reply, or one list of evidence, against a question's labels."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from typing import Literal
 

@@ -1,7 +1,5 @@
 """Runs several methods on the same questions, and writes everything into one folder."""
 
-from __future__ import annotations
-
 import json
 import logging
 import re

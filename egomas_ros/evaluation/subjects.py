@@ -1,7 +1,5 @@
 """What is put to the test: a method on a memory file, or on the running team."""
 
-from __future__ import annotations
-
 import threading
 from collections.abc import Callable
 from functools import partial
@@ -31,15 +29,12 @@ class Subject(Protocol):
 
     def check(self, request: Request) -> None:
         """Refuse a method or agent that is known to be wrong, before any question is asked."""
-        ...
 
     def ask(self, question: Question, cancelled: threading.Event) -> Reply:
         """Answer, with up to 20 pieces of evidence."""
-        ...
 
     def search(self, question: Question, reply: Reply | None) -> tuple[Evidence, ...]:
         """Give the top 20 observations, or raise an `EgomasError`."""
-        ...
 
 
 class MemorySubject:

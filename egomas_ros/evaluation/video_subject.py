@@ -1,7 +1,5 @@
 """`videoagent` and even sampling on a benchmark's videos, and accuracy against frames used."""
 
-from __future__ import annotations
-
 import re
 import threading
 from collections.abc import Mapping, Sequence

@@ -1,7 +1,5 @@
 """Copies a memory as of one moment, while it is being written."""
 
-from __future__ import annotations
-
 import os
 import tempfile
 import uuid

@@ -1,7 +1,5 @@
 """Notices from heartbeats what is wrong with a team: its clocks, and two robots with one name."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Callable
 from dataclasses import dataclass

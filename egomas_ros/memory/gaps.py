@@ -1,7 +1,5 @@
 """Works out from heartbeats and tombstones whose records are missing, and why."""
 
-from __future__ import annotations
-
 import sqlite3
 from collections.abc import Iterator
 

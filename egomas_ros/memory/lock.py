@@ -1,7 +1,5 @@
 """Whoever holds a memory's lock writes to it. The system frees it when its holder dies."""
 
-from __future__ import annotations
-
 import json
 import os
 from contextlib import suppress

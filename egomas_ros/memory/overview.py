@@ -1,7 +1,5 @@
 """Says what a memory holds, as plain data."""
 
-from __future__ import annotations
-
 from dataclasses import asdict
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Reads a memory file. Safe beside a writer, and from several threads."""
 
-from __future__ import annotations
-
 import json
 import threading
 from collections.abc import Iterable, Iterator, Sequence

@@ -1,7 +1,5 @@
 """Records to and from the rows of the memory file."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Sequence
 from dataclasses import fields

@@ -1,7 +1,5 @@
 """The memory file's tables, as numbered migrations, and how the file is opened."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 from sqlite_utils import Database

@@ -1,7 +1,5 @@
 """Pages through a selection of a memory's records, and sums it up without reading them all."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import replace

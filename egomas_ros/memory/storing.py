@@ -1,7 +1,5 @@
 """Puts a batch of observations into the tables, inside the writer's transaction."""
 
-from __future__ import annotations
-
 import sqlite3
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence

@@ -1,7 +1,5 @@
 """What was forgotten, kept as scopes: they turn late arrivals away, and tell robots what to do."""
 
-from __future__ import annotations
-
 import json
 import sqlite3
 import uuid

@@ -1,7 +1,5 @@
 """Keeps a model's replies on disk, so that a run can be repeated or resumed at no cost."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 import weakref

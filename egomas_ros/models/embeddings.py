@@ -1,7 +1,5 @@
 """Keeps the vectors of texts in bounded memory, so that each is embedded once."""
 
-from __future__ import annotations
-
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Sequence

@@ -1,7 +1,5 @@
 """Fetches models' files from the Hugging Face hub, and tells which are here, without torch."""
 
-from __future__ import annotations
-
 import json
 import sys
 from collections.abc import Iterator

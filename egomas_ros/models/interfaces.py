@@ -1,7 +1,5 @@
 """What the rest of the package asks of a model. All may be called from several threads."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol, runtime_checkable
@@ -47,11 +45,9 @@ class Generator(Protocol):
     @property
     def context(self) -> int:
         """The most tokens of prompt and reply together."""
-        ...
 
     def count_tokens(self, text: str) -> int:
         """Count tokens, or estimate from above."""
-        ...
 
     def generate(
         self,
@@ -64,7 +60,6 @@ class Generator(Protocol):
         timeout: float | None = None,
     ) -> Generation:
         """Reply greedily. A JSON `schema` is a wish: the caller still validates."""
-        ...
 
 
 class Captioner(Protocol):
@@ -79,7 +74,6 @@ class Captioner(Protocol):
 
         `full_size` sets aside the model's `image_side`, which speeds up captions but hides details.
         """
-        ...
 
 
 @runtime_checkable
@@ -88,7 +82,6 @@ class ClipCaptioner(Protocol):
 
     def caption_clips(self, clips: Sequence[Clip], *, max_tokens: int) -> list[str]:
         """Give one caption for each clip."""
-        ...
 
 
 class Transcriber(Protocol):
@@ -98,7 +91,6 @@ class Transcriber(Protocol):
 
     def transcribe(self, sound: Sound, *, language: str = "") -> str:
         """Give what is said in up to 30 seconds of sound. No language: detect it."""
-        ...
 
 
 class Embedder(Protocol):
@@ -108,7 +100,6 @@ class Embedder(Protocol):
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         """Give one vector for each text."""
-        ...
 
 
 class ImageText(Embedder, Protocol):
@@ -116,7 +107,6 @@ class ImageText(Embedder, Protocol):
 
     def embed_images(self, images: Sequence[Pixels]) -> Vectors:
         """Give one vector for each image."""
-        ...
 
 
 def unit_rows(vectors: Vectors) -> Vectors:

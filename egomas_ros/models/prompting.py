@@ -1,7 +1,5 @@
 """Puts text into a prompt as data, and takes validated JSON and citations out of the reply."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence

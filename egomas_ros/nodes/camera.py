@@ -1,7 +1,5 @@
 """The camera: publishes a video, webcam, stream or sample for a robot with no driver."""
 
-from __future__ import annotations
-
 import logging
 import threading
 from typing import Any

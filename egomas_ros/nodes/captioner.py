@@ -1,7 +1,5 @@
 """The captioner: one node for each robot, sharing the process's model."""
 
-from __future__ import annotations
-
 import logging
 import threading
 from collections.abc import Callable

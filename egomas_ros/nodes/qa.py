@@ -1,7 +1,5 @@
 """The QA node: the `ask_team` service, and the `ask` action with progress and cancelling."""
 
-from __future__ import annotations
-
 from collections import Counter
 from functools import partial
 from typing import Any

@@ -1,7 +1,5 @@
 """The replay: plays bags as the team, in step and with `/clock`, and ends when all is stored."""
 
-from __future__ import annotations
-
 import math
 import re
 import struct

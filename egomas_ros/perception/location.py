@@ -1,7 +1,5 @@
 """Where a robot was at a given time, and what that place is called."""
 
-from __future__ import annotations
-
 import bisect
 import math
 import threading

@@ -1,7 +1,5 @@
 """Keeps a robot's observations on its disk until the memory has committed them."""
 
-from __future__ import annotations
-
 import json
 import sqlite3
 from collections.abc import Iterable, Mapping, Sequence

@@ -1,7 +1,5 @@
 """Says when a robot must record nothing: while paused, and in private areas and hours."""
 
-from __future__ import annotations
-
 import math
 import os
 import time

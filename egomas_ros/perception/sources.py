@@ -1,7 +1,5 @@
 """Frames from a video file, a webcam, a stream or a slide show, at the pace of a live camera."""
 
-from __future__ import annotations
-
 import logging
 import threading
 import time

@@ -1,7 +1,5 @@
 """Decodes a video file, a stream or a webcam into upright frames."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass

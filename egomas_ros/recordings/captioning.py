@@ -1,7 +1,5 @@
 """Turns videos and bags into observations, as a robot's captioner would have."""
 
-from __future__ import annotations
-
 import logging
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace

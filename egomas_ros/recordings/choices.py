@@ -1,7 +1,5 @@
 """What the user says about the recordings: which parts to take, and what the files leave open."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass
 

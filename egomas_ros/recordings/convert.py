@@ -1,7 +1,5 @@
 """Turns videos, logs and EgoLife files into bags, one for each agent."""
 
-from __future__ import annotations
-
 import heapq
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence

@@ -1,7 +1,5 @@
 """Finds the recordings under the paths that a user gives, and tells what each one is."""
 
-from __future__ import annotations
-
 import itertools
 import os
 import re

@@ -1,7 +1,5 @@
 """What earlier ingests stored of a recording, so that reading it again doubles nothing."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 

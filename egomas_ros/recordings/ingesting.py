@@ -1,7 +1,5 @@
 """Puts recordings into a memory, and builds their events."""
 
-from __future__ import annotations
-
 import shutil
 import time
 from collections.abc import Iterable, Iterator, Sequence

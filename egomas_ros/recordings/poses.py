@@ -1,7 +1,5 @@
 """Finds where the robot of a recording was, as its captioner would have."""
 
-from __future__ import annotations
-
 import sys
 from contextlib import suppress
 

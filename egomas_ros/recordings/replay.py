@@ -1,7 +1,5 @@
 """Reads a folder of bags as one team, in step."""
 
-from __future__ import annotations
-
 import heapq
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager

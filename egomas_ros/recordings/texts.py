@@ -1,7 +1,5 @@
 """Streams the observations of the recordings that are text already."""
 
-from __future__ import annotations
-
 import logging
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence

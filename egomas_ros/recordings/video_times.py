@@ -1,7 +1,5 @@
 """Decides whose each video is and when it starts."""
 
-from __future__ import annotations
-
 import hashlib
 import logging
 import re

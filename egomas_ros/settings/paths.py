@@ -1,7 +1,5 @@
 """Makes a team file's relative paths start at its folder, wherever the team is started."""
 
-from __future__ import annotations
-
 import os
 import re
 from pathlib import Path

@@ -1,7 +1,5 @@
 """The `privacy` section, and what counts as having been in a place."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator
 from datetime import datetime

@@ -1,7 +1,5 @@
 """Ready-made settings for three kinds of machine. docs/models.md gives the reasons."""
 
-from __future__ import annotations
-
 from typing import Any, Literal
 
 Profile = Literal["cpu", "jetson", "server"]

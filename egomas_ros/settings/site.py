@@ -1,7 +1,5 @@
 """What a team's areas and privacy settings say of a pose, a place or a record."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 from zoneinfo import ZoneInfo

@@ -1,7 +1,5 @@
 """Guesses from a topic's name which robot it belongs to, on a live domain and in a bag."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 

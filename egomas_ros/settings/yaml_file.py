@@ -1,7 +1,5 @@
 """Reads a YAML file that a person typed, without YAML 1.1's surprises."""
 
-from __future__ import annotations
-
 import re
 from pathlib import Path
 from typing import Any, ClassVar

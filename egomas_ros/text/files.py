@@ -1,7 +1,5 @@
 """Opens text files as editors and spreadsheets save them."""
 
-from __future__ import annotations
-
 import codecs
 import io
 import json

@@ -1,7 +1,5 @@
 """Finds the agents, places and thing to look for in a piece of a question."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """The general English that questions and captions are read with, numbers included."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 

@@ -1,7 +1,5 @@
 """Rewrites a question as people type it into one plain question."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 

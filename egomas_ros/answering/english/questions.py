@@ -1,7 +1,5 @@
 """Plans a question by its form, with no language model."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from dataclasses import replace

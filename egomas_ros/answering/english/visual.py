@@ -1,7 +1,5 @@
 """Turns a question into what a single frame would have to show to answer it."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass

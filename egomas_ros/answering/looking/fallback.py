@@ -1,7 +1,5 @@
 """The step of `timeline` that turns to the frames when the text leaves an answer open."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from dataclasses import replace

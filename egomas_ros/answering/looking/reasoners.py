@@ -1,7 +1,5 @@
 """The three judgements in VideoAgent's loop, made with a generative model or without one."""
 
-from __future__ import annotations
-
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Sequence

@@ -1,7 +1,5 @@
 """The rounds of `timeline`'s looking: where the text points first, and then everywhere."""
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """One question's dealings with those who hold frames: find at once, choose here, then examine."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """VideoAgent (Wang et al., ECCV 2024): answer from a few frames, and fetch more while unsure."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise

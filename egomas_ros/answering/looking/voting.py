@@ -1,7 +1,5 @@
 """Makes one answer of what several frames showed."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 

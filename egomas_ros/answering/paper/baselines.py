@@ -1,7 +1,5 @@
 """The comparisons that have no shared memory."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from itertools import islice
 

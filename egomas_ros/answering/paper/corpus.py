@@ -1,7 +1,5 @@
 """What a question may use, read from the memory and indexed once for each scope."""
 
-from __future__ import annotations
-
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace

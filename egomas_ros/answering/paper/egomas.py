@@ -1,7 +1,5 @@
 """EgoMAS: search the shared memory, then each agent's own, and answer from both."""
 
-from __future__ import annotations
-
 import math
 import shlex
 from collections.abc import Sequence

@@ -34,11 +34,9 @@ class Ranker(Protocol):
 
     def scores(self, inquiry: Inquiry, query: str) -> Scores:
         """Score every document."""
-        ...
 
     def over(self, documents: Sequence[str]) -> Ranker:
         """Give a ranker of other documents, reusing the work done on those that are the same."""
-        ...
 
 
 class _CountedOkapi(BM25Okapi):  # type: ignore[misc]

@@ -1,7 +1,5 @@
 """The last step of the paper's methods: a model answers from what was retrieved."""
 
-from __future__ import annotations
-
 import io
 from collections.abc import Iterable, Sequence
 from dataclasses import replace

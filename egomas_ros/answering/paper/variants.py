@@ -1,7 +1,5 @@
 """The paper's method and each of its comparisons, by name."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import partial
 

@@ -1,7 +1,5 @@
 """Writes records and questions as a model is shown them."""
 
-from __future__ import annotations
-
 import string
 from collections.abc import Iterator, Sequence
 from typing import TypeVar

@@ -1,7 +1,5 @@
 """Numbers records, asks a model about them within its context, and checks what it cites."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass

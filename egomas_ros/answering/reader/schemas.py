@@ -1,7 +1,5 @@
 """The JSON that a model answers in. Spelling is forgiven; a missing choice is not."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from functools import lru_cache

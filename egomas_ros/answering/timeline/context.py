@@ -1,7 +1,5 @@
 """The search and the models that `timeline` works with, and one question's use of them."""
 
-from __future__ import annotations
-
 import logging
 import threading
 from collections.abc import Callable, Sequence

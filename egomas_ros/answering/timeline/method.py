@@ -1,7 +1,5 @@
 """The `timeline` method: plan, search, compute or read, and say how."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 from egomas_ros.answering.inquiry import Finding, Hit, Inquiry, Resources

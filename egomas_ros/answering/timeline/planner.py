@@ -1,7 +1,5 @@
 """From a request to a plan: wording and time words first, then the rules or a model."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 from pydantic import BaseModel, Field

@@ -1,7 +1,5 @@
 """Answers from given evidence: with a generative model, or with the small ones."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 

@@ -1,7 +1,5 @@
 """Checks what can be seen on ROS: the domain, the base, and what the nodes say of themselves."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator, Sequence
 

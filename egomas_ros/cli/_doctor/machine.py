@@ -1,7 +1,5 @@
 """Checks this machine: its disk, its clock and the memory file."""
 
-from __future__ import annotations
-
 import os
 import shutil
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """Checks that this machine's models can be had, and the device that they run on."""
 
-from __future__ import annotations
-
 import importlib.util
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor

@@ -1,7 +1,5 @@
 """Checks one robot in a survey: its cameras, its pose, QoS, its captioner and its clock."""
 
-from __future__ import annotations
-
 import difflib
 import itertools
 import shlex

@@ -1,7 +1,5 @@
 """Reads EgoSchema and NExT-QA: their questions, and their videos as a caption a second."""
 
-from __future__ import annotations
-
 import csv
 import io
 import json

@@ -1,7 +1,5 @@
 """The sentences of a memory, read straight from its observations and found by word."""
 
-from __future__ import annotations
-
 import math
 from collections import defaultdict
 from collections.abc import Collection, Sequence

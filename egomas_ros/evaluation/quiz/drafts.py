@@ -1,7 +1,5 @@
 """What a template makes, and the choice of drafts whose options give nothing away."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from random import Random

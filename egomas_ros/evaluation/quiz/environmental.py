@@ -3,8 +3,6 @@
 A question is made only if its answer is the same whether or not the doubtful mentions count.
 """
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence

@@ -1,7 +1,5 @@
 """A quiz on disk: the question file, and beside it a folder with all that resuming needs."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress

@@ -1,7 +1,5 @@
 """The three filters. Each gives its reason to drop a question, or nothing."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial

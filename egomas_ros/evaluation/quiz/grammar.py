@@ -3,8 +3,6 @@
 The answering methods have their own grammar. Sharing it would share its mistakes with the labels.
 """
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass
 from itertools import takewhile

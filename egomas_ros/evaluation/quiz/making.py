@@ -1,7 +1,5 @@
 """Runs a quiz's stages in turn, or goes on with one that was stopped."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from itertools import islice

@@ -1,7 +1,5 @@
 """What the model stages share: showing records that fit, and asking many things at once."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass

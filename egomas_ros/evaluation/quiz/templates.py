@@ -1,7 +1,5 @@
 """Makes questions with no language model, taking from each template in turn."""
 
-from __future__ import annotations
-
 from itertools import islice, zip_longest
 from random import Random
 from typing import Any

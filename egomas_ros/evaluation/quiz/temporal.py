@@ -1,7 +1,5 @@
 """Questions on when things happened, made from happenings that the memory tells of only once."""
 
-from __future__ import annotations
-
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence

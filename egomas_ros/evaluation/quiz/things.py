@@ -1,7 +1,5 @@
 """Follows each thing through a memory: where it surely was seen or handled, and where it may be."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence

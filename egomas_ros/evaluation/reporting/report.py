@@ -1,7 +1,5 @@
 """Writes the HTML report: one file, with no script and nothing to fetch."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """The figures of a run, with 95% intervals, and the paired test between two runs."""
 
-from __future__ import annotations
-
 import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence

@@ -1,7 +1,5 @@
 """The summaries of a set of runs as tables of text, for the terminal and the report alike."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass
 from typing import Literal

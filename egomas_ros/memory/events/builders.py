@@ -1,7 +1,5 @@
 """The event builders by name."""
 
-from __future__ import annotations
-
 from egomas_ros.errors import InputError
 from egomas_ros.memory.events.building import EventBuilder
 from egomas_ros.memory.events.forms import EVENTS, FORMS

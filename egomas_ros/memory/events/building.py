@@ -1,7 +1,5 @@
 """Keeps each window's events in step with its observations, whoever writes them."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -27,7 +25,6 @@ class EventBuilder(Protocol):
 
     def build(self, observations: Sequence[Observation], calendar: Calendar) -> Built:
         """Merge a window's captions, speech, notes and summaries, which come in time order."""
-        ...
 
 
 def event_from(

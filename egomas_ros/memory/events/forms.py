@@ -1,7 +1,5 @@
 """The forms in which a model can write the shared memory. Each is stored as events."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Has a language model write a window's events, with the observations' own words as fallback."""
 
-from __future__ import annotations
-
 import logging
 import time
 from collections import Counter

@@ -1,7 +1,5 @@
 """Decides when a live team's windows close."""
 
-from __future__ import annotations
-
 import threading
 import time
 from collections.abc import Callable, Mapping

@@ -1,7 +1,5 @@
 """One generation of the search index: tantivy over observations and events, and their words."""
 
-from __future__ import annotations
-
 import json
 import mmap
 import zlib

@@ -1,7 +1,5 @@
 """Chooses what stood out in a span, for every recap."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Keeps the index on disk in step with the memory, and rebuilds it when it is of no use."""
 
-from __future__ import annotations
-
 import logging
 import shutil
 import threading

@@ -1,7 +1,5 @@
 """Takes observations out of the tables, with all that was made from them."""
 
-from __future__ import annotations
-
 import sqlite3
 from dataclasses import dataclass
 

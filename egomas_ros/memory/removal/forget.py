@@ -1,7 +1,5 @@
 """Forgets an agent, a span or a place, and leaves no trace of it in the memory's files."""
 
-from __future__ import annotations
-
 import re
 import shutil
 import sqlite3

@@ -1,7 +1,5 @@
 """Removes the oldest windows, by age and by the size of the file."""
 
-from __future__ import annotations
-
 from egomas_ros import sqlite
 from egomas_ros.memory import tombstones
 from egomas_ros.memory.reader import Memory

@@ -1,7 +1,5 @@
 """What every model that runs in this process shares: its device, loading, turns and errors."""
 
-from __future__ import annotations
-
 import logging
 import os
 import threading

@@ -1,7 +1,5 @@
 """Chat models, with or without vision, run here through transformers."""
 
-from __future__ import annotations
-
 import copy
 import logging
 import threading

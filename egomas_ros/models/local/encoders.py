@@ -1,7 +1,5 @@
 """Small local models that embed, judge or extract. None can write anything of its own."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any

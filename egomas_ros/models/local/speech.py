@@ -1,7 +1,5 @@
 """Whisper, run here through transformers."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from egomas_ros.models.interfaces import SAMPLE_RATE, Sound

@@ -1,7 +1,5 @@
 """What makes a local model fast and small: its weights' form, its image size and its limits."""
 
-from __future__ import annotations
-
 import logging
 import re
 import warnings

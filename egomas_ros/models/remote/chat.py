@@ -1,7 +1,5 @@
 """Models behind an OpenAI-compatible server: vLLM, llama.cpp, Ollama, Gemini."""
 
-from __future__ import annotations
-
 import base64
 import io
 import re

@@ -1,7 +1,5 @@
 """One OpenAI-compatible server: its key, its replies, and bounded retries within a deadline."""
 
-from __future__ import annotations
-
 import logging
 import os
 import random

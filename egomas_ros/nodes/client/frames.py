@@ -1,7 +1,5 @@
 """Reaches the robots' frames through their services, from threads beside the one that spins."""
 
-from __future__ import annotations
-
 import math
 import threading
 import time

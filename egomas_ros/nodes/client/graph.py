@@ -1,7 +1,5 @@
 """Looks at a ROS domain for a few seconds and reports plain data. Importing this needs no ROS."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Callable
 from contextlib import suppress

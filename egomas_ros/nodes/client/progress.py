@@ -1,7 +1,5 @@
 """Follows a team's heartbeats, events and memory node, for whoever waits for it to finish."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 from typing import Any
 

@@ -3,8 +3,6 @@
 Unlike an action's client, a service's may be called beside the spinning thread, on Humble too.
 """
 
-from __future__ import annotations
-
 import enum
 import time
 from collections.abc import Callable, Sequence

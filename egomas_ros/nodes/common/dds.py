@@ -1,7 +1,5 @@
 """Sets DDS up: a free domain, and room for raw frames. Importing this needs no ROS."""
 
-from __future__ import annotations
-
 import os
 import random
 import socket

@@ -1,7 +1,5 @@
 """Writes and reads the nodes' entries in `/diagnostics`. Importing this needs no ROS."""
 
-from __future__ import annotations
-
 import math
 import socket
 import time

@@ -1,7 +1,5 @@
 """The names, QoS and message factory that the nodes and their clients agree on."""
 
-from __future__ import annotations
-
 import array
 import functools
 import importlib

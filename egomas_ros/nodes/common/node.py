@@ -1,7 +1,5 @@
 """What every node has: its parameters, its diagnostics, and a turn in the process's loop."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass

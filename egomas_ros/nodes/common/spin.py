@@ -1,7 +1,5 @@
 """Runs a process's nodes until a signal comes, and turns errors into one line."""
 
-from __future__ import annotations
-
 import logging
 import os
 import signal

@@ -1,7 +1,5 @@
 """Subscribes to a camera in the way that its publishers need."""
 
-from __future__ import annotations
-
 import logging
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Follows a robot's pose, on a topic or in TF."""
 
-from __future__ import annotations
-
 import logging
 from contextlib import suppress
 from typing import Any

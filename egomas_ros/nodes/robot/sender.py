@@ -1,7 +1,5 @@
 """Hands a robot's outbox to the memory, one batch at a time, and carries out its tombstones."""
 
-from __future__ import annotations
-
 import logging
 import time
 from collections.abc import Callable

@@ -1,7 +1,5 @@
 """A robot's services: `pause`, and the two through which others reach its frames."""
 
-from __future__ import annotations
-
 import logging
 import threading
 from collections import deque

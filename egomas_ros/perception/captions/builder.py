@@ -1,7 +1,5 @@
 """Has keyframes captioned, and turns the captions into observations."""
 
-from __future__ import annotations
-
 import logging
 import re
 from collections.abc import Callable, Sequence

@@ -1,7 +1,5 @@
 """One camera's way from frames to observations: the same for a live robot and a recording."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace

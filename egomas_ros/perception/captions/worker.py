@@ -1,7 +1,5 @@
 """The keyframes that wait for the model, and the thread that gives them to it."""
 
-from __future__ import annotations
-
 import logging
 import threading
 import time

@@ -1,7 +1,5 @@
 """Shows a frame to the vision model: first whether a thing is there, and only then about it."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Finds the frames of a segment that best show a query, embedding those that it must."""
 
-from __future__ import annotations
-
 from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from itertools import islice, zip_longest
@@ -30,19 +28,15 @@ class FrameSource(Protocol):
 
     def frames(self, since: int, until: int) -> list[Kept]:
         """List a span's frames by time."""
-        ...
 
     def pixels(self, frame: Kept) -> Pixels | None:
         """Give a frame's picture, or None if it has gone or is damaged."""
-        ...
 
     def vectors(self, model: str, scenes: Sequence[str]) -> dict[str, Vectors]:
         """Give the embeddings that there are of some scenes."""
-        ...
 
     def keep_vectors(self, model: str, scenes: Sequence[str], vectors: Vectors) -> None:
         """Keep embeddings."""
-        ...
 
 
 def sketch(pixels: Pixels) -> Pixels:

@@ -1,7 +1,5 @@
 """Keeps a robot's frames and their embeddings on its disk, within a quota."""
 
-from __future__ import annotations
-
 import json
 import sqlite3
 from collections.abc import Sequence

@@ -1,7 +1,5 @@
 """Carries out orders to look again at one agent's frames, giving way to live captioning."""
 
-from __future__ import annotations
-
 import logging
 import os
 import re

@@ -1,7 +1,5 @@
 """Takes a frame a second from each camera, and writes it to the store on a thread of its own."""
 
-from __future__ import annotations
-
 import logging
 import threading
 from collections import deque

@@ -1,7 +1,5 @@
 """Listens to a robot's microphone on one thread, and transcribes on another."""
 
-from __future__ import annotations
-
 import logging
 import threading
 import time

@@ -1,7 +1,5 @@
 """Reads sound, cuts it into utterances by voice activity, and writes them down."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterable, Iterator

@@ -1,7 +1,5 @@
 """The message types in bags, known without a ROS installation."""
 
-from __future__ import annotations
-
 from functools import cache
 
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore

@@ -1,7 +1,5 @@
 """Writes one agent's rosbag2 bag."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Final

@@ -1,7 +1,5 @@
 """How EgoLife and MA-EgoQA spell wearers, days and times."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta

@@ -1,7 +1,5 @@
 """Reads EgoLife's subtitle and Sync files, and MA-EgoQA's captions."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path

@@ -1,7 +1,5 @@
 """One agent's videos and bags as frames that can be fetched in any order."""
 
-from __future__ import annotations
-
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress

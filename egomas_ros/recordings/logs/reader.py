@@ -1,7 +1,5 @@
 """Turns a JSON Lines, JSON or CSV log into observations."""
 
-from __future__ import annotations
-
 import base64
 import csv
 import itertools

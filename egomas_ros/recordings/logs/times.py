@@ -1,7 +1,5 @@
 """Reads the times in a log as programs, people and spreadsheets write them."""
 
-from __future__ import annotations
-
 import re
 import warnings
 from collections.abc import Callable, Iterable

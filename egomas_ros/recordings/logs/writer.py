@@ -1,7 +1,5 @@
 """Writes observations as a log, in JSON Lines or CSV, that `ingest` reads back."""
 
-from __future__ import annotations
-
 import base64
 import csv
 import json

@@ -1,7 +1,5 @@
 """Chooses among options."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Matches a computed result to options that are names, places, numbers or times of day."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from datetime import timedelta

@@ -1,7 +1,5 @@
 """Weighs options by how well the records that fit the question bear each of them out."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import numpy as np

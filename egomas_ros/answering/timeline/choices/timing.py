@@ -1,7 +1,5 @@
 """Weighs options about order and simultaneity, by where in time each happening probably lies."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 

@@ -1,7 +1,5 @@
 """Groups mentions into incidents, so that what three robots saw happened once."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Sequence
 from itertools import pairwise

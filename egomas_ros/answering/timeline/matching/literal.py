@@ -1,7 +1,5 @@
 """Decides whether an observation mentions what a clause asks for, by its words."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace

@@ -1,7 +1,5 @@
 """Finds every mention of a clause: by its words, and then by its meaning."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 

@@ -1,7 +1,5 @@
 """Finds what is told in other words: embeddings propose, and the judge decides."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """Operations over all mentions: how many times, how many agents, and who, where or when most."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence

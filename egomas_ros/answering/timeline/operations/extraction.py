@@ -1,7 +1,5 @@
 """Answers an open question in the records' own words, or finds that they do not say."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 

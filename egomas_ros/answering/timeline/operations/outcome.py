@@ -1,7 +1,5 @@
 """What an operation comes to, and the reply that is made of it."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 

@@ -1,7 +1,5 @@
 """Sums up a span by what stood out in it."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 

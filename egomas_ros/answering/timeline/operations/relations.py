@@ -1,7 +1,5 @@
 """Operations that relate happenings in time: order, meanwhile, before, after and between."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from dataclasses import replace

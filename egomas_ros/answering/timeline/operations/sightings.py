@@ -1,7 +1,5 @@
 """Operations on single sightings: first, last, where it is now, and who."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Sequence

@@ -1,7 +1,5 @@
 """Quotes what somebody said, or what a sign says."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from dataclasses import replace

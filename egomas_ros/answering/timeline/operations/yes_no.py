@@ -1,7 +1,5 @@
 """Answers Yes or No: whether it ever was so, and whether it is so now."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """Finds evidence in two stages: the shared events, then the agents' own observations."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 
