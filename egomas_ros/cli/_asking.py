@@ -1,13 +1,11 @@
 """What `ask`, `search` and `eval` share: their options, whom they ask, and batches."""
 
-from __future__ import annotations
-
 import json
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, BinaryIO
+from typing import Annotated, Any, BinaryIO
 
 import typer
 
@@ -15,9 +13,7 @@ from egomas_ros.cli._options import option
 from egomas_ros.cli._progress import progress
 from egomas_ros.errors import InputError
 from egomas_ros.records import Reply, Request
-
-if TYPE_CHECKING:
-    from egomas_ros.settings.team import Team
+from egomas_ros.settings.team import Team
 
 LONGEST_LINE = 1 << 20
 

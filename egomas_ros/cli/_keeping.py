@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Annotated
 
 from egomas_ros.cli._options import option
 from egomas_ros.errors import InputError
+from egomas_ros.settings.team import Team
 
 if TYPE_CHECKING:
     from egomas_ros.memory.writer import MemoryWriter
-    from egomas_ros.settings.team import Team
 
 TeamsMemory = Annotated[
     Path | None, option("--memory FILE", "The memory file. Default: the team's.")

@@ -1,14 +1,13 @@
 """Options that several verbs share."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 from egomas_ros.errors import InputError
-
-if TYPE_CHECKING:
-    from egomas_ros.settings.team import Team
+from egomas_ros.settings.profiles import PROFILES
+from egomas_ros.settings.team import Team
 
 
 def option(usage: str, text: str, **more: Any) -> Any:
@@ -26,11 +25,8 @@ Listening = Annotated[
 ]
 
 
-def profile_team(profile: str) -> "Team":
+def profile_team(profile: str) -> Team:
     """Give the settings of a `--profile`."""
-    from egomas_ros.settings.profiles import PROFILES
-    from egomas_ros.settings.team import Team
-
     if profile not in PROFILES:
         raise InputError(f"--profile: {profile[:40]!r} is not one of {', '.join(PROFILES)}")
     return Team.model_validate({"profile": profile})

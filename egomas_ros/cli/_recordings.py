@@ -1,23 +1,19 @@
 """What `ingest` and `bag` share: their options, and how they tell what was left out."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Iterable, Mapping
 from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 from egomas_ros.cli._options import option
 from egomas_ros.errors import InputError
-
-if TYPE_CHECKING:
-    from egomas_ros.recordings.choices import Choices
-    from egomas_ros.recordings.report import Report, Tally
-    from egomas_ros.settings.team import Team
-
+from egomas_ros.recordings.choices import Choices, listed, numbers, wearer_name
+from egomas_ros.recordings.report import EXAMPLES, Report, Tally, counted
+from egomas_ros.settings.team import Team, load_team
+from egomas_ros.times import find_zone
 
 Paths = Annotated[list[Path], typer.Argument(metavar="PATH...", help="Files or folders.")]
 TimeZone = Annotated[str, option("--time-zone ZONE", "The team's zone, like Europe/Paris.")]
@@ -45,9 +41,6 @@ Sources = Annotated[
 
 def make_team(file: Path | None, *, time_zone: str, start_date: str) -> Team:
     """Load the team file, with the options over it."""
-    from egomas_ros.settings.team import load_team
-    from egomas_ros.times import find_zone
-
     changes: dict[str, object] = {"time_zone": find_zone(time_zone).key} if time_zone else {}
     if start_date:
         try:
@@ -61,8 +54,6 @@ def make_team(file: Path | None, *, time_zone: str, start_date: str) -> Team:
 
 def make_choices(options: Mapping[str, Any]) -> Choices:
     """Read those of a command's options that choose among the recordings."""
-    from egomas_ros.recordings.choices import Choices, listed, numbers
-
     given = {key: options[key] for key in vars(Choices()) if key in options}
     values: Any = {k: v.strip() if isinstance(v, str) else listed(v) for k, v in given.items()}
     for key, allowed in (("days", range(1, 1000)), ("hours", range(24))):
@@ -78,8 +69,6 @@ def _tell(title: str, tally: Tally, most: int) -> None:
 
 def tell_absent(choices: Choices, found: Iterable[str]) -> None:
     """Name those of `--wearers` who gave nothing, as a misspelt name would pass unseen."""
-    from egomas_ros.recordings.choices import wearer_name
-
     present = set(map(wearer_name, found))
     absent = [name for name in choices.wearers if wearer_name(name) not in present]
     if absent and present:
@@ -88,8 +77,6 @@ def tell_absent(choices: Choices, found: Iterable[str]) -> None:
 
 def tell_left_out(report: Report, *, kept: int) -> None:
     """Say what was left out. Raise `InputError` if a line or file was lost, or nothing was kept."""
-    from egomas_ros.recordings.report import EXAMPLES, counted
-
     problems = report.problems
     if not kept:
         first = next(iter(problems.examples + report.bad_cues.examples), "")

@@ -16,6 +16,7 @@ from egomas_ros.cli._options import AsJson, TeamFile, option
 from egomas_ros.cli._replies import plain, print_reply
 from egomas_ros.errors import InputError
 from egomas_ros.records import Reply, Request
+from egomas_ros.settings.team import load_team
 
 
 def command(
@@ -39,8 +40,6 @@ def command(
     as_json: AsJson = False,
 ) -> None:
     """Ask a memory file, a video, or the running team, a question."""
-    from egomas_ros.settings.team import load_team
-
     flags = _asking.request_flags(context.params)
     if video and memory:
         raise InputError("give either --video or --memory")

@@ -8,6 +8,8 @@ import typer
 
 from egomas_ros.cli import _keeping as shared
 from egomas_ros.cli._options import TeamFile
+from egomas_ros.recordings.report import counted
+from egomas_ros.settings.team import load_team
 
 
 def command(
@@ -18,8 +20,6 @@ def command(
     """Copy a memory into one file, also while the team is running."""
     from egomas_ros.memory.backup import back_up
     from egomas_ros.memory.reader import Memory
-    from egomas_ros.recordings.report import counted
-    from egomas_ros.settings.team import load_team
 
     with closing(Memory(memory or load_team(team_file).memory_file)) as opened:
         back_up(opened, target)

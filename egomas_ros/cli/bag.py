@@ -7,6 +7,8 @@ import typer
 
 from egomas_ros.cli import _recordings as shared
 from egomas_ros.cli._options import TeamFile, option
+from egomas_ros.cli._progress import progress
+from egomas_ros.recordings.report import counted
 
 
 def command(
@@ -29,9 +31,7 @@ def command(
     sources: shared.Sources = None,
 ) -> None:
     """Write videos, logs, and EgoLife or MA-EgoQA folders as ROS 2 bags, one an agent."""
-    from egomas_ros.cli._progress import progress
     from egomas_ros.recordings.convert import BagFormat, make_bags
-    from egomas_ros.recordings.report import counted
 
     team = shared.make_team(team_file, time_zone=time_zone, start_date=start_date)
     choices = shared.make_choices(context.params)

@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from egomas_ros.cli._options import AsJson
+from egomas_ros.cli._tables import print_table
 
 
 def command(
@@ -17,7 +18,6 @@ def command(
     as_json: AsJson = False,
 ) -> None:
     """Test whether one run of `egomas eval` is better than another, question by question."""
-    from egomas_ros.cli._tables import print_table
     from egomas_ros.evaluation.reporting.summary import compare
     from egomas_ros.evaluation.reporting.tables import differences_table
     from egomas_ros.evaluation.results import read_results

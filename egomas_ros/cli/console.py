@@ -5,6 +5,7 @@ import time
 from contextlib import ExitStack, closing, suppress
 from typing import Annotated
 
+from egomas_ros.bringup.plan import team_to_inspect
 from egomas_ros.cli._asking import MemoryOrTeam
 from egomas_ros.cli._options import TeamFile, option
 
@@ -21,7 +22,6 @@ def command(
     team_file: TeamFile = None,
 ) -> None:
     """Serve the web console, for a memory file or the running team, until Ctrl-C."""
-    from egomas_ros.bringup.plan import team_to_inspect
     from egomas_ros.console.server import serving
     from egomas_ros.console.source import Source
 

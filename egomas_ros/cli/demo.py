@@ -5,7 +5,9 @@ from typing import Annotated
 
 from typer import Argument
 
+from egomas_ros.bringup.supervisor import require_ros
 from egomas_ros.cli._options import TeamFile, option
+from egomas_ros.records import Request
 
 
 def command(
@@ -23,10 +25,8 @@ def command(
     team: TeamFile = None,
 ) -> None:
     """Run a whole team on this machine, ask it a few questions, and end."""
-    from egomas_ros.bringup.supervisor import require_ros
     from egomas_ros.cli._demo import run_demo
     from egomas_ros.cli._demo_team import demo_team
-    from egomas_ros.records import Request
 
     requests = [Request.read({"question": question}) for question in ask or []]
     require_ros()

@@ -10,6 +10,7 @@ import typer
 from rich.console import Console
 from rich.text import Text
 
+from egomas_ros.bringup.plan import choose_robots, team_to_inspect
 from egomas_ros.cli._doctor.finding import Finding
 from egomas_ros.cli._options import AsJson, Listening, TeamFile, option
 from egomas_ros.cli._replies import plain
@@ -33,7 +34,6 @@ def command(
     as_json: AsJson = False,
 ) -> None:
     """Find why nothing is happening, and say what to do. Exits with 1 if a check fails."""
-    from egomas_ros.bringup.plan import choose_robots, team_to_inspect
     from egomas_ros.cli._doctor import graph, machine, models
 
     if file and team_file:

@@ -4,8 +4,9 @@ import logging
 from pathlib import Path
 from typing import Annotated
 
-from egomas_ros.cli._options import TeamFile, option
+from egomas_ros.cli._options import TeamFile, option, profile_team
 from egomas_ros.errors import InputError, UnavailableError
+from egomas_ros.settings.team import load_team
 
 _log = logging.getLogger(__name__)
 
@@ -23,9 +24,7 @@ def command(
     ] = None,
 ) -> None:
     """Download a profile's or a team's models, for a machine that will be offline."""
-    from egomas_ros.cli._options import profile_team
     from egomas_ros.models import hub
-    from egomas_ros.settings.team import load_team
 
     if profile and team_file:
         raise InputError("give --profile or --team; a team file names its own profile")

@@ -14,12 +14,15 @@ from egomas_ros.cli import _asking
 from egomas_ros.cli._options import AsJson, TeamFile, option
 from egomas_ros.cli._progress import progress
 from egomas_ros.cli._recordings import Encoding
+from egomas_ros.cli._tables import print_study
 from egomas_ros.errors import InputError
+from egomas_ros.recordings.choices import listed
 from egomas_ros.records import Request
+from egomas_ros.settings.team import Team, load_team
+from egomas_ros.text.files import check_encoding
 
 if TYPE_CHECKING:
     from egomas_ros.evaluation.subjects import Subject
-    from egomas_ros.settings.team import Team
 
 _OUT = Path("egomas-eval")
 
@@ -81,15 +84,11 @@ def command(
     as_json: AsJson = False,
 ) -> None:
     """Score methods on labelled questions, on a memory file or the running team."""
-    from egomas_ros.cli._tables import print_study
     from egomas_ros.evaluation.datasets.text import load_questions
     from egomas_ros.evaluation.datasets.video import video_set
     from egomas_ros.evaluation.questions import select
     from egomas_ros.evaluation.reporting import tables
     from egomas_ros.evaluation.study import Study
-    from egomas_ros.recordings.choices import listed
-    from egomas_ros.settings.team import load_team
-    from egomas_ros.text.files import check_encoding
 
     if encoding:
         check_encoding(encoding)

@@ -10,7 +10,10 @@ import typer
 
 from egomas_ros.cli import _keeping as shared
 from egomas_ros.cli._options import TeamFile, option
+from egomas_ros.cli._progress import progress
 from egomas_ros.errors import InputError
+from egomas_ros.recordings.report import counted
+from egomas_ros.settings.team import load_team
 
 
 def command(
@@ -28,13 +31,10 @@ def command(
     thumbnails: Annotated[bool, option("", "Include them, in base64.")] = True,
 ) -> None:
     """Write a memory's observations as a log that `ingest` reads back."""
-    from egomas_ros.cli._progress import progress
     from egomas_ros.memory.backup import whole_or_not_at_all
     from egomas_ros.memory.reader import Memory
     from egomas_ros.memory.removal.forget import Order, read_order
     from egomas_ros.recordings.logs import writer
-    from egomas_ros.recordings.report import counted
-    from egomas_ros.settings.team import load_team
 
     writers = {"jsonl": writer.write_json_lines, "csv": writer.write_csv}
     suffix = target.suffix.lower() if target else ""

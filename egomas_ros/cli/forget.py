@@ -13,12 +13,15 @@ import typer
 
 from egomas_ros.cli import _keeping as shared
 from egomas_ros.cli._options import TeamFile, option
+from egomas_ros.cli._progress import progress
 from egomas_ros.errors import InputError, UnavailableError
+from egomas_ros.memory.lock import holder_of, is_held
+from egomas_ros.recordings.report import counted
+from egomas_ros.settings.team import Team, load_team
 
 if TYPE_CHECKING:
     from egomas_ros.memory.removal.delete import Removed
     from egomas_ros.memory.removal.forget import Order
-    from egomas_ros.settings.team import Team
 
 
 def command(
@@ -32,10 +35,7 @@ def command(
     yes: Annotated[bool, option("--yes -y", "Do not ask at a terminal.")] = False,
 ) -> None:
     """Remove an agent's, a span's or a place's records for good, from the robots too."""
-    from egomas_ros.memory.lock import is_held
     from egomas_ros.memory.removal.forget import Order
-    from egomas_ros.recordings.report import counted
-    from egomas_ros.settings.team import load_team
 
     team, order = load_team(team_file), Order(agents or [], places or [], since, until)
     path = memory or team.memory_file
@@ -78,7 +78,6 @@ def _count(path: Path, team: Team, order: Order) -> int:
 
 
 def _in_the_file(path: Path, team: Team, order: Order) -> tuple[Removed, Sequence[str]]:
-    from egomas_ros.cli._progress import progress
     from egomas_ros.memory.events.from_words import WordEvents
     from egomas_ros.memory.removal import forget
     from egomas_ros.recordings.ingesting import build_events
@@ -100,7 +99,6 @@ def _in_the_file(path: Path, team: Team, order: Order) -> tuple[Removed, Sequenc
 
 
 def _through_the_node(path: Path | None, team: Team, order: Order) -> tuple[Removed, Sequence[str]]:
-    from egomas_ros.memory.lock import holder_of
     from egomas_ros.memory.reader import Memory
     from egomas_ros.nodes.client.team import TeamClient, forget
 

@@ -6,7 +6,9 @@ import typer
 
 from egomas_ros.cli import _recordings as shared
 from egomas_ros.cli._options import MemoryFile, TeamFile, option
+from egomas_ros.cli._progress import progress
 from egomas_ros.errors import InputError
+from egomas_ros.recordings.report import counted
 
 
 def command(
@@ -31,9 +33,7 @@ def command(
     events: Annotated[str, option("NAME", "Who writes events, as memory.events.")] = "",
 ) -> None:
     """Put logs, videos, bags, and EgoLife or MA-EgoQA folders into a memory."""
-    from egomas_ros.cli._progress import progress
     from egomas_ros.recordings.ingesting import ingest, open_destination
-    from egomas_ros.recordings.report import counted
 
     team = shared.make_team(team_file, time_zone=time_zone, start_date=start_date)
     if period is not None:

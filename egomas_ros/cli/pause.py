@@ -6,6 +6,7 @@ import typer
 
 from egomas_ros.cli._options import TeamFile, option
 from egomas_ros.errors import InputError, UnavailableError
+from egomas_ros.settings.team import load_team
 
 
 def command(
@@ -21,7 +22,6 @@ def command(
     from concurrent.futures import ThreadPoolExecutor
 
     from egomas_ros.nodes.client.team import TeamClient, pause
-    from egomas_ros.settings.team import load_team
 
     team = load_team(team_file)
     if not (names := robots or [robot.name for robot in team.robots]):

@@ -10,7 +10,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from egomas_ros.cli._options import AsJson, MemoryFile, TeamFile, option
+from egomas_ros.cli._progress import progress
 from egomas_ros.errors import InputError
+from egomas_ros.settings.team import load_team
 
 if TYPE_CHECKING:
     from egomas_ros.evaluation.quiz.files import Quiz, QuizFiles, Stage
@@ -42,13 +44,11 @@ def command(
     as_json: AsJson = False,
 ) -> None:
     """Make a benchmark from a memory: questions with five options and their evidence."""
-    from egomas_ros.cli._progress import progress
     from egomas_ros.cli._review import review_quiz
     from egomas_ros.evaluation.quiz.files import QuizFiles
     from egomas_ros.evaluation.quiz.making import obtain_quiz
     from egomas_ros.evaluation.quiz.prompting import Crew
     from egomas_ros.memory.reader import Memory
-    from egomas_ros.settings.team import load_team
 
     settings = load_team(team)
     generative = filter(None, (settings.models.generate, settings.models.check))

@@ -4,6 +4,9 @@ from typing import Annotated
 
 from egomas_ros.cli import _keeping as shared
 from egomas_ros.cli._options import TeamFile, option
+from egomas_ros.cli._progress import progress
+from egomas_ros.recordings.report import counted
+from egomas_ros.settings.team import load_team
 
 
 def command(
@@ -13,14 +16,11 @@ def command(
     missing: Annotated[bool, option("--missing", "Keep the events that are up to date.")] = False,
 ) -> None:
     """Make a memory's events and search index again from its observations."""
-    from egomas_ros.cli._progress import progress
     from egomas_ros.memory.events.builders import make_builder
     from egomas_ros.memory.events.building import reopen_all
     from egomas_ros.memory.removal import forget
     from egomas_ros.models.loading import Models
     from egomas_ros.recordings.ingesting import build_events
-    from egomas_ros.recordings.report import counted
-    from egomas_ros.settings.team import load_team
 
     team = load_team(team_file)
     builder = make_builder(events or team.memory.events, Models(team.models))

@@ -12,6 +12,7 @@ from egomas_ros.cli import _asking
 from egomas_ros.cli._options import AsJson, MemoryFile, TeamFile, option
 from egomas_ros.cli._replies import print_evidence
 from egomas_ros.records import MAX_EVIDENCE, Evidence, Reply, Request
+from egomas_ros.settings.team import load_team
 
 
 def command(
@@ -34,7 +35,6 @@ def command(
 ) -> None:
     """Find the evidence for a question, best first, without answering it."""
     from egomas_ros.offline import Archive
-    from egomas_ros.settings.team import load_team
 
     flags = _asking.request_flags(context.params)
     with closing(Archive(memory, load_team(team))) as archive:

@@ -5,17 +5,15 @@ from collections.abc import Iterator, Mapping
 from contextlib import closing
 from typing import Any
 
+from egomas_ros.bringup.plan import team_to_inspect
 from egomas_ros.cli._keeping import TeamsMemory
 from egomas_ros.cli._options import AsJson, TeamFile
 
 
 def command(
-    memory: TeamsMemory = None,
-    team_file: TeamFile = None,
-    as_json: AsJson = False,
+    memory: TeamsMemory = None, team_file: TeamFile = None, as_json: AsJson = False
 ) -> None:
     """Say what a memory holds."""
-    from egomas_ros.bringup.plan import team_to_inspect
     from egomas_ros.memory.overview import overview
     from egomas_ros.memory.reader import Memory
 

@@ -7,6 +7,8 @@ from typing import Annotated
 
 from typer import Argument
 
+from egomas_ros.bringup.plan import processes
+from egomas_ros.bringup.supervisor import require_ros, running
 from egomas_ros.cli._options import TeamFile, option
 from egomas_ros.errors import InputError
 
@@ -37,9 +39,6 @@ def command(
     use_sim_time: Annotated[bool, option("--use-sim-time", "Follow /clock.")] = False,
 ) -> None:
     """Start a team, or one machine's share of it, until Ctrl-C."""
-    from egomas_ros.bringup.plan import processes
-    from egomas_ros.bringup.supervisor import require_ros, running
-
     if file and team:
         raise InputError("name one team file, with or without --team")
     if exit_after_replay and not bags:

@@ -106,8 +106,7 @@ class RobotSettings(Section):
         default={}, max_length=15, description="Further cameras, as `name: topic`."
     )
     pose: str = Field(
-        default="",
-        description="A pose or odometry topic, or `tf:map:base_link`. Empty: no poses.",
+        default="", description="A pose or odometry topic, or `tf:map:base_link`. Empty: no poses."
     )
     microphone: str = Field(
         default="",

@@ -69,12 +69,7 @@ class FrameServices:
         self.keeper = FrameKeeper(self._store if team.frames.quota else None, team.frames, run_id)
         if self._store and team.frames.quota:
             self._looker = Looker(
-                robot.name,
-                self._store,
-                models,
-                team,
-                busy=busy,
-                learn=self._learnt.append,
+                robot.name, self._store, models, team, busy=busy, learn=self._learnt.append
             )
             self._work_ahead(models, busy)
 
