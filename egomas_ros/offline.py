@@ -3,10 +3,10 @@
 import logging
 import threading
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import replace
 from datetime import date
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 
 from egomas_ros.answering.answerer import Answerer, OnStage, within
@@ -21,15 +21,14 @@ from egomas_ros.answering.inquiry import (
 )
 from egomas_ros.answering.methods import check_setting
 from egomas_ros.answering.queue import Question
-from egomas_ros.errors import EgomasError, InputError, UnavailableError, located, one_line
-from egomas_ros.looks import Order, Report
+from egomas_ros.errors import EgomasError, InputError, UnavailableError, one_line
 from egomas_ros.memory.reader import Memory
 from egomas_ros.models.loading import Models
-from egomas_ros.recordings.frames.access import RecordedFrames, open_cache
+from egomas_ros.recordings.frames.access import RecordedFrames
 from egomas_ros.records import Reply, Request, Scope
 from egomas_ros.settings.team import Team
 from egomas_ros.text.words import terms
-from egomas_ros.times import LATEST, SECOND, Calendar, find_zone, from_seconds
+from egomas_ros.times import LATEST, SECOND, Calendar, find_zone
 
 logger = logging.getLogger(__name__)
 
@@ -186,51 +185,17 @@ def ask_frames(
     )
 
 
-class OneVideo:
-    """The `FrameAccess` of one file. Its embeddings are kept in `data_dir`, by its fingerprint."""
+def open_video(path: Path, team: Team) -> Callable[[Request], Reply]:
+    """Give a function that asks one video file. Raises `InputError` for one that is no video."""
+    from egomas_ros.recordings.frames import source  # A memory of text needs no FFmpeg.
 
-    def __init__(self, path: Path, team: Team, models: Models | None = None) -> None:
-        """Raises `InputError` for a file that is no video."""
-        # Here and below, so that a memory of text loads neither OpenCV nor FFmpeg.
-        from egomas_ros.perception.frames.worker import Looker
-        from egomas_ros.recordings.frames.source import RecordedCamera, RecordedSource, Stretch
-        from egomas_ros.recordings.video_times import fingerprint
+    access = source.video_frames(path, team, models := Models(team.models))
 
-        if not path.is_file():
-            raise InputError(f"{path} is not a file")
-        recorded = RecordedCamera(path, fingerprint(path), period=from_seconds(team.frames.period))
-        with located(path):
-            recorded.stamps()
-        kept = team.data_dir.expanduser() / "videos" / f"{recorded.fingerprint}.db"
-        source = RecordedSource(cache(partial(open_cache, kept)), team.frames.side)
-        source.stretches = [Stretch(recorded, "", 0, LATEST, lambda stamp: True)]
-        self._team, self._models = team, models or Models(team.models)
-        self._looker = Looker(path.stem, source, self._models, team)
-
-    def agents(self) -> list[str]:
-        """Give the file's name."""
-        return [self._looker.agent]
-
-    def look(self, orders: Mapping[str, Order], cancelled: threading.Event) -> dict[str, Report]:
-        """Carry out the order in this process."""
-        from egomas_ros.recordings.frames.source import look_here
-
-        return look_here({self._looker.agent: self._looker}, orders, cancelled)
-
-    def frame(self, agent: str, frame: str) -> bytes:
-        """Give a frame as a JPEG, or raise `UnavailableError`."""
-        from egomas_ros.perception.frames.search import find_frame
-        from egomas_ros.perception.images import to_jpeg
-
-        source = self._looker.source
-        if (kept := find_frame(source, frame)) and (pixels := source.pixels(kept)) is not None:
-            return to_jpeg(pixels)
-        raise UnavailableError(f"{self._looker.agent} has no such frame")
-
-    def ask(self, request: Request) -> Reply:
-        """Answer a question about the video."""
+    def ask(request: Request) -> Reply:
         if request.method not in ("", _VIDEO_METHOD):
             return failure(InputError("a video is asked by videoagent alone; or ingest it first"))
         if request.agents or request.since or request.until or request.now:
             return failure(InputError("a video has no agents or dates; to have them, ingest it"))
-        return ask_frames(self, request, self._team, self._models)
+        return ask_frames(access, request, team, models)
+
+    return ask

@@ -47,9 +47,9 @@ def command(
     with ExitStack() as stack:
         ask: Callable[[Request], Reply]
         if video:
-            from egomas_ros.offline import OneVideo
+            from egomas_ros.offline import open_video
 
-            ask = OneVideo(video, settings).ask
+            ask = open_video(video, settings)
         elif memory:
             from egomas_ros.offline import Archive
 

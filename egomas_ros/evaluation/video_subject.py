@@ -20,9 +20,10 @@ from egomas_ros.memory.reader import Memory
 from egomas_ros.models.embeddings import EmbeddingCache
 from egomas_ros.models.interfaces import Embedder, ModelError, Pixels, Vectors
 from egomas_ros.models.loading import Models
-from egomas_ros.offline import CALENDAR, OneVideo, ask_frames
+from egomas_ros.offline import CALENDAR, ask_frames
 from egomas_ros.perception.frames.search import FrameChoice, FrameSearch
 from egomas_ros.perception.frames.store import Kept
+from egomas_ros.recordings.frames.source import video_frames
 from egomas_ros.records import Evidence, Observation, Reply, Request, digest
 from egomas_ros.settings.models import ModelsSettings
 from egomas_ros.settings.team import Team
@@ -159,7 +160,7 @@ class VideoSubject:
 
     def _open(self, video: str) -> FrameAccess:
         if isinstance(source := self._sources[video], Path):
-            return OneVideo(source, self._team, self._models)
+            return video_frames(source, self._team, self._models)
         if not (embedder := self._models.embedder()):
             raise UnavailableError("Searching captions needs an embedder; set `models.embed`.")
         return CaptionTrack(video, source, embedder)

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import threading
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from egomas_ros.answering.inquiry import Resources
-from egomas_ros.errors import EgomasError, UnavailableError
+from egomas_ros.errors import UnavailableError
 from egomas_ros.extras import Origin
 from egomas_ros.looks import Order, Report
 from egomas_ros.memory.removal.forget import cache_folder
@@ -23,19 +23,12 @@ if TYPE_CHECKING:
     from egomas_ros.perception.frames.store import FrameStore
     from egomas_ros.perception.frames.worker import Looker
     from egomas_ros.perception.privacy import PrivacyGate
-    from egomas_ros.recordings.frames.source import RecordedCamera, RecordedSource, Stretch
-
-_NO_QUOTA = 1 << 62
-
-
-def open_cache(path: Path) -> FrameStore:
-    """Open a file of embeddings, or keep them in RAM where it cannot be written."""
-    from egomas_ros.perception.frames.store import FrameStore
-
-    try:
-        return FrameStore(path, _NO_QUOTA)
-    except EgomasError:
-        return FrameStore(Path(":memory:"), _NO_QUOTA)
+    from egomas_ros.recordings.frames.source import (
+        LocalFrames,
+        RecordedCamera,
+        RecordedSource,
+        Stretch,
+    )
 
 
 class RecordedFrames:
@@ -104,6 +97,8 @@ class RecordedFrames:
         return self._gates[key].is_open(stamp)
 
     def _embeddings(self) -> FrameStore:
+        from egomas_ros.recordings.frames.source import open_cache
+
         with self._guard:
             path = cache_folder(self._resources.memory) / "embeddings.db"
             self._cache = self._cache or open_cache(path)
@@ -127,23 +122,23 @@ class RecordedFrames:
             ]
             return self._lookers[agent]
 
+    def _local(self, agents: Iterable[str]) -> LocalFrames:
+        from egomas_ros.recordings.frames.source import LocalFrames
+
+        return LocalFrames({agent: self._looker(agent) for agent in agents})
+
     def look(self, orders: Mapping[str, Order], cancelled: threading.Event) -> dict[str, Report]:
         """Carry out the orders in this process."""
-        from egomas_ros.recordings.frames.source import look_here
-
-        return look_here({agent: self._looker(agent) for agent in orders}, orders, cancelled)
+        return self._local(orders).look(orders, cancelled)
 
     def frame(self, agent: str, frame: str) -> bytes:
         """Give the frame of a caption or a look as a JPEG, or raise `UnavailableError`."""
-        from egomas_ros.perception.frames.search import find_frame
         from egomas_ros.perception.images import to_jpeg
 
-        memory = self._resources.memory
         if agent in self.agents():
-            source = self._looker(agent).source
-            if (kept := find_frame(source, frame)) and (pixels := source.pixels(kept)) is not None:
-                return to_jpeg(pixels)
-        seen = memory.observation_of_frame(agent, frame)
+            with suppress(UnavailableError):
+                return self._local([agent]).frame(agent, frame)
+        seen = self._resources.memory.observation_of_frame(agent, frame)
         if not (seen and (origin := Origin.of(seen))):
             raise UnavailableError(f"no recording on disk holds that frame of {agent}")
         if not (recorded := self._camera(seen, origin)).is_there():

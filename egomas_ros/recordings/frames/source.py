@@ -4,16 +4,18 @@ import threading
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
 
-from egomas_ros.errors import EgomasError, InputError, UnavailableError
+from egomas_ros.errors import EgomasError, InputError, UnavailableError, located
 from egomas_ros.looks import Order, Report
 from egomas_ros.messages import read_time
 from egomas_ros.models.interfaces import Pixels, Vectors
+from egomas_ros.models.loading import Models
+from egomas_ros.perception.frames.search import find_frame
 from egomas_ros.perception.frames.store import FrameStore, Kept
 from egomas_ros.perception.frames.worker import Looker
-from egomas_ros.perception.images import decode, shrink
+from egomas_ros.perception.images import decode, shrink, to_jpeg
 from egomas_ros.perception.location import Locator
 from egomas_ros.perception.video import frame_at, video_length
 from egomas_ros.recordings.bags.reader import Bag, Topic, deserialize
@@ -21,8 +23,10 @@ from egomas_ros.recordings.poses import bag_locator, video_locator
 from egomas_ros.recordings.video_times import fingerprint
 from egomas_ros.records import Scope
 from egomas_ros.settings.team import Team
-from egomas_ros.times import SECOND
+from egomas_ros.sqlite import IN_RAM
+from egomas_ros.times import LATEST, SECOND, from_seconds
 
+_NO_QUOTA = 1 << 62
 _PRIVATE = "that frame is private"
 
 
@@ -151,16 +155,51 @@ class RecordedSource:
             self._cache().keep_vectors(model, scenes, vectors, framed=False)
 
 
-def look_here(
-    lookers: Mapping[str, Looker], orders: Mapping[str, Order], cancelled: threading.Event
-) -> dict[str, Report]:
-    """Carry out orders in this process, all at once, waiting for each up to its time limit."""
-    jobs = {agent: lookers[agent].start(order) for agent, order in orders.items()}
+def open_cache(path: Path) -> FrameStore:
+    """Open a file of embeddings, or keep them in RAM where it cannot be written."""
     try:
-        for job in jobs.values():
-            while not job.done.wait(0.05) and not cancelled.is_set():
-                if job.is_late:
-                    break
-    finally:  # Ctrl-C calls the work off too.
-        reports = {agent: job.result() for agent, job in jobs.items()}
-    return reports
+        return FrameStore(path, _NO_QUOTA)
+    except EgomasError:
+        return FrameStore(IN_RAM, _NO_QUOTA)
+
+
+@dataclass(frozen=True)
+class LocalFrames:
+    """The `FrameAccess` of agents whose frames are looked at in this process."""
+
+    lookers: Mapping[str, Looker]
+
+    def agents(self) -> list[str]:
+        """List who has frames."""
+        return list(self.lookers)
+
+    def look(self, orders: Mapping[str, Order], cancelled: threading.Event) -> dict[str, Report]:
+        """Carry out the orders all at once, waiting for each up to its time limit."""
+        jobs = {agent: self.lookers[agent].start(order) for agent, order in orders.items()}
+        try:
+            for job in jobs.values():
+                while not (job.done.wait(0.05) or cancelled.is_set() or job.is_late):
+                    pass
+        finally:  # Ctrl-C calls the work off too.
+            reports = {agent: job.result() for agent, job in jobs.items()}
+        return reports
+
+    def frame(self, agent: str, frame: str) -> bytes:
+        """Give a frame as a JPEG, or raise `UnavailableError`."""
+        source = self.lookers[agent].source
+        if (kept := find_frame(source, frame)) and (pixels := source.pixels(kept)) is not None:
+            return to_jpeg(pixels)
+        raise UnavailableError(f"{agent} has no such frame")
+
+
+def video_frames(path: Path, team: Team, models: Models) -> LocalFrames:
+    """Give one file's frames, or raise `InputError`. Its embeddings are kept in `data_dir`."""
+    if not path.is_file():
+        raise InputError(f"{path} is not a file")
+    recorded = RecordedCamera(path, fingerprint(path), period=from_seconds(team.frames.period))
+    with located(path):
+        recorded.stamps()
+    kept = team.data_dir.expanduser() / "videos" / f"{recorded.fingerprint}.db"
+    source = RecordedSource(cache(partial(open_cache, kept)), team.frames.side)
+    source.stretches = [Stretch(recorded, "", 0, LATEST, lambda stamp: True)]  # It has no date.
+    return LocalFrames({path.stem: Looker(path.stem, source, models, team)})

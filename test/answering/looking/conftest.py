@@ -10,7 +10,7 @@ from egomas_ros.looks import Report
 from egomas_ros.memory.writer import MemoryWriter
 from egomas_ros.perception.frames.store import FrameStore
 from egomas_ros.perception.frames.worker import Looker
-from egomas_ros.recordings.frames.source import look_here
+from egomas_ros.recordings.frames.source import LocalFrames
 from egomas_ros.records import Observation, Request
 from egomas_ros.times import SECOND
 
@@ -46,8 +46,8 @@ class World:
     def look(self, orders, cancelled):
         self.orders.append(orders)
         gone = [a for a in orders if sum(a in o for o in self.orders) > self.away.get(a, 1e9)]
-        reports = look_here(
-            self.lookers, {a: orders[a] for a in orders if a not in gone}, cancelled
+        reports = LocalFrames(self.lookers).look(
+            {a: orders[a] for a in orders if a not in gone}, cancelled
         )
         return reports | dict.fromkeys(gone, Report(problem="it went out of reach", away=True))
 

@@ -5,7 +5,7 @@ import pytest
 from skimage import data
 from support.recorded import write_video
 
-from egomas_ros.offline import OneVideo
+from egomas_ros.offline import open_video
 from egomas_ros.records import Request
 from egomas_ros.settings.team import Team
 
@@ -20,9 +20,7 @@ def test_the_frame_between_the_even_ones_is_found_and_read(tmp_path):
     settings = {"first_frames": 2, "rounds": 2, "queries": 1}
     team = Team(models={"caption": caption}, videoagent=settings)
 
-    reply = OneVideo(video, team).ask(
-        Request(question="What drink is in the cup?", time_limit=3600)
-    )
+    reply = open_video(video, team)(Request(question="What drink is in the cup?", time_limit=3600))
 
     assert "coffee" in reply.answer.lower() or "espresso" in reply.answer.lower()
     assert (reply.rounds, reply.frames_examined) == (2, 3)
