@@ -1,7 +1,5 @@
 """Checks a request, runs its method, and completes the reply."""
 
-from __future__ import annotations
-
 import atexit
 import threading
 import time

@@ -1,7 +1,5 @@
 """Runs a team's processes where `ros2 launch` is not installed, and leaves none behind."""
 
-from __future__ import annotations
-
 import ctypes
 import importlib.util
 import logging

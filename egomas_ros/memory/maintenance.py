@@ -1,7 +1,5 @@
 """The memory node's background work: the index, closed windows' events, and removals."""
 
-from __future__ import annotations
-
 import logging
 import threading
 import time

@@ -1,7 +1,5 @@
 """The memory: stores and acknowledges observations, merges them into events, and forgets."""
 
-from __future__ import annotations
-
 import logging
 import threading
 import time

@@ -1,7 +1,5 @@
 """A camera's frame, and `Image` and `CompressedImage` messages turned into RGB pixels."""
 
-from __future__ import annotations
-
 import contextlib
 import functools
 import io

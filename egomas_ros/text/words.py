@@ -1,7 +1,5 @@
 """Cuts text into sentences, words and search terms. The index and its readers must agree on it."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections.abc import Sequence

@@ -1,7 +1,5 @@
 """Pieces of regular expressions for the forms of questions, and two ways to apply them."""
 
-from __future__ import annotations
-
 import re
 
 AGENT = (

@@ -1,7 +1,5 @@
 """Reads one sentence: what it denies, who acts in it, and whether it only talks of something."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass

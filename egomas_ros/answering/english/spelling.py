@@ -1,7 +1,5 @@
 """Mends the misspelt words of a question."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Collection
 from functools import cache

@@ -1,7 +1,5 @@
 """Reads the time words of a question, as people say them, in the team's time zone."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 from dataclasses import dataclass

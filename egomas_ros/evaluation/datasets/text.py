@@ -1,7 +1,5 @@
 """Reads a file of labelled questions: MA-EgoQA, EgoLifeQA or an operator set."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections import Counter

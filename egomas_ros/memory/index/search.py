@@ -1,7 +1,5 @@
 """Keyword search over a memory. Queries are built from terms, so no text is ever parsed."""
 
-from __future__ import annotations
-
 import logging
 import math
 import threading

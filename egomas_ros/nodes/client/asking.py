@@ -1,7 +1,5 @@
 """Asks the QA node, and waits for as long as that node may take. Importing this needs no ROS."""
 
-from __future__ import annotations
-
 import threading
 import time
 from collections import deque

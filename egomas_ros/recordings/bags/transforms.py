@@ -1,7 +1,5 @@
 """Reads from a bag's TF where one frame was within another."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
