@@ -1,1 +1,3 @@
 """A team file becomes processes."""
+
+__all__ = ["plan", "process", "supervisor"]

@@ -1,1 +1,3 @@
 """The `egomas` command, one verb a file."""
+
+__all__ = ["main"]

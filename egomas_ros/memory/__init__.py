@@ -1,1 +1,6 @@
 """On the base station: the store, its windows and events, and the search index."""
+
+__all__ = [
+    "backup", "clocks", "events", "gaps", "index", "lock", "maintenance", "overview", "reader",
+    "removal", "selection", "writer",
+]  # fmt: skip

@@ -1,1 +1,5 @@
 """Logs, videos, bags and data sets in; bags out."""
+
+__all__ = [
+    "bags", "choices", "convert", "egolife", "frames", "ingesting", "logs", "replay", "report",
+]  # fmt: skip

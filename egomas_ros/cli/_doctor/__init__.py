@@ -1,1 +1,3 @@
 """The checks of `egomas doctor`."""
+
+__all__ = ["finding", "graph", "machine", "models"]

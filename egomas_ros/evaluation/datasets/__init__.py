@@ -1,1 +1,3 @@
 """Readers of labelled questions."""
+
+__all__ = ["text", "video"]

@@ -1,1 +1,3 @@
 """Makes a question file from a memory, as MA-EgoQA was made."""
+
+__all__ = ["files", "filters", "items", "making", "prompting"]

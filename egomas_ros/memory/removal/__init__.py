@@ -1,1 +1,3 @@
 """Forgetting and retention."""
+
+__all__ = ["delete", "forget", "retention"]

@@ -1,1 +1,3 @@
 """Models that run in this process."""
+
+__all__ = ["base", "chat", "encoders", "speech"]

@@ -1,1 +1,3 @@
 """Reaches a running team from a program or from another node."""
+
+__all__ = ["asking", "frames", "graph", "progress", "team"]

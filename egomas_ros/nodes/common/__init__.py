@@ -1,1 +1,3 @@
 """What all nodes share."""
+
+__all__ = ["calls", "dds", "diagnostics", "names", "node", "spin"]

@@ -1,1 +1,3 @@
 """From sound to utterances."""
+
+__all__ = ["listener", "utterances"]

@@ -1,1 +1,3 @@
 """ROS 1 and ROS 2 bags."""
+
+__all__ = ["reader", "transforms", "types", "writer"]

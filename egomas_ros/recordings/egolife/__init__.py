@@ -1,1 +1,3 @@
 """The files of EgoLife and MA-EgoQA."""
+
+__all__ = ["cues", "names", "reader"]

@@ -1,1 +1,3 @@
 """Looking again at the recordings that a memory was made from."""
+
+__all__ = ["access", "source"]

@@ -1,1 +1,3 @@
 """Observation logs: JSON Lines, JSON and CSV."""
+
+__all__ = ["reader", "writer"]

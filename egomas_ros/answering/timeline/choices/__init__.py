@@ -1,1 +1,3 @@
 """Questions with options."""
+
+__all__ = ["choosing", "support"]

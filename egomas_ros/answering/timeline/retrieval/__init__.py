@@ -1,1 +1,3 @@
 """Ranked search over the events and the observations."""
+
+__all__ = ["ranking", "search"]
