@@ -65,9 +65,8 @@ def ablation(memory: Memory, questions: Sequence[Question]) -> None:
     scores: dict[tuple[str, bool], list[float]] = defaultdict(list)
     questions = [question for question in questions if question.has_recall]
     for question in questions:
-        by_scope: dict[
-            Scope, ScopeStats
-        ] = {}  # Shared, since looking words up is most of the work.
+        # Shared, since looking words up is most of the work.
+        by_scope: dict[Scope, ScopeStats] = {}
         for options in ([], question.request.options):
             context = QuestionContext(
                 toolkit, answerer.inquire(question.asked_with(options=options).request)
@@ -87,9 +86,9 @@ def ablation(memory: Memory, questions: Sequence[Question]) -> None:
         print(f"{name:45}", *(f"{100 * np.mean(scores[name, o]):5.1f}" for o in (False, True)))
 
 
-def _seconds(context: Callable[[str], object], text: str) -> float:
+def _seconds(work: Callable[[str], object], text: str) -> float:
     began = time.perf_counter()
-    context(text)
+    work(text)
     return time.perf_counter() - began
 
 

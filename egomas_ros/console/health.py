@@ -6,10 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from egomas_ros.console.source import Source
+from egomas_ros.memory.events.windows import LIVE_FOR
 from egomas_ros.memory.reader import Agent
 from egomas_ros.times import SECOND, Calendar
-
-QUIET_AFTER = 15.0  # Seconds without a heartbeat.
 
 
 @dataclass(frozen=True)
@@ -56,7 +55,7 @@ def _robot(agent: Agent, calendar: Calendar) -> Robot:
     ago = max(time.time_ns() - agent.heard, 0) / SECOND
     return Robot(
         name=agent.name,
-        state="away" if ago > QUIET_AFTER and beat.state != "ended" else beat.state,
+        state="away" if ago > LIVE_FOR and beat.state != "ended" else beat.state,
         detail=beat.detail,
         observations=agent.observations,
         last_observation=last,

@@ -15,7 +15,7 @@ from egomas_ros.memory.reader import Memory
 from egomas_ros.records import Evidence, Reply, describe_invalid, digest
 from egomas_ros.settings.team import Team
 
-_ROOMS = ("answering", "evaluation", "memory", "models")
+_ROOMS = ("answering", "evaluation", "memory", "models", "perception", "text")
 
 
 class Gold(BaseModel):

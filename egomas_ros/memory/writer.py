@@ -6,9 +6,10 @@ import json
 import sqlite3
 import time
 import uuid
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from dataclasses import asdict, replace
+from datetime import date
 from functools import partial
 from pathlib import Path
 
@@ -51,7 +52,7 @@ class MemoryWriter:
         if team.time_zone:
             find_zone(team.time_zone)
         path.parent.mkdir(parents=True, exist_ok=True)
-        self.is_occupied = False
+        self.is_occupied, self._zone_is_set = False, bool(team.time_zone)
         self._site = Site(team.areas, team.privacy)
         with ExitStack() as opened:
             opened.callback(WriteLock(path, holder, namespace).release)
@@ -135,6 +136,15 @@ class MemoryWriter:
         """Keep a value with the memory; `Memory.setting` gives it back."""
         with self.transaction() as connection:
             connection.execute("INSERT OR REPLACE INTO meta VALUES (?, ?)", [key, value])
+
+    def adopt_calendar(self, noted: Mapping[str, str]) -> None:
+        """Take the `time_zone` and `first_day` that recordings note, where nobody has set them."""
+        memory = self.memory
+        with suppress(ValueError):
+            if "time_zone" in noted and not self._zone_is_set and not memory.count_observations():
+                self.remember("time_zone", find_zone(noted["time_zone"]).key)
+            if "first_day" in noted and not memory.setting("first_day"):
+                self.remember("first_day", date.fromisoformat(noted["first_day"]).isoformat())
 
     def add(self, observations: Iterable[Observation]) -> Receipt:
         """Commit a batch at once. A bad observation is refused alone, and a repeat is harmless."""

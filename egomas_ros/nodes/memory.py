@@ -4,9 +4,7 @@ import logging
 import threading
 import time
 from concurrent import futures
-from contextlib import suppress
 from dataclasses import replace
-from datetime import date
 from typing import Any
 
 from rclpy.callback_groups import ReentrantCallbackGroup
@@ -28,7 +26,6 @@ from egomas_ros.nodes.common.diagnostics import ERROR, OK, OPEN_WINDOWS, WARN, H
 from egomas_ros.nodes.common.node import Every, Setup, TeamNode, read_setup
 from egomas_ros.nodes.common.spin import run
 from egomas_ros.records import MAX_BATCH, MAX_NAME, Event, Heartbeat, Scope
-from egomas_ros.times import find_zone
 
 logger = logging.getLogger(__name__)
 
@@ -144,7 +141,7 @@ class MemoryNode(TeamNode):
             response.message = "it is busy forgetting"
             return response
         try:
-            self._settle_calendar({pair.key: pair.value for pair in request.extra})
+            self._writer.adopt_calendar({pair.key: pair.value for pair in request.extra})
             receipt = self._writer.add(map(read_observation, request.observations))
             if request.agent:
                 stones = self._writer.tombstones_for(request.agent, request.last_tombstone)
@@ -160,17 +157,6 @@ class MemoryNode(TeamNode):
         ]
         self._rejected += len(receipt.rejected)
         return response
-
-    def _settle_calendar(self, noted: dict[str, str]) -> None:
-        """Take the zone and first day that a replay found in its bags, where nobody set them."""
-        memory = self._writer.memory
-        with suppress(ValueError):
-            if "time_zone" in noted and not self.team.time_zone and not memory.count_observations():
-                self._writer.remember("time_zone", find_zone(noted["time_zone"]).key)
-            if "first_day" in noted and not memory.setting("first_day"):
-                self._writer.remember(
-                    "first_day", date.fromisoformat(noted["first_day"]).isoformat()
-                )
 
     def _note(self, error: UnavailableError) -> str:
         if not self._write_problem():

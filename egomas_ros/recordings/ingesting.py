@@ -4,7 +4,6 @@ import shutil
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from datetime import date
 from functools import partial
 from pathlib import Path
 
@@ -23,7 +22,6 @@ from egomas_ros.recordings.texts import Placed, Reading, read_texts
 from egomas_ros.records import MAX_BATCH
 from egomas_ros.settings.site import Site
 from egomas_ros.settings.team import Team
-from egomas_ros.times import find_zone
 
 _SECONDS_BETWEEN_COMMITS = 1
 _SECONDS_BETWEEN_SYNCS = 5
@@ -82,7 +80,7 @@ def ingest(
     choices, models, report = choices or Choices(), models or Models(team.models), Report()
     builder = make_builder(team.memory.events, models)
     recordings = find_recordings(paths, choices, report)
-    _settle_calendar(recordings, writer, team, choices)
+    _settle_calendar(recordings, writer, choices)
     reading = Reading(writer.memory.calendar, choices, report, writer.memory.observations)
     if choices.start:
         reading.calendar.parse(choices.start)
@@ -111,32 +109,20 @@ def build_events(writer: MemoryWriter, builder: EventBuilder, advance: Advance) 
 
 
 def _settle_calendar(
-    recordings: Sequence[Recording], writer: MemoryWriter, team: Team, choices: Choices
+    recordings: Sequence[Recording], writer: MemoryWriter, choices: Choices
 ) -> None:
     """Take the zone and first day from the recordings, where nobody has set them."""
-    memory = writer.memory
-    noted = _noted_in_bags([r.path for r in recordings if r.source == "bag"])
-    if "time_zone" in noted and not team.time_zone and not memory.count_observations():
-        writer.remember("time_zone", find_zone(noted["time_zone"]).key)
-    if memory.setting("first_day"):
-        return
-    if "first_day" in noted:
-        writer.remember("first_day", noted["first_day"])
-    elif any(recording.counts_days for recording in recordings):
-        writer.remember("first_day", FIRST_DAY.isoformat())
-    elif choices.days:
-        raise InputError("--days counts from day 1; give its date with --start-date")
-
-
-def _noted_in_bags(bags: Sequence[Path]) -> dict[str, str]:
-    for path in bags:
+    for path in (recording.path for recording in recordings if recording.source == "bag"):
         from egomas_ros.recordings.replay import bag_calendar
 
-        with suppress(ValueError):  # A damaged bag is reported when it is read.
+        with suppress(InputError):  # A damaged bag is reported when it is read.
             if noted := bag_calendar(path):
-                date.fromisoformat(noted.get("first_day", FIRST_DAY.isoformat()))
-                return noted
-    return {}
+                writer.adopt_calendar(noted)
+                break
+    if any(recording.counts_days for recording in recordings):
+        writer.adopt_calendar({"first_day": FIRST_DAY.isoformat()})
+    if choices.days and not writer.memory.setting("first_day"):
+        raise InputError("--days counts from day 1; give its date with --start-date")
 
 
 def _located(texts: Iterable[Placed], reading: Reading, team: Team) -> Iterator[Placed]:

@@ -4,7 +4,7 @@ import logging
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from egomas_ros.errors import InputError
@@ -14,9 +14,10 @@ from egomas_ros.recordings.egolife import reader
 from egomas_ros.recordings.egolife.cues import Cue, group_cues, join_sources
 from egomas_ros.recordings.egolife.names import stamp
 from egomas_ros.recordings.logs.reader import read_log
-from egomas_ros.recordings.report import Advance, Report
+from egomas_ros.recordings.report import Advance, Report, Tally
 from egomas_ros.records import Observation, Scope
 from egomas_ros.settings.site import NO_SOURCE
+from egomas_ros.text.files import detect
 from egomas_ros.times import DAY, Calendar
 
 logger = logging.getLogger(__name__)
@@ -80,11 +81,25 @@ def _wearer_day(
         yield f"{agent}'s DAY{day}", found
 
 
+def _as_stored(path: Path, reading: Reading) -> Choices:
+    """One bad byte makes UTF-8 look like Windows-1252, which would double what is stored of it."""
+    if not reading.choices.encoding and detect(path) == "cp1252":
+        utf8 = replace(reading.choices, encoding="utf-8")
+        lines = (seen for _, seen in read_log(path, reading.calendar, utf8, bad=Tally()))
+        first = next((seen for seen in lines if not (seen.agent + seen.text).isascii()), None)
+        if first and first.id in (o.id for o in reading.stored(Scope(first.start, first.start))):
+            logger.warning("%s was stored as UTF-8 before, and is read so after all.", path)
+            return utf8
+    return reading.choices
+
+
 def _one_file(file: Recording, reading: Reading) -> Iterator[Placed]:
     report = reading.report
     with reading.surviving(file.path):
         if file.source == "log":
-            yield from read_log(file.path, reading.calendar, reading.choices, bad=report.problems)
+            yield from read_log(
+                file.path, reading.calendar, _as_stored(file.path, reading), bad=report.problems
+            )
             return
         calendar, encoding = reading.calendar, reading.choices.encoding
         for found in reader.read_captions(

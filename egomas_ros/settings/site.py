@@ -8,7 +8,7 @@ from egomas_ros.records import Observation, Pose, is_odometry
 from egomas_ros.settings.places import AreaSettings, enclosed, same_frame
 from egomas_ros.settings.privacy import PrivacySettings
 
-NO_SOURCE = "%s has no source of poses, so it cannot be kept out of the private areas."
+NO_SOURCE = "What %s records with no pose or place cannot be kept out of the private areas."
 
 
 class Site:

@@ -37,19 +37,20 @@ def _tell(path: Path, encoding: str) -> None:
     logger.warning("%s is not UTF-8, and is read as %s (--encoding sets it).", path, encoding)
 
 
-def _detect(path: Path) -> str:
+def detect(path: Path) -> str:
+    """Name a file's encoding, and tell the user if it is not UTF-8."""
     with path.open("rb") as file:
         found = chardet.detect(file.read(_SAMPLE), max_bytes=_SAMPLE, include_encodings=_DETECTED)
     if (name := found["encoding"] or "ascii").lower() in ("ascii", "utf-8", "utf-8-sig"):
         return "utf-8"
     _tell(path, name)
-    return name
+    return codecs.lookup(name).name
 
 
 @contextmanager
 def open_text(path: Path, encoding: str = "") -> Iterator[TextIO]:
     """Open a file with any line endings. What cannot be decoded becomes `UNDECODED`."""
-    name = codecs.lookup(encoding or _detect(path)).name
+    name = codecs.lookup(encoding or detect(path)).name
     try:
         with path.open(encoding="utf-8-sig" if name == "utf-8" else name, errors="replace") as file:
             yield file

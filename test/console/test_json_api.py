@@ -216,7 +216,7 @@ def test_it_follows_a_memory_that_is_being_written(tmp_path):
 def test_health_tells_recording_away_and_never_heard_apart(tmp_path, monkeypatch):
     with writing(tmp_path / "m.db") as writer:
         writer.hear([Heartbeat("Ada", "r", at(0), "recording", backlog=7, caption_rate=4.5)])
-    monkeypatch.setattr(health, "QUIET_AFTER", 300)
+    monkeypatch.setattr(health, "LIVE_FOR", 300)
     with served(tmp_path / "m.db", robots=[{"name": "Ada"}, {"name": "Bo"}]) as console:
         team = console.get("team").json
         assert (team["first"], team["observations"]) == (None, 0)

@@ -56,3 +56,13 @@ def test_a_log_whose_poses_now_have_places(tmp_path):
     _, before, _ = ingested(tmp_path / "m.db", log, BARE)
     report, after, _ = ingested(tmp_path / "m.db", log, site_team())
     assert (after, report.repeated) == (before, 1)
+
+
+def test_a_damaged_log_that_was_stored_as_utf8(tmp_path):
+    log = tmp_path / "l.csv"
+    log.write_bytes(
+        "agent,start,text\nZoë,2026-03-10,A café.\n".encode() + b"a,2026-03-11,m\xffg\n"
+    )
+    _, before, _ = ingested(tmp_path / "m.db", log, BARE, encoding="utf-8")
+    report, after, _ = ingested(tmp_path / "m.db", log, BARE)
+    assert (after, report.repeated, report.problems.count) == (before, 1, 1)

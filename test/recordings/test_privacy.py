@@ -125,7 +125,7 @@ def test_an_area_in_odometry_places_nothing_but_one_on_another_map_does():
 def test_a_robot_with_no_source_of_poses_is_recorded_with_a_notice(tmp_path, caplog):
     bag = write_bag(tmp_path / "b", camera(), note(7, "Docked."))
     assert set(ingested(tmp_path / "m.db", bag, site_team())[2]) == ALL
-    assert caplog.text.count("rover has no source of poses") == 1
+    assert caplog.text.count("What rover records with no pose") == 1
 
 
 def test_a_logs_poses_get_their_places_and_private_lines_are_turned_away(tmp_path):

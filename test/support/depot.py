@@ -47,11 +47,11 @@ def depot():
         for agent, verb in ((one, "polish"), (two, "repair")):
             job = word()
             record(job, agent, start, f"I {verb} the {job} with {word()}.")
-        tool, visual = random.choice(TOOLS), random.choice(SIGHTS)
+        tool, sight = random.choice(TOOLS), random.choice(SIGHTS)
         if slot % 2:
             record(tool, three, start, f"I pick up the {tool}.")
         else:
-            record(visual, three, start, f"A {visual} is by the wall.")
+            record(sight, three, start, f"A {sight} is by the wall.")
         record("", four, start, f"There is no {random.choice(SIGHTS)} here.")
         record("", four, start, f"I pick up the {random.choice(TOOLS)}.", kind="speech")
     return facts, observations
