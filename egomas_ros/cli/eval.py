@@ -18,18 +18,14 @@ from egomas_ros.cli._progress import progress
 from egomas_ros.cli._recordings import Encoding
 from egomas_ros.cli._tables import print_study
 from egomas_ros.errors import InputError
-from egomas_ros.evaluation import video_subject
-from egomas_ros.evaluation.datasets.video import load_video_questions, video_set
-from egomas_ros.evaluation.questions import Question
-from egomas_ros.evaluation.reporting import tables
-from egomas_ros.evaluation.results import read_results
-from egomas_ros.evaluation.study import Study
 from egomas_ros.recordings.choices import listed
 from egomas_ros.records import Request, digest
 from egomas_ros.settings.team import Team, load_team
 from egomas_ros.text.files import check_encoding
 
 if TYPE_CHECKING:
+    from egomas_ros.evaluation.questions import Question
+    from egomas_ros.evaluation.study import Study
     from egomas_ros.evaluation.subjects import Subject
 
 _OUT = Path("egomas-eval")
@@ -46,6 +42,11 @@ def _evaluate_videos(
     as_json: bool,
 ) -> None:
     """Run a study that has no questions yet on those of `file` that `choose` keeps."""
+    from egomas_ros.evaluation import video_subject
+    from egomas_ros.evaluation.datasets.video import load_video_questions, video_set
+    from egomas_ros.evaluation.reporting import tables
+    from egomas_ros.evaluation.results import read_results
+
     team, every = study.team, load_video_questions(file, encoding)
     if not (chosen := choose(every)):
         raise InputError(f"{file} leaves no question")

@@ -104,7 +104,7 @@ def test_children_stop_however_the_parent_is_ended(tmp_path, number):
         [
             sys.executable,
             "-c",
-            "import sys; from egomas_ros import process, supervisor\n"
+            "import sys; from egomas_ros.bringup import process, supervisor\n"
             "supervisor.require_ros = lambda: None\n"
             "process.Process.command = lambda _: [sys.executable, '-c', sys.argv[1], 'qa']\n"
             "with supervisor.running([process.Process('qa', 'qa')]) as team: team.wait()",
