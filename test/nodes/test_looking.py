@@ -47,13 +47,11 @@ def show_camera(team, robot, frames):
 
 def rounds_of(team, **goal):
     """Ask through the action, and give its result and the rounds that it reported."""
-    from rclpy.action import ActionClient
 
     from egomas_ros.nodes.common import names as ros
 
     action, heard = ros.interface("egomas_ros/action/Ask"), []
-    client = ActionClient(team.probe, action, "/ask")
-    assert client.wait_for_server(60)
+    client = team.action_client()
     handle = team.reply_to(
         lambda: client.send_goal_async(action.Goal(**goal), lambda m: heard.append(m.feedback))
     )

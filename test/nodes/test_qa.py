@@ -25,10 +25,8 @@ def remember(team):
 
 def send_goal(team, feedback=None, **fields):
     from egomas_ros.action import Ask
-    from rclpy.action import ActionClient
 
-    client = ActionClient(team.probe, Ask, "/ask")
-    assert client.wait_for_server(60)
+    client = team.action_client()
     return team.reply_to(lambda: client.send_goal_async(Ask.Goal(**fields), feedback))
 
 

@@ -8,6 +8,7 @@ import subprocess
 import sys
 import threading
 import time
+from concurrent.futures import Future
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
@@ -131,6 +132,19 @@ class RosTeam:
     def reply_to(self, call, seconds=60):
         """Make an action client's call on the probe's spinning thread, and give its reply."""
         return self._errands.send(call).result(seconds)
+
+    def action_client(self):
+        """Make a client of `/ask` on the spinning thread, which would trip on a half-made one."""
+        from egomas_ros.action import Ask
+        from rclpy.action import ActionClient
+
+        def make():
+            (made := Future()).set_result(ActionClient(self.probe, Ask, "/ask"))
+            return made
+
+        client = self.reply_to(make)
+        assert client.wait_for_server(60)
+        return client
 
     def listen(self, typename, topic, read=lambda message: message, qos=1000):
         """Give a list that fills with a topic's messages."""

@@ -16,7 +16,7 @@ from egomas_ros.answering.timeline.retrieval.search import retrieve
 from egomas_ros.memory.index.search import Search
 from egomas_ros.models.embeddings import EmbeddingCache
 from egomas_ros.models.interfaces import Embedder, ModelError, Vectors
-from egomas_ros.models.local.base import LocalModel
+from egomas_ros.models.local.base import LocalModel, limit_clock
 from egomas_ros.models.local.encoders import Extractor, Judge, Verdict
 from egomas_ros.records import Scope
 
@@ -63,7 +63,8 @@ class Meaning:
     def _learn(self, words: Sequence[str]) -> None:
         if all(word in self._words for word in words):
             return
-        with self._learning:  # Warming up and each question would all embed the same words.
+        # It is part of loading. Warming up and each question would all embed the same words.
+        with limit_clock.stopped(), self._learning:
             if not (fresh := [word for word in words if word not in self._words]):
                 return
             vectors = self._embedder.embed(fresh)
