@@ -54,8 +54,8 @@ def describe_invalid(error: ValidationError) -> str:
     return "; ".join(problems)
 
 
-def _printable(text: str) -> str:
-    # NUL ends a string in DDS, and a lone surrogate cannot be written as UTF-8.
+def printable(text: str) -> str:
+    """Replace NUL, which ends a string in DDS, and lone surrogates, which UTF-8 cannot hold."""
     return text.replace("\0", " ").encode(errors="replace").decode().strip()
 
 
@@ -97,11 +97,11 @@ class Observation:
     def checked(self) -> Observation:
         """Return it tidied and with an id, or raise `InputError`."""
         keys = ("agent", "speaker", "place", "camera", "id", "run_id", "frame", "model")
-        names: dict[str, Any] = {key: _printable(getattr(self, key)) for key in keys}
+        names: dict[str, Any] = {key: printable(getattr(self, key)) for key in keys}
         for key, name in names.items():
             if len(name) > MAX_NAME:
                 raise InputError(f"{key} is longer than {MAX_NAME} characters")
-        text, kind = _printable(self.text), self.kind.strip().lower() or "caption"
+        text, kind = printable(self.text), self.kind.strip().lower() or "caption"
         if not names["id"]:
             told_apart = (names["agent"], names["camera"], names["speaker"], names["place"])
             names["id"] = digest(*told_apart, kind, self.start, text)
@@ -211,14 +211,14 @@ class Request(BaseModel):
     @field_validator("question")
     @classmethod
     def _says_something(cls, question: str) -> str:
-        if not (question := _printable(question)):
+        if not (question := printable(question)):
             raise ValueError("is empty")
         return question
 
     @field_validator("since", "until", "now", "method")
     @classmethod
     def _can_travel(cls, text: str) -> str:
-        if _printable(text) != text.strip() or len(text) > MAX_NAME:
+        if printable(text) != text.strip() or len(text) > MAX_NAME:
             raise ValueError("holds a character that is not text, or is too long")
         return text
 

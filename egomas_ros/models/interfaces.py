@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from egomas_ros.errors import UnavailableError
+from egomas_ros.facts import Box
 
 Pixels = NDArray[np.uint8]  # Height x width x 3, RGB.
 Clip = tuple[Sequence[Pixels], str]  # Frames in time order, and what is asked about them.
@@ -82,6 +83,43 @@ class ClipCaptioner(Protocol):
 
     def caption_clips(self, clips: Sequence[Clip], *, max_tokens: int) -> list[str]:
         """Give one caption for each clip."""
+
+
+@runtime_checkable
+class Viewer(Protocol):
+    """A captioner that takes several narrow questions about an image, and looks at it only once."""
+
+    def chances_of_yes(
+        self, images: Sequence[Pixels], questions: Sequence[str]
+    ) -> list[list[float]]:
+        """Give each image's chance, for each question, of yes rather than no. At the full size."""
+
+
+@dataclass(frozen=True, slots=True)
+class Detection:
+    """A thing that a detector found, or a line that a text reader read."""
+
+    name: str
+    score: float
+    box: Box
+
+
+class Detector(Protocol):
+    """Finds things in images."""
+
+    name: str
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        """All that it can find, as everyday singular nouns. Empty: whatever it is asked for."""
+
+    def detect(
+        self, images: Sequence[Pixels], *, least: float, names: Sequence[str] = ()
+    ) -> list[list[Detection]]:
+        """Give each image's things that score `least` or more, best first, each under one name.
+
+        `names` is what an open vocabulary looks for. One with classes passes it over.
+        """
 
 
 class Transcriber(Protocol):

@@ -95,6 +95,16 @@ class ModelsSettings(Section):
         ),
         description="Describes frames.",
     )
+    detect: ModelSettings | None = Field(
+        default=ModelSettings(name="facebook/detr-resnet-50", image_side=640),
+        description="A detector, which finds the things and people that are followed. Runs here "
+        "only. null: none.",
+    )
+    find: ModelSettings | None = Field(
+        default=ModelSettings(name="google/owlvit-base-patch32"),
+        description="An open-vocabulary detector, for `look_for` and everyday things outside the "
+        "classes of `detect`. Runs here only. null: none.",
+    )
     transcribe: ModelSettings | None = Field(
         default=ModelSettings(name="openai/whisper-base"),
         description="A Whisper model, for microphones and sound tracks. null: hear nothing.",

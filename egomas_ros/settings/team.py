@@ -22,6 +22,7 @@ from egomas_ros.settings.console import ConsoleSettings
 from egomas_ros.settings.memory import MemorySettings
 from egomas_ros.settings.models import ModelsSettings
 from egomas_ros.settings.paths import anchor, default_data_dir
+from egomas_ros.settings.perception import LookFor, PerceptionSettings, Stage
 from egomas_ros.settings.places import AreaSettings
 from egomas_ros.settings.privacy import PrivacySettings
 from egomas_ros.settings.profiles import PROFILES, Profile, laid_over
@@ -67,6 +68,10 @@ class Team(Section):
         default="cpu", description="`cpu`, `jetson` or `server`: defaults for models and captioner."
     )
     captioner: CaptionerSettings = CaptionerSettings()
+    look_for: LookFor = Field(
+        default=[], description="Things to find beyond the everyday ones, like `[pallet, hoist]`."
+    )
+    perception: PerceptionSettings = PerceptionSettings()
     frames: FramesSettings = FramesSettings()
     privacy: PrivacySettings = PrivacySettings()
     memory: MemorySettings = MemorySettings()
@@ -81,6 +86,11 @@ class Team(Section):
     def memory_file(self) -> Path:
         """Where the memory is kept."""
         return (self.memory.file or self.data_dir / "memory.db").expanduser()
+
+    @property
+    def stages(self) -> tuple[Stage, ...]:
+        """The stages of perception that are on."""
+        return self.perception.stages(by_default=not self.models.caption.url)
 
     @model_validator(mode="before")
     @classmethod

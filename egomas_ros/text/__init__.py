@@ -1,3 +1,3 @@
 """Words, and the one way to open a text file."""
 
-__all__ = ["files", "words"]
+__all__ = ["files", "telling", "things", "words"]
