@@ -4,6 +4,7 @@ Facts travel as JSON under one key of an observation's `extra`, since a message'
 change. The field names are stored, so they never change either.
 """
 
+import re
 from collections.abc import Mapping
 from functools import lru_cache
 from typing import Annotated, Literal
@@ -19,6 +20,7 @@ PERSON = "person"
 MOST_THINGS, MOST_CHANGES, MOST_WRITING = 60, 20, 20  # In one observation.
 LONGEST_WRITING = 300
 _LONGEST = 16_000  # Characters of JSON, which leaves room in `extra` for its other keys.
+_A_FIELD = re.compile(r'"(?:things|changes|writing|caption|moved)"')
 
 # Left, top, right and bottom, as shares of the frame's width and height.
 Box = tuple[float, float, float, float]
@@ -124,10 +126,21 @@ def read_facts(extra: Mapping[str, str]) -> Facts | None:
     return _parse(extra[KEY]) if KEY in extra else None
 
 
+def is_meant_as_facts(written: str) -> bool:
+    """Tell facts, well formed or not, from whatever else a team keeps under their key."""
+    written = written.strip()
+    return written == "{}" or (written.startswith("{") and bool(_A_FIELD.search(written)))
+
+
+def check_facts(extra: Mapping[str, str]) -> Facts | None:
+    """Like `read_facts`, but leave alone a value that is not meant as facts."""
+    return read_facts(extra) if is_meant_as_facts(extra.get(KEY, "")) else None
+
+
 def facts_of(seen: Observation) -> Facts | None:
     """Give a stored observation's facts. Older records may use the key for anything."""
     try:
-        return read_facts(seen.extra)
+        return check_facts(seen.extra)
     except InputError:
         return None
 

@@ -1,11 +1,13 @@
 """The memory file's tables, as numbered migrations, and how the file is opened."""
 
+import sqlite3
 from pathlib import Path
 
 from sqlite_utils import Database
 
 from egomas_ros import sqlite
 from egomas_ros.errors import InputError
+from egomas_ros.memory import fact_rows
 
 _MIGRATIONS = (
     """
@@ -57,7 +59,16 @@ _MIGRATIONS = (
     );
     CREATE INDEX tombstones_by_time ON tombstones (until);
     """,
+    """
+    -- Which observations hold a fact: see `fact_rows`. `stamp` is the observation's start.
+    CREATE TABLE facts (
+        topic TEXT NOT NULL, name TEXT NOT NULL, stamp INTEGER NOT NULL, observation TEXT NOT NULL,
+        PRIMARY KEY (topic, name, stamp, observation)
+    ) WITHOUT ROWID;
+    CREATE INDEX facts_by_time ON facts (stamp);
+    """,
 )
+WITH_FACTS = 2  # The first format with that table.
 
 FORMAT = sqlite.Format(
     "a memory",
@@ -79,19 +90,22 @@ FORMAT = sqlite.Format(
 
 
 def open_to_read(path: Path) -> Database:
-    """Open a memory that exists, so that nothing can change it."""
+    """Open a memory that exists, so that nothing can change it. Any format will do."""
     if not path.is_file():
         raise InputError(f"there is no memory at {path}; make one with `egomas ingest`")
     connection, version = sqlite.open_to_read(path, FORMAT)
-    if version == len(FORMAT.migrations):
+    if version:
         return Database(connection, execute_plugins=False)
     connection.close()
-    if version:
-        raise InputError(f"{path} has the older format {version}; `egomas rebuild` upgrades it")
     raise InputError(f"{path} is not set up yet; `egomas ingest` or a memory node does that")
 
 
 def open_to_write(path: Path, first_values: dict[str, object]) -> sqlite.File:
     """Open or create a memory and bring it up to date. The caller holds its lock."""
-    sql = "INSERT OR IGNORE INTO meta VALUES (?, ?)"
-    return sqlite.File(path, FORMAT, fill=lambda db: db.executemany(sql, first_values.items()))
+
+    def fill(connection: sqlite3.Connection) -> None:
+        if not connection.execute("SELECT 1 FROM meta").fetchone():  # It is new.
+            connection.executemany("INSERT INTO meta VALUES (?, ?)", first_values.items())
+        fact_rows.add_stored(connection)
+
+    return sqlite.File(path, FORMAT, fill=fill)

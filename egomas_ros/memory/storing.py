@@ -7,7 +7,8 @@ from dataclasses import dataclass, field, replace
 from operator import attrgetter
 
 from egomas_ros.errors import InputError
-from egomas_ros.memory import rows, tombstones
+from egomas_ros.facts import check_facts
+from egomas_ros.memory import fact_rows, rows, tombstones
 from egomas_ros.records import Observation
 
 _FIND = f"SELECT {rows.OBSERVATION_COLUMNS} FROM observations WHERE id = ?"
@@ -55,6 +56,7 @@ def store(
     receipt, checked, stored = Receipt(), [], []
     for given in observations:
         try:
+            check_facts(given.extra)
             checked.append((given, _within_window(given.checked(), window)))
         except InputError as error:
             receipt.rejected.append((given, str(error)))
@@ -107,6 +109,7 @@ def _take_stock(connection: sqlite3.Connection, stored: Sequence[_Stored], windo
         if seen.kind != "look":
             windows[seen.start - seen.start % window] = one.change
     new = [one.observation for one in stored if one.is_new]
+    fact_rows.add(connection, new)
     added = Counter(o.agent for o in new)
     for agent, own in by_agent.items():
         span = min(o.start for o in own), max(o.end for o in own)

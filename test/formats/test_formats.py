@@ -11,7 +11,9 @@ from support.memories import at, found, seen, set_aside, writing
 from support.recorded import run_ingest
 
 from egomas_ros.memory import schema
+from egomas_ros.memory.fact_search import FactSearch
 from egomas_ros.memory.gaps import find_gaps
+from egomas_ros.memory.reader import Memory
 from egomas_ros.models import cache
 from egomas_ros.models.cache import CachedGenerator
 from egomas_ros.models.interfaces import Generation
@@ -29,6 +31,7 @@ FULL = Observation(
     *("r1", "f1", "m1", b"", {"key": "value"}),
 )
 PLAIN = seen(700, "A ladder.", "bo")
+WITH_FACTS = seen(1300, "A kettle.", "bo", extra={"facts": '{"things":[{"name":"kettle"}]}'})
 FORGOTTEN = seen(5, "A harp.", "cy")
 FRAME = Kept("left", at(3), "scene", place="hall", pose=POSE, run_id="r1")
 
@@ -54,7 +57,7 @@ def test_every_format_has_its_file():
 def test_a_memory(path):
     with writing(path, time_zone=None) as writer:
         memory = writer.memory
-        assert list(memory.observations()) == [FULL, PLAIN]
+        assert list(memory.observations()) in ([FULL, PLAIN], [FULL, PLAIN, WITH_FACTS])
         assert (memory.thumbnail("one"), found(memory, "mug")) == (b"jpeg", ["A red mug."])
         assert [(e.what, e.who) for e in memory.events()] == [
             ("A red mug.", ("Ann",)),
@@ -69,6 +72,18 @@ def test_a_memory(path):
 
 def test_an_id_is_derived_as_it_always_was():
     assert PLAIN.id == "b22ff39524bc77085db5"
+
+
+@stored("memory")
+def test_a_memory_is_read_as_it_is(path):
+    before = path.read_bytes()
+    path.chmod(0o444)
+    with closing(Memory(path)) as memory:
+        assert list(memory.observations())[:2] == [FULL, PLAIN]
+        assert found(memory, "mug") == ["A red mug."]
+        held = list(FactSearch(memory).holding([("thing", "kettle")], Scope()))
+        assert held == ([] if path.stem == "memory-1" else [WITH_FACTS])
+    assert path.read_bytes() == before
 
 
 @stored("outbox")

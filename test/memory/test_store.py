@@ -209,8 +209,7 @@ def test_a_migration_is_applied_whole_or_not_at_all(tmp_path, monkeypatch):
     with pytest.raises(InputError, match="NONSENSE"):
         writing(path)
     migrate_by("CREATE TABLE more (a);")
-    with pytest.raises(InputError, match="older format"):
-        Memory(path)
+    assert Memory(path).count_observations() == 1
     writing(path).close()
     assert list(Memory(path).observations()) == [seen(0)]
 

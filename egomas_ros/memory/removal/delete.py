@@ -50,6 +50,10 @@ def remove_marked(connection: sqlite3.Connection, memory: Memory) -> Removed:
     # Day 1 must not move with the first observation.
     run("INSERT OR IGNORE INTO meta VALUES ('first_day', ?)", [str(memory.calendar.first_day)])
     run("DELETE FROM thumbnails WHERE id IN (SELECT id FROM doomed)")
+    run(
+        "DELETE FROM facts INDEXED BY facts_by_time WHERE stamp IN (SELECT start FROM doomed) "
+        "AND +observation IN (SELECT id FROM doomed)"
+    )
     gone = run("DELETE FROM observations WHERE change IN (SELECT change FROM doomed)").rowcount
     events = _reopen_windows(connection, memory.window)
     _recount(connection)

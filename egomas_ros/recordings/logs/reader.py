@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from egomas_ros.errors import InputError, located
+from egomas_ros.facts import KEY, check_facts, is_meant_as_facts
 from egomas_ros.recordings.choices import Choices
 from egomas_ros.recordings.logs.times import date_order, read_time
 from egomas_ros.recordings.report import Tally
@@ -29,6 +30,8 @@ _NEEDED = {"start", "text"}
 _OTHER_NAMES = {"robot": "agent", "start_time": "start", "end_time": "end"}
 _DEFUSED = re.compile(r"^'(?='*[=+\-@\t\r])")  # How an export keeps a cell from being a formula.
 _WORDS = ("agent", "text", "kind", "speaker", "place", "camera", "id", "run_id", "frame", "model")
+_EXPORTED = ("id", "kind", "end")  # Every row of an export has these.
+_UNREAD_FACTS = "unread_facts"
 _UNSET = ("", "-", "na", "n/a", "nan", "nat", "none", "null")
 _AXES = ("x", "y", "z", "qx", "qy", "qz", "qw")
 
@@ -171,6 +174,21 @@ def _pose(fields: Mapping[str, Any]) -> Pose | None:
         raise InputError('pose is not like {"frame_id": "map", "x": 1.5, "y": 2}') from error
 
 
+def _extra(fields: Mapping[str, Any]) -> dict[str, str]:
+    given = _object(fields, "extra")
+    extra = {key: str(value) for key, value in given.items()}
+    if isinstance(given.get(KEY), dict) and is_meant_as_facts(nested := json.dumps(given[KEY])):
+        extra[KEY] = nested
+    try:
+        check_facts(extra)
+    except InputError:
+        # An older memory took anything under that key, and its export must come back whole.
+        if not all(map(fields.get, _EXPORTED)) or _UNREAD_FACTS in extra:
+            raise
+        extra[_UNREAD_FACTS] = extra.pop(KEY)
+    return extra
+
+
 def _thumbnail(fields: Mapping[str, Any]) -> bytes:
     try:
         return base64.b64decode(_word(fields, "thumbnail"), validate=True)
@@ -204,7 +222,7 @@ def _observation(fields: Mapping[str, Any], agent: str, read: Callable[[str], in
         pose=_pose(fields),
         revision=int(revision),
         thumbnail=_thumbnail(fields),
-        extra={key: str(value) for key, value in _object(fields, "extra").items()},
+        extra=_extra(fields),
         **words,
     ).checked()
 

@@ -1,0 +1,75 @@
+"""Finds observations by their facts."""
+
+import heapq
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+
+from egomas_ros.memory import rows
+from egomas_ros.memory.fact_rows import MAY_HAVE_FACTS, Key, Topic, keys_of
+from egomas_ros.memory.reader import Memory
+from egomas_ros.memory.schema import WITH_FACTS
+from egomas_ros.records import Observation, Scope
+
+__all__ = ["ANY_FACTS", "MOVED", "FactSearch", "Key"]
+
+MOVED: Key = ("view", "moved")
+ANY_FACTS: tuple[Key, ...] = (MOVED, ("view", "still"))
+
+# It steps from one name to the next, where DISTINCT would read every row.
+_NAMES = """
+    WITH RECURSIVE names (name) AS (
+        SELECT min(name) FROM facts WHERE topic = :topic
+        UNION ALL
+        SELECT (SELECT min(name) FROM facts WHERE topic = :topic AND name > names.name)
+        FROM names WHERE name IS NOT NULL
+    ) SELECT name FROM names WHERE name IS NOT NULL"""
+# CROSS JOIN keeps SQLite from starting with an agent's observations.
+_HOLDING = f"""
+    SELECT {rows.OBSERVATION_COLUMNS}
+    FROM facts CROSS JOIN observations ON id = observation
+    WHERE topic = ? AND name = ? AND stamp BETWEEN ? AND ?"""
+
+
+class FactSearch:
+    """Serves one question. A file of the first format has no table of facts, and is scanned."""
+
+    def __init__(self, memory: Memory) -> None:
+        self._memory, self._longest = memory, memory.longest()
+        self._scanned: list[tuple[Observation, set[Key]]] | None = None
+        # Asked each time, since a writer may upgrade the file under a reader.
+        if memory.db.execute("PRAGMA user_version").fetchone()[0] < WITH_FACTS:
+            sql = f"SELECT {rows.OBSERVATION_COLUMNS} FROM observations WHERE {MAY_HAVE_FACTS}"
+            found = map(rows.read_observation, memory.db.execute(sql))
+            self._scanned = [(seen, keys_of(seen)) for seen in sorted(found, key=_order)]
+
+    def names(self, topic: Topic) -> list[str]:
+        """List the things, items, acts, tracks or changes that the memory holds."""
+        if self._scanned is not None:
+            return sorted({name for _, keys in self._scanned for t, name in keys if t == topic})
+        return [name for (name,) in self._memory.db.execute(_NAMES, {"topic": topic})]
+
+    def holding(
+        self, keys: Iterable[Key], scope: Scope, *, newest_first: bool = False
+    ) -> Iterator[Observation]:
+        """Stream the observations in a scope that have any of some keys, by time."""
+        streams = [self._holding(key, scope, newest_first=newest_first) for key in set(keys)]
+        merged = heapq.merge(*streams, key=lambda seen: seen.start, reverse=newest_first)
+        for _, at_once in groupby(merged, lambda seen: seen.start):
+            yield from sorted({o.id: o for o in at_once}.values(), key=_order, reverse=newest_first)
+
+    def has_any(self, scope: Scope) -> bool:
+        """Tell whether anything up to a scope's end has facts, by any agent."""
+        return any(self.holding(ANY_FACTS, Scope(until=scope.until)))
+
+    def _holding(self, key: Key, scope: Scope, *, newest_first: bool) -> Iterator[Observation]:
+        if self._scanned is not None:
+            found = [seen for seen, keys in self._scanned if key in keys and scope.holds(seen)]
+            return reversed(found) if newest_first else iter(found)
+        tests, values = rows.scope_tests(scope, self._longest)
+        sql = f"{_HOLDING} AND {tests} ORDER BY stamp {'DESC' if newest_first else ''}"
+        span = scope.since - self._longest, scope.until
+        return map(rows.read_observation, self._memory.db.execute(sql, [*key, *span, *values]))
+
+
+def _order(seen: Observation) -> tuple[int, str, str]:
+    return seen.start, seen.agent, seen.id
