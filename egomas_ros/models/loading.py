@@ -9,8 +9,16 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from egomas_ros.errors import InputError, UnavailableError
 from egomas_ros.models.cache import CachedGenerator
-from egomas_ros.models.interfaces import Captioner, Embedder, Generator, ImageText, Transcriber
+from egomas_ros.models.interfaces import (
+    Captioner,
+    Detector,
+    Embedder,
+    Generator,
+    ImageText,
+    Transcriber,
+)
 from egomas_ros.models.local.chat import LocalChat
+from egomas_ros.models.local.detection import LocalDetector
 from egomas_ros.models.local.encoders import LocalEmbedder, LocalImageText
 from egomas_ros.models.local.speech import LocalTranscriber
 from egomas_ros.settings.models import ModelSettings, ModelsSettings
@@ -89,6 +97,16 @@ class Models:
         """Give the model that finds frames by words, if one is set."""
         chosen = self.settings.image_text
         return self.shared(LocalImageText, chosen) if chosen else None
+
+    def detector(self) -> Detector | None:
+        """Give the detector of things and people, if one is set."""
+        chosen = self.settings.detect
+        return self.shared(LocalDetector, chosen) if chosen else None
+
+    def finder(self) -> Detector | None:
+        """Give the detector of whatever is named, if one is set."""
+        chosen = self.settings.find
+        return self.shared(LocalDetector, chosen) if chosen else None
 
     def transcriber(self) -> Transcriber | None:
         """Give the speech model, if one is set."""

@@ -125,14 +125,14 @@ class LocalModel:
         """Load the tokenizer with `from_pretrained` and the weights with `load_weights`."""
         raise NotImplementedError
 
-    def load_weights(self, loader: Any) -> Any:
+    def load_weights(self, loader: Any, **options: Any) -> Any:
         """Load safetensors with a transformers class, onto the chosen device.
 
         transformers gives it torch's fused attention wherever the model supports that.
         """
         self.device, dtype = choose_device(self.settings.device)
         set_limits(self.settings, self.device)
-        options = {"use_safetensors": True, "dtype": dtype}
+        options |= {"use_safetensors": True, "dtype": dtype}
         if self.settings.weights == "int4" and self.device.startswith("cuda"):
             options |= int4_options(self.device, dtype)
             return from_pretrained(loader, self.name, **options).eval()

@@ -131,6 +131,12 @@ class LocalChat(LocalModel):
             )
             return float(yes / (yes + no + 1e-12))
 
+    def chances_of_yes(
+        self, images: Sequence[Pixels], questions: Sequence[str]
+    ) -> list[list[float]]:
+        """Give each image's `chance_of_yes` for each question."""
+        return [[self.chance_of_yes(image, asked) for asked in questions] for image in images]
+
     def warm_up(self) -> None:
         """Load, and on a GPU pay for the first call's set-up, which takes seconds."""
         self.ensure_loaded()
