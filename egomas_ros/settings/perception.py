@@ -1,5 +1,6 @@
 """The `perception` section, and `look_for`."""
 
+from pathlib import Path
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
@@ -40,6 +41,17 @@ class PerceptionSettings(Section):
         "Needs `tracks`.",
     )
     writing: bool | None = Field(default=None, description="Read text, QR codes and bar codes.")
+    text_side: int = Field(
+        default=640,
+        ge=64,
+        le=4096,
+        description="Pixels on the longer side at which text is sought. More finds smaller print.",
+    )
+    text_models: Path | None = Field(
+        default=None,
+        description="A folder with PP-OCR networks for another script: a `*det*.onnx`, a "
+        "`*rec*.onnx`, and a `*.txt` of its letters unless it lists them. null: the built-in ones.",
+    )
     period: float = Field(
         default=1,
         gt=0,
