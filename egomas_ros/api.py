@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal, Protocol
 
 from egomas_ros.errors import EgomasError, InputError, UnavailableError
-from egomas_ros.records import Evidence, Gap, Pose, Reply, Request
+from egomas_ros.records import Evidence, Gap, Mark, Pose, Reply, Request
 from egomas_ros.settings.team import Team, load_team
 
 if TYPE_CHECKING:
@@ -24,6 +24,7 @@ __all__ = [
     "Evidence",
     "Gap",
     "InputError",
+    "Mark",
     "Pose",
     "Reply",
     "UnavailableError",

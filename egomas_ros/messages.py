@@ -1,14 +1,26 @@
 """Records to and from ROS messages, those of rclpy and those of rosbags alike."""
 
+import json
 import struct
 from collections.abc import Callable, Mapping
-from dataclasses import fields
+from dataclasses import asdict, fields
 from typing import Any
 
 import numpy as np
+from pydantic import TypeAdapter, ValidationError
 
 from egomas_ros.looks import DESCRIBE, Look, Order, Report, Segment
-from egomas_ros.records import Event, Evidence, Gap, Heartbeat, Observation, Pose, Reply, Request
+from egomas_ros.records import (
+    Event,
+    Evidence,
+    Gap,
+    Heartbeat,
+    Mark,
+    Observation,
+    Pose,
+    Reply,
+    Request,
+)
 from egomas_ros.times import LATEST, SECOND
 
 # `make("std_msgs/msg/String", data="hi")` builds a message. It is given `bytes` for a uint8[].
@@ -21,6 +33,7 @@ IMAGE_TYPES = ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage")
 LOOK_AGAIN = "egomas_ros/srv/LookAgain"
 GET_FRAME = "egomas_ros/srv/GetFrame"
 
+_MARKS = TypeAdapter(tuple[Mark, ...])
 _EVENT_TIMES = ("start", "end", "window_start")
 _EVENT_LISTS = ("who", "agents", "observation_ids")
 
@@ -175,14 +188,23 @@ def _evidence_message(make: Make, evidence: Evidence) -> Any:
     values = _copy(
         Evidence, evidence, score=float(evidence.score), matched=list(evidence.matched), pose=pose
     )
-    return make("egomas_ros/msg/Evidence", **values, extra=[])
+    marks = [asdict(mark) for mark in values.pop("marks")]  # The message has no field for them.
+    extra = key_values(make, {"marks": json.dumps(marks)} if marks else {})
+    return make("egomas_ros/msg/Evidence", **values, extra=extra)
+
+
+def _read_marks(message: Any) -> tuple[Mark, ...]:
+    """An answer is worth having without marks that cannot be read."""
+    try:
+        return _MARKS.validate_json(_read_extra(message).get("marks", "[]"))
+    except ValidationError:
+        return ()
 
 
 def _read_evidence(message: Any) -> Evidence:
     pose, score = _read_pose(message.pose), round(message.score, 6)
-    return Evidence(
-        **_copy(Evidence, message, matched=tuple(message.matched), pose=pose, score=score)
-    )
+    lists = {"matched": tuple(message.matched), "marks": _read_marks(message)}
+    return Evidence(**_copy(Evidence, message, pose=pose, score=score, **lists))
 
 
 def reply_fields(make: Make, reply: Reply) -> dict[str, Any]:

@@ -25,6 +25,7 @@ MAX_BATCH = 500
 MAX_QUESTION = 2_000
 MAX_OPTIONS = 26
 MAX_EVIDENCE = 200
+MAX_MARKS = 60  # In one piece of evidence.
 
 Status = Literal["answered", "not_observed", "bad_request", "timed_out", "unavailable"]
 UNPARSABLE = "unparsable"  # A reason for `unavailable`: the model replied, but unreadably.
@@ -236,6 +237,14 @@ class Request(BaseModel):
 
 
 @dataclass(frozen=True, slots=True)
+class Mark:
+    """A thing in a frame: left, top, right and bottom, as shares of its width and height."""
+
+    label: str
+    box: tuple[float, float, float, float]
+
+
+@dataclass(frozen=True, slots=True)
 class Evidence:
     """An observation as an answer cites it: ISO times and clipped text."""
 
@@ -252,6 +261,7 @@ class Evidence:
     score: float = 0.0
     matched: tuple[str, ...] = ()
     pose: Pose | None = None
+    marks: tuple[Mark, ...] = ()  # What the answer rests on, in the frame and in its thumbnail.
 
 
 @dataclass(frozen=True, slots=True)

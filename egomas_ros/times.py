@@ -80,6 +80,10 @@ class Calendar:
         """Write a time for people: 2026-03-10 14:05."""
         return self.local(stamp).strftime("%Y-%m-%d %H:%M")
 
+    def second(self, stamp: int) -> str:
+        """Write a time for people, to the second: 2026-03-10 14:05:09."""
+        return self.local(stamp).strftime("%Y-%m-%d %H:%M:%S")
+
     def midnight(self, day: date) -> int:
         """Give the start of a date."""
         return self.stamp(datetime.combine(day, time()))

@@ -13,4 +13,4 @@ string frame                         # Names the frame on the robot. Empty if no
 float32 score
 string[] matched                     # The words of `text` that matched the question.
 geometry_msgs/PoseStamped[<=1] pose  # Empty if unknown.
-diagnostic_msgs/KeyValue[] extra
+diagnostic_msgs/KeyValue[] extra     # `marks`: the things meant, as JSON, each with a label and a box.

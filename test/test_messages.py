@@ -3,7 +3,17 @@
 import pytest
 
 from egomas_ros import messages
-from egomas_ros.records import Event, Evidence, Gap, Heartbeat, Observation, Pose, Reply, Request
+from egomas_ros.records import (
+    Event,
+    Evidence,
+    Gap,
+    Heartbeat,
+    Mark,
+    Observation,
+    Pose,
+    Reply,
+    Request,
+)
 from egomas_ros.times import LATEST
 
 pytest.importorskip("egomas_ros.srv")
@@ -47,7 +57,11 @@ def test_a_request_and_its_reply(name, asking, replying):
     ask = getattr(kind, asking)
     assert messages.read_request(sent(ask(**messages.request_fields(request)))) == request
     assert messages.read_request(sent(ask(question="Who?"))) == Request(question="Who?")
-    evidence = (Evidence("i", "a", "s", "e", "text", score=0.3, matched=("text",), pose=POSE),)
+    seen = Evidence("i", "a", "s", "e", "text", score=0.3, matched=("text",), pose=POSE)
+    evidence = (
+        seen,
+        Evidence("j", "a", "s", "e", "A cup.", marks=(Mark("cup", (0, 0.1, 0.5, 1)),)),
+    )
     reply = Reply("answered", "Yes.", 1, 0.7, gaps=(Gap("a", "s", "e", "why"),), evidence=evidence)
     message = sent(getattr(kind, replying)(**messages.reply_fields(ros.make, reply)))
     assert messages.read_reply(message) == reply

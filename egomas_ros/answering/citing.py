@@ -5,9 +5,11 @@ from dataclasses import replace
 
 from egomas_ros.answering.inquiry import Hit
 from egomas_ros.extras import FROM_ODOMETRY
+from egomas_ros.facts import facts_of
 from egomas_ros.memory.reader import Memory
-from egomas_ros.records import Evidence, Observation, is_odometry
+from egomas_ros.records import MAX_MARKS, Evidence, Mark, Observation, is_odometry
 from egomas_ros.text import words
+from egomas_ros.text.telling import marks
 from egomas_ros.text.words import STOPWORDS
 from egomas_ros.times import MINUTE, Calendar
 
@@ -41,6 +43,17 @@ def _clip(hit: Hit, terms: Collection[str]) -> str:
     return ("…" if start else "") + shorten(text[start:], _LONGEST_TEXT - 1)
 
 
+def _marks(seen: Observation, terms: Collection[str]) -> tuple[Mark, ...]:
+    """Mark what the question names. A look holds nothing but what it was asked about."""
+    if not (facts := facts_of(seen)):
+        return ()
+    if seen.kind == "look":
+        return tuple(marks(facts.things, facts.changes, facts.writing))
+    things = [one for one in facts.things if set(words.terms(one.name)) <= set(terms)]
+    writing = [one for one in facts.writing if not set(words.terms(one.text)).isdisjoint(terms)]
+    return tuple(marks(things, writing=writing))
+
+
 def cite(hit: Hit, terms: Collection[str], calendar: Calendar) -> Evidence:
     """Clip an observation around the question's terms, and name the words that match."""
     seen, text = hit.observation, _clip(hit, terms)
@@ -59,6 +72,7 @@ def cite(hit: Hit, terms: Collection[str], calendar: Calendar) -> Evidence:
         score=round(float(hit.score), 4),
         matched=tuple(dict.fromkeys(matched)),
         pose=seen.pose,
+        marks=(hit.marks or _marks(seen, terms))[:MAX_MARKS],
     )
 
 

@@ -15,7 +15,7 @@ from egomas_ros.memory.reader import Memory
 from egomas_ros.models.interfaces import Generator, UnparsableError
 from egomas_ros.models.loading import Models
 from egomas_ros.models.local.base import limit_clock
-from egomas_ros.records import UNPARSABLE, Observation, Reply, Request, Scope
+from egomas_ros.records import UNPARSABLE, Mark, Observation, Reply, Request, Scope
 from egomas_ros.settings.team import Team
 
 logger = logging.getLogger(__name__)
@@ -109,6 +109,7 @@ class Hit:
     observation: Observation
     score: float = 0.0
     focus: str = ""
+    marks: tuple[Mark, ...] = ()
 
 
 @dataclass(frozen=True)

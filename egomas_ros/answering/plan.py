@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from egomas_ros.answering.scene import SceneQuestion, Sought
 from egomas_ros.records import Scope
 
 Operation = Literal[
@@ -35,6 +36,7 @@ class Clause:
     role: Role = "any"
     stranger: str = ""  # A name given as the one who saw it, which no agent has.
     written: str = field(default="", compare=False)  # With the names that `text` leaves out.
+    sought: Sought | None = None  # The same for facts, if they can account for every word.
 
     def narrow(self, scope: Scope) -> Scope | None:
         """Keep a scope to the clause's agents, if it has any. None: the scope rules them out."""
@@ -73,12 +75,18 @@ class Plan:
     message: str = ""  # The same with any remarks around it, which may help a search.
     notes: tuple[str, ...] = ()  # How time words and misspellings were read.
     planner: str = "rules"
+    scene: SceneQuestion | None = None  # The whole question, if facts can account for every word.
 
     def describe(self) -> str:
         """Put it in words, for a reply's explanation."""
         anchors = ", ".join(anchor.describe() for anchor in self.anchors)
         subject = anchors if self.operation == "order" else self.target.describe()
         text = f"Plan ({self.planner}): {self.operation.replace('_', ' ')} of {subject}"
+        if self.scene:
+            noun = self.scene.sought.called or (
+                "writing" if self.scene.sought.written else "things"
+            )
+            text += f", or from facts: {self.scene.asks.replace('_', ' ')} of “{noun}”"
         if self.relation and self.operation != "order":
             text += f", {self.relation} {anchors}"
         if self.speaker:

@@ -1,18 +1,20 @@
 """Replies and evidence for people. Text from cameras and models is never read as markup."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 
 from rich.console import Console
 from rich.padding import Padding
 from rich.text import Text
 
-from egomas_ros.records import Evidence, Reply
+from egomas_ros.records import Evidence, Mark, Reply
+from egomas_ros.text.telling import side_of
 
 # Control characters, lone surrogates, and the marks that reverse the direction of text.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069]")
 _STYLES = {"answered": "bold green", "not_observed": "bold yellow"}
-_MOST_GAPS = 5
+_MOST_GAPS, _MOST_MARKS = 5, 4
 
 
 def plain(text: str) -> str:
@@ -31,6 +33,13 @@ def _print(console: Console, text: Text, indent: int = 0) -> None:
         console.print(Text(" " * indent) + text, soft_wrap=True)
 
 
+def _marked(marks: Sequence[Mark]) -> str:
+    told = Counter(f"{mark.label} {side_of(mark.box)}" for mark in marks)
+    parts = [f"{where} ({n})" if n > 1 else where for where, n in told.items()]
+    more = f"; {len(parts) - _MOST_MARKS} more" if len(parts) > _MOST_MARKS else ""
+    return f"In the frame: {'; '.join(parts[:_MOST_MARKS])}{more}."
+
+
 def print_evidence(evidence: Sequence[Evidence], console: Console | None = None) -> None:
     """Print numbered evidence, with the words that match the question in bold."""
     console = console or Console()
@@ -47,6 +56,8 @@ def print_evidence(evidence: Sequence[Evidence], console: Console | None = None)
             body.highlight_regex(rf"(?i)\b{re.escape(word)}\b", "bold")
         _print(console, head, 1)
         _print(console, body, 5)
+        if seen.marks:
+            _print(console, Text(plain(_marked(seen.marks)), "dim"), 5)
 
 
 def _provenance(reply: Reply) -> str:

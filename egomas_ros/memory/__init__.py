@@ -2,5 +2,5 @@
 
 __all__ = [
     "backup", "clocks", "events", "fact_search", "gaps", "index", "lock", "maintenance", "overview",
-    "reader", "removal", "selection", "writer",
+    "reader", "removal", "selection", "stays", "writer",
 ]  # fmt: skip

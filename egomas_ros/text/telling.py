@@ -3,7 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from egomas_ros.facts import PERSON, Box, Change, Facts, Thing, Writing, centre
+from egomas_ros.facts import PERSON, Box, Change, Facts, Thing, Writing, centre, facts_of
+from egomas_ros.records import Mark, Observation
 from egomas_ros.text.things import plural, with_article
 from egomas_ros.text.words import capital, listed
 
@@ -66,10 +67,15 @@ def _tell_group(name: str, things: Sequence[Thing]) -> str:
     return f"{len(things)} {plural(name)}, with {listed(parts)}."
 
 
+def quoted(text: str) -> str:
+    """Quote writing. Its own quotation marks must not end ours."""
+    return "“" + text.replace("“", '"').replace("”", '"') + "”"
+
+
 def _tell_writing(writing: Sequence[Writing]) -> list[str]:
     lines: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
-    for one in writing:  # Its own quotation marks must not end ours.
-        lines[one.kind, one.on].append("“" + one.text.replace("“", '"').replace("”", '"') + "”")
+    for one in writing:
+        lines[one.kind, one.on].append(quoted(one.text))
     return [
         f"{_WRITING[kind]}{f' on {with_article(on)}' if on else ''} says {', '.join(said)}."
         for (kind, on), said in lines.items()
@@ -91,3 +97,27 @@ def tell(facts: Facts) -> str:
     told += [_tell_person(one) for one in people if len(people) == 1 or one.wears or doing(one)]
     told += [_tell_group(name, things) for name, things in groups.items()]
     return " ".join(dict.fromkeys(filter(None, [*told, *_tell_writing(facts.writing)])))
+
+
+def prose(seen: Observation) -> str:
+    """Give the part of an observation's text that its facts do not tell."""
+    if seen.kind == "look" or not (facts := facts_of(seen)):
+        return seen.text
+    is_told = (facts.caption and seen.text.startswith(facts.caption)) or seen.text == tell(facts)
+    return facts.caption if is_told else seen.text
+
+
+def _label(thing: Thing) -> str:
+    return named(thing).removeprefix("a ").removeprefix("an ")
+
+
+def marks(
+    things: Sequence[Thing] = (), changes: Sequence[Change] = (), writing: Sequence[Writing] = ()
+) -> list[Mark]:
+    """Label those that have a box. What has gone is marked where it was."""
+    labelled = [(_label(thing), thing.box) for thing in things]
+    for change in changes:
+        labelled.append((f"{_label(change.thing)}, {change.verb}", change.thing.box))
+        labelled += [(_label(person), person.box) for person in (change.by, change.to) if person]
+    labelled += [(quoted(line.text), line.box) for line in writing]
+    return [Mark(label, box) for label, box in labelled if box]

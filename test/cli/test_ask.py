@@ -13,7 +13,7 @@ from support.labelled import NINE, command_line, make_memory, write_team
 from egomas_ros.cli._asking import LONGEST_LINE, read_request, run_batch
 from egomas_ros.cli._replies import print_reply
 from egomas_ros.errors import InputError
-from egomas_ros.records import Evidence, Gap, Observation, Reply
+from egomas_ros.records import Evidence, Gap, Mark, Observation, Reply
 
 HOSTILE = "A sign says [bold]stop[/bold] [/] :smile: \x1b]0;title\x07\x1b[2J\x9b"
 
@@ -136,3 +136,11 @@ def test_any_line_is_a_request_or_an_input_error(line):
         assert read_request(line, {}).question.strip()
     except InputError as error:
         assert "\n" not in str(error)
+
+
+def test_marks_are_told_in_a_few_words():
+    marks = (Mark("red cup", (0, 0, 0.2, 0.2)),) * 2 + (Mark(HOSTILE, (0.8, 0, 1, 1)),)
+    seen = Evidence("i", "a", "s", "e", "Cups.", marks=marks)
+    print_reply(Reply("answered", "2.", evidence=(seen,)), Console(file=(out := io.StringIO())))
+    assert "In the frame: red cup on the left (2); A sign says [bold]stop" in out.getvalue()
+    assert "\x1b" not in out.getvalue()

@@ -1,17 +1,24 @@
 """The page, in a real browser."""
 
 import re
+from dataclasses import replace
 
 import pytest
+from support import sights
 from support.browser import NAMES, chromium, find_chromium
-from support.console_site import HOUR, MARKUP, make_site, served
+from support.console_site import HOUR, MARKUP, jpeg, make_site, served
 from support.memories import seen, writing
 
 from egomas_ros.console.guard import TOKEN_VARIABLE
+from egomas_ros.facts import Writing
 
 expect = pytest.importorskip("playwright.sync_api", reason="needs playwright").expect
 pytestmark = pytest.mark.skipif(not find_chromium(), reason=f"needs one of {', '.join(NAMES)}")
 expect.set_options(timeout=30_000)
+_DRAWN = """(selector) => {
+  const { x, y, width } = document.querySelector(selector).getBoundingClientRect();
+  return [x, y, width];
+}"""
 
 
 @pytest.fixture(scope="module")
@@ -70,6 +77,32 @@ def test_an_answer_can_be_checked_down_to_the_frame(console, visit):
     expect(page.locator(".answer .pill")).to_have_text("Cancelled")
     expect(page.locator(".pin")).to_have_count(0)
     assert console.site.was_cancelled.wait(30)
+
+
+def test_evidence_is_marked_in_the_thumbnail_and_the_frame(tmp_path, visit):
+    writing_on_it = Writing(text=MARKUP, box=(0.25, 0.5, 0.75, 0.75))
+    sign = sights.view(
+        0, sights.thing("cup", "c", colour="red"), agent="Ada", writing=(writing_on_it,)
+    )
+    with writing(tmp_path / "m.db") as writer:
+        writer.add([replace(sign, frame="f1", thumbnail=jpeg(64))])
+    with served(tmp_path / "m.db") as console:
+        page = visit(console)
+        ask(page, "What colour is the cup?")
+        expect(page.locator(".card .marked text")).to_have_text("red cup")
+        ask(page, "What does the sign say?")
+        expect(page.locator(".card .marked text")).to_contain_text("<img src=x")
+        for shown, width in ((".card", 64), ("dialog", 640)):
+            picture = page.locator(f"{shown} .marked img")
+            expect(picture).to_have_js_property("naturalWidth", width)
+            expect(page.locator(f"{shown} .marked rect")).to_be_visible()
+            space, box = picture.bounding_box(), page.evaluate(_DRAWN, f"{shown} .marked rect")
+            height = min(space["height"], space["width"] / 2)  # It is twice as wide as high.
+            middle = space["x"] + space["width"] / 2, space["y"] + space["height"] / 2
+            assert box == pytest.approx([middle[0] - height / 2, middle[1], height], abs=2)
+            if shown == ".card":
+                page.locator(".card").click()
+        assert page.evaluate("window.ran") is None
 
 
 def test_the_timeline_zooms_moves_and_filters(console, visit):

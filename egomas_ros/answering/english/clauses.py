@@ -7,7 +7,10 @@ from dataclasses import dataclass
 from rapidfuzz.distance import OSA
 
 from egomas_ros.answering.english import lexicon
+from egomas_ros.answering.english.scene_words import Vocabulary
+from egomas_ros.answering.english.scenes import read_scene
 from egomas_ros.answering.plan import Clause, Role
+from egomas_ros.answering.scene import SceneQuestion
 from egomas_ros.text.words import NEGATIONS, STOPWORDS, stem, terms, words, written_words
 
 _LONGEST_NAME = 4  # Words.
@@ -42,6 +45,13 @@ class Names:
 
     agents: Sequence[str]
     places: Sequence[str]
+    vocabulary: Vocabulary | None = None  # None: it has no facts.
+
+    def scene(self, text: str) -> SceneQuestion | None:
+        """Read a question, or a clause of one, as one for the facts."""
+        if not self.vocabulary:
+            return None
+        return read_scene(text, self.vocabulary, self.agents, self.places)
 
     def words(self) -> list[str]:
         """List the words in them."""
@@ -127,6 +137,7 @@ def read_clause(text: str, names: Names, role: Role = "any") -> Clause:
     ]
     for _, start, end in reversed(acting):
         text = text[:start] + re.sub(r"^'s\b", "", text[end:])
+    scene = names.scene(written)
     return Clause(
         text=_essence(text),
         agents=tuple(dict.fromkeys(name for name, _, _ in acting)),
@@ -134,4 +145,5 @@ def read_clause(text: str, names: Names, role: Role = "any") -> Clause:
         role=role,
         stranger="" if observer else typed,
         written=written,
+        sought=scene.sought if scene and scene.asks in ("whether", "state") else None,
     )

@@ -93,10 +93,23 @@ class RulePlanner:
     def plan(self, question: str, options: Sequence[str], scope: Scope) -> Plan:
         """Plan a tidied question from which the time words have been taken."""
         question = fronted(question)
+        scene = self._names.scene(question)
+        plan = self._by_form(question, options, scope, whole=scene is not None)
+        if plan.anchors and plan.operation != "order":
+            scene = self._names.scene(self._anchored(question, plan)[0])
+        if scene:
+            return replace(plan, scene=scene, target=replace(plan.target, sought=scene.sought))
+        if plan.operation in ("most", "count_agents"):
+            return plan
+        # The forms pass over words, so what is left of the question is not all that it asks.
+        return replace(plan, target=replace(plan.target, sought=None))
+
+    def _by_form(self, question: str, options: Sequence[str], scope: Scope, *, whole: bool) -> Plan:
         blank = Plan("read", Clause(), scope, question=question)
-        if ordering := plan_order(question, options, blank, self._names):
-            return ordering
-        question, blank = self._anchored(question, blank)
+        if not whole:
+            if ordering := plan_order(question, options, blank, self._names):
+                return ordering
+            question, blank = self._anchored(question, blank)
         operation, wants, role, rest = self._form(question, anchored=bool(blank.anchors))
         if operation == "said":
             return self._speech(question, blank)

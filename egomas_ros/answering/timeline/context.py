@@ -9,10 +9,12 @@ from typing import TypeVar
 import numpy as np
 
 from egomas_ros.answering.english.clauses import Names, read_clause
+from egomas_ros.answering.english.scene_words import Vocabulary
 from egomas_ros.answering.inquiry import Hit, Inquiry, Resources
 from egomas_ros.answering.plan import Plan
 from egomas_ros.answering.timeline.retrieval.ranking import ScopeStats, Weights
 from egomas_ros.answering.timeline.retrieval.search import retrieve
+from egomas_ros.memory.fact_search import FactSearch
 from egomas_ros.memory.index.search import Search
 from egomas_ros.models.embeddings import EmbeddingCache
 from egomas_ros.models.interfaces import Embedder, ModelError, Vectors
@@ -96,6 +98,7 @@ class Toolkit:
         self.judge = settings.judge and models.shared(Judge, settings.judge)
         self.extractor = settings.read and models.shared(Extractor, settings.read)
         self.generator = models.generator()
+        self.look_below = resources.team.looking.below
         self.verdicts: dict[tuple[str, str], Verdict] = {}
 
     @cached_property
@@ -121,7 +124,7 @@ class QuestionContext:
     def __init__(self, toolkit: Toolkit, inquiry: Inquiry, *, with_models: bool = True) -> None:
         self._toolkit, self.inquiry, self._with_models = toolkit, inquiry, with_models
         self.memory, self.generator = toolkit.memory, toolkit.generator
-        self.calendar = self.memory.calendar
+        self.calendar, self.look_below = self.memory.calendar, toolkit.look_below
         self.models: dict[str, None] = {}
         self.notes: dict[str, None] = {}
         self.rounds = 1
@@ -141,7 +144,20 @@ class QuestionContext:
         places, until = self.memory.places(), self.inquiry.scope.until
         if until < self.memory.span()[1]:
             places = [p for p in places if self.search.count(None, Scope(0, until, places=(p,)))]
-        return Names([agent.name for agent in self.memory.agents()], places)
+        return Names([agent.name for agent in self.memory.agents()], places, self.vocabulary)
+
+    @cached_property
+    def facts(self) -> FactSearch:
+        """The way to the observations that hold a fact."""
+        return FactSearch(self.memory)
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary | None:
+        """What the facts name; None if nothing had any by the time of asking."""
+        if not self.facts.has_any(self.inquiry.scope):
+            return None
+        names = self.facts.names
+        return Vocabulary(names("thing"), names("item"), names("act"))
 
     @property
     def understands(self) -> bool:

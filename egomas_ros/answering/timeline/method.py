@@ -6,6 +6,7 @@ from egomas_ros.answering.inquiry import Finding, Hit, Inquiry, Resources
 from egomas_ros.answering.plan import Plan
 from egomas_ros.answering.timeline.choices.choosing import computed_choice, read_choice
 from egomas_ros.answering.timeline.context import QuestionContext, Toolkit
+from egomas_ros.answering.timeline.matching.captions import whole
 from egomas_ros.answering.timeline.matching.literal import SHORT
 from egomas_ros.answering.timeline.matching.mentions import find_mentions
 from egomas_ros.answering.timeline.operations.executor import execute, read_accounts
@@ -24,7 +25,7 @@ def _choose(context: QuestionContext, plan: Plan) -> Outcome:
 
 def _answer(context: QuestionContext, plan: Plan) -> Outcome:
     outcome = execute(context, plan)
-    if outcome.answer and plan.operation != "read":
+    if outcome.answer and (outcome.is_computed or plan.operation != "read"):
         return outcome
     # What the operations have found absent or only talked about is not left to a model.
     if context.generator and (plan.operation == "read" or not outcome.reason):
@@ -59,7 +60,7 @@ class Timeline:
             found = find_mentions(context, plan.target, plan.scope, only=end).there
             ends = hits_of(found if end == "first" else reversed(found))
             hits = [*ends[: top // 2 + 1], *hits]
-        return list({hit.observation.id: hit for hit in hits}.values())[:top]
+        return whole(context, list({hit.observation.id: hit for hit in hits}.values())[:top])
 
     def answer(self, inquiry: Inquiry) -> Finding:
         """Answer from evidence, or say that it was not observed."""
@@ -72,4 +73,5 @@ class Timeline:
                 break
         if not outcome.answer and not outcome.hits:
             outcome = replace(outcome, hits=context.best(plan)[:3])
-        return Finding(reply_to(context, outcome, plan.describe()), outcome.hits, plan.scope)
+        reply = reply_to(context, outcome, plan.describe())
+        return Finding(reply, whole(context, outcome.hits), plan.scope)

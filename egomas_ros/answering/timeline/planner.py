@@ -73,7 +73,7 @@ def _plan_by_model(inquiry: Inquiry, model: Generator, names: Names, by_rules: P
         by_rules,
         operation=written.operation,
         wants=written.wants,
-        target=target,
+        target=replace(target, sought=by_rules.target.sought),
         relation=written.relation or ("during" if written.operation == "meanwhile" else ""),
         anchors=tuple(read_clause(text, names) for text in written.anchors if anchored),
         speaker=written.speaker,

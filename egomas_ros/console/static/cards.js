@@ -3,6 +3,7 @@
 import { call, get, url } from "./api.js";
 import { moment, ms, span } from "./clock.js";
 import { $, capital, count, fill, h, hideTip } from "./dom.js";
+import { marked } from "./marks.js";
 import { robot } from "./state.js";
 
 const MOST_SOURCES = 50;
@@ -11,10 +12,10 @@ const KINDS = { speech: "said", note: "note", summary: "summary", look: "looked 
 const WORD = /([\u3040-\u30ff\u3400-\u9fff]|(?:(?![\u3040-\u30ff\u3400-\u9fff])[\p{L}\p{N}])+)/u;
 
 function words(seen) {
-  const marked = seen.text
+  const parts = seen.text
     .split(WORD)
     .map((part) => (seen.matched.includes(part.toLowerCase()) ? h("mark", {}, part) : part));
-  return h("p", { class: "words", dir: "auto" }, seen.speaker && h("b", {}, `${seen.speaker}: `), marked);
+  return h("p", { class: "words", dir: "auto" }, seen.speaker && h("b", {}, `${seen.speaker}: `), parts);
 }
 
 export const tag = (text) => text && h("span", { class: "tag" }, text);
@@ -29,7 +30,7 @@ export function card(seen, number, pictured) {
   return h(
     "button",
     opens(seen, "card"),
-    pictured && thumbnail(seen.id),
+    pictured && marked(thumbnail(seen.id), seen.marks),
     h("div", { class: "who" }, h("span", { class: "number" }, number), robot(seen.agent)),
     h("div", { class: "facts" }, h("time", {}, moment(seen.start)), tags(seen)),
     words(seen),
@@ -75,12 +76,12 @@ function locate(start, end) {
 function picture(seen, pictured) {
   const waiting = seen.frame ? "Fetching the full frame…" : "No full frame was kept.";
   const note = h("figcaption", {}, waiting);
-  const figure = h("figure", {}, pictured && thumbnail(seen.id), note);
+  const figure = h("figure", {}, pictured && marked(thumbnail(seen.id), seen.marks), note);
   const fetchFrame = async () => {
     const frame = await call("frame", { agent: seen.agent, frame: seen.frame });
     const src = URL.createObjectURL(await frame.blob());
     const onload = () => URL.revokeObjectURL(src);
-    fill(figure, h("img", { src, alt: "The full frame", class: "full", onload }));
+    fill(figure, marked(h("img", { src, alt: "The full frame", class: "full", onload }), seen.marks));
   };
   if (seen.frame) fetchFrame().catch((error) => fill(note, `No full frame: ${error.message}`));
   return (pictured || seen.frame) && figure;
@@ -98,7 +99,7 @@ export async function open(id, cited) {
   }
   const stored = page.observations[0] ?? (cited?.kind === "look" && cited);
   if (!stored) return show("Observation", h("p", {}, "It is no longer in the memory."));
-  const seen = { ...stored, matched: cited?.matched ?? [] };
+  const seen = { ...stored, matched: cited?.matched ?? [], marks: cited?.marks ?? stored.marks };
   const { pose } = seen;
   show(
     robot(seen.agent),

@@ -11,7 +11,7 @@ from egomas_ros.answering.english.clauses import find_names
 from egomas_ros.answering.english.sentences import Statement, read_statement
 from egomas_ros.answering.inquiry import Hit
 from egomas_ros.answering.plan import Clause
-from egomas_ros.records import Observation
+from egomas_ros.records import Mark, Observation
 from egomas_ros.text import words
 from egomas_ros.text.words import COLOURS, NEGATIONS, STOPWORDS
 from egomas_ros.times import Calendar
@@ -32,11 +32,18 @@ class Mention:
     sure: float = 1.0
     as_act: bool = True  # False where the clause names an act, and its word stands there as a noun.
     loose: bool = False  # Its words are all there, but too far apart to be sure of.
+    marks: tuple[Mark, ...] = ()
+    at: int | None = None  # Its moment, where facts give one within or before the observation.
+
+    @property
+    def time(self) -> int:
+        """When it was so."""
+        return self.observation.start if self.at is None else self.at
 
     @property
     def hit(self) -> Hit:
         """The mention as evidence."""
-        return Hit(self.observation, self.sure, self.sentence)
+        return Hit(self.observation, self.sure, self.sentence, self.marks)
 
     def quoted(self, length: int = 160) -> str:
         """Quote its sentence."""
@@ -45,7 +52,8 @@ class Mention:
     def setting(self, calendar: Calendar) -> str:
         """Say when and where: "2026-03-10 14:05 (kitchen)"."""
         seen = self.observation
-        return calendar.minute(seen.start) + (f" ({seen.place})" if seen.place else "")
+        when = calendar.minute(seen.start) if self.at is None else calendar.second(self.at)
+        return when + (f" ({seen.place})" if seen.place else "")
 
     def source(self, calendar: Calendar) -> str:
         """Say whose record it is: "Ada recorded “…” at 2026-03-10 14:05 (kitchen)"."""

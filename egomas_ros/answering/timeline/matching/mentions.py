@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from egomas_ros.answering.plan import Clause
 from egomas_ros.answering.timeline.context import QuestionContext
+from egomas_ros.answering.timeline.matching.facts.sightings import Finder, as_mentions
 from egomas_ros.answering.timeline.matching.literal import SHORT, Mention
 from egomas_ros.answering.timeline.matching.semantic import SemanticMatcher
 from egomas_ros.memory.index.search import all_of, any_of, term
@@ -50,7 +51,7 @@ def _by_words(matcher: SemanticMatcher, scope: Scope, only: str) -> list[Mention
     mentions, enough = [], 0
     for observation in _candidates(matcher, scope, only):
         matcher.context.inquiry.check()
-        matched = matcher.match(observation)
+        matched = [m for seen in matcher.readable([observation]) for m in matcher.match(seen)]
         mentions += matched
         enough += any(_counts(m, matcher.clause) and not m.loose for m in matched)
         if only and enough >= _ENOUGH:
@@ -86,20 +87,24 @@ def _by_meaning(
     return found
 
 
-def find_mentions(
+def find_in_text(
     context: QuestionContext,
     clause: Clause,
     scope: Scope,
     *,
     only: str = "",
     kinds: tuple[str, ...] = FIRST_HAND,
+    captions: bool = True,
 ) -> Found:
-    """Go through all matching observations. With `only` first or last, stop soon after that."""
+    """Go through all matching observations. With `only` first or last, stop soon after that.
+
+    Without `captions`, observations that have facts are passed over.
+    """
     if clause.stranger:
         context.note(f"No agent is called “{clause.stranger}”.")
         return Found()
     scope = replace(scope, kinds=kinds)
-    matcher = SemanticMatcher(context, clause)
+    matcher = SemanticMatcher(context, clause, captions=captions)
     if clause.role == "saw" or not matcher.terms:
         if not (narrowed := clause.narrow(scope)):
             return Found()
@@ -111,3 +116,22 @@ def find_mentions(
     mentions.sort(key=lambda m: (m.observation.start, m.observation.agent, m.observation.id))
     there = [m for m in mentions if _counts(m, clause)]
     return Found(there, [m for m in mentions if not _counts(m, clause)])
+
+
+def find_mentions(
+    context: QuestionContext,
+    clause: Clause,
+    scope: Scope,
+    *,
+    only: str = "",
+    kinds: tuple[str, ...] = FIRST_HAND,
+) -> Found:
+    """Find a clause in the facts and in the text. Where facts show it, captions add nothing."""
+    seen: list[Mention] = []
+    if clause.sought and "caption" in kinds and (narrowed := clause.narrow(scope)):
+        finder = Finder(context, replace(narrowed, places=clause.places or scope.places))
+        seen = as_mentions(finder.find(clause.sought))
+    told = find_in_text(context, clause, scope, only=only, kinds=kinds, captions=not seen)
+    if not seen:
+        return told
+    return Found(sorted([*seen, *told.there], key=lambda mention: mention.time), told.others)

@@ -1,13 +1,14 @@
 """Finds what is told in other words: embeddings propose, and the judge decides."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from egomas_ros.answering.english import lexicon
 from egomas_ros.answering.english.sentences import read_statement
 from egomas_ros.answering.plan import Clause
 from egomas_ros.answering.timeline.context import QuestionContext
+from egomas_ros.answering.timeline.matching.captions import has_facts, readable
 from egomas_ros.answering.timeline.matching.incidents import AT_ONCE
 from egomas_ros.answering.timeline.matching.literal import SHORT, ClauseMatcher, Mention
 from egomas_ros.memory.index.search import all_of, any_of, term, weighted
@@ -53,9 +54,15 @@ def _same_act(one: str, other: str) -> bool:
 class SemanticMatcher(ClauseMatcher):
     """A `ClauseMatcher` that has one question's models at hand."""
 
-    def __init__(self, context: QuestionContext, clause: Clause) -> None:
+    def __init__(self, context: QuestionContext, clause: Clause, *, captions: bool = True) -> None:
+        """Without `captions`, observations that have facts are passed over."""
         super().__init__(clause, {name.lower(): name for name in context.names.agents})
-        self.context = context
+        self.context, self._captions = context, captions
+
+    def readable(self, observations: Iterable[Observation]) -> Iterator[Observation]:
+        """Give what may be matched by its words or its meaning."""
+        kept = (seen for seen in observations if self._captions or not has_facts(seen))
+        return readable(self.context, kept, self.clause.sought)
 
     def learn_synonyms(self) -> None:
         """Map the memory's terms that mean one of the clause's words to that word's term."""
@@ -115,7 +122,7 @@ class SemanticMatcher(ClauseMatcher):
             then = replace(scope, since=max(scope.since, since), until=min(scope.until, until))
             near = [
                 other
-                for seen in self.context.memory.observations(then, limit=50)
+                for seen in self.readable(self.context.memory.observations(then, limit=50))
                 if seen.agent != told.agent and seen.id not in cited and len(seen.text) <= SHORT
                 if seen.place == told.place and (other := self._as_mention(seen, {}))
                 if other.manner == "there"
@@ -177,4 +184,6 @@ class SemanticMatcher(ClauseMatcher):
             query = all_of([query, any_of([term(value) for value in places])])
         found = self.context.search.observations(query, scope, _CANDIDATES + len(known))
         fresh = (seen for seen, _ in found if seen.id not in known and self.fits_place(seen))
-        return [m for seen in fresh if (m := self._as_mention(seen, weights))][:_CANDIDATES]
+        return [m for seen in self.readable(fresh) if (m := self._as_mention(seen, weights))][
+            :_CANDIDATES
+        ]

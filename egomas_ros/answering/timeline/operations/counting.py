@@ -3,15 +3,18 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 
 from egomas_ros.answering.english import lexicon
 from egomas_ros.answering.english.lexicon import number_ending
 from egomas_ros.answering.english.sentences import read_statement
 from egomas_ros.answering.plan import Plan
 from egomas_ros.answering.timeline.context import QuestionContext
+from egomas_ros.answering.timeline.matching.captions import has_facts
 from egomas_ros.answering.timeline.matching.incidents import incidents, visits
 from egomas_ros.answering.timeline.matching.literal import Mention
 from egomas_ros.answering.timeline.matching.mentions import Found
+from egomas_ros.answering.timeline.operations.facts.wording import unsure
 from egomas_ros.answering.timeline.operations.outcome import Outcome, each_agent_first, hits_of
 from egomas_ros.answering.timeline.operations.sightings import SURE, doers, nothing
 from egomas_ros.text import words
@@ -25,7 +28,7 @@ _AT_PRESENT = re.compile(
 )
 
 
-def _stated_number(plan: Plan, mention: Mention) -> int | None:
+def stated_number(plan: Plan, mention: Mention) -> int | None:
     """Read "two boxes" as 2, "a box" as 1, and "boxes" as None."""
     statement = read_statement(mention.sentence)
     found = statement.positions(words.terms(plan.target.text)[:2])
@@ -56,7 +59,7 @@ def _count_things(
     context: QuestionContext, plan: Plan, mentions: Sequence[Mention]
 ) -> Outcome | None:
     """Answer "how many boxes" from a number in the text. None: they come one at a time."""
-    numbers = [(_stated_number(plan, m), m) for m in reversed(mentions)]
+    numbers = [(stated_number(plan, m), m) for m in reversed(mentions)]
     if all(number == 1 for number, _ in numbers):
         return _told_apart(plan, mentions) if _AT_PRESENT.search(plan.question) else None
     if any(map(lexicon.is_past, words.words(plan.target.text))):  # Each act adds to the others.
@@ -79,8 +82,12 @@ def count(context: QuestionContext, plan: Plan, found: Found) -> Outcome:
     """Count incidents, so that one seen by three robots counts once."""
     if not found.there:
         return nothing(found)
+    # A caption that names what the detector did not find counts no things.
+    captioned = any(has_facts(mention.observation) for mention in found.there)
     if plan.wants == "thing" and (things := _count_things(context, plan, found.there)):
-        return things
+        return replace(things, confidence=unsure(context)) if captioned else things
+    if plan.wants == "thing" and captioned:
+        return Outcome(hits=hits_of(reversed(found.there)), reason="no record gives a number")
     grouped = visits if lexicon.ARRIVAL.search(plan.target.written) else incidents
     firsts = [group[0] for group in reversed(grouped(found.there))]
     context.note(f"{len(hits_of(found.there))} record(s) make {len(firsts)} incident(s).")

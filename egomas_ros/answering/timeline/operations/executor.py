@@ -5,10 +5,12 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from egomas_ros.answering.english import lexicon
-from egomas_ros.answering.plan import Clause, Plan
+from egomas_ros.answering.plan import Clause, Operation, Plan
+from egomas_ros.answering.scene import SceneQuestion
 from egomas_ros.answering.timeline.context import QuestionContext
+from egomas_ros.answering.timeline.matching.captions import readable_hits
 from egomas_ros.answering.timeline.matching.literal import SHORT
-from egomas_ros.answering.timeline.matching.mentions import Found, find_mentions
+from egomas_ros.answering.timeline.matching.mentions import Found, find_in_text, find_mentions
 from egomas_ros.answering.timeline.operations import (
     counting,
     extraction,
@@ -17,6 +19,7 @@ from egomas_ros.answering.timeline.operations import (
     speech,
     yes_no,
 )
+from egomas_ros.answering.timeline.operations.facts.answers import from_facts
 from egomas_ros.answering.timeline.operations.outcome import Outcome, hits_of
 from egomas_ros.answering.timeline.operations.recap import recap
 from egomas_ros.records import FIRST_HAND
@@ -49,6 +52,26 @@ def _thing_alone(plan: Plan) -> Clause | None:
 
 
 def _on_target(context: QuestionContext, plan: Plan) -> Outcome:
+    if not plan.scene:
+        return _from_text(context, plan, find_mentions)
+    computed = from_facts(context, plan)
+    if computed.answer or (computed.reason and plan.operation != "read"):
+        return computed
+    if plan.operation in ("recap", "count_agents") and plan.scene.asks != "count_observers":
+        # Any record would answer these, and the question is about people.
+        plan = _about_its_noun(plan, plan.scene)
+    told = _from_text(context, plan, find_in_text)
+    return told if told.answer or not computed.reason else computed
+
+
+def _about_its_noun(plan: Plan, scene: SceneQuestion) -> Plan:
+    text = plan.target.text or scene.sought.called
+    target = replace(plan.target, text=text, role="saw")
+    operation: Operation = "count" if scene.asks in ("count", "times") else "read"
+    return replace(plan, operation=operation, wants="thing", target=target)
+
+
+def _from_text(context: QuestionContext, plan: Plan, find: Callable[..., Found]) -> Outcome:
     if plan.operation == "recap":
         return recap(context, plan)
     if plan.operation == "said":
@@ -58,17 +81,17 @@ def _on_target(context: QuestionContext, plan: Plan) -> Outcome:
         only = ""
     # A summary repeats its captions, and has no one time.
     kinds = FIRST_HAND if plan.operation in _COUNTING else (*FIRST_HAND, "look")
-    found = find_mentions(context, plan.target, plan.scope, only=only, kinds=kinds)
+    found = find(context, plan.target, plan.scope, only=only, kinds=kinds)
     if not (found.there or found.others) and (thing := _thing_alone(plan)):
         context.rounds += 1
         context.note(f"Nothing matched in full, so “{thing.text}” alone was looked for.")
-        found = find_mentions(context, thing, plan.scope, only=only, kinds=kinds)
+        found = find(context, thing, plan.scope, only=only, kinds=kinds)
     if not found.there and plan.operation in ("read", "whether", "who"):
-        summed = find_mentions(context, plan.target, plan.scope, kinds=("summary",))
+        summed = find(context, plan.target, plan.scope, kinds=("summary",))
         found = replace(found, there=summed.there)
     context.note(f"{len(hits_of(found.there))} record(s) matched.")
     if plan.operation == "read":
-        return extraction.read(context, plan, found, context.best(plan))
+        return extraction.read(context, plan, found, readable_hits(context, context.best(plan)))
     return _OVER_MENTIONS[plan.operation](context, plan, found)
 
 
@@ -79,6 +102,8 @@ def _anchored(context: QuestionContext, plan: Plan) -> Outcome:
             return relations.unplaced(clause)
         anchors.append(incident)
     timed = replace(plan, scope=relations.anchored_scope(plan, anchors))
+    if plan.scene and (computed := from_facts(context, timed)).answer:
+        return computed
     if plan.operation == "meanwhile" and plan.relation != "between":
         return relations.meanwhile(context, timed, anchors[0])
     if plan.operation == "meanwhile":
@@ -100,13 +125,14 @@ def execute(context: QuestionContext, plan: Plan) -> Outcome:
         return relations.order(context, plan)
     aimless = plan.operation == "read" and not (plan.target.text or plan.target.agents)
     if (aimless or plan.operation == "meanwhile") and not plan.anchors:
-        return Outcome()
+        return from_facts(context, plan)
     return (_anchored if plan.anchors else _on_target)(context, plan)
 
 
 def read_accounts(context: QuestionContext, plan: Plan) -> Outcome:
     """Try again on long accounts, which rarely hold all of a question in one sentence."""
-    long = [hit for hit in context.best(plan) if len(hit.observation.text) > SHORT]
+    hits = readable_hits(context, context.best(plan))
+    long = [hit for hit in hits if len(hit.observation.text) > SHORT]
     computed = plan.operation in (*_COUNTING, "order")
     if not long or computed or plan.wants not in ("agent", "thing", "place"):
         return Outcome()

@@ -27,6 +27,7 @@ class Outcome:
     moments: Sequence[int] = ()
     number: int | None = None
     choice: int = -1
+    is_computed: bool = False  # From facts, so that no model need read the records.
 
 
 def hits_of(mentions: Iterable[Mention]) -> list[Hit]:

@@ -1,0 +1,235 @@
+"""Finds the sightings of what a question seeks, reading only observations that may hold it."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain, groupby, islice
+
+from egomas_ros.answering.scene import APPEARED, RETURNED, Sought
+from egomas_ros.answering.timeline.context import QuestionContext
+from egomas_ros.answering.timeline.matching.facts import fitting
+from egomas_ros.answering.timeline.matching.literal import Mention
+from egomas_ros.facts import PERSON, Change, Facts, Thing, Writing, facts_of
+from egomas_ros.memory.fact_search import Key
+from egomas_ros.memory.stays import Stay, as_one, described, stays_in, time_of
+from egomas_ros.records import Mark, Observation, Scope
+from egomas_ros.text import telling
+from egomas_ros.text.words import stem, words
+
+# A change shows the posture that it ends in.
+_ENDS_IN = {"fell": "lying", "lay down": "lying", "sat down": "sitting", "stood up": "standing"}
+_MOST_VIEWS = 200  # Of one track, to describe it.
+_UNTRACKED = 0.8
+_ANYONE = Sought(PERSON, (PERSON,))
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """A thing, a change to it, or writing, in one observation."""
+
+    observation: Observation
+    thing: Thing
+    change: Change | None = None
+    writing: tuple[Writing, ...] = ()
+
+    @property
+    def span(self) -> tuple[int, int]:
+        """The moment of its change, or else its observation's span."""
+        if self.change:
+            return (time_of(self.change, self.observation),) * 2
+        return self.observation.start, self.observation.end
+
+    @property
+    def visit(self) -> tuple[str, int]:
+        """What names its stay."""
+        return self.thing.track, self.thing.since
+
+    def sentence(self) -> str:
+        """Put it in words."""
+        if self.writing:
+            return telling.tell(Facts(writing=self.writing))
+        if self.change:
+            return telling.tell_change(self.change)
+        return telling.tell(Facts(things=(self.thing,)))
+
+    def marks(self) -> list[Mark]:
+        """Say where it is in its frame."""
+        if self.writing:
+            return telling.marks(writing=self.writing)
+        return telling.marks(changes=[self.change]) if self.change else telling.marks([self.thing])
+
+
+def as_mentions(sightings: Iterable[Sighting]) -> list[Mention]:
+    """Make one mention of each observation's sightings, in the order given."""
+    mentions = []
+    for _, group in groupby(sightings, lambda sighting: sighting.observation.id):
+        first, *others = alike = list(group)
+        sentence = first.sentence()
+        if others and not first.change:
+            sentence = telling.tell(Facts(things=tuple(one.thing for one in alike)))
+        sure = 1.0 if first.thing.track or first.writing else _UNTRACKED
+        marks = tuple(mark for one in alike for mark in one.marks())
+        at = first.span[0] if first.change else None
+        mentions.append(Mention(first.observation, sentence, sure=sure, marks=marks, at=at))
+    return mentions
+
+
+class Finder:
+    """Serves one scope of one question."""
+
+    def __init__(self, context: QuestionContext, scope: Scope) -> None:
+        self.context, self.scope = context, scope
+        self._views: dict[str, list[Thing]] = {}
+        self._turns: dict[Sought, set[tuple[str, int]]] = {}
+
+    def holding(
+        self, keys: Iterable[Key], scope: Scope | None = None, *, newest_first: bool = False
+    ) -> Iterator[Observation]:
+        """Stream the observations that have any of some keys, while there is time."""
+        facts = self.context.facts
+        for seen in facts.holding(keys, scope or self.scope, newest_first=newest_first):
+            self.context.inquiry.check()
+            yield seen
+
+    def views_of(self, person: Thing) -> list[Thing]:
+        """Give the views of a person's track, in whatever the request allows to be used."""
+        if not person.track or person.name != PERSON:
+            return [person]
+        if person.track not in self._views:
+            found = self.holding([("track", person.track)], self.context.inquiry.scope)
+            stays = stays_in(islice(found, _MOST_VIEWS)).items()
+            own = [stay for (track, _), stay in stays if track == person.track]
+            self._views[person.track] = [
+                *(thing for stay in own for _, thing in stay.views),
+                *(change.thing for stay in own for _, change in stay.changes),
+            ]
+        return self._views[person.track]
+
+    def described(self, thing: Thing) -> Thing:
+        """Dress a person as their track shows them: the vision model gets to few frames."""
+        return described(thing, self.views_of(thing)) if thing.name == PERSON else thing
+
+    def _keys(self, sought: Sought) -> list[Key]:
+        """Choose the keys that fewest observations are likely to have."""
+        vocabulary = self.context.vocabulary
+        assert vocabulary
+        if sought.written:
+            return [("writing", kind) for kind in sought.written.kinds]
+        if sought.called and not sought.names:
+            return []
+        if sought.verbs and not {APPEARED, RETURNED}.intersection(sought.verbs):
+            return [("change", verb) for verb in sought.verbs]
+        if not sought.verbs:
+            for verb, _ in sought.does:
+                if verb != stem("ride"):  # Boxes may show that.
+                    return [("act", a) for a in vocabulary.acts if verb in map(stem, words(a))]
+            for held in sought.holds:
+                return [("item", item) for item in vocabulary.items if fitting.is_item(item, held)]
+            if sought.posture in ("lying", "sitting"):
+                verbs = [verb for verb, end in _ENDS_IN.items() if end == sought.posture]
+                return [("act", sought.posture), *(("change", verb) for verb in verbs)]
+        if not sought.called and sought.positions and (landmark := sought.positions[0][1]).names:
+            return [("thing", name) for name in landmark.names]
+        names = sought.names if sought.called else set(vocabulary.names) - {PERSON}
+        return [("thing", name) for name in names]
+
+    def stays(self, names: Iterable[str]) -> dict[tuple[str, int], Stay]:
+        """Gather the stays of the things with some names."""
+        names = set(names)
+        found = stays_in(self.holding(("thing", name) for name in names))
+        return {key: stay for key, stay in found.items() if stay.thing.name in names}
+
+    def _has_turn(self, thing: Thing, sought: Sought) -> bool:
+        if not sought.nth:
+            return True
+        if sought not in self._turns:
+            stays = self.stays(sought.names).values()
+            visits = as_one(s for s in stays if fitting.looks_like(self.described(s.thing), sought))
+            at = sought.nth - (sought.nth > 0)
+            meant = visits[at] if -len(visits) <= at < len(visits) else []
+            self._turns[sought] = {(stay.thing.track, stay.thing.since) for stay in meant}
+        return (thing.track, thing.since) in self._turns[sought]
+
+    def _fitting(self, thing: Thing, sought: Sought, facts: Facts, *, ever: bool) -> Thing | None:
+        """Give a thing as described, if it fits. With `ever`, acts at other times count too."""
+        if not (fitting.is_named(thing, sought) and fitting.is_placed(thing, sought, facts)):
+            return None
+        views = [thing, *self.views_of(thing)] if ever else [thing]
+        if not any(fitting.acts_like(view, sought, facts) for view in views):
+            return None
+        whole = self.described(thing)
+        # In "wearing a hat", any view that shows one will do.
+        others = self.views_of(thing) if sought.wears else []
+        fit = next((v for v in (whole, *others) if fitting.looks_like(v, sought)), None)
+        if fit is None or not self._has_turn(thing, sought):
+            return None
+        return whole.model_copy(update={"wears": fit.wears}) if fit is not whole else whole
+
+    def _party(
+        self, person: Thing | None, sought: Sought | None, facts: Facts
+    ) -> tuple[bool, Thing | None]:
+        """Check who made a change or was handed a thing, and describe them."""
+        if person is None:  # Somebody did, though the camera did not see who.
+            return sought is None or replace(sought, definite=False) == _ANYONE, None
+        if sought is None:
+            return True, self.described(person)
+        fit = self._fitting(person, sought, facts, ever=True)
+        return fit is not None, fit
+
+    def _changed(self, seen: Observation, facts: Facts, sought: Sought) -> Iterator[Sighting]:
+        for change in facts.changes:
+            span = time_of(change, seen), seen.start
+            if change.verb not in sought.verbs or not any(map(self._is_within, span)):
+                continue
+            by_fits, by = self._party(change.by, sought.by, facts)
+            to_fits, to = self._party(change.to, sought.to, facts)
+            if (
+                by_fits
+                and to_fits
+                and (one := self._fitting(change.thing, sought, facts, ever=True))
+            ):
+                whole = change.model_copy(update={"thing": one, "by": by, "to": to})
+                yield Sighting(seen, one, whole)
+
+    def _is_within(self, time: int) -> bool:
+        return self.scope.since <= time <= self.scope.until
+
+    def _in(self, seen: Observation, sought: Sought) -> list[Sighting]:
+        if not (facts := facts_of(seen)):
+            return []
+        if sought.written:
+            lines = tuple(fitting.writing_on(sought, sought.written, facts))
+            return [Sighting(seen, Thing(name="writing"), writing=lines)] if lines else []
+        if sought.verbs:
+            return list(self._changed(seen, facts, sought))
+        fits = (self._fitting(thing, sought, facts, ever=False) for thing in facts.things)
+        found = [Sighting(seen, thing) for thing in fits if thing]
+        if sought.posture and not found:
+            verbs = tuple(verb for verb, end in _ENDS_IN.items() if end == sought.posture)
+            found = list(self._changed(seen, facts, replace(sought, posture="", verbs=verbs)))
+        return found if len(found) >= sought.least else []
+
+    def _beginnings(self, sought: Sought) -> list[Sighting]:
+        """Give the start of each stay: only a camera at rest sees an arrival as such."""
+        seen = {one.visit: one for one in self.find(replace(sought, verbs=())) if one.thing.track}
+        found, known = [], set()
+        for key, stay in self.stays({one.thing.name for one in seen.values()}).items():
+            if key in seen and (APPEARED in sought.verbs or key[0] in known):
+                thing = seen[key].thing.model_copy(update={"box": stay.thing.box})
+                came = Change(verb="arrived", thing=thing, at=stay.span[0])
+                found.append(Sighting(stay.observation, thing, came))
+            known.add(key[0])
+        return sorted(found, key=lambda one: one.span)
+
+    def find(self, sought: Sought, *, newest_first: bool = False) -> Iterator[Sighting]:
+        """Stream the sightings by time."""
+        if {APPEARED, RETURNED}.intersection(sought.verbs):
+            found = self._beginnings(sought)
+            return reversed(found) if newest_first else iter(found)
+        observations = self.holding(self._keys(sought), newest_first=newest_first)
+        return chain.from_iterable(self._in(seen, sought) for seen in observations)
+
+
+def only_first(sightings: Iterable[Sighting], most: int) -> Sequence[Sighting]:
+    """Keep the sightings of the first so many observations."""
+    groups = islice(groupby(sightings, lambda one: one.observation.id), most)
+    return [one for _, group in groups for one in group]

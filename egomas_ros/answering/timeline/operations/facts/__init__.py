@@ -1,0 +1,3 @@
+"""Computes answers from the facts."""
+
+__all__ = ["answers", "wording"]

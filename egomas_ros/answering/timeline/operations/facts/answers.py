@@ -1,0 +1,114 @@
+"""Answers a question about a scene from the facts, together with the records that have none."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from egomas_ros.answering.plan import Clause, Plan
+from egomas_ros.answering.scene import SceneQuestion
+from egomas_ros.answering.timeline.context import QuestionContext
+from egomas_ros.answering.timeline.matching.facts.sightings import Finder, Sighting, only_first
+from egomas_ros.answering.timeline.matching.literal import Mention
+from egomas_ros.answering.timeline.matching.mentions import find_in_text
+from egomas_ros.answering.timeline.operations.counting import stated_number
+from egomas_ros.answering.timeline.operations.facts import details, numbers, presence
+from egomas_ros.answering.timeline.operations.outcome import Outcome
+from egomas_ros.facts import facts_of
+from egomas_ros.records import FIRST_HAND
+
+_OF_PRESENCE = {
+    "whether": presence.whether,
+    "state": presence.state,
+    "when": presence.when,
+    "where": presence.where,
+    "observers": presence.observers,
+    "count_observers": presence.observers,
+}
+_OF_DETAILS = {
+    "duration": numbers.duration,
+    "which": details.which,
+    "colour": details.colour,
+    "wears": details.of_people,
+    "holds": details.of_people,
+    "does": details.of_people,
+    "says": details.says,
+}
+_FROM_ONE_END = ("whether", "state", "when", "where", "says", "colour")
+_ENOUGH = 200  # Observations, when only one end of the list is wanted.
+
+
+def _sightings(finder: Finder, question: SceneQuestion) -> Sequence[Sighting]:
+    """Give them by time, but latest first for presence, unless the first is asked for."""
+    sought = question.sought
+    one_end = question.asks in _FROM_ONE_END and abs(question.order) < 2
+    if not one_end or question.each_agent or question.moment == "start":
+        found = list(finder.find(sought))
+        return found[::-1] if question.asks in _OF_PRESENCE else found
+    if question.order > 0:
+        return only_first(finder.find(sought), _ENOUGH)
+    latest = only_first(finder.find(sought, newest_first=True), _ENOUGH)
+    return latest if question.asks in _OF_PRESENCE else sorted(latest, key=lambda one: one.span)
+
+
+def _without_facts(context: QuestionContext, plan: Plan, question: SceneQuestion) -> list[Mention]:
+    """Find what notes, speech, looks and plain captions say of it, by time."""
+    sought, clause = question.sought, plan.target
+    if question.asks == "count" and not (sought.verbs or clause.text):
+        clause = Clause(sought.called, sought=sought)
+    if not clause.text or sought.nth:
+        return []
+    clause = replace(clause, agents=question.agents, role="saw")
+    only = "" if question.asks not in _FROM_ONE_END else "first" if question.order > 0 else "last"
+    kinds = FIRST_HAND if question.asks in ("count", "times") else (*FIRST_HAND, "look")
+    found = find_in_text(context, clause, plan.scope, only=only, kinds=kinds, captions=False)
+    reported = found.of("reported") if sought.verbs else []
+    denied = found.of("denied") if question.asks in ("state", "where") else []
+    return sorted([*found.there, *reported, *denied], key=lambda mention: mention.time)
+
+
+def _compute(
+    finder: Finder, plan: Plan, question: SceneQuestion, found: Sequence[Sighting]
+) -> Outcome:
+    context, asks = finder.context, question.asks
+    plain = _without_facts(context, plan, question)
+    if asks in _OF_PRESENCE:
+        return _OF_PRESENCE[asks](finder, question, found, plain)
+    if asks == "times":
+        return numbers.times(finder, question, found, plain)
+    if asks == "count":
+        stated = [(number, m) for m in plain if (number := stated_number(plan, m))]
+        outcome = numbers.count(finder, question, found, stated)
+        plain = plain if question.sought.verbs else []
+    else:
+        outcome = _OF_DETAILS[asks](finder, question, found)
+    if others := [mention for mention in plain if not facts_of(mention.observation)]:
+        if not outcome.answer:
+            return Outcome()  # The text may tell what the facts do not.
+        answer = f"{outcome.answer} Also, {others[-1].source(context.calendar)}."
+        hits = [*outcome.hits[:2], others[-1].hit, *outcome.hits[2:]]
+        outcome = replace(outcome, answer=answer, hits=hits)
+    return outcome
+
+
+def from_facts(context: QuestionContext, plan: Plan) -> Outcome:
+    """Compute the answer. With no answer and no reason, the facts have nothing to say."""
+    if not (question := plan.scene):
+        return Outcome()
+    if not (scope := Clause(agents=question.agents).narrow(plan.scope)):
+        return Outcome()
+    finder = Finder(context, replace(scope, places=question.places or scope.places))
+    found = _sightings(finder, question)
+    if not found and question.asks == "whether" and (fallback := _as_a_state(question)):
+        found = _sightings(finder, question := fallback)
+    if not found:
+        return Outcome()
+    context.note(f"The facts of {len({one.observation.id for one in found})} record(s) matched.")
+    outcome = _compute(finder, plan, question, found)
+    return replace(outcome, is_computed=bool(outcome.answer))
+
+
+def _as_a_state(question: SceneQuestion) -> SceneQuestion | None:
+    """One who is sitting has sat down, though no camera saw it happen."""
+    postures: dict[tuple[str, ...], str] = {("sat down",): "sitting", ("lay down",): "lying"}
+    if not (posture := postures.get(question.sought.verbs)):
+        return None
+    return replace(question, sought=replace(question.sought, verbs=(), posture=posture))

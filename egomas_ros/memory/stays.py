@@ -1,0 +1,136 @@
+"""Joins what cameras followed into stays, and what several cameras saw into one happening."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Protocol, TypeVar
+
+from egomas_ros.facts import Change, Thing, facts_of
+from egomas_ros.records import Observation
+from egomas_ros.times import SECOND
+
+LEAVING = ("left", "taken away")
+_SAME_MOMENT = 10 * SECOND  # Cameras notice one happening a little apart.
+
+
+class Seen(Protocol):
+    """One camera's view of a thing over a span."""
+
+    @property
+    def observation(self) -> Observation:
+        """One that shows it."""
+
+    @property
+    def thing(self) -> Thing:
+        """The thing or person."""
+
+    @property
+    def span(self) -> tuple[int, int]:
+        """When it began and ended."""
+
+
+One = TypeVar("One", bound=Seen)
+
+
+def camera_of(seen: Observation) -> tuple[str, str]:
+    """Name the camera within the team."""
+    return seen.agent, seen.camera
+
+
+def time_of(change: Change, seen: Observation) -> int:
+    """Give the time of an observation's change."""
+    return change.at or seen.start
+
+
+def commonest(values: Iterable[str]) -> str:
+    """Give the value that most views agree on, passing over empty ones."""
+    return next((value for value, _ in Counter(filter(None, values)).most_common(1)), "")
+
+
+def described(thing: Thing, views: Sequence[Thing]) -> Thing:
+    """Give a thing the colour and clothes that most views of its track show."""
+    worn = Counter(view.wears for view in views if view.wears).most_common(1)
+    colour = commonest(view.colour for view in views) or thing.colour
+    return thing.model_copy(update={"colour": colour, "wears": worn[0][0] if worn else thing.wears})
+
+
+@dataclass(eq=False)
+class Stay:
+    """One visit of one track: from coming into view to going out of it."""
+
+    views: list[tuple[Observation, Thing]] = field(default_factory=list)
+    changes: list[tuple[Observation, Change]] = field(default_factory=list)
+
+    @property
+    def _all(self) -> list[tuple[Observation, Thing]]:
+        return self.views or [(seen, change.thing) for seen, change in self.changes]
+
+    @property
+    def observation(self) -> Observation:
+        """The first that shows it."""
+        return self._all[0][0]
+
+    @property
+    def thing(self) -> Thing:
+        """Who or what stayed, as all its views describe it."""
+        things = [thing for _, thing in self.views] + [change.thing for _, change in self.changes]
+        return described(things[0], things)
+
+    def when(self, *verbs: str) -> int | None:
+        """Give the time of its last change with one of some verbs."""
+        times = [time_of(change, seen) for seen, change in self.changes if change.verb in verbs]
+        return max(times, default=None)
+
+    @property
+    def span(self) -> tuple[int, int]:
+        """From its arrival to its leaving, or to the last that was seen of it."""
+        first, thing = self._all[0]
+        start = thing.since or first.start
+        return start, max(start, self.when(*LEAVING) or max(seen.end for seen, _ in self._all))
+
+
+def stays_in(observations: Iterable[Observation]) -> dict[tuple[str, int], Stay]:
+    """Gather the stays in some observations, given by time, under their track and `since`."""
+    stays: defaultdict[tuple[str, int], Stay] = defaultdict(Stay)
+    for seen in observations:
+        if not (facts := facts_of(seen)):
+            continue
+        for thing in facts.things:
+            if thing.track:
+                stays[thing.track, thing.since].views.append((seen, thing))
+        for change in facts.changes:
+            if change.thing.track:
+                stays[change.thing.track, change.thing.since].changes.append((seen, change))
+    return dict(stays)
+
+
+def _may_be_one(one: Thing, other: Thing) -> bool:
+    return one.name == other.name and (
+        not (one.colour and other.colour) or one.colour == other.colour
+    )
+
+
+def as_one(views: Iterable[One], kind: Callable[[One], str] = lambda _: "") -> list[list[One]]:
+    """Group, by time, what different cameras saw at once in one named place, if it looks alike.
+
+    Two that one camera saw are two, and so are two of different `kind`.
+    """
+    groups: list[list[One]] = []
+    going: defaultdict[tuple[str, str], list[tuple[Thing, list[One]]]] = defaultdict(list)
+    for view in sorted(views, key=lambda v: (v.span, camera_of(v.observation), v.thing.track)):
+        key, thing, since = (view.observation.place, kind(view)), view.thing, view.span[0]
+        going[key] = [
+            (first, group)
+            for first, group in going[key]
+            if max(other.span[1] for other in group) + _SAME_MOMENT >= since
+        ]
+        for first, group in going[key]:
+            cameras = {camera_of(other.observation) for other in group}
+            if camera_of(view.observation) not in cameras and _may_be_one(first, thing):
+                group.append(view)
+                break
+        else:
+            groups.append([view])
+            if view.observation.place:
+                going[key].append((thing, groups[-1]))
+    return groups
