@@ -30,7 +30,7 @@ from testbed import Host, Robot, Service
 
 from egomas_ros.errors import InputError
 from egomas_ros.memory.index.writer import open_generation
-from egomas_ros.memory.reader import WORDS, Memory
+from egomas_ros.memory.reader import Memory
 from egomas_ros.perception.outbox import Outbox
 from egomas_ros.times import SECOND
 
@@ -118,7 +118,7 @@ class Team:
                 if db.execute("SELECT 1 FROM waiting").fetchone():
                     return False
         with closing(Memory(self.memory)) as memory:
-            return not memory.stale_windows(WORDS)
+            return not memory.stale_windows(memory.builder)
 
     def answers(self) -> bool:
         """Ask the QA node about something that was seen."""

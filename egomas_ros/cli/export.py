@@ -1,8 +1,9 @@
 """`egomas export`."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -29,14 +30,21 @@ def command(
     until: shared.Until = "",
     form: Annotated[str, option("--format jsonl|csv", "Default: by the name, or jsonl.")] = "",
     thumbnails: Annotated[bool, option("", "Include them, in base64.")] = True,
+    events: Annotated[
+        bool, option("--events", "Write the events instead: when, who, what, where and how.")
+    ] = False,
 ) -> None:
-    """Write a memory's observations as a log that `ingest` reads back."""
+    """Write a memory's observations as a log that `ingest` reads back, or its events."""
     from egomas_ros.memory.backup import whole_or_not_at_all
     from egomas_ros.memory.reader import Memory
     from egomas_ros.memory.removal.forget import Order, read_order
     from egomas_ros.recordings.logs import writer
 
-    writers = {"jsonl": writer.write_json_lines, "csv": writer.write_csv}
+    columns = writer.EVENT_COLUMNS if events else writer.COLUMNS
+    writers: dict[str, Callable[..., None]] = {
+        "jsonl": writer.write_json_lines,
+        "csv": partial(writer.write_csv, columns=columns),
+    }
     suffix = target.suffix.lower() if target else ""
     if not form and suffix not in ("", ".jsonl", ".ndjson", ".csv"):
         raise InputError(f"{target} does not end in .jsonl or .csv; rename it, or give --format")
@@ -46,11 +54,16 @@ def command(
     team, written = load_team(team_file), 0
     with closing(Memory(memory or team.memory_file)) as opened, progress("Exporting") as advance:
         scope = read_order(Order(agents or [], places or [], since, until), opened, team)
-        total = opened.count_in(scope)
+        if events:
+            total = opened.count_events().get(opened.shown_builder(), 0)
+            found = writer.event_records(opened, scope)
+        else:
+            total = opened.count_in(scope)
+            found = writer.log_records(opened, scope, thumbnails=thumbnails)
 
         def records() -> Iterator[dict[str, Any]]:
             nonlocal written
-            for record in writer.log_records(opened, scope, thumbnails=thumbnails):
+            for record in found:
                 advance(written := written + 1, total)
                 yield record
 
@@ -58,8 +71,8 @@ def command(
             writers[form](records(), sys.stdout)
             return
         with (
-            whole_or_not_at_all(target) as partial,
-            partial.open("w", encoding="utf-8", newline="") as file,
+            whole_or_not_at_all(target) as unfinished,
+            unfinished.open("w", encoding="utf-8", newline="") as file,
         ):
             writers[form](records(), file)
-    print(f"Wrote {counted(written, 'observation')} to {target}.")
+    print(f"Wrote {counted(written, 'event' if events else 'observation')} to {target}.")

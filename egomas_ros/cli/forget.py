@@ -78,7 +78,8 @@ def _count(path: Path, team: Team, order: Order) -> int:
 
 
 def _in_the_file(path: Path, team: Team, order: Order) -> tuple[Removed, Sequence[str]]:
-    from egomas_ros.memory.events.from_words import WordEvents
+    from egomas_ros.memory.events.builders import without_a_model
+    from egomas_ros.memory.reader import BUILDER, WITHOUT_A_MODEL
     from egomas_ros.memory.removal import forget
     from egomas_ros.recordings.ingesting import build_events
 
@@ -89,10 +90,12 @@ def _in_the_file(path: Path, team: Team, order: Order) -> tuple[Removed, Sequenc
         removed = forget.remove(writer, scope, now)
         with progress("Clearing the files") as advance:
             forget.scrub(writer, advance)
-        if WordEvents.name in builders:
+        own = writer.memory.builder
+        for name in sorted(builders.intersection(WITHOUT_A_MODEL)):
             with progress("Building events") as advance:
-                build_events(writer, WordEvents(), advance)
-        for name in sorted(builders - {WordEvents.name}) if removed.events else ():
+                build_events(writer, without_a_model(writer.memory, name), advance)
+        writer.remember(BUILDER, own)
+        for name in sorted(builders.difference(WITHOUT_A_MODEL)) if removed.events else ():
             hint = f"egomas rebuild --missing --events {name}"
             print(f"A model's events of those windows are gone; run `{hint}`.", file=sys.stderr)
         return removed, writer.memory.yet_to_forget([robot.name for robot in team.robots])

@@ -16,15 +16,17 @@ def command(
     missing: Annotated[bool, option("--missing", "Keep the events that are up to date.")] = False,
 ) -> None:
     """Make a memory's events and search index again from its observations."""
-    from egomas_ros.memory.events.builders import make_builder
+    from egomas_ros.memory.events.builders import check_builder, make_builder
     from egomas_ros.memory.events.building import reopen_all
     from egomas_ros.memory.removal import forget
     from egomas_ros.models.loading import Models
     from egomas_ros.recordings.ingesting import build_events
 
     team = load_team(team_file)
-    builder = make_builder(events or team.memory.events, Models(team.models))
+    name, models = events or team.memory.events, Models(team.models)
+    check_builder(name, models)
     with shared.open_existing(memory or team.memory_file, team, "rebuild") as writer:
+        builder = make_builder(name, models, writer.memory)
         if not missing:
             reopen_all(writer, builder.name)
         with progress("Building events") as advance:

@@ -10,7 +10,7 @@ from itertools import pairwise
 from egomas_ros.console.selection import Selection
 from egomas_ros.console.shapes import Happening, happening
 from egomas_ros.console.timeline import gaps
-from egomas_ros.memory.events.from_words import WordEvents
+from egomas_ros.memory.events.builders import without_a_model
 from egomas_ros.memory.index.highlights import Candidate, Highlights
 from egomas_ros.memory.selection import most_seen
 from egomas_ros.records import FIRST_HAND, Event, Gap, Scope
@@ -99,7 +99,7 @@ def _unmerged(selection: Selection) -> list[Event]:
     rest = replace(scope, since=since, kinds=FIRST_HAND)
     latest = memory.observations(rest, limit=_MOST_UNMERGED, newest_first=True)
     observations = [seen for seen in latest if seen.start >= since][::-1]
-    return list(WordEvents().build(observations, selection.calendar).events)
+    return list(without_a_model(memory).build(observations, selection.calendar).events)
 
 
 def _candidates(events: Sequence[Event], most: int) -> Iterator[Candidate[Event]]:

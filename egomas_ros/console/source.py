@@ -6,9 +6,8 @@ from pathlib import Path
 
 from egomas_ros.api import Backend
 from egomas_ros.errors import InputError, UnavailableError
-from egomas_ros.memory.events.forms import EVENTS
 from egomas_ros.memory.index.search import Search
-from egomas_ros.memory.reader import WORDS, Memory
+from egomas_ros.memory.reader import Memory
 from egomas_ros.settings.team import Team
 
 
@@ -49,5 +48,5 @@ class Source:
         return (self._clock and self._clock()) or self.memory.span()[1]
 
     def builder(self) -> str:
-        """Name the events to show: a model's if it has written any, else those in own words."""
-        return EVENTS.name if self.memory.has_events(EVENTS.name) else WORDS
+        """Name the events to show: a model's if it has written any, else the memory's own."""
+        return self.memory.shown_builder()

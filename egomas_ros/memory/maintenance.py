@@ -10,7 +10,7 @@ from concurrent.futures import Future
 from egomas_ros.errors import EgomasError
 from egomas_ros.memory.events.building import EventBuilder, build_window
 from egomas_ros.memory.events.windows import WindowCloser
-from egomas_ros.memory.reader import WORDS
+from egomas_ros.memory.reader import WITHOUT_A_MODEL
 from egomas_ros.memory.removal import forget
 from egomas_ros.memory.removal.delete import Removed
 from egomas_ros.memory.removal.retention import expire
@@ -145,6 +145,6 @@ class Maintenance:
         deadline = time.monotonic() + _LAST_WORK
         for thread in self._threads:
             thread.join(max(deadline - time.monotonic(), 0))
-        for window in self._stale() if self._builder.name == WORDS else ():
+        for window in self._stale() if self._builder.name in WITHOUT_A_MODEL else ():
             if time.monotonic() < deadline:
                 self._build(window)

@@ -39,6 +39,7 @@ def overview(memory: Memory) -> dict[str, Any]:
         "window": memory.window // SECOND,
         "kinds": memory.count_kinds(),
         "builders": builders,
+        "builder": memory.shown_builder(),
         "writing": is_held(memory.path),
         "by_agent": {agent.name: _agent(agent, calendar) for agent in agents},
     }

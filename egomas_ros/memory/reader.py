@@ -12,11 +12,16 @@ from sqlite_utils import Database
 
 from egomas_ros.memory import rows, tombstones
 from egomas_ros.memory.schema import open_to_read
+from egomas_ros.memory.stays import LONGEST_VISIT
 from egomas_ros.records import Event, Heartbeat, Observation, Scope
 from egomas_ros.times import DAY, LATEST, SECOND, Calendar, find_zone
 
 EVERYTHING = Scope()
 WORDS = "words"  # The builder whose events are in the observations' own words.
+FACTS = "facts"  # The builder that tells who did what.
+WITHOUT_A_MODEL = (FACTS, WORDS)
+MODEL = "model"
+BUILDER = "builder"  # In `meta`. A memory from before `facts` has none.
 _CLOCK_SET = 365 * DAY
 
 
@@ -80,6 +85,15 @@ class Memory:
         # A clock that was never set starts in 1970, which is day 1 only if there is no other.
         first = self._value("SELECT min(start) FROM observations WHERE start >= ?", _CLOCK_SET)
         return Calendar(zone, Calendar(zone, date.min).local(first or self.span()[0]).date())
+
+    @property
+    def builder(self) -> str:
+        """The builder that is used without a model: the last that was, or at first `facts`."""
+        return self.setting(BUILDER) or WORDS
+
+    def shown_builder(self) -> str:
+        """Name the events to show: a model's if it has written any, else the memory's own."""
+        return MODEL if self.has_events(MODEL) else self.builder
 
     def widened(self, scope: Scope) -> Scope:
         """Drop a scope's end if it leaves nothing out."""
@@ -195,14 +209,19 @@ class Memory:
         """Tell whether a builder has made any event."""
         return bool(self._value("SELECT 1 FROM events WHERE builder = ? LIMIT 1", builder))
 
-    def events(self, builder: str = WORDS, scope: Scope = EVERYTHING) -> Iterator[Event]:
-        """Stream one builder's events by time, leaving out any that `event_in_scope` refuses."""
+    def events(self, builder: str = "", scope: Scope = EVERYTHING) -> Iterator[Event]:
+        """Stream a builder's events by time, or those of the memory's own, if they are in scope."""
+        builder = builder or self.builder
         cursor = self.db.execute(
             f"SELECT {rows.EVENT_COLUMNS} FROM events WHERE builder = ? "
             'AND window_start BETWEEN ? AND ? AND "end" >= ? ORDER BY window_start, start, id',
-            [builder, scope.since - self.window - self.longest(), scope.until, scope.since],
+            [builder, scope.since - self.reach(builder), scope.until, scope.since],
         )
         return (e for e in map(rows.read_event, cursor) if self.event_in_scope(e, scope))
+
+    def reach(self, builder: str) -> int:
+        """Give a time that no event outlasts the start of its window by."""
+        return self.window + self.longest() + (LONGEST_VISIT if builder == FACTS else 0)
 
     def event_in_scope(self, event: Event, scope: Scope) -> bool:
         """Tell whether an event may be used: its words must not come from later or other agents."""
@@ -210,6 +229,10 @@ class Memory:
             return False
         if scope.agents and not set(event.agents) <= set(scope.agents):
             return False
+        if event.builder == FACTS and event.end > max(
+            scope.until, event.window_start + self.window
+        ):
+            return all(source.start <= scope.until for source in self.get(event.observation_ids))
         if scope.until >= event.window_start + self.window:
             return True
         # A model has read the whole window, whichever observations it cites.

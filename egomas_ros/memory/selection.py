@@ -88,7 +88,7 @@ def most_seen_by_bin(
     """Give the event that most agents saw in each equal part of a span, if only among `ids`."""
     filters, values = _event_filters(scope, ids)
     # An event ends with its last observation, so older windows need not be read.
-    oldest = scope.since - memory.window - memory.longest()
+    oldest = scope.since - memory.reach(builder)
     # Beside max(), SQLite takes a plain column from the row that has the maximum.
     best = memory.db.execute(
         "SELECT change, max(json_array_length(agents) * 1000 + json_array_length(observation_ids)) "
@@ -102,10 +102,11 @@ def most_seen_by_bin(
 def most_seen(memory: Memory, builder: str, scope: Scope, most: int) -> tuple[int, list[Event]]:
     """Count the events that start in a scope, and give those that most agents saw."""
     filters, values = _event_filters(scope)
+    latest = scope.until + memory.window  # A change may be noticed just after its window ends.
     found = memory.db.execute(
         "SELECT change FROM events WHERE builder = ? AND window_start > ? AND window_start <= ? "
         f"AND start BETWEEN ? AND ? {filters} ORDER BY json_array_length(agents) DESC, id",
-        [builder, scope.since - memory.window, scope.until, scope.since, scope.until, *values],
+        [builder, scope.since - memory.window, latest, scope.since, scope.until, *values],
     )
     changes = [change for (change,) in found]
     return len(changes), list(memory.events_at(changes[:most]).values())

@@ -1,5 +1,6 @@
 """Joins what cameras followed into stays, and what several cameras saw into one happening."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
@@ -7,10 +8,12 @@ from typing import Protocol, TypeVar
 
 from egomas_ros.facts import Change, Thing, facts_of
 from egomas_ros.records import Observation
-from egomas_ros.times import SECOND
+from egomas_ros.times import DAY, SECOND
 
 LEAVING = ("left", "taken away")
+LONGEST_VISIT = DAY  # The leaving of a longer one is an event of its own.
 _SAME_MOMENT = 10 * SECOND  # Cameras notice one happening a little apart.
+_NEAR = 20  # Metres.
 
 
 class Seen(Protocol):
@@ -110,8 +113,18 @@ def _may_be_one(one: Thing, other: Thing) -> bool:
     )
 
 
+def _must_be_one(one: Seen, other: Seen) -> bool:
+    """Where no place is known, only the same colour from the same moment to the same will do."""
+    here, there = one.observation.pose, other.observation.pose
+    on_one_map = here and there and here.frame_id == there.frame_id
+    if here and there and on_one_map and math.dist((here.x, here.y), (there.x, there.y)) > _NEAR:
+        return False
+    apart = (abs(a - b) for a, b in zip(one.span, other.span, strict=True))
+    return bool(one.thing.colour and other.thing.colour) and max(apart) <= _SAME_MOMENT / 2
+
+
 def as_one(views: Iterable[One], kind: Callable[[One], str] = lambda _: "") -> list[list[One]]:
-    """Group, by time, what different cameras saw at once in one named place, if it looks alike.
+    """Group, by time, what different cameras saw at once in one place, if it looks alike.
 
     Two that one camera saw are two, and so are two of different `kind`.
     """
@@ -125,12 +138,11 @@ def as_one(views: Iterable[One], kind: Callable[[One], str] = lambda _: "") -> l
             if max(other.span[1] for other in group) + _SAME_MOMENT >= since
         ]
         for first, group in going[key]:
-            cameras = {camera_of(other.observation) for other in group}
-            if camera_of(view.observation) not in cameras and _may_be_one(first, thing):
+            is_new = camera_of(view.observation) not in (camera_of(o.observation) for o in group)
+            if is_new and _may_be_one(first, thing) and (key[0] or _must_be_one(group[0], view)):
                 group.append(view)
                 break
         else:
             groups.append([view])
-            if view.observation.place:
-                going[key].append((thing, groups[-1]))
+            going[key].append((thing, groups[-1]))
     return groups

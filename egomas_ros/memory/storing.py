@@ -2,12 +2,12 @@
 
 import sqlite3
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from operator import attrgetter
 
 from egomas_ros.errors import InputError
-from egomas_ros.facts import check_facts
+from egomas_ros.facts import check_facts, facts_of
 from egomas_ros.memory import fact_rows, rows, tombstones
 from egomas_ros.records import Observation
 
@@ -25,6 +25,10 @@ _COUNT_AGENT = """
 _COUNT_KIND = """
     INSERT INTO kinds VALUES (?, ?)
     ON CONFLICT (name) DO UPDATE SET observations = observations + excluded.observations"""
+# A model is not made to write a window again for that.
+_REOPEN = """
+    UPDATE windows SET change = max(change, :change) WHERE start = :start AND NOT EXISTS (
+        SELECT 1 FROM builds WHERE window_start = :start AND builder NOT IN ('facts', 'words'))"""
 _identity = attrgetter("agent", "start", "text", "kind")  # What no revision may change.
 
 
@@ -119,3 +123,15 @@ def _take_stock(connection: sqlite3.Connection, stored: Sequence[_Stored], windo
     places = {(o.place,) for o in new if o.place}
     connection.executemany("INSERT OR IGNORE INTO places VALUES (?)", places)
     connection.executemany("INSERT OR REPLACE INTO windows VALUES (?, ?)", windows.items())
+    connection.executemany(_REOPEN, _visits_ended(stored, window))
+
+
+def _visits_ended(stored: Sequence[_Stored], window: int) -> Iterator[dict[str, int]]:
+    """Give the earlier windows whose visits end here: their events last until the leaving."""
+    for one in stored:
+        seen = one.observation
+        facts = facts_of(seen) if one.is_new and seen.kind != "look" else None
+        for change in facts.changes if facts else ():
+            began = change.thing.since - change.thing.since % window
+            if change.verb == "left" and began + window <= seen.start:
+                yield {"change": one.change, "start": began}

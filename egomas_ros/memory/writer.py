@@ -20,7 +20,7 @@ from egomas_ros.memory.gaps import note_gap
 from egomas_ros.memory.index.generation import Advance
 from egomas_ros.memory.index.writer import Indexer
 from egomas_ros.memory.lock import WriteLock
-from egomas_ros.memory.reader import Memory
+from egomas_ros.memory.reader import BUILDER, FACTS, WITHOUT_A_MODEL, WORDS, Memory
 from egomas_ros.memory.schema import open_to_write
 from egomas_ros.memory.storing import Receipt, store
 from egomas_ros.records import Event, Heartbeat, Observation, Scope, digest
@@ -28,6 +28,11 @@ from egomas_ros.settings.memory import DEFAULT_WINDOW
 from egomas_ros.settings.site import Site
 from egomas_ros.settings.team import Team
 from egomas_ros.times import SECOND, find_zone, machine_zone
+
+
+def _when(builder: str, event: Event) -> tuple[int, ...]:
+    """Two like changes in one observation differ in nothing else."""
+    return (event.start,) if builder == FACTS else ()
 
 
 class MemoryWriter:
@@ -60,6 +65,7 @@ class MemoryWriter:
                 "id": uuid.uuid4().hex,
                 "time_zone": team.time_zone or machine_zone(),
                 "window": team.memory.window or DEFAULT_WINDOW,
+                BUILDER: WORDS if team.memory.events == WORDS else FACTS,
             }
             self._file = open_to_write(path, first_values)
             opened.callback(self._file.close)
@@ -184,6 +190,8 @@ class MemoryWriter:
         with self.transaction() as connection:
             if tombstones.overtook(connection, window, change):
                 return []
+            if builder in WITHOUT_A_MODEL and builder != self.memory.builder:
+                connection.execute("INSERT OR REPLACE INTO meta VALUES (?, ?)", [BUILDER, builder])
             key = [builder, window]
             where = "WHERE builder = ? AND window_start = ?"
             last = connection.execute(f"SELECT build FROM builds {where}", key).fetchone()
@@ -191,7 +199,9 @@ class MemoryWriter:
             stored = [
                 replace(
                     event,
-                    id=digest(builder, window, event.what, event.observation_ids),
+                    id=digest(
+                        builder, window, event.what, event.observation_ids, *_when(builder, event)
+                    ),
                     builder=builder,
                     window_start=window,
                     build=build,

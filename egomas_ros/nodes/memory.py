@@ -12,7 +12,7 @@ from rclpy.task import Future
 
 from egomas_ros.errors import InputError, UnavailableError, status_of
 from egomas_ros.memory.clocks import ClockMonitor
-from egomas_ros.memory.events.builders import make_builder
+from egomas_ros.memory.events.builders import check_builder, make_builder
 from egomas_ros.memory.events.windows import WindowCloser
 from egomas_ros.memory.maintenance import Maintenance
 from egomas_ros.memory.reader import Memory
@@ -90,12 +90,13 @@ class MemoryNode(TeamNode):
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
         team = setup.team
-        builder = make_builder(team.memory.events, Models(team.models))
+        check_builder(team.memory.events, models := Models(team.models))
         holder = f"the memory node {ros.join(setup.namespace, setup.name)}"
         self._writer = MemoryWriter(
             team.memory_file, team, holder=holder, namespace=setup.namespace, index_now=False
         )
         memory = self._writer.memory
+        builder = make_builder(team.memory.events, models, memory)
         self._closer, self._clocks = WindowCloser(memory.window, team.memory.grace), ClockMonitor()
         for agent in memory.agents():  # Or the first robot to be heard would close every window.
             if agent.heartbeat and agent.heartbeat.state != "ended":

@@ -78,7 +78,7 @@ def ingest(
     damaged files are left out and counted in the report. Running it again adds nothing.
     """
     choices, models, report = choices or Choices(), models or Models(team.models), Report()
-    builder = make_builder(team.memory.events, models)
+    builder = make_builder(team.memory.events, models, writer.memory)
     recordings = find_recordings(paths, choices, report)
     _settle_calendar(recordings, writer, choices)
     reading = Reading(writer.memory.calendar, choices, report, writer.memory.observations)

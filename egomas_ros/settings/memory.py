@@ -28,7 +28,8 @@ class MemorySettings(Section):
     )
     events: str = Field(
         default="auto",
-        description="Who writes events: `words`, `model`, or `auto` (the model if one is set).",
+        description="Who writes events: `facts`, `words`, `model`, or `auto`: the model if one is "
+        "set, else whichever of the other two the memory has used, which for a new one is `facts`.",
     )
     keep_days: float | None = Field(
         default=None, gt=0, le=36_500, description="Remove what is older. Default: keep everything."

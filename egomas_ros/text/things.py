@@ -103,11 +103,14 @@ def _narrower(kind: str) -> frozenset[str]:
 @lru_cache(65_536)
 def is_a(name: str, kind: str) -> bool:
     """Tell whether a thing counts as another: a bus as a vehicle, an office chair as a chair."""
-    name, wanted = usual_name(name), _narrower(usual_name(_NARROWER.get(kind, kind)))
-    if name in wanted or plural(name) in wanted or name in map(plural, wanted):
-        return True
-    first, _, rest = name.partition(" ")
-    return bool(rest) and name not in _NOT_THEIR_HEAD and first != "toy" and is_a(rest, kind)
+    wanted, said = _narrower(usual_name(_NARROWER.get(kind, kind))), usual_name(name).split()
+    for at, first in enumerate(said):
+        ending = usual_name(" ".join(said[at:]))
+        if ending in wanted or plural(ending) in wanted or ending in map(plural, wanted):
+            return True
+        if ending in _NOT_THEIR_HEAD or first == "toy":
+            break
+    return False
 
 
 def is_garment(name: str) -> bool:

@@ -133,7 +133,7 @@ def test_an_export_is_read_back_exactly(egomas, path, tmp_path, name):
         events = merge(writer)
     log, copy = tmp_path / name, tmp_path / "copy.db"
     assert egomas("export", "--memory", path, log) == (0, f"Wrote 8 observations to {log}.\n")
-    assert egomas("ingest", "--memory", copy, log)[0] == 0
+    assert egomas("ingest", "--memory", copy, log, "--events", "words")[0] == 0
     assert list(Memory(copy).observations()) == list(Memory(path).observations())
     assert (list(Memory(copy).events()), Memory(copy).thumbnail("+1")) == (events, b"\xfb\0")
     assert egomas("export", "--memory", path, log)[0] == 2

@@ -24,6 +24,7 @@ from egomas_ros.answering.reader.prompt import dated_question
 from egomas_ros.answering.reader.reading import Reader
 from egomas_ros.errors import UnavailableError
 from egomas_ros.memory.events.forms import GRAPH
+from egomas_ros.memory.reader import FACTS, MODEL
 from egomas_ros.models.interfaces import Generator, UnparsableError
 from egomas_ros.models.prompting import as_data, data_block
 from egomas_ros.records import Event
@@ -164,7 +165,7 @@ class EgoMAS:
         self,
         resources: Resources,
         *,
-        events: str | None = "model",
+        events: str | None = MODEL,
         agents: bool = True,
         ranker: Ranker | None = None,
     ) -> None:
@@ -173,6 +174,7 @@ class EgoMAS:
         ranker = ranker or Bm25()
         self._resources = resources
         self._shared = SharedStage(resources, events, ranker) if events else None
+        self._of_facts = SharedStage(resources, FACTS, ranker) if events == MODEL else None
         self._agents = AgentStage(resources, ranker, floor) if agents else None
 
     def search(self, inquiry: Inquiry, top: int) -> list[Hit]:
@@ -191,6 +193,10 @@ class EgoMAS:
         return read(inquiry, self._resources, hits, events).after(found)
 
     def _retrieve(self, inquiry: Inquiry) -> tuple[list[Passage], list[Hit], str]:
-        events, first = self._shared.search(inquiry) if self._shared else ([], "")
+        memory, shared = self._resources.memory, self._shared
+        # They have the same five fields, and serve until a model has written any.
+        if self._of_facts and memory.shown_builder() == FACTS and memory.has_events(FACTS):
+            shared = self._of_facts
+        events, first = shared.search(inquiry) if shared else ([], "")
         hits, second = self._agents.search(inquiry, events) if self._agents else ([], "")
         return events, hits, f"{first} {second}".strip()

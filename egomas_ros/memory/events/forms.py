@@ -7,6 +7,7 @@ from typing import Annotated, Generic, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, Field, ValidationInfo, field_validator
 
+from egomas_ros.memory.reader import MODEL
 from egomas_ros.models.prompting import cited, read_numbers
 from egomas_ros.text import words
 
@@ -140,7 +141,7 @@ class Form:
 
 
 EVENTS = Form(
-    "model",
+    MODEL,
     _Happening,
     "Merge the records into events. Records of one happening make one event, whoever saw it.",
     '"what": one sentence on what happened, "where": the place, "who": a list of those who took '

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 from egomas_ros.memory.events.building import Built, event_from
@@ -89,7 +89,8 @@ def _group(observations: Sequence[Observation]) -> list[list[_Sighting]]:
     return [group.members for group in groups]
 
 
-def _names(text: str) -> list[str]:
+def named_in(text: str) -> list[str]:
+    """List the words that look like names."""
     return [w for w in words.capitalised_words(text) if len(w) > 2 and w.lower() not in STOPWORDS]
 
 
@@ -101,7 +102,7 @@ def _who(observations: Sequence[Observation]) -> list[str]:
             people[observation.speaker] += 1
         elif not FIRST_PERSON.isdisjoint(words.words(observation.text)):
             people[observation.agent] += 1
-        people.update(dict.fromkeys(_names(observation.text), 1))
+        people.update(dict.fromkeys(named_in(observation.text), 1))
     return sorted(name for name, _ in people.most_common(8))
 
 
@@ -124,10 +125,16 @@ def _what_and_how(group: Sequence[_Sighting]) -> tuple[str, str]:
     return what[:_LONGEST_FIELD], how[:_LONGEST_FIELD] if adds_something else ""
 
 
-def _event(group: Sequence[_Sighting]) -> Event:
-    observations = [sighting.observation for sighting in group]
-    what, how = _what_and_how(group)
-    return event_from(observations, what, how, _who(observations))
+def word_events(
+    observations: Sequence[Observation], leaving_out: Collection[str] = ()
+) -> Iterator[tuple[Event, list[Observation]]]:
+    """Give each event with its sources. Summaries are used only where nothing is first-hand."""
+    present = {o.agent for o in observations if o.kind in FIRST_HAND}
+    used = [o for o in observations if o.kind in FIRST_HAND or o.agent not in present]
+    for group in _group([seen for seen in used if seen.id not in leaving_out]):
+        sources = [sighting.observation for sighting in group]
+        what, how = _what_and_how(group)
+        yield event_from(sources, what, how, _who(sources)), sources
 
 
 class WordEvents:
@@ -136,7 +143,5 @@ class WordEvents:
     name = WORDS
 
     def build(self, observations: Sequence[Observation], calendar: Calendar) -> Built:
-        """Merge a window. An agent's summaries are used only where it has nothing first-hand."""
-        present = {o.agent for o in observations if o.kind in FIRST_HAND}
-        used = [o for o in observations if o.kind in FIRST_HAND or o.agent not in present]
-        return Built([_event(group) for group in _group(used)])
+        """Merge a window."""
+        return Built([event for event, _ in word_events(observations)])

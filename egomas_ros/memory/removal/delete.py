@@ -4,7 +4,7 @@ import sqlite3
 from dataclasses import dataclass
 
 from egomas_ros.memory import rows
-from egomas_ros.memory.reader import Memory
+from egomas_ros.memory.reader import FACTS, Memory
 from egomas_ros.memory.tombstones import LAST_REMOVAL
 from egomas_ros.records import Scope
 
@@ -12,7 +12,16 @@ _DOOMED = """
     CREATE TEMP TABLE IF NOT EXISTS doomed (
         change INTEGER PRIMARY KEY, id, agent, kind, place, start, "end", window_start
     )"""
-_TOUCHED = "IN (SELECT window_start FROM doomed WHERE kind != 'look')"
+_TOUCHED = "IN (SELECT start FROM touched)"
+# Their own windows, and the earlier ones that have a visit which ends in one of them.
+_TOUCH = """
+    INSERT INTO touched
+    SELECT window_start AS start FROM doomed WHERE kind != 'look'
+    UNION SELECT window_start FROM events
+    WHERE builder = 'facts' AND window_start < (SELECT max(window_start) FROM doomed)
+        AND window_start >= (SELECT min(window_start) FROM doomed) - :reach
+        AND EXISTS (SELECT 1 FROM json_each(observation_ids) WHERE value IN (SELECT id FROM doomed))
+"""
 _OF_ANY_BUILDER = "builder IN (SELECT DISTINCT builder FROM builds)"  # So that the index is used.
 _RECOUNT = """
     UPDATE agents SET
@@ -55,7 +64,10 @@ def remove_marked(connection: sqlite3.Connection, memory: Memory) -> Removed:
         "AND +observation IN (SELECT id FROM doomed)"
     )
     gone = run("DELETE FROM observations WHERE change IN (SELECT change FROM doomed)").rowcount
+    run("CREATE TEMP TABLE IF NOT EXISTS touched (start INTEGER PRIMARY KEY)")
+    run(_TOUCH, {"reach": memory.reach(FACTS)})
     events = _reopen_windows(connection, memory.window)
+    run("DELETE FROM touched")
     _recount(connection)
     run("DELETE FROM doomed")
     return Removed(gone, events)

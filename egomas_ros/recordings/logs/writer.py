@@ -4,8 +4,8 @@ import base64
 import csv
 import json
 import re
-from collections.abc import Iterable, Iterator
-from dataclasses import asdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict, replace
 from typing import Any, TextIO
 
 from egomas_ros.memory.reader import Memory
@@ -15,6 +15,10 @@ from egomas_ros.times import SECOND, Calendar
 COLUMNS = (
     *("agent", "start", "end", "text", "kind", "speaker", "place", "id", "camera", "pose"),
     *("revision", "run_id", "frame", "model", "extra", "thumbnail"),
+)
+EVENT_COLUMNS = (
+    *("start", "end", "who", "what", "where", "how", "agents", "observation_ids"),
+    *("id", "builder", "model"),
 )
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
@@ -39,21 +43,35 @@ def log_records(memory: Memory, scope: Scope, *, thumbnails: bool) -> Iterator[d
         yield {key: value for key in COLUMNS if (value := converted.get(key, getattr(seen, key)))}
 
 
+def event_records(memory: Memory, scope: Scope) -> Iterator[dict[str, Any]]:
+    """Stream the events that the console shows, with every field. Any one agent will do."""
+    calendar = memory.calendar
+    for event in memory.events(memory.shown_builder(), replace(scope, agents=())):
+        is_theirs = not scope.agents or not set(scope.agents).isdisjoint(event.agents)
+        if is_theirs and (not scope.places or event.where in scope.places):
+            times = {"start": _exact(calendar, event.start), "end": _exact(calendar, event.end)}
+            yield {key: getattr(event, key) for key in EVENT_COLUMNS} | times
+
+
 def write_json_lines(records: Iterable[dict[str, Any]], file: TextIO) -> None:
     """Write one object a line."""
     file.writelines(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
 
 
 def _cell(value: object) -> str:
+    if isinstance(value, tuple):
+        value = "; ".join(value)
     text = json.dumps(value) if isinstance(value, dict) else str(value)
     # A spreadsheet would run it. `ingest` takes the apostrophe off again.
     return f"'{text}" if _FORMULA.match(text) else text
 
 
-def write_csv(records: Iterable[dict[str, Any]], file: TextIO) -> None:
+def write_csv(
+    records: Iterable[dict[str, Any]], file: TextIO, columns: Sequence[str] = COLUMNS
+) -> None:
     """Write a table, with a byte order mark so that spreadsheets read it as UTF-8."""
     file.write("\ufeff")
     # Quoted throughout, so that no other choice of separator cuts a formula out of a cell.
-    table = csv.DictWriter(file, COLUMNS, quoting=csv.QUOTE_ALL)
+    table = csv.DictWriter(file, columns, quoting=csv.QUOTE_ALL)
     table.writeheader()
     table.writerows({key: _cell(value) for key, value in record.items()} for record in records)

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from egomas_ros.answering.english.scene_words import Vocabulary
 from egomas_ros.answering.english.scenes import read_scene
-from egomas_ros.text.things import is_a
+from egomas_ros.text.things import EVERYDAY, is_a
 
 KNOWN = Vocabulary(
     ["person", "bus", "hot dog", "office chair", "gurney"], ["hi-vis vest"], ["welding"]
@@ -57,6 +57,12 @@ def test_a_word_without_a_place_stops_it(question):
 )
 def test_kinds(name, kind, counts):
     assert is_a(name, kind) is counts
+
+
+def test_every_everyday_thing_can_be_asked_for():
+    for name in EVERYDAY:
+        scene = read_scene(f"did you see a {name}", Vocabulary([name]))
+        assert scene.sought.names in ((name,), ("person",)), name
 
 
 _WORDS = """

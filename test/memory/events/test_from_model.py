@@ -172,5 +172,5 @@ def test_builders_are_chosen_by_name(server):
     assert make_builder("auto", plain).name == "words"
     with pytest.raises(UnavailableError, match=r"needs a generative model.*generate"):
         make_builder("graph", plain)
-    with pytest.raises(InputError, match="choose one of auto, words, model"):
+    with pytest.raises(InputError, match="choose one of auto, facts, words, model"):
         make_builder("poems", plain)

@@ -9,7 +9,7 @@ from egomas_ros.answering.inquiry import Hit
 from egomas_ros.answering.plan import Clause, Plan
 from egomas_ros.answering.timeline.retrieval.ranking import BLOCK, Clips, Query, ScopeStats, Scores
 from egomas_ros.memory.index.search import weighted
-from egomas_ros.memory.reader import WORDS
+from egomas_ros.memory.reader import MODEL
 from egomas_ros.times import HOUR, MINUTE
 
 _EVENTS = 20
@@ -23,7 +23,7 @@ def _event_scores(stats: ScopeStats, query: Query, clips: Clips) -> Scores:
     if not (query.singles and stats.weights.events):
         return scores
     terms = weighted({key.terms[0]: 1.0 for key in query.singles})
-    for builder in ("model", WORDS):
+    for builder in (MODEL, stats.search.memory.builder):
         found = stats.search.events(terms, stats.scope, _EVENTS, builder)
         for event, score in found:
             during = (clips.starts >= event.start) & (clips.starts <= event.end)

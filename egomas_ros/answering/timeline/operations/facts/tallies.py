@@ -143,6 +143,8 @@ def _in_place(runs: Sequence[Run], moment: Moment) -> Tally:
         frame = max(latest.values(), key=len)
     else:
         is_revisited = len({camera_of(run.last) for run in runs}) < len(runs)
+        if not runs[0].last.place and len(runs) > 1:
+            return replace(_different(runs), apart=len(runs))
         if not moment and come_and_go(runs) and not is_revisited:
             return _different(runs)
         frame = max((run.fullest for run in runs), key=len)
@@ -152,8 +154,9 @@ def _in_place(runs: Sequence[Run], moment: Moment) -> Tally:
 def count_things(runs: Sequence[Run], moment: Moment) -> dict[object, Tally]:
     """Count in each named place, and in each run that has no place."""
     places: defaultdict[object, list[Run]] = defaultdict(list)
+    together = not moment and come_and_go(runs)  # Their tracks tell them apart anywhere.
     for number, run in enumerate(runs):
-        places[run.last.place or number].append(run)
+        places[run.last.place or ("" if together else number)].append(run)
     return {place: _in_place(there, moment) for place, there in places.items()}
 
 
@@ -161,7 +164,7 @@ def total(tallies: Sequence[Tally]) -> Tally:
     """Add up the counts of different places."""
     frames = [frame for tally in tallies for frame in tally.frames]
     number, moved = sum(t.number for t in tallies), any(t.moved for t in tallies)
-    return Tally(number, frames, len(tallies), moved)
+    return Tally(number, frames, sum(tally.apart for tally in tallies), moved)
 
 
 def happenings(sightings: Sequence[Sighting]) -> list[Sighting]:
