@@ -21,14 +21,17 @@ from egomas_ros.nodes.robot.cameras import Cameras
 from egomas_ros.nodes.robot.poses import follow_pose
 from egomas_ros.nodes.robot.sender import Sender
 from egomas_ros.nodes.robot.services import FrameServices, offer_pause
+from egomas_ros.perception.captions.watch_queue import WatchWorker
 from egomas_ros.perception.captions.worker import CaptionWorker
 from egomas_ros.perception.location import Locator
 from egomas_ros.perception.outbox import Outbox
 from egomas_ros.perception.privacy import PrivacyGate
 from egomas_ros.perception.recorder import Recorder
+from egomas_ros.perception.stages import make_stages
 from egomas_ros.records import Heartbeat, Observation, Scope
 from egomas_ros.settings.memory import DEFAULT_WINDOW
 from egomas_ros.settings.models import ModelsSettings
+from egomas_ros.settings.perception import STAGES
 from egomas_ros.settings.robots import RobotSettings
 from egomas_ros.settings.site import NO_SOURCE, Site
 from egomas_ros.times import SECOND, find_zone, machine_zone
@@ -46,10 +49,15 @@ class CaptionerNode(TeamNode):
     role = "captioner"
 
     def __init__(
-        self, setup: Setup, robot: RobotSettings, models: Models, worker: CaptionWorker
+        self,
+        setup: Setup,
+        robot: RobotSettings,
+        models: Models,
+        worker: CaptionWorker,
+        watch_worker: WatchWorker | None = None,
     ) -> None:
         super().__init__(setup, setup.place(robot))
-        team, self._worker = setup.team, worker
+        team, self._worker, self._watch_worker = setup.team, worker, watch_worker
         self._replaying = bool(self.get_parameter("use_sim_time").value)
         self.pace = 0.05 if self._replaying else 0.1
         outbox = Outbox(team.data_dir.expanduser() / "outbox" / f"{robot.namespace}.db")
@@ -61,7 +69,15 @@ class CaptionerNode(TeamNode):
         gate = PrivacyGate(locator, zone, outbox.path.with_suffix(".paused"))
         offer_pause(self, gate)
         window = (team.memory.window or DEFAULT_WINDOW) * SECOND
-        self.recorder = Recorder(robot.name, worker, outbox, self.now, window=window, gate=gate)
+        self.recorder = Recorder(
+            robot.name,
+            worker,
+            outbox,
+            self.now,
+            window=window,
+            gate=gate,
+            watch_worker=watch_worker,
+        )
         self._frame_services = FrameServices(
             self, robot, models, busy=worker.busy, run_id=locator.run_id, learn=self.recorder.take
         )
@@ -136,6 +152,8 @@ class CaptionerNode(TeamNode):
     def wind_down(self) -> bool:
         """Give up waiting keyframes, and hand over what the memory will still take."""
         self._worker.stop()
+        if self._watch_worker:
+            self._watch_worker.stop()
         if self.recorder.listener:
             self.recorder.listener.stop()
         self.recorder.end()
@@ -157,6 +175,8 @@ class CaptionerNode(TeamNode):
         thinning, self._dropped_before = beat.dropped > self._dropped_before, beat.dropped
         unplaced = self._poses and beat.state == "recording" and not recorder.located
         problem = recorder.input_problem or self._cameras.problem or self._frame_services.problem
+        stages = self._worker.stages
+        problem = problem or (stages.problem if stages else "")
         findings = (
             (beat.state == "failing", ERROR, beat.detail),
             (not sender.connected, WARN, "no memory node is in reach"),
@@ -180,13 +200,15 @@ class CaptionerNode(TeamNode):
             "stored": sender.sent,
             "rejected": sender.rejected + recorder.refused,
         }
+        states = stages.states() if stages else dict.fromkeys(STAGES, "off")
+        values |= {f"stage_{name}": state for name, state in states.items()}
         if recorder.listener:
             values |= {"heard": recorder.listener.heard, "unheard": recorder.listener.dropped}
         return Health(level, message, values | self._frame_services.counts())
 
 
 def build(make_models: Callable[[ModelsSettings], Models] = Models) -> list[CaptionerNode]:
-    """Make the nodes, and start their model's thread."""
+    """Make the nodes, and start their models' threads."""
     cv2.setNumThreads(1)  # Waking its pool costs more than our small images do.
     with profile_for_frames():
         setup = read_setup("captioner", robots=[""])
@@ -196,12 +218,16 @@ def build(make_models: Callable[[ModelsSettings], Models] = Models) -> list[Capt
                 "there are no robots: list them in the team file, or -p robots:=[NAME]"
             )
         models = make_models(setup.team.models)
-        worker = CaptionWorker(models.captioner(), setup.team.captioner)
-        nodes = [CaptionerNode(setup, robot, models, worker) for robot in robots]
+        stages = make_stages(models, setup.team)
+        worker = CaptionWorker(models.captioner(), setup.team.captioner, stages)
+        watch_worker = WatchWorker(stages) if stages else None
+        nodes = [CaptionerNode(setup, robot, models, worker, watch_worker) for robot in robots]
     if nodes[0].get_parameter("use_sim_time").value:
         # The model's speed says nothing about simulated time.
         worker.settings = worker.settings.changed(duty=0)
     threading.Thread(target=worker.run, daemon=True).start()
+    if watch_worker:
+        threading.Thread(target=watch_worker.run, daemon=True).start()
     return nodes
 
 

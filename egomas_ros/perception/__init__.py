@@ -2,5 +2,5 @@
 
 __all__ = [
     "captions", "frames", "images", "location", "outbox", "privacy", "recorder", "sources",
-    "speech", "video",
+    "speech", "stages", "things", "video",
 ]  # fmt: skip

@@ -18,6 +18,7 @@ from egomas_ros.models.interfaces import Pixels
 from egomas_ros.records import Pose
 
 MAX_PIXELS = 40_000_000  # A little over 8K.
+THUMBNAIL_SIDE = 240
 
 # OpenCV names a Bayer pattern by its second row, and ROS by its first.
 _BAYER = {

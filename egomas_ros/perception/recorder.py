@@ -4,18 +4,22 @@ from __future__ import annotations
 
 import logging
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from egomas_ros.errors import InputError, UnavailableError
+from egomas_ros.facts import read_facts
 from egomas_ros.perception.captions.keyframes import LONGEST_BREAK, Keyframe
 from egomas_ros.perception.captions.stream import CameraStream
+from egomas_ros.perception.captions.watch_queue import WatchQueue, WatchWorker
 from egomas_ros.perception.captions.worker import CaptionQueue, CaptionWorker
 from egomas_ros.perception.images import Frame
 from egomas_ros.perception.outbox import Outbox
 from egomas_ros.perception.privacy import PrivacyGate
 from egomas_ros.records import Heartbeat, Observation, Scope
+from egomas_ros.text.telling import tell
 from egomas_ros.times import MINUTE, SECOND, from_seconds
 
 if TYPE_CHECKING:
@@ -32,6 +36,7 @@ _TEXT_SILENCE = 2 * MINUTE
 class _Camera:
     stream: CameraStream
     queue: CaptionQueue
+    watching: WatchQueue | None  # Before the queue, if there are stages.
     stamp: int = 0  # Of its last frame,
     heard: int = 0  # and the robot's clock when that came.
 
@@ -48,8 +53,10 @@ class Recorder:
         *,
         window: int,
         gate: PrivacyGate,
+        watch_worker: WatchWorker | None = None,
     ) -> None:
-        """`window` is the memory's, in nanoseconds."""
+        """`window` is the memory's, in nanoseconds. `watch_worker` runs on a third thread."""
+        self._watch_worker = watch_worker
         self.outbox, self.gate, self.locator = outbox, gate, gate.locator
         self.received = self.refused = 0
         self.listener: Listener | None = None
@@ -111,7 +118,9 @@ class Recorder:
         agent = observation.agent.strip() or self._agent
         start = observation.start or observation.end or now
         try:
-            given = replace(observation, agent=agent, start=start).checked()
+            facts = read_facts(observation.extra)
+            text = observation.text.strip() or (tell(facts) if facts else "")
+            given = replace(observation, agent=agent, start=start, text=text).checked()
         except InputError as error:
             self._refuse(error)
             return
@@ -122,17 +131,15 @@ class Recorder:
         """Note that no more input is expected. More input undoes that."""
         self._ended = True
         for camera in self._cameras.values():
-            self._queue(camera, camera.stream.picker.flush())
+            self._queue(camera, camera.stream.flush())
 
     def forget(self, scope: Scope) -> None:
         """Drop what a scope holds of all that is not in the outbox yet."""
-
-        def holds(keyframe: Keyframe) -> bool:
-            at = keyframe.stamp
-            return scope.holds(Observation(self._agent, at, at, "", place=keyframe.frame.place))
-
+        holds = partial(self._holds, scope)
         for camera in self._cameras.values():
-            self._queue(camera, camera.stream.picker.restart())
+            self._queue(camera, camera.stream.restart())
+            if camera.watching is not None:
+                camera.watching.forget(holds)
             camera.queue.forget(holds)
         self._forgotten.append(scope)
         self._collect()
@@ -157,6 +164,7 @@ class Recorder:
         """Save, and say how things stand."""
         self.save()
         now, queues = self._clock(), [camera.queue for camera in self._cameras.values()]
+        watching = [c.watching for c in self._cameras.values() if c.watching is not None]
         state, detail = self._state(now)
         return Heartbeat(
             self._agent,
@@ -167,7 +175,7 @@ class Recorder:
             backlog=self.outbox.backlog + len(self._unsaved),
             complete_until=self._complete_until(now),
             received=self.received,
-            dropped=sum(queue.dropped for queue in queues),
+            dropped=sum(q.dropped for q in queues) + sum(q.dropped for q in watching),
             pending=len(self._pending),
             caption_rate=sum((queue.rate() for queue in queues), 0.0),
             disk_free=self._disk_free(),
@@ -182,13 +190,25 @@ class Recorder:
             model=model,
             window=self._window,
             on_frame=self._let_in,
+            stages=self._watch_worker.stages if self._watch_worker else None,
         )
-        camera = _Camera(stream, CaptionQueue(stream.builder, settings.queue))
+        camera = _Camera(stream, CaptionQueue(stream.builder, settings.queue), None)
+        if self._watch_worker and stream.watcher:
+            camera.watching = WatchQueue(stream.watcher)
+            self._watch_worker.queues.append(camera.watching)
         self._cameras[name] = camera
         self._worker.queues.append(camera.queue)
         return camera
 
     def _queue(self, camera: _Camera, keyframes: list[Keyframe]) -> None:
+        if camera.watching is None or not self._watch_worker:
+            return self._caption(camera, keyframes)
+        for keyframe in keyframes:
+            camera.watching.add(keyframe)
+            self._watch_worker.wake()
+        return None
+
+    def _caption(self, camera: _Camera, keyframes: Iterable[Keyframe]) -> None:
         for keyframe in keyframes:
             frame = replace(keyframe.frame, name=self.keep(keyframe.frame))
             camera.queue.add(replace(keyframe, frame=frame))
@@ -198,7 +218,12 @@ class Recorder:
         now, self._pending = self._clock(), []
         for camera in self._cameras.values():
             if now - camera.heard > self._silence:
-                self._queue(camera, camera.stream.picker.flush())
+                self._queue(camera, camera.stream.flush())
+            if camera.watching is not None:
+                watched, waiting = camera.watching.collect()
+                # What the detector had during a forget must not reach the frame store.
+                self._caption(camera, (k for k in watched if not self._is_forgotten(k)))
+                self._pending += waiting
             done, waiting = camera.queue.collect()
             self._unsaved += filter(self._may_keep, done)
             self._pending += waiting
@@ -213,6 +238,13 @@ class Recorder:
             self._pending += waiting
             self._last_text_at = now if done else self._last_text_at
         self._forgotten = [s for s in self._forgotten if any(at <= s.until for at in self._pending)]
+
+    def _holds(self, scope: Scope, keyframe: Keyframe) -> bool:
+        at = keyframe.stamp
+        return scope.holds(Observation(self._agent, at, at, "", place=keyframe.frame.place))
+
+    def _is_forgotten(self, keyframe: Keyframe) -> bool:
+        return any(self._holds(scope, keyframe) for scope in self._forgotten)
 
     def _may_keep(self, done: Observation) -> bool:
         # A pose that came after its frame or sound can show that the place was private.
@@ -251,13 +283,13 @@ class Recorder:
         blind = seeing[0].stream.problem if seeing and all(c.stream.problem for c in seeing) else ""
         if problem := self._disk_problem or model or blind:
             return "failing", problem
-        if any(camera.queue for camera in self._cameras.values()) and not self._worker.ready:
+        if any(c.queue or c.watching for c in self._cameras.values()) and not self._worker.ready:
             return "starting", ""
         told = self._last_text_at is not None and now - self._last_text_at < _TEXT_SILENCE
         return "recording" if told or seeing or self._pending else "silent", ""
 
     def _complete_until(self, now: int) -> int:
         reached = [camera.stamp for camera in self._seeing(now)] or [max(now - _TEXT_LAG, 0)]
-        undecided = [camera.stream.picker.undecided for camera in self._cameras.values()]
+        undecided = [camera.stream.undecided for camera in self._cameras.values()]
         starts = [*reached, *undecided, *self._pending, *(o.start for o in self._unsaved)]
         return min(start for start in [*starts, self.outbox.earliest()] if start is not None)

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from itertools import chain
 from pathlib import Path
 
@@ -17,6 +17,7 @@ from egomas_ros.perception.images import Frame, decode
 from egomas_ros.perception.location import Locator
 from egomas_ros.perception.privacy import NO_POSE, PrivacyGate
 from egomas_ros.perception.speech.utterances import read_sound_track, utterances, write_down
+from egomas_ros.perception.stages import Stages, make_stages
 from egomas_ros.recordings.bags.reader import Bag, Topic, deserialize
 from egomas_ros.recordings.bags.types import AGENT_KEY
 from egomas_ros.recordings.earlier import EarlierIngests
@@ -26,7 +27,7 @@ from egomas_ros.recordings.texts import Placed, Reading
 from egomas_ros.recordings.video_times import Clip, fingerprint
 from egomas_ros.records import MAX_NAME, Observation, Scope, digest
 from egomas_ros.settings.team import Team
-from egomas_ros.times import SECOND, from_seconds
+from egomas_ros.times import SECOND
 
 logger = logging.getLogger(__name__)
 
@@ -58,6 +59,10 @@ class RecordingCaptioner:
     models: Models
     team: Team
     window: int
+
+    @cached_property
+    def _stages(self) -> Stages | None:
+        return make_stages(self.models, self.team)
 
     def read_video(self, clip: Clip, advance: Advance) -> Iterator[Placed]:
         """Caption one video, and write down what is said in it."""
@@ -110,12 +115,12 @@ class RecordingCaptioner:
         origin = Origin(
             path.resolve(), fingerprint(path), topic, selection=self._selection(locator)
         )
-        period = from_seconds(self.team.captioner.period)
-        earlier = EarlierIngests(self.reading.stored, origin, agents, period)
+        settings, staged = self.team.captioner, bool(self._stages)
+        earlier = EarlierIngests(self.reading.stored, origin, agents, settings, staged=staged)
         return _Camera(agents[0], name, self._gate(agents[0], locator), origin, earlier)
 
     def _selection(self, locator: Locator) -> str:
-        """Name the settings that move keyframes. Anything else that comes to must join them."""
+        """Name the settings of the site that move keyframes."""
         team = self.team
         placing = locator.track and (team.areas or team.privacy.areas)
         if not (placing or team.privacy.hours):
@@ -128,7 +133,12 @@ class RecordingCaptioner:
     ) -> Iterator[Observation]:
         model, file, topic = self.models.captioner(), camera.origin.file, camera.origin.topic
         stream = CameraStream(
-            camera.agent, camera.gate, self.team.captioner, model=model.name, window=self.window
+            camera.agent,
+            camera.gate,
+            self.team.captioner,
+            model=model.name,
+            window=self.window,
+            stages=self._stages,
         )
         keyframes = _keyframes(camera, frames, stream)
         for seen, since in caption_keyframes(keyframes, stream, model, camera.earlier.recall):
@@ -220,5 +230,5 @@ def _keyframes(
 ) -> Iterator[Keyframe]:
     for frame in frames:
         is_known = camera.earlier.covers(frame.stamp)
-        yield from stream.picker.restart() if is_known else stream.offer(frame)
-    yield from stream.picker.flush()
+        yield from stream.restart() if is_known else stream.offer(frame)
+    yield from stream.flush()

@@ -3,10 +3,12 @@
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 
+from egomas_ros import facts
 from egomas_ros.extras import Origin
 from egomas_ros.perception.captions.keyframes import LONGEST_BREAK
 from egomas_ros.records import Observation, Scope
-from egomas_ros.times import MINUTE
+from egomas_ros.settings.robots import CaptionerSettings
+from egomas_ros.times import MINUTE, from_seconds
 
 _SLICE = 10 * MINUTE  # Of the memory, read at once.
 
@@ -16,6 +18,7 @@ class EarlierIngests:
 
     Keyframes that were chosen as they are now come out the same, so their captions are recalled.
     Any others have other times or names, and so other ids: their stretch is not read again.
+    Nor is it where a detector has a say, since its scores differ a little between machines.
     """
 
     def __init__(
@@ -23,10 +26,14 @@ class EarlierIngests:
         stored: Callable[[Scope], Iterable[Observation]],
         origin: Origin,
         agents: Sequence[str],
-        period: int,
+        settings: CaptionerSettings,
+        *,
+        staged: bool,
     ) -> None:
+        """`staged` tells whether any stage of perception is on now."""
         self.kept: dict[str, Observation] = {}  # The captions that stand for what was not read.
-        self._stored, self._origin, self._period = stored, origin, period
+        self._stored, self._origin, self._staged = stored, origin, staged
+        self._period, self._glance = from_seconds(settings.period), from_seconds(settings.glance)
         self._agents = tuple(agents)
         self._covered = lru_cache(2)(self._stretches)
 
@@ -56,11 +63,17 @@ class EarlierIngests:
         reach = LONGEST_BREAK * self._period
         near = self._within(number * _SLICE - reach, (number + 1) * _SLICE + reach, "caption")
         spans: list[tuple[int, int]] = []
-        for old in (old for old, alike in near if not alike):
+        reached = 0
+        for old, alike in near:
+            has_facts = facts.KEY in old.extra
+            if alike and not (has_facts or self._staged):
+                continue
             self.kept[old.id] = old
-            since, until = old.start, old.end
-            if spans and since - spans[-1][1] <= reach:
+            # A keyframe stands for the period around it. With stages, the last frame is one.
+            margin = self._glance if has_facts else self._period
+            since, until = old.start - margin, old.end + margin
+            if spans and old.start - reached <= reach:
                 since, until = spans[-1][0], max(spans.pop()[1], until)
             spans.append((since, until))
-        # A keyframe stands for the period around it.
-        return [(since - self._period, until + self._period) for since, until in spans]
+            reached = max(reached, old.end)
+        return spans

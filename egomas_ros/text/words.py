@@ -85,6 +85,9 @@ _SENTENCE_END = re.compile(
 )
 # Colour, but not four or flour.
 _BRITISH = re.compile(r"(?<=\w{3})our(?=s?$|ed$|ing$|hood|ite|ful)")
+_LOOP = re.compile(r"\b((?:\w+[ ,]+){1,8}?)\1{2,}", re.IGNORECASE)
+_NUMERALS = wordlist("zero oh nought one two three four five six seven eight nine double")
+_LONGEST_NUMBER = 16  # Digits, as on a card.
 _LONGEST_WORD = 40
 _ASCII_WORDS = bytes(ord(c.lower()) if c.isalnum() else 32 for c in map(chr, range(128))).ljust(256)
 
@@ -109,6 +112,20 @@ def capitalised_words(text: str) -> list[str]:
 def sentences(text: str) -> list[str]:
     """Give the sentences; a line is one too."""
     return [part for part in _SENTENCE_END.split(text) if part]
+
+
+def without_loops(text: str) -> str:
+    """Put text on one line, with words that a model repeated over and over said once.
+
+    Digits and letters do repeat in a number or a code, so only more than any has are a loop.
+    """
+
+    def once(loop: re.Match[str]) -> str:
+        said = words(loop[0])
+        is_spelt = all(len(word) == 1 or word.isdigit() or word in _NUMERALS for word in said)
+        return loop[0] if is_spelt and len(said) <= _LONGEST_NUMBER else loop[1]
+
+    return _LOOP.sub(once, " ".join(text.split()))
 
 
 def capital(text: str) -> str:

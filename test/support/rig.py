@@ -69,25 +69,40 @@ class Namer:
 class Rig:
     """A recorder whose clock follows its frames, and whose model works when told to."""
 
-    def __init__(self, folder, *, where=None, worker=None, name="ada", **settings):
+    def __init__(
+        self, folder, *, where=None, worker=None, watch_worker=None, name="ada", **settings
+    ):
         self.worker = worker or CaptionWorker(Namer(), CaptionerSettings(**settings))
         self.model, self.now = self.worker.model, T0
+        self.watch_worker = watch_worker
         self.outbox = Outbox(folder / f"{name}.db")
         gate = PrivacyGate(where or Locator(Site()), find_zone("UTC"), folder / f"{name}.paused")
         self.recorder = Recorder(
-            name, self.worker, self.outbox, lambda: self.now, window=10 * MINUTE, gate=gate
+            name,
+            self.worker,
+            self.outbox,
+            lambda: self.now,
+            window=10 * MINUTE,
+            gate=gate,
+            watch_worker=watch_worker,
         )
 
     def play(self, frames, *, serve=True):
         for frame in frames:
             self.now = frame.stamp or self.now
             self.recorder.take_frame(frame)
+            self._watch()
             while serve and self.worker.serve():
                 pass
+
+    def _watch(self):
+        while self.watch_worker and self.watch_worker.serve():
+            self.recorder.save()
 
     def stored(self):
         """End the input, and give what is in the outbox."""
         self.recorder.end()
+        self._watch()
         while self.worker.serve():
             pass
         self.recorder.save()

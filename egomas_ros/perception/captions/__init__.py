@@ -1,3 +1,3 @@
 """From a camera's frames to captioned observations."""
 
-__all__ = ["builder", "keyframes", "stream", "worker"]
+__all__ = ["builder", "checking", "keyframes", "stream", "watch_queue", "worker"]

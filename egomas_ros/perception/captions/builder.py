@@ -6,19 +6,20 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
 from egomas_ros.errors import InputError
+from egomas_ros.facts import Facts
 from egomas_ros.models.interfaces import Captioner, Clip, ClipCaptioner
 from egomas_ros.perception.captions.keyframes import Keyframe
-from egomas_ros.perception.images import Frame, shrink, to_jpeg
+from egomas_ros.perception.images import THUMBNAIL_SIDE, shrink, to_jpeg
+from egomas_ros.perception.merging import FactMerger
 from egomas_ros.records import MAX_NAME, MAX_TEXT, MAX_THUMBNAIL, Observation, digest
 from egomas_ros.settings.robots import CaptionerSettings
+from egomas_ros.text.telling import tell
+from egomas_ros.text.words import without_loops
 
 logger = logging.getLogger(__name__)
 
-THUMBNAIL_SIDE = 240
-
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])")
 _FINISHED = re.compile(r"""[.!?。！？]["'”’)]*$""")
-_LOOP = re.compile(r"\b((?:\w+[ ,]+){1,8}?)\1{2,}", re.IGNORECASE)
 _PREAMBLE = re.compile(
     r"^(?:in (?:this|the) (?:image|picture|photo),? (?:(?:we|i|you) can see )?"
     r"|(?:this|the) (?:image|picture|photo) (?:shows|depicts|features|contains) "
@@ -29,11 +30,6 @@ _PREAMBLE = re.compile(
 _DANGLING = re.compile(
     r"(?:[ ,;:]+(?:a|an|the|and|or|of|on|in|at|to|with|is|are|there|which|that))*[ ,;:]*$"
 )
-
-
-def without_loops(text: str) -> str:
-    """Put text on one line, with words that a model repeated over and over said once."""
-    return _LOOP.sub(r"\1", " ".join(text.split()))
 
 
 def clean_caption(text: str) -> str:
@@ -57,6 +53,8 @@ def describe(
     subjects = [k if k.clip and isinstance(model, ClipCaptioner) else k.scene for k in keyframes]
     clips: dict[int, Clip] = {}
     for keyframe, subject in zip(keyframes, subjects, strict=True):
+        if not keyframe.needs_caption:
+            continue
         try:
             if subject is keyframe:
                 clips[id(subject)] = [f.pixels() for f in keyframe.clip], settings.action_prompt
@@ -79,9 +77,15 @@ def _ask(model: Captioner, clips: list[Clip], settings: CaptionerSettings) -> li
     return model.caption(images, prompt=settings.prompt, max_tokens=settings.max_tokens)
 
 
-def _thumbnail(frame: Frame) -> bytes:
+def _standing(facts: Facts) -> tuple[str, set[tuple[str, int]]]:
+    visits = {(thing.track, thing.since) for thing in facts.things}
+    return tell(facts.model_copy(update={"changes": ()})), visits
+
+
+def _thumbnail(keyframe: Keyframe) -> bytes:
     try:
-        small = shrink(frame.pixels(), THUMBNAIL_SIDE)
+        sighting = keyframe.sighting
+        small = sighting.small if sighting else shrink(keyframe.frame.pixels(), THUMBNAIL_SIDE)
     except InputError:
         return b""
     jpeg = to_jpeg(small, quality=65)
@@ -97,13 +101,19 @@ class ObservationBuilder:
     window: int
     locate: Callable[[Observation], Observation]
     _last: Observation | None = field(default=None, init=False)
+    _standing: object = field(default=None, init=False)  # What must stay the same to extend it.
+    _merger: FactMerger = field(default_factory=FactMerger, init=False)
 
     def observe(self, keyframe: Keyframe, text: str) -> Observation | None:
-        """Give a new observation, a revision of the last one, or None for an empty caption."""
-        frame, last = keyframe.frame, self._last
+        """Give a new observation, a revision of the last one, or None if nothing was seen."""
+        frame, last, before = keyframe.frame, self._last, self._standing
+        facts = self._merger.merge(keyframe, text) if keyframe.sighting else None
+        self._standing = _standing(facts) if facts else text
+        is_same = self._standing == before and not (facts and (facts.changes or facts.moved))
+        text = tell(facts)[:MAX_TEXT] if facts else text
         if not text:
             self._last = None
-        elif last and last.text == text and self._reaches(last, keyframe):
+        elif last and is_same and self._reaches(last, keyframe):
             self._last = replace(last, end=frame.stamp, revision=last.revision + 1)
         else:
             seen = Observation(
@@ -117,7 +127,8 @@ class ObservationBuilder:
                 pose=frame.pose,
                 frame=frame.name,
                 model=self.model[-MAX_NAME:],
-                thumbnail=_thumbnail(frame),
+                thumbnail=_thumbnail(keyframe),
+                extra=facts.extra() if facts else {},
             )
             self._last = self.locate(seen)
         return self._last

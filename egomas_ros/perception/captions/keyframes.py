@@ -9,8 +9,11 @@ from typing import Literal
 import cv2
 import numpy as np
 
+from egomas_ros.facts import Facts
 from egomas_ros.models.interfaces import Pixels
 from egomas_ros.perception.images import Frame
+from egomas_ros.perception.things.sighting import Sighting
+from egomas_ros.perception.tracks.motion import Motion
 from egomas_ros.settings.robots import CaptionerSettings
 from egomas_ros.times import SECOND, from_seconds
 
@@ -30,11 +33,12 @@ _SHARPER = 1.1  # An earlier frame tells the time better, so a later one must be
 class Outline:
     """A frame as a grid of colours."""
 
-    __slots__ = ("_cells", "_high", "_low", "sharpness")
+    __slots__ = ("_cells", "_high", "_low", "grey", "sharpness")
 
     def __init__(self, pixels: Pixels) -> None:
         detail = cv2.resize(pixels, _DETAIL, interpolation=cv2.INTER_LINEAR)
-        edges = cv2.Laplacian(cv2.cvtColor(detail, cv2.COLOR_RGB2GRAY), cv2.CV_16S)
+        self.grey = np.asarray(cv2.cvtColor(detail, cv2.COLOR_RGB2GRAY), np.uint8)
+        edges = cv2.Laplacian(self.grey, cv2.CV_16S)
         self.sharpness = float(cv2.meanStdDev(edges)[1][0, 0]) + 1
         self._cells = cv2.resize(detail, _GRID, interpolation=cv2.INTER_AREA).astype(np.int16)
         self._low = cv2.erode(self._cells, _NEIGHBOURS) - _NOISE
@@ -59,16 +63,32 @@ class Scene:
 
     outline: Outline
     text: str = ""
+    found: Facts | None = None  # By the vocabulary and the text reader.
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """The way to a frame from the last that the detector saw."""
+
+    motion: Motion | None
+    is_new: bool  # It differs from that frame,
+    unchanged_until: int  # which the view was like until this time.
 
 
 @dataclass(frozen=True, slots=True)
 class Keyframe:
-    """A chosen frame. `link` says how it follows the one before: fresh is after a break."""
+    """A chosen frame. `link` says how it follows the one before: fresh is after a break.
+
+    A sample is for the detector, and gets no caption. Nor does one that load made `light`.
+    """
 
     frame: Frame
     scene: Scene
-    link: Literal["fresh", "changed", "still"]
+    link: Literal["fresh", "changed", "still", "sample"]
     clip: tuple[Frame, ...] = ()  # Several frames around it, if something moved.
+    step: Step | None = None
+    sighting: Sighting | None = None
+    light: bool = False
 
     @property
     def stamp(self) -> int:
@@ -76,15 +96,34 @@ class Keyframe:
         return self.frame.stamp
 
     @property
-    def needs_model(self) -> bool:
+    def needs_caption(self) -> bool:
         """Whether its caption is still to be written."""
-        return bool(self.clip) or not self.scene.text
+        return self.link != "sample" and not self.light and bool(self.clip or not self.scene.text)
+
+    @property
+    def needs_study(self) -> bool:
+        """Whether its scene is still to be searched and read."""
+        return bool(
+            self.sighting and self.link != "sample" and not (self.light or self.scene.found)
+        )
+
+    @property
+    def needs_model(self) -> bool:
+        """Whether anything costly is still to be done for it."""
+        return self.needs_caption or self.needs_study or bool(self.sighting and self.sighting.asks)
 
 
 @dataclass(frozen=True, slots=True)
-class _Glance:
+class Glance:
+    """A frame that was compared with others."""
+
     frame: Frame
     outline: Outline
+
+
+def glance_at(frame: Frame) -> Glance:
+    """Outline a frame, from its preview if it has one. A bad one raises `InputError`."""
+    return Glance(frame, Outline((frame.preview or frame.pixels)()))
 
 
 @dataclass
@@ -96,10 +135,10 @@ class _Change:
     from_rest: bool  # Whether its beginning was seen.
     stride: int = 1
     glances: int = 0
-    best: _Glance | None = None
+    best: Glance | None = None
     score: float = -1.0
     most: float = 0.0
-    calm: list[_Glance] = field(default_factory=list)  # A still run's first and sharpest frames.
+    calm: list[Glance] = field(default_factory=list)  # A still run's first and sharpest frames.
 
 
 class KeyframePicker:
@@ -146,7 +185,11 @@ class KeyframePicker:
 
     def offer(self, frame: Frame) -> list[Keyframe]:
         """Take a frame, and give the keyframes that it settles. A bad one raises `InputError`."""
-        glance = _Glance(frame, Outline((frame.preview or frame.pixels)()))
+        return self.take(glance_at(frame))
+
+    def take(self, glance: Glance) -> list[Keyframe]:
+        """Do what `offer` does, for a frame that has its outline."""
+        frame = glance.frame
         passed = frame.stamp - self._last.stamp if self._last else 0
         if self._last is None or not 0 < passed <= LONGEST_BREAK * self._period:
             found = [*self.restart(), self._pick(glance, "fresh")]
@@ -156,6 +199,18 @@ class KeyframePicker:
             found = self._follow(glance, self._last)
         self._last = frame
         return found
+
+    def open_from(self, latest: Glance) -> int:
+        """Give the earliest stamp that may still be picked, giving up those over a period old."""
+        stamp, change = latest.frame.stamp, self._change
+        if not (change and change.best):
+            return stamp
+        oldest = stamp - self._period - 2 * self._step
+        if change.best.frame.stamp < oldest:
+            change.best, change.score = latest, -1
+        if change.calm and change.calm[-1].frame.stamp < oldest:
+            change.calm[1:] = [latest]
+        return min(glance.frame.stamp for glance in (change.best, *change.calm[-1:]))
 
     def flush(self) -> list[Keyframe]:
         """Give what is undecided, since no frame may follow."""
@@ -180,7 +235,7 @@ class KeyframePicker:
         self._change = None
         return []
 
-    def _follow(self, glance: _Glance, last: Frame) -> list[Keyframe]:
+    def _follow(self, glance: Glance, last: Frame) -> list[Keyframe]:
         stamp, found = glance.frame.stamp, []
         amount = glance.outline.change(self._scenes[-1].outline)
         differs = amount >= self._settings.change
@@ -207,7 +262,7 @@ class KeyframePicker:
             found.append(self._pick(chosen, "changed", clip))
         return found
 
-    def _note(self, change: _Change, glance: _Glance, amount: float) -> None:
+    def _note(self, change: _Change, glance: Glance, amount: float) -> None:
         outline, least = glance.outline, self._settings.change
         change.most = max(change.most, amount)
         if (score := (amount if least else 1) * outline.sharpness) > change.score:
@@ -244,7 +299,7 @@ class KeyframePicker:
         return [Keyframe(frame, self._scenes[-1], "still")]
 
     def _pick(
-        self, glance: _Glance, link: Literal["fresh", "changed"], clip: tuple[Frame, ...] = ()
+        self, glance: Glance, link: Literal["fresh", "changed"], clip: tuple[Frame, ...] = ()
     ) -> Keyframe:
         least = self._settings.change
         scene = next((s for s in self._scenes if glance.outline.change(s.outline) < least), None)

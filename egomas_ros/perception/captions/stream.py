@@ -3,23 +3,30 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from itertools import islice
 
 from egomas_ros.errors import InputError
 from egomas_ros.models.interfaces import Captioner
 from egomas_ros.perception.captions.builder import ObservationBuilder, describe
-from egomas_ros.perception.captions.keyframes import Keyframe, KeyframePicker
+from egomas_ros.perception.captions.keyframes import Keyframe, KeyframePicker, glance_at
+from egomas_ros.perception.captions.sampling import Sampler
 from egomas_ros.perception.images import Frame
 from egomas_ros.perception.privacy import PrivacyGate
+from egomas_ros.perception.stages import Stages
+from egomas_ros.perception.watching import Watcher, watch_batch
 from egomas_ros.records import Observation
 from egomas_ros.settings.robots import CaptionerSettings
+from egomas_ros.times import from_seconds
 
 _MOST_HELD = 32  # A recording's keyframes that wait for a batch to fill.
+_DETECTED_AT_ONCE = 8
 
 
 class CameraStream:
     """Places each frame, keeps private ones out before they are decoded, and picks keyframes.
 
-    Whoever has the keyframes captioned gives them to `builder`, in order.
+    With stages, it picks samples too, and all go to `watcher`. Whoever has the keyframes captioned
+    gives them to `builder`, in order.
     """
 
     def __init__(
@@ -31,10 +38,13 @@ class CameraStream:
         model: str,
         window: int,
         on_frame: Callable[[Frame], None] = lambda frame: None,
+        stages: Stages | None = None,
     ) -> None:
         """`window` is the memory's, in nanoseconds. `on_frame` gets each frame that is let in."""
         self.gate, self.settings, self._on_frame = gate, settings, on_frame
         self.picker = KeyframePicker(settings)
+        self.stages, self.watcher = stages, Watcher(agent, stages) if stages else None
+        self._sampler = Sampler(from_seconds(stages.period), settings.change) if stages else None
         self.builder = ObservationBuilder(agent, model, window, gate.locator.own)
         self.good = self.bad = 0
         self.private: Counter[str] = Counter()  # The frames kept out, by reason.
@@ -47,16 +57,35 @@ class CameraStream:
         pose, place = self.gate.locator.at(frame.stamp)
         if reason := self.gate.reason(frame.stamp, place):
             self.private[reason] += 1
-            return self.picker.restart()
+            return self.restart()
         frame = replace(frame, pose=pose, place=place or "")
         try:
-            found = self.picker.offer(frame)
+            glance = glance_at(frame)
         except InputError as error:
             self.bad, self.problem = self.bad + 1, str(error)
             return []
         self.good, self.problem = self.good + 1, ""
+        found = self.picker.take(glance)
         self._on_frame(frame)
+        if self._sampler:
+            return self._sampler.take(glance, found, self.picker.open_from(glance))
         return found
+
+    def flush(self) -> list[Keyframe]:
+        """Give what is undecided, since no frame may follow."""
+        found = self.picker.flush()
+        return self._sampler.flush(found) if self._sampler else found
+
+    def restart(self) -> list[Keyframe]:
+        """Flush, and let nothing reach across to the next frame."""
+        found = self.picker.restart()
+        return self._sampler.flush(found) if self._sampler else found
+
+    @property
+    def undecided(self) -> int | None:
+        """The earliest stamp that may still begin an observation."""
+        stamps = self.picker.undecided, self._sampler.undecided if self._sampler else None
+        return min(filter(None, stamps), default=None)
 
 
 def caption_keyframes(
@@ -71,8 +100,10 @@ def caption_keyframes(
     gone unbroken. `recall` gives the caption that an earlier run stored for a stamp.
     """
     growing, since = None, 0
-    for batch in _batches(keyframes, stream.settings.batch):
+    for batch in _batches(_watched(iter(keyframes), stream), stream.settings.batch):
         texts = _recalled(batch, [recall(k.stamp) for k in batch], model, stream.settings)
+        if stream.stages:
+            stream.stages.study(batch, texts)
         for keyframe, text in zip(batch, texts, strict=True):
             seen = stream.builder.observe(keyframe, text)
             if growing and not (seen and seen.revision):
@@ -80,6 +111,14 @@ def caption_keyframes(
             growing, since = seen, keyframe.stamp if keyframe.link == "fresh" else since
     if growing:
         yield growing, since
+
+
+def _watched(keyframes: Iterator[Keyframe], stream: CameraStream) -> Iterator[Keyframe]:
+    if not (stream.stages and (watcher := stream.watcher)):
+        yield from keyframes
+        return
+    while batch := [(watcher, keyframe) for keyframe in islice(keyframes, _DETECTED_AT_ONCE)]:
+        yield from (keyframe for _, keyframe in watch_batch(batch, stream.stages))
 
 
 def _recalled(
@@ -100,7 +139,7 @@ def _batches(keyframes: Iterable[Keyframe], size: int) -> Iterator[list[Keyframe
     batch: list[Keyframe] = []
     for keyframe in keyframes:
         batch.append(keyframe)
-        if len({k.scene for k in batch if k.needs_model}) >= size or len(batch) >= _MOST_HELD:
+        if len({k.scene for k in batch if k.needs_caption}) >= size or len(batch) >= _MOST_HELD:
             yield batch
             batch = []
     if batch:

@@ -11,6 +11,7 @@ from egomas_ros.errors import EgomasError, one_line
 from egomas_ros.models.interfaces import Captioner
 from egomas_ros.perception.captions.builder import ObservationBuilder, describe
 from egomas_ros.perception.captions.keyframes import Keyframe, Scene
+from egomas_ros.perception.stages import Stages
 from egomas_ros.records import Observation
 from egomas_ros.settings.robots import CaptionerSettings
 from egomas_ros.times import from_seconds
@@ -23,6 +24,7 @@ ATTEMPTS = 10  # About three minutes. Past that, one batch must not hold up the 
 _LONGEST_WAIT = 30.0
 _ACTIVE = 60.0  # Seconds for which a camera that needed the model counts as sharing it.
 _SMOOTHING = 0.3
+_MOST_LIGHT = 256  # Keyframes that need no model, and wait behind those that do.
 
 
 class CaptionQueue:
@@ -51,7 +53,9 @@ class CaptionQueue:
                 return self._observe(keyframe, keyframe.scene.text)
             if len(self._waiting) > self._taken and self._outdates(keyframe, self._waiting[-1]):
                 self._waiting.pop()
-            self._waiting.append(keyframe)
+            self._waiting.append(keyframe if keyframe.needs_model else _small(keyframe))
+            if keyframe.sighting:
+                return self._lighten()
             changes = sum(waiting.link != "still" for waiting in self._waiting)
             if changes > self._most or len(self._waiting) > 3 * self._most:
                 self._thin_out()
@@ -105,7 +109,22 @@ class CaptionQueue:
         window = self._builder.window
         earlier = self._waiting[-2] if len(self._waiting) > 1 else new
         one_window = earlier.stamp // window == new.stamp // window
-        return new.link == old.link == "still" and one_window and earlier is not new
+        is_plain = not old.sighting or (_tells_little(old) and not old.sighting.facts.moved)
+        return new.link == old.link == "still" and one_window and earlier is not new and is_plain
+
+    def _lighten(self) -> None:
+        """Take the costly work from the keyframe that leaves the smallest hole. Its facts stay."""
+        waiting = self._waiting
+        costly = [at for at, keyframe in enumerate(waiting) if _can_be_lightened(keyframe)]
+        if len(costly) > self._most and (found := _narrowest(waiting, costly, self._taken)):
+            waiting[slice(*found)] = map(_lightened, waiting[slice(*found)])
+            self.dropped += 1
+        if len(waiting) > _MOST_LIGHT:
+            plain = [
+                at for at in range(self._taken, len(waiting) - 1) if _tells_little(waiting[at])
+            ]
+            del waiting[plain[len(plain) // 2] if plain else -2]
+            self.dropped += 1
 
     def _thin_out(self) -> None:
         """Drop the scene that leaves the smallest hole, never the oldest or the newest."""
@@ -123,6 +142,32 @@ class CaptionQueue:
                 return
 
 
+def _small(keyframe: Keyframe) -> Keyframe:
+    """Let go of the full frame, which nothing more is done with."""
+    if not (sighting := keyframe.sighting):
+        return keyframe
+    frame = replace(keyframe.frame, pixels=lambda: sighting.small, preview=None)
+    return replace(keyframe, frame=frame)
+
+
+def _lightened(keyframe: Keyframe) -> Keyframe:
+    if not (sighting := keyframe.sighting):
+        return keyframe
+    sighting = replace(sighting, asks=tuple(ask for ask in sighting.asks if ask.urgent))
+    return _small(replace(keyframe, light=True, clip=(), sighting=sighting))
+
+
+def _can_be_lightened(keyframe: Keyframe) -> bool:
+    asks = keyframe.sighting.asks if keyframe.sighting else ()
+    is_costly = keyframe.needs_caption or keyframe.needs_study
+    return (is_costly and keyframe.link != "still") or not all(ask.urgent for ask in asks)
+
+
+def _tells_little(keyframe: Keyframe) -> bool:
+    sighting = keyframe.sighting
+    return keyframe.link != "fresh" and not (sighting and (sighting.facts.changes or sighting.asks))
+
+
 def _narrowest(waiting: list[Keyframe], marks: Sequence[int], taken: int) -> tuple[int, int] | None:
     triples = zip(marks, marks[1:], marks[2:], strict=False)
     holes = [(abs(waiting[c].stamp - waiting[a].stamp), b, c) for a, b, c in triples if b >= taken]
@@ -132,8 +177,10 @@ def _narrowest(waiting: list[Keyframe], marks: Sequence[int], taken: int) -> tup
 class CaptionWorker:
     """Fills each batch from the cameras in turn, and measures what a caption costs."""
 
-    def __init__(self, model: Captioner, settings: CaptionerSettings) -> None:
-        self.model, self.settings = model, settings
+    def __init__(
+        self, model: Captioner, settings: CaptionerSettings, stages: Stages | None = None
+    ) -> None:
+        self.model, self.settings, self.stages = model, settings, stages
         self.queues: list[CaptionQueue] = []
         self.problem = ""
         self.ready = False  # Whether the model has answered yet.
@@ -209,6 +256,8 @@ class CaptionWorker:
             warm_up()  # Apart, so that loading is not taken for the model's speed.
         began = time.monotonic()
         texts = describe(keyframes, self.model, self.settings)
+        if self.stages:
+            self.stages.study(keyframes, texts)
         if count:
             each = (time.monotonic() - began) / count
             # One stall, such as a server's restart, must not starve the cameras for long.

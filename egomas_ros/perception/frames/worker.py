@@ -17,11 +17,10 @@ from egomas_ros.looks import FIND, Look, Order, Report
 from egomas_ros.models.interfaces import ImageText, Pixels
 from egomas_ros.models.loading import Models
 from egomas_ros.models.local.base import limit_clock
-from egomas_ros.perception.captions.builder import THUMBNAIL_SIDE
 from egomas_ros.perception.frames.examiner import Examined, Examiner, OutOfTimeError
 from egomas_ros.perception.frames.search import FrameChoice, FrameSearch, FrameSource, Pick
 from egomas_ros.perception.frames.store import FrameStore, Kept
-from egomas_ros.perception.images import shrink, to_jpeg
+from egomas_ros.perception.images import THUMBNAIL_SIDE, shrink, to_jpeg
 from egomas_ros.records import MAX_NAME, Observation, digest
 from egomas_ros.settings.team import Team
 from egomas_ros.times import LATEST

@@ -94,7 +94,15 @@ def test_endless_talk_is_cut_to_what_whisper_takes():
 
 
 @pytest.mark.parametrize(
-    ("written", "kept"), [("[Music] ♪ (wind) ...", None), ("Go, go, go, go, go, now.", "Go, now.")]
+    ("written", "kept"),
+    [
+        ("[Music] ♪ (wind) ...", None),
+        ("Go, go, go, go, go, now.", "Go, now."),
+        ("The code is 1 1 1 4.", "The code is 1 1 1 4."),
+        ("Dial nine, nine, nine, now.", "Dial nine, nine, nine, now."),
+        ("Bay 12 12 12 A A A B", "Bay 12 12 12 A A A B"),
+        ("1 " * 60 + "go", "1 go"),
+    ],
 )
 def test_remarks_and_loops_are_not_kept(written, kept):
     said = write_down(Utterance(1, 2, VOICE), Scribe(written), agent="a", language="")

@@ -1,0 +1,3 @@
+"""Follows things and people from frame to frame, and tells what changed."""
+
+__all__ = ["follower", "motion", "tracker"]
