@@ -13,13 +13,18 @@ _RIDDEN = ("bicycle", "motorcycle", "horse")
 
 @dataclass(frozen=True)
 class Scores:
-    """From `sure` up a detection is a thing. From `faint` up it may continue a track."""
+    """From `sure` up a detection is a thing, and under `faint` it is no trace of one.
 
+    Before a camera at rest, what turns up later must be `certain`: each frame is another chance
+    for a mistake.
+    """
+
+    certain: float
     sure: float
     faint: float
 
 
-CLOSED, OPEN = Scores(0.8, 0.15), Scores(0.25, 0.08)
+CLOSED, OPEN = Scores(0.95, 0.85, 0.15), Scores(0.3, 0.25, 0.08)
 
 
 def scores_of(detector: Detector) -> Scores:

@@ -16,21 +16,21 @@ from egomas_ros.facts import (
     shared_area,
 )
 from egomas_ros.models.interfaces import Detection, Pixels
-from egomas_ros.perception.images import shrink
 from egomas_ros.perception.things.detected import Scores, colour_word, distinct, riding
 from egomas_ros.perception.tracks.appearance import Appearance
 from egomas_ros.perception.tracks.motion import Motion, carried
-from egomas_ros.perception.tracks.scenery import Scenery, differs, mask_of
-from egomas_ros.perception.tracks.tracker import SELF_MOVING, Track, pair
+from egomas_ros.perception.tracks.scenery import Scenery, differs, mask_of, view_of
+from egomas_ros.perception.tracks.tracker import SELF_MOVING, Track, at_side, is_whole, pair
 from egomas_ros.records import digest
+from egomas_ros.text.things import KINDS
 from egomas_ros.times import SECOND
 
-_SIDE = 320  # Of the views that are compared.
 _OUT_OF_SIGHT = 8 * SECOND  # How long a track waits behind someone, or for the camera to turn back.
 _REMEMBERED = 64  # Tracks that have gone, and may come back.
 _SAME_CLOTHES = 14  # Levels; see `Appearance.distance`.
-_SAME_THING = 0.85
-_EDGE = 0.02
+_SAME_THING = 0.75
+_PORTABLE = 0.15  # Of the frame.
+_SLIVER = 0.04  # Of the frame. So little of a person at its edge tells nothing of them.
 
 
 @dataclass(frozen=True)
@@ -40,10 +40,6 @@ class Followed:
     things: dict[Track, Thing]
     changes: tuple[Change, ...]
     moved: bool
-
-
-def _at_side(box: Box) -> bool:
-    return box[0] <= _EDGE or box[2] >= 1 - _EDGE
 
 
 class Follower:
@@ -78,10 +74,12 @@ class Follower:
         settled: bool,
     ) -> Followed:
         """Take the next frame. Of a `settled` one, all that is in view must be told at once."""
-        view, found = shrink(pixels, _SIDE), distinct(detections)
+        view = view_of(pixels)
+        found = [one for one in distinct(detections) if one.score >= self._scores.sure / 2]
         self._changes, self._stamp = [], stamp
         sure = [one for one in found if one.score >= self._scores.sure]
         moving = [one.box for one in sure if one.name in SELF_MOVING] + self._covering(None)
+        moving += [track.box for track in self._tracks if area(track.box) < _PORTABLE]
         scenery = (
             self._scenery if self._scenery and self._scenery.holds(view, motion, moving) else None
         )
@@ -95,12 +93,14 @@ class Follower:
         for one in [one for one in sure if one not in pairs.values()][: MOST_THINGS - len(pairs)]:
             track = Track(one.name, one.box, one.score, stamp, view, Appearance.of(view, one.box))
             track.seen, track.is_new = stamp, bool(scenery and scenery.is_new(view, one.box))
+            track.support = one.score
+            track.overlooked = bool(scenery and scenery.is_new(view, one.box) is False)
             self._tracks.append(track)
         for track in missing:
             self._miss(track, view, scenery)
         for track in sorted(self._tracks, key=lambda track: track.name != PERSON):
             if track.present:
-                self._go_on(track, pixels, view, scenery, at_once=settled or not scenery)
+                self._go_on(track, pixels, view, scenery, at_once=settled)
         unrested = [t.box for t in self._tracks if t.name in SELF_MOVING or not t.resting]
         if scenery:
             scenery.learn(view, unrested)
@@ -128,7 +128,10 @@ class Follower:
     def _covering(self, track: Track | None) -> list[Box]:
         """Give the boxes of the others that may be in front of the scenery."""
         others = (other for other in self._tracks if other is not track and other.present)
-        return [other.box for other in others if other.name in SELF_MOVING]
+        return [o.box for o in others if o.name == PERSON or (o.id and o.name in SELF_MOVING)]
+
+    def _is_free(self, track: Track) -> bool:
+        return not any(inside(track.box, box) >= 0.5 for box in self._covering(track))
 
     def _miss(self, track: Track, view: Pixels, scenery: Scenery | None) -> None:
         """Decide about a track that the detector did not find."""
@@ -140,7 +143,12 @@ class Follower:
             return
         covering = self._covering(track)
         changed = differs(track.view, view, track.box, ~mask_of(view.shape, covering))
-        if changed is False and (track.id or track.is_new):
+        if track.name in SELF_MOVING and scenery.is_new(view, track.box, covering) is False:
+            changed = changed or track.is_new or at_side(track.box)  # Only the scenery is there.
+        track.chances += changed is False
+        if changed is False and track.name != PERSON and track.mean < self._scores.sure / 2:
+            self._tracks.remove(track)  # It was a mistake.
+        elif changed is False:
             track.seen, track.steady = self._stamp, True  # The detector wavers, the pixels do not.
         elif changed is None and track.id and (track.resting or not waited):
             track.holder = self._person_at(track.box) or track.holder
@@ -148,29 +156,46 @@ class Follower:
             track.steady, track.body.lost = overlap(remains, track.box) >= 0.7, True
             track.box, track.seen, track.view = remains, self._stamp, view
         else:
-            self._lose(track)
+            self._lose(track, view)
 
     def _remains(self, person: Track, view: Pixels, scenery: Scenery) -> Box | None:
         """Find someone who has dropped out of the detector's sight, and not out of the frame."""
         left, top, right, bottom = person.box
-        lower = left - (right - left) / 2, (top + bottom) / 2, right + (right - left) / 2, bottom
-        found = scenery.stranger(view, lower, self._covering(person))
-        return found if found and area(found) >= area(person.box) / 6 else None
+        # One at the side has walked out, and what hangs in from the top is an arm.
+        is_leaving = at_side(person.box) or (top <= 0.02 and bottom < 0.7)
+        if is_leaving and not (person.body.fell_from or person.body.lost):
+            return None
+        others = (t for t in self._tracks if t is not person and t.id and t.present and t.is_new)
+        covering = [*self._covering(person), *(other.box for other in others if not other.resting)]
+        down = bottom - top
+        across = down * view.shape[0] / view.shape[1]  # As far as they reach when they lie.
+        near = left - across, top, right + across, bottom + down / 2
+        feet = left - across / 8, top + down / 2, right + across / 8, bottom
+        found = scenery.stranger(view, feet, near, covering)
+        if not found or area(found) < area(person.box) / 6:
+            return None
+        is_shadow = at_side(found) and scenery.is_new(view, found) is False
+        return None if is_shadow else found
 
-    def _lose(self, track: Track) -> None:
+    def _lose(self, track: Track, view: Pixels) -> None:
         self._tracks.remove(track)
-        if not track.id and track.name == PERSON and track.is_new and track.score >= 0.95:
+        is_clear = track.mean >= self._scores.certain and area(track.box) >= _SLIVER
+        if not track.id and track.name == PERSON and track.is_new and is_clear:
             self._name(track)  # Someone who passed in a moment.
             self._changes.append(Change(verb="arrived", thing=track.thing(), at=track.since))
-        if not track.id:
+        # The detector takes someone who bends or lies for an animal.
+        is_person = track.name in KINDS["animal"] and self._person_at(track.box)
+        if not track.id or is_person:
             return
         self._gone.append(track)
         if track.name in SELF_MOVING:
             self._changes.append(Change(verb="left", thing=track.thing(), at=track.seen))
         elif track.resting:
-            self._take_away(track, track.resting[0])
+            self._take_away(track, track.resting[0], view)
 
-    def _take_away(self, track: Track, place: Box) -> None:
+    def _take_away(self, track: Track, place: Box, view: Pixels) -> None:
+        assert self._scenery
+        self._scenery.clear(view, place, self._covering(track))
         track.holder, track.resting = self._person_at(place) or track.holder, None
         thing = replace(track, box=place).thing()
         self._changes.append(Change(verb="taken away", thing=thing, at=track.seen, by=_who(track)))
@@ -184,14 +209,12 @@ class Follower:
         self, track: Track, pixels: Pixels, view: Pixels, scenery: Scenery | None, *, at_once: bool
     ) -> None:
         """Decide about a track that is in view."""
-        is_person, is_whole = track.name == PERSON, not _at_side(track.box) and track.box[3] < 0.98
-        if is_person:
+        if track.name == PERSON:
             track.body.take(self._stamp, track.box)
-            if is_whole and not track.body.lost:
+            if is_whole(track.box) and not track.body.lost:
                 track.gallery[3:] = [track.appearance]
         if not track.id:
-            # A first glimpse is often of a part, or of nothing.
-            if not (at_once or track.hits > 1 or (is_person and is_whole and track.score >= 0.95)):
+            if scenery and not self._is_real(track, at_once=at_once):
                 return
             self._name(track)
             if track.name in SELF_MOVING and track.is_new:
@@ -202,8 +225,20 @@ class Follower:
             return
         if scenery:
             self._rest_or_move(track, view, scenery)
-        elif not any(inside(track.box, box) >= 0.5 for box in self._covering(track)):
+        elif self._is_free(track):
             track.resting = track.box, view
+
+    def _is_real(self, track: Track, *, at_once: bool) -> bool:
+        """Judge a track before a camera at rest, where there is time for a second look."""
+        mean = track.mean
+        if track.name != PERSON:
+            is_plain = track.is_new and track.hits > 1 and self._is_free(track)
+            least = self._scores.sure if is_plain else self._scores.certain
+            needed = 3 if track.overlooked else 1 if at_once and self._is_free(track) else 2
+            return mean >= least and track.hits >= needed
+        if is_whole(track.box):
+            return mean >= self._scores.certain or (track.hits > 1 and mean >= self._scores.sure)
+        return track.hits > 2 or (at_once and area(track.box) >= _SLIVER)
 
     def _rest_or_move(self, track: Track, view: Pixels, scenery: Scenery) -> None:
         covering = self._covering(track)
@@ -211,7 +246,7 @@ class Follower:
             place, before = track.resting
             clear = ~mask_of(view.shape, covering)
             if overlap(place, track.box) < 0.2 and differs(before, view, place, clear):
-                self._take_away(track, place)
+                self._take_away(track, place, view)
             else:
                 track.holder = self._person_at(track.box)
             return
@@ -219,8 +254,7 @@ class Follower:
         is_new = scenery.is_new(view, track.box, covering)
         if is_new and track.steady:
             self._changes.append(Change(verb="put down", thing=track.thing(), by=_who(track)))
-        is_free = not any(inside(track.box, box) >= 0.5 for box in covering)
-        if is_new is False or (track.steady and (is_new or is_free)):
+        if is_new is False or (track.steady and (is_new or self._is_free(track))):
             track.resting = track.box, view
 
     def _pass_on(self, track: Track) -> None:

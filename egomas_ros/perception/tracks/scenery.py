@@ -9,21 +9,38 @@ from numpy.typing import NDArray
 
 from egomas_ros.facts import Box
 from egomas_ros.models.interfaces import Pixels
+from egomas_ros.perception.images import shrink
 from egomas_ros.perception.tracks.appearance import region
 from egomas_ros.perception.tracks.motion import STILL, Motion, extent, then
 
 Mask = NDArray[np.bool_]
 
-_NOISE = 20  # Levels, after a change of exposure is taken out.
+_SIDE = 320
+_EXPOSURE = 1.5
+_NOISE, _SHADE = 20, 30  # Levels, after a change of exposure is taken out.
+_OTHER_COLOUR = 60  # Levels, more than a shadow makes.
+_GRAIN = 1.5  # Levels by which the edges of two frames differ anyway,
+_UNLIKE = 0.7  # and the share of their strength.
 _SHAKE = 0.02  # Of the frame.
 _NEW_VIEW = 0.3  # The share of the scenery that must change for it to be another view.
 _SPECK = np.ones((3, 3), np.uint8)
 
 
-def _changed(one: Pixels, other: Pixels) -> Mask:
-    difference = one.astype(np.int16) - other
-    exposure = np.clip(np.median(difference[::8, ::8], axis=(0, 1)), -30, 30).astype(np.int16)
-    return np.asarray(np.abs(difference - exposure).max(axis=2) > _NOISE)
+def view_of(pixels: Pixels) -> Pixels:
+    """Give the copy that is compared: small, and soft, since a pattern flickers at any shake."""
+    return np.asarray(cv2.GaussianBlur(shrink(pixels, _SIDE), (3, 3), 0), np.uint8)
+
+
+def _exposed_like(pixels: Pixels, model: Pixels) -> Pixels:
+    """Undo a camera's change of exposure and white balance."""
+    ratios = (model[::8, ::8] + np.float32(8)) / (pixels[::8, ::8] + np.float32(8))
+    gains = np.median(ratios, axis=(0, 1)).clip(1 / _EXPOSURE, _EXPOSURE)
+    return np.asarray(cv2.transform(pixels, np.diag(gains)), np.uint8)
+
+
+def _changed(one: Pixels, other: Pixels, by: int = _NOISE) -> Mask:
+    red, green, blue = cv2.split(cv2.absdiff(one, _exposed_like(other, one)))
+    return np.asarray(cv2.max(cv2.max(red, green), blue) > by)
 
 
 def mask_of(shape: tuple[int, ...], boxes: Sequence[Box]) -> Mask:
@@ -37,17 +54,24 @@ def mask_of(shape: tuple[int, ...], boxes: Sequence[Box]) -> Mask:
 def differs(one: Pixels, other: Pixels, box: Box, usable: Mask | None = None) -> bool | None:
     """Tell whether a box shows something else in two views. None: too little of it is usable.
 
-    A shadow changes the levels but keeps the pattern, so both must change.
+    A shadow changes the levels but keeps the edges, so the edges decide.
     """
     part = region(one.shape, box)
     known = np.ones(one[part].shape[:2], bool) if usable is None else usable[part]
     if known.mean() < 0.5:
         return None
-    if _changed(one, other)[part][known].mean() < 0.2:
-        return False
-    first, second = (view[part][known] - view[part][known].mean(axis=0) for view in (one, other))
-    sizes = np.linalg.norm(first) * np.linalg.norm(second)
-    return bool((first * second).sum() <= 0.75 * sizes)
+    other = _exposed_like(other, one)
+    if np.median(cv2.absdiff(one, other)[part][known].max(axis=1)) > _OTHER_COLOUR:
+        return True
+    return not _edges_agree(_edges(one)[part][known], _edges(other)[part][known])
+
+
+def _edges(view: Pixels) -> NDArray[np.int16]:
+    return view.astype(np.int16) - cv2.blur(view, (7, 7))
+
+
+def _edges_agree(mine: NDArray[np.int16], theirs: NDArray[np.int16]) -> bool:
+    return bool((mine - theirs).std() <= max(_UNLIKE * max(mine.std(), theirs.std()), _GRAIN))
 
 
 class Scenery:
@@ -56,29 +80,45 @@ class Scenery:
     def __init__(self, view: Pixels, covered: Sequence[Box]) -> None:
         self._pixels, self._last = view.copy(), view
         self._known = ~mask_of(view.shape, covered)
-        self._drift: Motion | None = STILL
+        self._drift = STILL
 
     def holds(self, view: Pixels, motion: Motion | None, moving: Sequence[Box]) -> bool:
         """Take the camera's motion, and tell whether this is still the same view."""
         if view.shape != self._pixels.shape:
             return False
-        # Someone close to the lens can hide all the corners, so the pixels have the last word.
-        self._drift = then(self._drift, STILL if motion is None else motion)
+        self._drift = self._drift if motion is None else motion @ self._drift
+        self._pixels = _exposed_like(self._pixels, view)
         clear = self._known & ~mask_of(view.shape, moving)
         if clear.mean() < 0.1:
             return extent(then(self._drift, motion)) <= _SHAKE
-        changed = _changed(view, self._pixels)[clear].mean()
-        if changed < _NEW_VIEW / 15:
+        # The corners that were followed may all be on what moves, so the pixels have the last word.
+        if extent(self._drift) > _SHAKE and not self._has_drifted(view, clear):
             self._drift = STILL
-        return bool(changed < _NEW_VIEW) and extent(self._drift) <= _SHAKE
+        if extent(self._drift) > _SHAKE:
+            return False
+        is_alike = _changed(view, self._pixels, _SHADE)[clear].mean() < _NEW_VIEW
+        # Otherwise it may be only the light that has changed.
+        return bool(is_alike) or _edges_agree(_edges(view)[clear], _edges(self._pixels)[clear])
+
+    def _has_drifted(self, view: Pixels, clear: Mask) -> bool:
+        """Tell whether the view is more like the scenery when that is moved along."""
+        size = np.diag([view.shape[1], view.shape[0], 1])
+        matrix = (size @ self._drift @ np.linalg.inv(size))[:2]
+        moved: Any = view.copy()
+        cv2.warpAffine(
+            self._pixels, matrix, view.shape[1::-1], moved, borderMode=cv2.BORDER_TRANSPARENT
+        )
+        errors = [cv2.absdiff(view, one)[clear].mean() for one in (moved, self._pixels)]
+        return bool(errors[0] < errors[1])
 
     def is_new(self, view: Pixels, box: Box, covered: Sequence[Box] = ()) -> bool | None:
         """Tell whether what is in a box was not there before. None: that is not known."""
         return differs(view, self._pixels, box, self._known & ~mask_of(view.shape, covered))
 
-    def stranger(self, view: Pixels, within: Box, covered: Sequence[Box]) -> Box | None:
-        """Give the largest patch that is not scenery and reaches into a box."""
+    def stranger(self, view: Pixels, within: Box, near: Box, covered: Sequence[Box]) -> Box | None:
+        """Give the largest patch that is not scenery, reaches into a box and keeps near it."""
         foreign = _changed(view, self._pixels) & self._known & ~mask_of(view.shape, covered)
+        foreign &= mask_of(view.shape, [near])
         solid: Any = cv2.morphologyEx(foreign.astype(np.uint8), cv2.MORPH_OPEN, _SPECK)
         # The place where someone stood from the start is unknown, and may cut them in two.
         joined: Any = cv2.dilate(solid, _SPECK, iterations=3)
@@ -97,3 +137,9 @@ class Scenery:
         taken = ~mask_of(view.shape, covered) & (~_changed(view, self._last) | ~self._known)
         self._pixels[taken], self._last = view[taken], view
         self._known |= taken
+
+    def clear(self, view: Pixels, place: Box, covered: Sequence[Box]) -> None:
+        """Take in at once the place of a thing that has gone."""
+        part = mask_of(view.shape, [place])
+        self._pixels[part] = view[part]
+        self._known[part] = ~mask_of(view.shape, covered)[part]
