@@ -55,6 +55,13 @@ robots:
 ## Where the memory and the robots' outboxes are kept.
 # data_dir: ~/.local/share/egomas
 
+## Things to find beyond the everyday ones.
+# look_for: [pallet, fire extinguisher]
+
+## Stages to turn off: things, tracks, vocabulary, writing or acts.
+# perception:
+#   writing: false
+
 # captioner:
 #   period: 10                    # Seconds between keyframes while the view keeps changing.
 

@@ -1,6 +1,5 @@
 """One camera's tracks: who came and went, and what was put down, taken away or handed over."""
 
-from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -18,17 +17,14 @@ from egomas_ros.facts import (
 from egomas_ros.models.interfaces import Detection, Pixels
 from egomas_ros.perception.things.detected import Scores, colour_word, distinct, riding
 from egomas_ros.perception.tracks.appearance import Appearance
+from egomas_ros.perception.tracks.identity import Identities
 from egomas_ros.perception.tracks.motion import Motion, carried
 from egomas_ros.perception.tracks.scenery import Scenery, differs, mask_of, view_of
 from egomas_ros.perception.tracks.tracker import SELF_MOVING, Track, at_side, is_whole, pair
-from egomas_ros.records import digest
 from egomas_ros.text.things import KINDS
 from egomas_ros.times import SECOND
 
 _OUT_OF_SIGHT = 8 * SECOND  # How long a track waits behind someone, or for the camera to turn back.
-_REMEMBERED = 64  # Tracks that have gone, and may come back.
-_SAME_CLOTHES = 14  # Levels; see `Appearance.distance`.
-_SAME_THING = 0.75
 _PORTABLE = 0.15  # Of the frame.
 _SLIVER = 0.04  # Of the frame. So little of a person at its edge tells nothing of them.
 
@@ -46,12 +42,11 @@ class Follower:
     """Only a camera at rest can tell that something came or went. `source` makes ids unique."""
 
     def __init__(self, source: str, scores: Scores) -> None:
-        self._source, self._scores = source, scores
+        self._identities, self._scores = Identities(source), scores
         self._tracks: list[Track] = []
-        self._gone: deque[Track] = deque(maxlen=_REMEMBERED)
         self._scenery: Scenery | None = None
         self._changes: list[Change] = []
-        self._named = self._stamp = 0
+        self._stamp = 0
 
     def wait(self, stamp: int) -> None:
         """Note that the view has stayed the same until this time."""
@@ -123,7 +118,7 @@ class Follower:
     def _retire(self, track: Track) -> None:
         self._tracks.remove(track)
         if track.id and track.name == PERSON:
-            self._gone.append(track)
+            self._identities.remember(track)
 
     def _covering(self, track: Track | None) -> list[Box]:
         """Give the boxes of the others that may be in front of the scenery."""
@@ -181,13 +176,13 @@ class Follower:
         self._tracks.remove(track)
         is_clear = track.mean >= self._scores.certain and area(track.box) >= _SLIVER
         if not track.id and track.name == PERSON and track.is_new and is_clear:
-            self._name(track)  # Someone who passed in a moment.
+            self._identities.name(track)  # Someone who passed in a moment.
             self._changes.append(Change(verb="arrived", thing=track.thing(), at=track.since))
         # The detector takes someone who bends or lies for an animal.
         is_person = track.name in KINDS["animal"] and self._person_at(track.box)
         if not track.id or is_person:
             return
-        self._gone.append(track)
+        self._identities.remember(track)
         if track.name in SELF_MOVING:
             self._changes.append(Change(verb="left", thing=track.thing(), at=track.seen))
         elif track.resting:
@@ -216,7 +211,7 @@ class Follower:
         if not track.id:
             if scenery and not self._is_real(track, at_once=at_once):
                 return
-            self._name(track)
+            self._identities.name(track)
             if track.name in SELF_MOVING and track.is_new:
                 self._changes.append(Change(verb="arrived", thing=track.thing(), at=track.since))
         if not track.colour and track.seen == self._stamp and track.view is view:
@@ -268,24 +263,6 @@ class Follower:
             change = Change(verb="handed over", thing=track.thing(), to=near[0].thing())
             self._changes.append(change.model_copy(update={"by": giver and giver.thing()}))
 
-    def _name(self, track: Track) -> None:
-        """Give a track the id of one that went and looked the same, or else a new one."""
-        alike = [old for old in self._gone if old.name == track.name and _is_same(old, track)]
-        if alike:
-            old = max(alike, key=lambda old: (overlap(old.box, track.box), old.seen))
-            self._gone.remove(old)
-            track.id, track.colour = old.id, old.colour
-        else:
-            self._named += 1
-            track.id = digest(self._source, track.since, self._named)[:12]
-
 
 def _who(track: Track) -> Thing | None:
     return track.holder.thing() if track.holder and track.holder.id else None
-
-
-def _is_same(old: Track, new: Track) -> bool:
-    if old.name == PERSON and (old.gallery or new.gallery):
-        pairs = ((one, other) for one in old.gallery for other in new.gallery)
-        return any(one.distance(other) <= _SAME_CLOTHES for one, other in pairs)
-    return old.appearance.likeness(new.appearance) >= _SAME_THING

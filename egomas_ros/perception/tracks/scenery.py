@@ -67,7 +67,7 @@ def differs(one: Pixels, other: Pixels, box: Box, usable: Mask | None = None) ->
 
 
 def _edges(view: Pixels) -> NDArray[np.int16]:
-    return view.astype(np.int16) - cv2.blur(view, (7, 7))
+    return np.asarray(view.astype(np.int16) - cv2.blur(view, (7, 7)), np.int16)
 
 
 def _edges_agree(mine: NDArray[np.int16], theirs: NDArray[np.int16]) -> bool:
@@ -81,6 +81,9 @@ class Scenery:
         self._pixels, self._last = view.copy(), view
         self._known = ~mask_of(view.shape, covered)
         self._drift = STILL
+        self._shake = (
+            _SHAKE / 5
+        )  # A camera that has just moved must first show that it has stopped.
 
     def holds(self, view: Pixels, motion: Motion | None, moving: Sequence[Box]) -> bool:
         """Take the camera's motion, and tell whether this is still the same view."""
@@ -90,11 +93,11 @@ class Scenery:
         self._pixels = _exposed_like(self._pixels, view)
         clear = self._known & ~mask_of(view.shape, moving)
         if clear.mean() < 0.1:
-            return extent(then(self._drift, motion)) <= _SHAKE
+            return extent(then(self._drift, motion)) <= self._shake
         # The corners that were followed may all be on what moves, so the pixels have the last word.
-        if extent(self._drift) > _SHAKE and not self._has_drifted(view, clear):
+        if extent(self._drift) > self._shake and not self._has_drifted(view, clear):
             self._drift = STILL
-        if extent(self._drift) > _SHAKE:
+        if extent(self._drift) > self._shake:
             return False
         is_alike = _changed(view, self._pixels, _SHADE)[clear].mean() < _NEW_VIEW
         # Otherwise it may be only the light that has changed.
@@ -134,6 +137,7 @@ class Scenery:
 
     def learn(self, view: Pixels, covered: Sequence[Box]) -> None:
         """Take in what has held still since the last view, or was never seen before."""
+        self._shake = _SHAKE
         taken = ~mask_of(view.shape, covered) & (~_changed(view, self._last) | ~self._known)
         self._pixels[taken], self._last = view[taken], view
         self._known |= taken
