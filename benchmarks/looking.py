@@ -3,7 +3,7 @@
     python benchmarks/looking.py ../shared/data/clips FOLDER
 
 FOLDER keeps the memory, the frames' embeddings and the vision model's replies, so a second run
-calls no model. It measures accuracy and frames, and no time.
+calls only the detectors and the text reader. It measures accuracy and frames, and no time.
 """
 
 from __future__ import annotations
@@ -47,7 +47,7 @@ class KeptReplies(Models):
         self._replies = dbm.dumb.open(str(folder / "replies"))  # noqa: SIM115
         self._model: Any = super().captioner()
         if hasattr(self._model, "chance_of_yes"):  # A server gives no odds.
-            self.chance_of_yes = self._chance_of_yes
+            self.chance_of_yes, self.chances_of_yes = self._chance_of_yes, self._chances_of_yes
 
     def captioner(self) -> Captioner:
         return self
@@ -71,6 +71,11 @@ class KeptReplies(Models):
         return float(
             self._once(image, question, partial(self._model.chance_of_yes, image, question))
         )
+
+    def _chances_of_yes(
+        self, images: Sequence[Pixels], questions: Sequence[str]
+    ) -> list[list[float]]:
+        return [[self._chance_of_yes(image, asked) for asked in questions] for image in images]
 
 
 def main() -> None:

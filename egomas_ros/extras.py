@@ -56,17 +56,23 @@ class Origin:
 
 @dataclass(frozen=True)
 class Asked:
-    """What a look asked of its frame. `span` is that of which it was the best frame, if any."""
+    """What a look asked of its frame.
+
+    If it is the first or last sighting in a `span`, `searched` says whose frames were all searched,
+    and where. A span without that may come from a search that was never finished.
+    """
 
     task: str
     question: str
     answer: str
     subjects: str  # Those that were there, joined with semicolons.
     span: tuple[int, int] | None = None
+    searched: str = ""
 
     def extra(self) -> dict[str, str]:
         """Write it. The order of the keys enters a look's id."""
         span = {"since": str(self.span[0]), "until": str(self.span[1])} if self.span else {}
+        span |= {"searched": self.searched} if self.searched else {}
         asked = {"task": self.task, "question": self.question, "answer": self.answer}
         return {**asked, **span, "subjects": self.subjects}
 
@@ -76,4 +82,4 @@ class Asked:
         keys = ("task", "question", "answer", "subjects", "since", "until")
         task, question, answer, subjects, since, until = (seen.extra.get(key, "") for key in keys)
         span = (int(since), int(until)) if since.isdecimal() and until.isdecimal() else None
-        return cls(task, question, answer, subjects, span)
+        return cls(task, question, answer, subjects, span, seen.extra.get("searched", ""))

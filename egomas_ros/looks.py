@@ -6,16 +6,22 @@ import math
 from dataclasses import dataclass
 
 from egomas_ros.errors import InputError
-from egomas_ros.records import MAX_NAME, MAX_QUESTION, Observation, digest
+from egomas_ros.records import MAX_NAME, MAX_QUESTION, Observation, digest, printable
 from egomas_ros.times import LATEST
 
 DESCRIBE, ASK, FIND = "describe", "ask", "find"
+
+# What a question asks of the thing that it is about, so that a robot can check the answer.
+# `CONTENTS` is what is on it, in it or held by it, and `THING` any other thing near it.
+COLOUR, COUNT, CONTENTS, THING, WRITING = "colour", "count", "contents", "thing", "writing"
+WORDS = "words"  # Whether some writing has the words in `about`.
 
 MOST_SEGMENTS = 64
 MOST_FRAMES = 256  # Asked for in one order.
 MOST_SUBJECTS = 4
 MOST_SEEN = 1000
 LONGEST_LIMIT = 3600
+LONGEST_ABOUT = 100
 
 
 def frame_id(camera: str, stamp: int) -> str:
@@ -53,12 +59,16 @@ class Order:
     seen: tuple[str, ...] = ()
     time_limit: float = 60.0
     read_only: bool = False
+    # These travel in `extra`. A robot that does not know one answers without it.
+    about: str = ""  # The singular name of the subject that is asked about.
+    aspect: str = ""
+    searched: str = ""  # Stored with the look: see `Asked`.
 
     def checked(self) -> Order:
         """Return it, or raise `InputError`."""
-        texts = [self.question, *self.subjects, *(segment.query for segment in self.segments)]
+        texts = [self.question, self.searched, *self.subjects, *(s.query for s in self.segments)]
         frames = sum(segment.count for segment in self.segments)
-        limit = self.time_limit
+        limit, words_of_about = self.time_limit, printable(self.about).lower().split()
         rules = (
             (self.task in (DESCRIBE, ASK, FIND), f"task is not {DESCRIBE}, {ASK} or {FIND}"),
             (0 < len(self.segments) <= MOST_SEGMENTS, f"give 1 to {MOST_SEGMENTS} segments"),
@@ -67,6 +77,10 @@ class Order:
             (len(self.subjects) <= MOST_SUBJECTS, f"there are over {MOST_SUBJECTS} subjects"),
             (len(self.seen) <= MOST_SEEN, f"seen holds over {MOST_SEEN} frames"),
             (max(map(len, texts)) <= MAX_QUESTION, f"a text is over {MAX_QUESTION} characters"),
+            (
+                len(self.about) <= LONGEST_ABOUT and self.about == " ".join(words_of_about),
+                f"about is not a name of up to {LONGEST_ABOUT} characters, in lower case",
+            ),
             (self.task != ASK or self.question or self.subjects, "there is nothing to ask"),
             (
                 math.isfinite(limit) and 0 < limit <= LONGEST_LIMIT,

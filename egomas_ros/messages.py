@@ -35,6 +35,7 @@ GET_FRAME = "egomas_ros/srv/GetFrame"
 
 _MARKS = TypeAdapter(tuple[Mark, ...])
 _EVENT_TIMES = ("start", "end", "window_start")
+_ORDER_EXTRA = ("about", "aspect", "searched")
 _EVENT_LISTS = ("who", "agents", "observation_ids")
 
 
@@ -248,7 +249,9 @@ def order_fields(make: Make, order: Order) -> dict[str, Any]:
         for segment in order.segments
     ]
     lists = {"subjects": list(order.subjects), "seen": list(order.seen)}
-    return _copy(Order, order, segments=segments, time_limit=float(order.time_limit), **lists)
+    values = _copy(Order, order, segments=segments, time_limit=float(order.time_limit), **lists)
+    added = {key: value for key in _ORDER_EXTRA if (value := values.pop(key))}
+    return values | {"extra": key_values(make, added)}
 
 
 def read_order(request: Any) -> Order:
@@ -265,6 +268,7 @@ def read_order(request: Any) -> Order:
         tuple(request.seen),
         request.time_limit or Order.time_limit,
         request.read_only,
+        **{key: value for key, value in _read_extra(request).items() if key in _ORDER_EXTRA},
     )
 
 

@@ -3,6 +3,7 @@
 import pytest
 
 from egomas_ros import messages
+from egomas_ros.looks import ASK, COUNT, Order, Segment
 from egomas_ros.records import (
     Event,
     Evidence,
@@ -35,6 +36,14 @@ def test_an_observation(pose):
     rest = {"revision": 3, "pose": pose, "thumbnail": b"\xff\0\xd8", "extra": {"a": "b"}}
     seen = Observation("Zoë", STAMP, STAMP + 1, "一个杯子", "speech", **names, **rest)
     assert messages.read_observation(sent(messages.observation_message(ros.make, seen))) == seen
+
+
+@pytest.mark.parametrize("added", [{}, {"about": "crate", "aspect": COUNT, "searched": "{}"}])
+def test_an_order_carries_its_additions_in_extra(added):
+    order = Order((Segment(1, 2, "crates"),), ASK, "How many?", ("crates",), **added)
+    request = ros.interface(messages.LOOK_AGAIN).Request(**messages.order_fields(ros.make, order))
+    assert {pair.key: pair.value for pair in request.extra} == added
+    assert messages.read_order(sent(request)) == order
 
 
 def test_a_heartbeat_and_an_event():

@@ -45,6 +45,11 @@ _OTHERS = """
     scissors, toothbrush, door, window, wall, ceiling, tree, fence, road, street, building, sign,
     label, notice, board, banner, tag, sticker, plate, paper, ladder, pallet, towel, curtain, mirror
 """
+# Things that are there to be read.
+WRITTEN_ON = wordlist("""
+    sign signpost label notice note tag sticker banner billboard board whiteboard blackboard
+    chalkboard noticeboard display screen poster placard plaque badge menu code barcode text writing
+""")
 _ACCESSORIES = wordlist("hat cap helmet glasses sunglasses mask scarf tie glove shoe boot sneaker")
 # These are not what their last word names.
 _NOT_THEIR_HEAD = ("hot dog", "teddy bear", "traffic light", "rocking horse", "stuffed animal")
@@ -140,6 +145,19 @@ def plural(name: str) -> str:
     if head.endswith("y") and head[-2:-1] not in "aeiou":
         return f"{name[:-1]}ies"
     return f"{name}es" if head.endswith(("s", "x", "ch", "sh")) else f"{name}s"
+
+
+def singular(name: str) -> str:
+    """Give the singular of a noun, which may be one already."""
+    rest, space, head = name.rpartition(" ")
+    if head in _NO_ARTICLE or head.endswith(("ss", "us", "is", "gas", "lens", "canvas")):
+        return name
+    if irregular := [one for one, many in _PLURALS.items() if many == head]:
+        return rest + space + irregular[0]
+    if head.endswith("ies") and len(head) > 4 and head not in ("cookies", "hoodies", "movies"):
+        return f"{name[:-3]}y"
+    has_es = head.endswith(("sses", "xes", "ches", "shes", "atoes")) or head == "buses"
+    return name[:-2] if has_es else name.removesuffix("s") or name
 
 
 def with_article(name: str) -> str:

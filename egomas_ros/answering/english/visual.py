@@ -5,8 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from egomas_ros import looks
 from egomas_ros.answering.english.patterns import BE
-from egomas_ros.looks import MOST_SUBJECTS
+from egomas_ros.looks import ASK, LONGEST_ABOUT, MOST_SUBJECTS, Order
+from egomas_ros.text.things import EVERYDAY, PEOPLE, WRITTEN_ON, singular
 from egomas_ros.text.words import COLOURS, STOPWORDS, capital, wordlist
 
 _DETERMINERS = wordlist("the a an my our your his her their its this that these those any some")
@@ -14,7 +16,7 @@ _BEFORE_BARE_NAMES = wordlist("with in wearing holding carrying")
 _SOMEONE = wordlist("anyone anybody someone somebody")
 _PREPOSITIONS = wordlist("""
     near next beside behind along across around inside outside beneath underneath toward towards
-    opposite past like among anywhere somewhere nearby
+    opposite past like among close closest nearest anywhere somewhere nearby
 """)
 # Verbs that ask what a thing looks like, and so claim nothing that happened.
 _PLAIN_VERBS = wordlist("""
@@ -32,7 +34,7 @@ _NOT_THINGS = wordlist("""
     colour colours color colors shape kind sort type size brand make name number pattern material
     text word words left right top bottom middle centre center front back side end start beginning
     video clip image scene footage recording background view time room area place
-    team moment one ones thing things object objects item items
+    team moment one ones thing things object objects item items writing letters lettering message
 """)
 _MASS = wordlist("hair water food paper grass smoke rubbish trash snow dirt furniture clothing")
 _NOT_PLURAL = re.compile(r"(?:ss|us|is|gas|lens|canvas)$")
@@ -71,6 +73,7 @@ _VERB = rf"(?:{'|'.join(sorted(_PLAIN_VERBS))}|have)"
 _DETAIL = (
     rf"(?:what|which)(?: [\w-]+){{0,4}}? (?:{BE}|{_VERB}|(?:do|does|did) .+ {_VERB})\b.*"
     rf"|how many (?!times\b).+? (?:{BE}|{_VERB}|(?:do|does|did) .+ {_VERB})\b.*"
+    r"|how many (?!times\b)(?:(?!(?:do|does|did|has|have|had)\b)[\w'-]+ )+(?:in|on) .+"
     rf"|how (?:big|tall|full|large|small) {BE} .+|describe .+"
 )
 _STATE = rf"{BE} (?:the|my|our|his|her|their|that|this) .+"
@@ -80,11 +83,44 @@ _NOT_SHOWN = (
     rf"|^{BE}\b.* (?!closed|parked|striped)(?:\w{{3,}}ed|taken|stolen|eaten|given|done)\b"
 )
 
+_BEFORE_A_NAME = r"\b(?:on|above|under|below|behind|near|beside|of|next to|colou?r (?:is|are)) "
+_READ = (
+    r"\b(?:says?|reads?|written|printed|displayed|spelled)\b"
+    r"|^(?:what|which) (?:\w+ (?:the )?)?(?:text|words?|writing|letters?|numbers?|digits|names?"
+    r"|titles?|brands?|message|price|date|code)\b(?! of (?:\w+s|people)\b)"
+)
+_IS_READ = (
+    rf"^what .*(?:{BE} (?:shown )?on|does) (?:\w+ ){{0,3}}?(?:{'|'.join(sorted(WRITTEN_ON))})\b"
+)
+_SAYING = (
+    r"(?:\b(?:says?|said|saying|reads?|reading(?= ['\"“‘])|labell?ed|marked|the (?:words?|text))) "
+    r"(?!(?:an?|the|on|in|as|with)\b)(.+)"
+)
+_ASPECTS = (
+    (looks.COLOUR, r"^(?:what|which) (?:\w+ (?:the )?)?colou?rs?\b"),
+    (looks.COUNT, r"^how many\b"),
+    (looks.WRITING, _READ),
+    (
+        looks.CONTENTS,
+        rf"^what (?:\w+ ){{0,3}}?{BE} (?:\w+ ){{0,3}}?(?:on|in|inside|on top of) (?!between|front)"
+        r"(?!the (?:left|right|wall|floor|ground|ceiling|middle|back|front|corner|side)s?\b)"
+        r"|^what .* (?:holding|carrying)$",
+    ),
+    (
+        looks.THING,
+        rf"^what (?:\w+ ){{0,3}}?{BE} (?:\w+ ){{0,3}}?"
+        r"(?:on|in|above|over|under|below|beneath|behind|near|beside|next|between|left|right)\b",
+    ),
+)
+_OTHER_ASPECT = r"^what (?:\w+ the )?(?:shape|pattern|size|material)\b|\b(?:doing|made|wearing)\b"
+
 
 def _is_verb(word: str, following: str) -> bool:
     """Tell a verb from a later word of a name: "man opening the", but "front loading washer"."""
     ends = not following or following in STOPWORDS or following in _PREPOSITIONS
     is_participle = len(word) > 5 and word.endswith(("ing", "ed")) and word not in _NOUNS_IN_ING
+    if word == "stand" and not following:  # "On the night stand".
+        return False
     return word in _PLAIN_VERBS or (is_participle and ends)
 
 
@@ -116,6 +152,7 @@ def _indefinite(name: str) -> str:
 def _names(words: Sequence[str]) -> Iterator[str]:
     for at, word in enumerate(words):
         counted = word == "many" and at and words[at - 1] == "how"
+        counted = counted or (word == "of" and at and words[at - 1] in ("colour", "color"))
         if word in _SOMEONE:
             yield "a person"
         elif word in _DETERMINERS or word in _BEFORE_BARE_NAMES or word.endswith("'s") or counted:
@@ -140,6 +177,23 @@ class VisualQuery:
     query: str
     subjects: tuple[str, ...]
     question: str = ""
+    about: str = ""
+    aspect: str = ""  # These two are an `Order`'s.
+
+    @property
+    def task(self) -> Order:
+        """What is to be done with each frame."""
+        return Order((), ASK, self.question, self.subjects, about=self.about, aspect=self.aspect)
+
+    @property
+    def is_of_writing(self) -> bool:
+        """Whether it takes reading to answer."""
+        return self.aspect in (looks.WRITING, looks.WORDS)
+
+
+def _about(subject: str) -> str:
+    name = singular(re.sub(r"^an? ", "", subject))
+    return name if len(name) <= LONGEST_ABOUT else ""
 
 
 def _bare(question: str, agents: Sequence[str], places: Sequence[str]) -> str:
@@ -170,7 +224,28 @@ def _presence(wants: Wanted, phrase: str) -> VisualQuery | None:
     related = len(things) > 1 or len(set(whole.split()) - STOPWORDS - {"room"}) > len(name.split())
     subjects = tuple(dict.fromkeys([*things, whole] if related else things))
     where = f"Where {'are' if things[0] == name else 'is'} the {name}?"
-    return VisualQuery(wants, subjects[-1], subjects, where if wants == "where" else "")
+    about, aspect = _about(things[0]), ""
+    if saying := re.search(_SAYING, phrase):
+        said = " ".join(re.findall(r"[^\W_]+", saying[1]))
+        about, aspect = said[:LONGEST_ABOUT].strip(), looks.WORDS
+        subjects = tuple(dict.fromkeys([*_things_in(f"the {phrase[: saying.start()]}"), whole]))
+    elif re.match(r"(?:writing|text|words|anything written)\b", rest):
+        aspect = looks.WRITING
+    question = where if wants == "where" else ""
+    return VisualQuery(wants, subjects[-1], subjects, question, about, aspect)
+
+
+def _aspect(text: str) -> str:
+    """Say how the answer to a question can be checked, if it can."""
+    aspect = next((name for name, pattern in _ASPECTS if re.search(pattern, text, re.I)), "")
+    if aspect in (looks.COLOUR, looks.COUNT):
+        return aspect
+    if re.search(_OTHER_ASPECT, text, re.I):
+        return looks.WRITING if aspect == looks.WRITING else ""
+    is_read = re.search(_IS_READ, text, re.I) and not re.match(
+        r"what (?:animal|picture)", text, re.I
+    )
+    return looks.WRITING if is_read else aspect
 
 
 def _detail(text: str) -> VisualQuery:
@@ -184,7 +259,11 @@ def _detail(text: str) -> VisualQuery:
     query = re.sub(
         rf"^the (?:colou?r|shape|size) of |^(?:{_VERB} )?(?:on|in) ", "", query, flags=re.I
     )
-    return VisualQuery("detail", query or text, _things_in(about), f"{capital(text)}?")
+    # "What is on table" has lost its article.
+    things = _things_in(about) or _things_in(re.sub(_BEFORE_A_NAME, r"\g<0>the ", about))
+    aspect, owners = _aspect(text), len(re.findall(r"^[^']*?\bthe (?:\w+ )?\w+'s ", text))
+    name = _about(things[min(owners, len(things) - 1)]) if things else ""
+    return VisualQuery("detail", query or text, things, f"{capital(text)}?", name, aspect)
 
 
 def read_visual(
@@ -206,7 +285,16 @@ def read_visual(
     return visual if visual and 0 < len(visual.subjects) <= MOST_SUBJECTS else None
 
 
+def is_read_off_a_thing(visual: VisualQuery) -> bool:
+    """Tell "What does the sign say?" from what a person said."""
+    head = visual.about.rpartition(" ")[2]
+    is_thing = head in WRITTEN_ON or (head in EVERYDAY and head not in PEOPLE | {"robot"})
+    return visual.aspect == looks.WORDS or is_thing or " say on " in visual.question
+
+
 def any_visual(question: str) -> VisualQuery:
     """Put any question to frames as it stands, once its first few things are seen."""
     text = " ".join(question.split())
-    return read_visual(text) or VisualQuery("detail", text, _things_in(text)[:MOST_SUBJECTS], text)
+    things = _things_in(text)[:MOST_SUBJECTS]
+    aspect = looks.WRITING if _aspect(text) == looks.WRITING else ""
+    return read_visual(text) or VisualQuery("detail", text, things, text, aspect=aspect)

@@ -6,11 +6,12 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any
 
-from egomas_ros.answering.english.visual import VisualQuery, read_visual
+from egomas_ros.answering.english.visual import VisualQuery, is_read_off_a_thing, read_visual
 from egomas_ros.answering.inquiry import Finding, Hit, Inquiry, TimeLimit
+from egomas_ros.answering.looking.coverage import still_holds
 from egomas_ros.answering.looking.rounds import LookRounds
 from egomas_ros.answering.looking.session import LookSession
-from egomas_ros.answering.looking.voting import Verdict, confirming, decide
+from egomas_ros.answering.looking.voting import Verdict, confirming, decide, only_read
 from egomas_ros.answering.plan import Plan
 from egomas_ros.answering.timeline.context import QuestionContext
 from egomas_ros.answering.timeline.method import Timeline
@@ -20,9 +21,7 @@ from egomas_ros.looks import ASK, Look
 from egomas_ros.memory.index.search import Search, all_of, term
 from egomas_ros.records import Scope
 from egomas_ros.text.words import COLOURS, stem, terms, words
-from egomas_ros.times import MINUTE
 
-_STILL_TRUE = 10 * MINUTE  # For so long a look also answers "where is it now".
 _MOST_READ = 200
 _TENSES = {"was": "is", "were": "is", "are": "is", "did": "does", "do": "does"}
 _ASKS_COLOUR = re.compile(r"\b(?:what|which) (?:\w+ the )?colou?r", re.I)
@@ -33,17 +32,6 @@ _SURE = 3  # Frames that agree.
 
 def _key(text: str) -> list[str]:
     return [stem(_TENSES.get(word, word)) for word in words(text)]
-
-
-def _still_holds(looks: Sequence[Look], scope: Scope, direction: int) -> bool:
-    """Tell whether the frames beyond some looks were searched for a later or earlier sighting."""
-    for seen in (look.observation for look in looks):
-        if span := Asked.of(seen).span:
-            if direction > 0 and span[1] >= max(seen.start, scope.until - _STILL_TRUE):
-                return True
-            if direction < 0 and span[0] <= scope.since:
-                return True
-    return not direction
 
 
 def _recall(search: Search, visual: VisualQuery, scope: Scope) -> list[Look]:
@@ -87,12 +75,13 @@ class SecondLook(Timeline):
         if visual.wants == "detail" and _rests_on_a_look(finding):
             # "The lid of the jar is red" must not answer for the jar.
             finding = _with(finding, status="not_observed", answer="Not observed.", confidence=0)
-        earlier = [] if mode == "on" else _recall(context.search, visual, scope)
-        if (verdict := self._decide(inquiry, visual, earlier, direction)).answer:
-            finding = _answered(finding, verdict, "Answered from an earlier look at the frames.")
-            if _still_holds(earlier, scope, direction):
-                return finding
         agents = [agent for agent in holders if not scope.agents or agent in scope.agents]
+        earlier = [] if mode == "on" else _recall(context.search, visual, scope)
+        earlier = only_read(visual, earlier, self._resources.team)
+        if (recalled := self._decide(inquiry, visual, earlier, direction)).answer:
+            finding = _answered(finding, recalled, "Answered from an earlier look at the frames.")
+            if still_holds(earlier, scope, agents, direction):
+                return finding
         if not agents:
             return without_looking("There are no frames to look at.")
         settings = self._resources.team.looking
@@ -102,6 +91,8 @@ class SecondLook(Timeline):
         rounds = LookRounds(self._resources, session, visual, direction)
         verdict = self._decide(inquiry, visual, rounds.run(scope, finding), direction)
         note = f"Looked again for “{visual.query}”. {session.account()}"
+        if best := verdict.looks or recalled.looks:
+            rounds.note(best[0], scope)
         if verdict.answer and direction:
             note += f" It is the {'latest' if direction > 0 else 'earliest'} sighting among them."
         finding = _answered(finding, verdict, note) if verdict.answer else _noted(finding, note)
@@ -121,6 +112,9 @@ class SecondLook(Timeline):
     def _decide(
         self, inquiry: Inquiry, visual: VisualQuery, looks: Sequence[Look], direction: int
     ) -> Verdict:
+        # A frame that was stored twice is still one frame.
+        looks = list({(k.observation.agent, k.observation.frame): k for k in looks[::-1]}.values())
+        looks.reverse()
         if direction and looks:
             looks = [max(looks, key=lambda look: direction * look.observation.start)]
         clock = self._resources.memory.calendar.minute
@@ -134,9 +128,10 @@ def _rests_on_a_look(finding: Finding) -> bool:
 
 
 def _visual(plan: Plan) -> VisualQuery | None:
-    if plan.anchors or plan.speaker or plan.target.stranger:
+    if plan.anchors or plan.target.stranger:
         return None
-    return read_visual(plan.question, plan.target.agents, plan.target.places)
+    visual = read_visual(plan.question, plan.target.agents, plan.target.places)
+    return visual if not plan.speaker or (visual and is_read_off_a_thing(visual)) else None
 
 
 def _scope(plan: Plan) -> Scope:

@@ -10,13 +10,14 @@ from pydantic import BaseModel, BeforeValidator, Field
 
 from egomas_ros.answering.english.visual import VisualQuery, read_visual
 from egomas_ros.answering.inquiry import Inquiry
-from egomas_ros.answering.looking.voting import Clock, Verdict, decide
+from egomas_ros.answering.looking.voting import Clock, Verdict, decide, only_read
 from egomas_ros.answering.reader.prompt import question_block, spread
 from egomas_ros.answering.reader.reading import Reader, Record, checked
 from egomas_ros.answering.reader.schemas import answer_shape
-from egomas_ros.looks import ASK, DESCRIBE, Look, Order
+from egomas_ros.looks import DESCRIBE, Look, Order
 from egomas_ros.models.interfaces import Embedder, Generator, UnparsableError
 from egomas_ros.models.prompting import Shape, data_block
+from egomas_ros.settings.team import Team
 
 Want = tuple[int, str]  # The index of a segment, and a query.
 
@@ -67,13 +68,14 @@ class Reasoner(ABC):
 class Voting(Reasoner):
     """Puts the question to the vision model at each frame, and is sure once two frames agree."""
 
-    def __init__(self, inquiry: Inquiry, visual: VisualQuery, clock: Clock) -> None:
-        self.task, self.query = Order((), ASK, visual.question, visual.subjects), visual.query
+    def __init__(self, inquiry: Inquiry, visual: VisualQuery, clock: Clock, team: Team) -> None:
+        self.task, self.query, self._team = visual.task, visual.query, team
         self._options, self._visual, self._clock = inquiry.request.options, visual, clock
 
     def answer(self, seen: Sequence[Look]) -> Verdict:
         """Take what most frames say."""
-        return decide(self._visual, seen, self._options, self._clock)
+        looks = only_read(self._visual, seen, self._team)
+        return decide(self._visual, looks, self._options, self._clock)
 
     def rate(self, seen: Sequence[Look], verdict: Verdict) -> int:
         """Count the frames that agree."""

@@ -7,10 +7,13 @@ from itertools import pairwise
 
 from egomas_ros.answering.english.visual import VisualQuery
 from egomas_ros.answering.inquiry import Finding, Resources
+from egomas_ros.answering.looking.coverage import Searched
 from egomas_ros.answering.looking.session import LookSession
-from egomas_ros.answering.looking.voting import confirming
-from egomas_ros.looks import ASK, Look, Order, Segment
-from egomas_ros.records import Observation, Scope
+from egomas_ros.answering.looking.voting import confirming, only_read
+from egomas_ros.facts import facts_of
+from egomas_ros.looks import Look, Segment
+from egomas_ros.records import MAX_QUESTION, Observation, Scope
+from egomas_ros.text.things import is_a
 from egomas_ros.text.words import terms
 from egomas_ros.times import SECOND
 
@@ -42,29 +45,38 @@ class LookRounds:
     def __init__(
         self, resources: Resources, session: LookSession, visual: VisualQuery, direction: int
     ) -> None:
-        self._memory, self._settings = resources.memory, resources.team.looking
+        self._memory, self._team = resources.memory, resources.team
         self._session, self._visual, self._direction = session, visual, direction
+        self._is_finished = False  # A round found nothing beyond the best sighting.
+        self._left_out_visits = False
 
     def run(self, scope: Scope, text: Finding) -> list[Look]:
         """Give the frames that show the subjects. `text` is what the records made of it."""
         session, inquiry = self._session, self._session.inquiry
-        task = Order(self._span_to_note(scope), ASK, self._visual.question, self._visual.subjects)
         records = [hit.observation for hit in text.hits]
         pointed = {} if self._direction else _spans(filter(self._names_it, records), scope, _AROUND)
         if self._direction and text.reply.status == "answered" and records:
             scope = self._beyond(scope, records[0].end if self._direction > 0 else records[0].start)
         found: list[Look] = []
-        for count in self._settings.frames:
+        counts = self._team.looking.frames
+        for number, count in enumerate([*counts, counts[0]]):
+            if number == len(counts) and not (found and self._direction):
+                break  # The extra round only looks beyond a sighting of the last.
             chosen = self._choose(pointed, count)
             chosen = chosen or self._choose(self._everywhere(scope, count if found else 1), count)
             pointed = {}
-            if not session.has_time or not (chosen or session.troubled):
+            if not session.has_time:
+                break
+            if not (chosen or session.troubled):
+                self._is_finished = True
                 break
             if not chosen:
                 continue  # A robot may still have been loading its model.
             inquiry.round += 1
             inquiry.stage(f"looking again, round {inquiry.round}")
-            new = confirming(self._visual, session.examine(chosen, task))
+            examined = session.examine(chosen, self._visual.task)
+            new = confirming(self._visual, only_read(self._visual, examined, self._team))
+            self._is_finished = not new
             found += [self._placed(look) for look in new]
             if found and not (self._direction and new):
                 break
@@ -73,14 +85,21 @@ class LookRounds:
                 scope = self._beyond(scope, max(starts) if self._direction > 0 else min(starts))
         return found
 
-    def _span_to_note(self, scope: Scope) -> tuple[Segment, ...]:
-        """Say up to when a look is the latest, or since when the earliest. See `_still_holds`."""
-        if self._direction > 0:
-            return (Segment(scope.until, scope.until),)
-        return (Segment(scope.since, scope.since),) if self._direction else ()
+    def note(self, best: Look, scope: Scope) -> None:
+        """Store that a sighting is the first or last, among the frames that were all searched."""
+        agents, seen = self._session.thorough, best.observation
+        searched = Searched(agents=agents, places=list(scope.places)).model_dump_json()
+        is_worth_it = self._direction and not self._session.inquiry.request.read_only
+        is_whole = self._is_finished and not self._left_out_visits
+        if is_worth_it and is_whole and agents and len(searched) <= MAX_QUESTION:
+            span = (seen.start, scope.until) if self._direction > 0 else (scope.since, seen.start)
+            self._session.note(best, replace(self._visual.task, searched=searched), *span)
 
     def _names_it(self, seen: Observation) -> bool:
-        return set(terms(self._visual.subjects[0])) <= set(terms(seen.text))
+        facts, visual = facts_of(seen), self._visual
+        if facts and any(is_a(thing.name, visual.about) for thing in facts.things):
+            return True
+        return set(terms(visual.subjects[0])) <= set(terms(seen.text))
 
     def _beyond(self, scope: Scope, moment: int) -> Scope:
         if self._direction > 0:
@@ -91,8 +110,11 @@ class LookRounds:
         if scope.since > scope.until:
             return {}
         if scope.places:
-            there = self._memory.observations(scope, limit=_MOST_VISITS, newest_first=True)
-            return _spans(there, scope, SECOND)
+            there = list(self._memory.observations(scope, limit=_MOST_VISITS, newest_first=True))
+            visits = _spans(there, scope, SECOND)
+            most = max(map(len, visits.values()), default=0)
+            self._left_out_visits |= len(there) == _MOST_VISITS or most == _MOST_SPANS
+            return visits
         edges = [scope.since, scope.until + 1]
         first, last = self._memory.span()
         low, high = max(scope.since, first), min(scope.until, last)

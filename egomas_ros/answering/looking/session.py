@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from egomas_ros.answering.inquiry import FrameAccess, Inquiry
 from egomas_ros.looks import FIND, MOST_SEEN, Look, Order, Report, Segment
+from egomas_ros.times import LATEST
 
 _RESERVE = 0.5  # Seconds kept for the reply.
 _LEAST_TIME = 1.0
@@ -27,6 +28,7 @@ class LookSession:
         self.inquiry, self._access, self._limit = inquiry, access, limit
         self._coverage: dict[str, tuple[int, int]] = {}  # Frames had, and those searched.
         self._problems: dict[str, str] = {}
+        self._partial: set[str] = set()  # Those who left some step undone.
 
     @property
     def has_time(self) -> bool:
@@ -38,6 +40,11 @@ class LookSession:
         """Whether anyone could not do what was asked."""
         return bool(self._problems)
 
+    @property
+    def thorough(self) -> list[str]:
+        """Those who searched and examined every frame that they were asked to."""
+        return [agent for agent in self.agents if agent not in self._partial]
+
     def _left(self) -> float:
         return min(limit.left for limit in self.limits) - _RESERVE
 
@@ -48,6 +55,7 @@ class LookSession:
     def _ask(self, orders: Mapping[str, Order], share: float) -> Mapping[str, Report]:
         self._heed_cancelling()
         if not self.has_time:
+            self._partial.update(orders)
             return {}
         inquiry, limit = self.inquiry, min(max(self._left() * share, 0.5), self._limit)
         given = {
@@ -57,8 +65,10 @@ class LookSession:
         }
         reports = self._access.look(given, inquiry.cancelled) if given else {}
         self._heed_cancelling()
+        self._partial.update(given.keys() - reports.keys())
         for agent, report in reports.items():
             if report.problem:
+                self._partial.add(agent)
                 self._problems[agent] = report.problem
             if report.away:
                 self.agents.remove(agent)
@@ -83,23 +93,19 @@ class LookSession:
             found += self._in_scope(report, agent)
             if report.model:
                 self.models[report.model] = None
+            if report.frames_searched < report.frames:
+                self._partial.add(agent)
             had = self._coverage.get(agent, (0, 0))
             self._coverage[agent] = max(had, (report.frames, report.frames_searched))
         return sorted(found, key=lambda look: (-look.score, look.observation.agent))
 
     def examine(self, chosen: Sequence[Look], task: Order, share: float = 1) -> list[Look]:
-        """Have the vision model do a task on frames that `find` gave.
-
-        If the task has a segment, its span is noted in each look.
-        """
-        (span,) = task.segments or (Segment(),)
+        """Have the vision model do a task on frames that `find` gave."""
         by_agent: dict[str, list[Look]] = defaultdict(list)
         for look in chosen:
             by_agent[look.observation.agent].append(look)
         orders = {
-            agent: replace(
-                task, segments=tuple(replace(span, frame=k.observation.frame) for k in looks)
-            )
+            agent: replace(task, segments=tuple(Segment(frame=k.observation.frame) for k in looks))
             for agent, looks in by_agent.items()
         }
         scores = {(k.observation.agent, k.observation.frame): k.score for k in chosen}
@@ -113,6 +119,11 @@ class LookSession:
         self.inquiry.frames_examined = len(self.seen)
         self.models |= dict.fromkeys(filter(None, (k.observation.model for k in examined)))
         return examined
+
+    def note(self, look: Look, task: Order, since: int, until: int) -> None:
+        """Have a look stored again, with a span. Its robot still has the models' replies."""
+        segment = Segment(since, min(until, LATEST - 1), frame=look.observation.frame)
+        self._ask({look.observation.agent: replace(task, segments=(segment,))}, 1)
 
     def account(self) -> str:
         """Say how much was covered, and who could not help."""

@@ -127,7 +127,7 @@ def run_videoagent(
     elif inquiry.request.options and (embedder := models.embedder()):
         reasoner = Likeness(inquiry, embedder, clock)
     else:
-        reasoner = Voting(inquiry, any_visual(question), clock)
+        reasoner = Voting(inquiry, any_visual(question), clock, team)
     loop = Loop(session, reasoner, team, scope)
     try:
         if scope.since <= scope.until:

@@ -3,14 +3,19 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from egomas_ros.answering.english.lexicon import number_ending
 from egomas_ros.answering.english.visual import VisualQuery
+from egomas_ros.facts import facts_of
 from egomas_ros.looks import Look
+from egomas_ros.settings.team import Team
 from egomas_ros.text import words
-from egomas_ros.text.words import STOPWORDS
+from egomas_ros.text.words import COLOURS, STOPWORDS
 
 Clock = Callable[[int], str]  # Writes a time for people.
 
 _IGNORED = STOPWORDS - {"no", "not", "on", "off", "up", "down"}
+_DENIALS = frozenset({"no", "not"})
+_COLOURS = frozenset(map(words.stem, COLOURS))
 
 
 @dataclass(frozen=True)
@@ -22,10 +27,15 @@ class Verdict:
     looks: Sequence[Look] = ()
 
 
+def _plain(word: str) -> str:
+    number = number_ending([word])
+    return words.stem(word) if number is None else str(number)
+
+
 def _gist(text: str, question: str) -> set[str]:
     """Give the words of an answer that the question did not already hold."""
     said, asked = (
-        {words.stem(word) for word in words.words(part) if word not in _IGNORED}
+        {_plain(word) for word in words.words(part) if word not in _IGNORED}
         for part in (text, question)
     )
     return said - asked or said
@@ -40,15 +50,35 @@ def confirming(visual: VisualQuery, looks: Sequence[Look]) -> list[Look]:
     return [k for k in looks if k.present and (k.answer or visual.wants != "detail")]
 
 
+def only_read(visual: VisualQuery, looks: Sequence[Look], team: Team) -> list[Look]:
+    """Pass over writing that no reader saw, as an older robot gives it. A server may read."""
+    if not visual.is_of_writing or (team.models.caption.url and "writing" not in team.stages):
+        return list(looks)
+    return [k for k in looks if (facts := facts_of(k.observation)) and facts.writing]
+
+
+def _agree(one: set[str], other: set[str]) -> bool:
+    """Tell whether two answers say the same. One may say more, but not another colour or number."""
+    if not (one and other) or one & _DENIALS != other & _DENIALS:
+        return False
+    if one <= other or other <= one:
+        return True
+    differ = any(word in _COLOURS or word.isdecimal() for word in one ^ other)
+    return not differ and _overlap(one, other) >= 0.5
+
+
 def _agreeing(visual: VisualQuery, looks: Sequence[Look]) -> list[Look]:
-    """Give the frame whose answer is most like the others', and then those that agree with it."""
+    """Give the frame whose answer most others share, and then those. None if as many differ."""
     ranked = sorted(looks, key=lambda look: -look.score)
     if visual.wants != "detail":
         return ranked
     gists = [_gist(look.answer, visual.question) for look in ranked]
-    best = max(range(len(ranked)), key=lambda at: sum(_overlap(gists[at], g) for g in gists))
-    others = (k for at, k in enumerate(ranked) if at != best and gists[at] & gists[best])
-    return [ranked[best], *others]
+    backing = [[at for at, other in enumerate(gists) if _agree(gist, other)] for gist in gists]
+    best = max(range(len(ranked)), key=lambda at: len(backing[at]))
+    rivals = (len(its) for at, its in enumerate(backing) if at != best and at not in backing[best])
+    if not visual.is_of_writing and len(backing[best]) in rivals:  # Two signs may both be right.
+        return []
+    return [ranked[best], *(ranked[at] for at in backing[best] if at != best)]
 
 
 def _sentence(visual: VisualQuery, look: Look, clock: Clock) -> str:
@@ -58,7 +88,7 @@ def _sentence(visual: VisualQuery, look: Look, clock: Clock) -> str:
         return f"At {when}{place}, {seen.agent} saw {thing}."
     if visual.wants == "where" and seen.place:
         return f"In {seen.place}, where {seen.agent} saw {thing} at {when}."
-    if look.answer:
+    if look.answer and visual.wants not in ("whether", "who"):
         return f"{look.answer.rstrip('.')}, as {seen.agent} saw at {when}{place}."
     saw = f"{seen.agent} saw {thing} at {when}{place}."
     return f"Yes, {saw}" if visual.wants == "whether" else saw
@@ -76,9 +106,9 @@ def decide(
     visual: VisualQuery, looks: Sequence[Look], options: Sequence[str], clock: Clock
 ) -> Verdict:
     """Take what most frames say. With options there is an answer only if it is one of them."""
-    if not (confirmed := confirming(visual, looks)):
+    confirmed = confirming(visual, looks)
+    if not (support := _agreeing(visual, confirmed) if confirmed else []):
         return Verdict()
-    support = _agreeing(visual, confirmed)
     choice = _option(visual, support[0], options) if options else -1
     if options and choice < 0:
         return Verdict()

@@ -1,39 +1,41 @@
-"""Shows a frame to the vision model: first whether a thing is there, and only then about it."""
+"""Does an order's task on a frame: first whether a thing is there, and only then about it."""
 
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
+from egomas_ros import looks
+from egomas_ros.facts import Facts
 from egomas_ros.looks import ASK, Order
-from egomas_ros.models.interfaces import Captioner, Pixels
+from egomas_ros.models.interfaces import Pixels
+from egomas_ros.models.loading import Models
 from egomas_ros.models.prompting import as_data
 from egomas_ros.perception.captions.builder import clean_caption
+from egomas_ros.perception.frames import details
+from egomas_ros.perception.frames.details import IS_THERE, Detail, close_up, marked
+from egomas_ros.perception.frames.view import Found, LookModels, View
 from egomas_ros.settings.team import Team
-from egomas_ros.text.words import capital, wordlist
+from egomas_ros.text.things import plural, with_article
+from egomas_ros.text.words import sentences, wordlist
 
-_CHECK = "Is there {subject} in the image?"
-_ANSWER = "{question} Answer briefly."
 _IN_MIND = "{prompt} Include what can be seen of this, without guessing: {question}"
 
-_MOST_REPLIES = 2000
-_YES = re.compile(r"\W*yes\b", re.IGNORECASE)
+_DOUBTFUL = 0.6  # This share of `looking.present_above` earns a thing that was found a close-up.
 _YES_OR_NO = re.compile(r"(?:yes|no|none|nothing)\b", re.IGNORECASE)
 _ASKING_WORDS = wordlist("""
     what which where how many is are was were do does did have the a an s of on in at to by
     with next near under above behind colour color shape pattern kind type brand material made
     written say says wearing holding
 """)
-_CANNOT_TELL = re.compile(
-    r"\b(?:can(?:not|'t)|unable to|not (?:possible|visible|clear|shown|sure)|unclear|unknown"
-    r"|unanswerable|do(?:n't| not) know|there (?:is|are) no)\b",
-    re.IGNORECASE,
+_QUOTES = re.compile(
+    r"""["“”]|(?<!\w)['‘]\w|\b(?:says|reads|the words?|labell?ed|titled)\b""", re.I
 )
-
-
-class OutOfTimeError(Exception):
-    """The time limit came before the model's next turn."""
+_CHECKS = {
+    looks.COLOUR: details.colour,
+    looks.COUNT: details.count,
+    looks.THING: details.thing,
+    looks.CONTENTS: details.contents,
+}
 
 
 @dataclass(frozen=True)
@@ -44,77 +46,94 @@ class Examined:
     text: str = ""
     answer: str = ""
     trusted: bool = False
+    facts: Facts | None = None
 
 
 class Examiner:
-    """Keeps its latest replies, so that no frame is asked the same thing twice."""
+    """Keeps its latest results, so that no frame is asked the same thing twice."""
 
-    def __init__(self, model: Captioner, team: Team) -> None:
-        self.name, self._model, self._settings = model.name, model, team.captioner
-        self._least = team.looking.present_above
-        self._odds = getattr(model, "chance_of_yes", None)  # A server gives none.
-        self._replies: dict[tuple[str, str], str] = {}
+    def __init__(self, models: Models, team: Team) -> None:
+        self._models, self._settings = LookModels(models, team), team.captioner
+        self.name, self._least = self._models.vision.name, team.looking.present_above
 
     def forget(self) -> None:
-        """Drop the kept replies."""
-        self._replies = {}  # A call that is under way still writes to the old ones.
+        """Drop the kept results."""
+        self._models.kept = {}  # A call that is under way still writes to the old ones.
 
-    def _say(self, pixels: Pixels, prompt: str, max_tokens: int) -> str:
-        said = self._model.caption([pixels], prompt=prompt, max_tokens=max_tokens, full_size=True)
-        return said[0]
+    def view(self, frame: str, pixels: Pixels, may_go_on: Callable[[], bool]) -> View:
+        """Take up a frame."""
+        return View(self._models, frame, pixels, may_go_on)
 
-    def _yes_or_no(self, pixels: Pixels, question: str) -> str:
-        # Odds cost no generated token, and a site can set how sure the model must be.
-        if self._odds:
-            return "Yes." if self._odds(pixels, question) > self._least else "No."
-        return self._say(pixels, f"{question} Answer yes or no.", 3)
-
-    def examine(
-        self, frame: str, pixels: Pixels, order: Order, may_go_on: Callable[[], bool]
-    ) -> Examined:
-        """Do an order's task on one frame. `may_go_on` is called before each use of the model."""
-
-        replies = self._replies
-
-        def once(prompt: str, call: Callable[[], str]) -> str:
-            if (reply := replies.get((frame, prompt))) is None:
-                if not may_go_on():
-                    raise OutOfTimeError
-                reply = replies[frame, prompt] = call()
-                if len(replies) > _MOST_REPLIES:
-                    del replies[next(iter(replies))]
-            return reply
-
-        def ask(prompt: str, max_tokens: int) -> str:
-            return once(prompt, lambda: self._say(pixels, prompt, max_tokens))
-
-        def shows(subject: str, view: Pixels) -> bool:
-            check = _CHECK.format(subject=subject)
-            said = once(f"{view.shape} {check}", lambda: self._yes_or_no(view, check))
-            return bool(_YES.match(said))
-
+    def examine(self, view: View, order: Order) -> Examined:
+        """Do an order's task. Raises `OutOfTimeError` if the view may not go on."""
         subjects, question = list(map(as_data, order.subjects)), as_data(order.question)
-        views = [pixels, _from_further(pixels)] if self._odds else [pixels]
-        present = all(shows(subject, view) for view in views for subject in subjects)
         if order.task != ASK:
-            prompt = self._settings.prompt
-            if led := bool(present and question):
-                prompt = _IN_MIND.format(prompt=prompt, question=question)
-            text = clean_caption(ask(prompt, self._settings.max_tokens)[:2000])
-            return Examined(present, text, trusted=bool(subjects) or not led)
-        if not present:
+            return self._describe(view, order, subjects, question)
+        detail = self._answer(view, order, subjects)
+        if detail is None:
             return Examined(False)
-        answer = _first_sentence(ask(_ANSWER.format(question=question), 24)) if question else ""
-        if _CANNOT_TELL.search(answer):
-            answer = ""
-        text = _learnt(subjects, question, answer) if subjects else answer
-        return Examined(True, text, answer, trusted=bool(subjects))
+        text = _learnt(subjects, question, detail.answer) if subjects else detail.answer
+        return Examined(True, text, detail.answer, bool(subjects), detail.facts)
 
+    def _describe(
+        self, view: View, order: Order, subjects: Sequence[str], question: str
+    ) -> Examined:
+        present, prompt = self._shows(view, order, subjects), self._settings.prompt
+        if led := bool(present and question):
+            prompt = _IN_MIND.format(prompt=prompt, question=question)
+        text = clean_caption(view.say(prompt, self._settings.max_tokens)[:2000])
+        text = " ".join(said for said in sentences(text) if not self._invents(said))
+        return Examined(present, text, trusted=bool(subjects) or not led)
 
-def _from_further(pixels: Pixels) -> Pixels:
-    """Put a frame in a border. What a small model only imagines seldom survives the shift."""
-    rows, columns = (max(side // 16, 1) for side in pixels.shape[:2])
-    return np.pad(pixels, ((rows, rows), (columns, columns), (0, 0)))
+    def _answer(self, view: View, order: Order, subjects: Sequence[str]) -> Detail | None:
+        """Give None if the frame does not show what the order takes for granted."""
+        by_reader = not self._models.vision_reads
+        if by_reader and order.aspect == looks.WORDS:
+            facts = details.saying(view, order.about)
+            others = [subject for subject in subjects if order.about not in subject.lower()]
+            return Detail("", facts) if facts and self._shows(view, order, others) else None
+        if by_reader and order.aspect == looks.WRITING:  # The reader is the cheaper, so goes first.
+            found = view.find(order.about) if order.about else None
+            detail = details.writing(view, order, found)
+            return detail if detail.answer and self._shows(view, order, subjects) else None
+        if not self._shows(view, order, subjects):
+            return None
+        found = view.find(order.about) if order.about and order.aspect != looks.WORDS else None
+        if found is not None and order.question and order.aspect in _CHECKS:
+            detail = _CHECKS[order.aspect](view, order, found)
+        else:
+            answer = details.plain(view, order) if order.question else ""
+            detail = Detail(answer, marked(order.about, found.likely[:1] if found else ()))
+        return Detail() if self._invents(detail.answer) else detail
+
+    def _invents(self, said: str) -> bool:
+        """Tell whether the vision model quotes writing, which is for the reader to do."""
+        return not self._models.vision_reads and bool(_QUOTES.search(said))
+
+    def _shows(self, view: View, order: Order, subjects: Sequence[str]) -> bool:
+        """Tell whether the model sees each subject, and a detector or a second view agrees."""
+        named = {with_article(order.about), plural(order.about), order.about}
+        doubted = []
+        for subject in subjects:
+            is_it = subject in named
+            is_counted = is_it and order.aspect == looks.COUNT and bool(self._models.odds)
+            question = IS_THERE.format(with_article(order.about) if is_counted else subject)
+            chance = view.chance(question)
+            found = view.find(order.about) if is_it and chance > self._least * _DOUBTFUL else None
+            if chance <= self._least and not self._shows_close_up(view, question, found):
+                return False
+            if found and found.is_class and not found.possible and not order.question:
+                return False
+            if chance > self._least and not (found and found.is_clear):
+                doubted.append(question)
+        return not self._models.odds or all(
+            view.chance(question, from_further=True) > self._least for question in doubted
+        )
+
+    def _shows_close_up(self, view: View, question: str, found: Found | None) -> bool:
+        if not (found and found.likely):
+            return False
+        return view.chance(question, close_up(found.likely[:1])) > (1 + self._least) / 2
 
 
 def _words(text: str) -> set[str]:
@@ -131,9 +150,3 @@ def _learnt(subjects: Sequence[str], question: str, answer: str) -> str:
     if answer and not _YES_OR_NO.match(answer) and not unchecked & _words(answer):
         told += [answer] if unchecked else [question, answer]
     return " ".join(told)
-
-
-def _first_sentence(reply: str) -> str:
-    said = re.split(r"(?<=[.!?])\s", as_data(reply[:400]).removeprefix("Answer:").strip())[0]
-    said = said.strip(" .")
-    return f"{capital(said)}." if re.search(r"\w", said) else ""

@@ -17,9 +17,10 @@ from egomas_ros.looks import FIND, Look, Order, Report
 from egomas_ros.models.interfaces import ImageText, Pixels
 from egomas_ros.models.loading import Models
 from egomas_ros.models.local.base import limit_clock
-from egomas_ros.perception.frames.examiner import Examined, Examiner, OutOfTimeError
+from egomas_ros.perception.frames.examiner import Examined, Examiner
 from egomas_ros.perception.frames.search import FrameChoice, FrameSearch, FrameSource, Pick
 from egomas_ros.perception.frames.store import FrameStore, Kept
+from egomas_ros.perception.frames.view import OutOfTimeError
 from egomas_ros.perception.images import THUMBNAIL_SIDE, shrink, to_jpeg
 from egomas_ros.records import MAX_NAME, Observation, digest
 from egomas_ros.settings.team import Team
@@ -108,7 +109,7 @@ class Looker:
         self.agent, self.source = agent, source
         self._matcher = models.image_text()
         self._batch = models.settings.image_text and models.settings.image_text.batch
-        self._examiner = Examiner(models.captioner(), team)
+        self._examiner = Examiner(models, team)
         self._busy, self._learn = busy, learn
         self._pool = ThreadPoolExecutor(1, "looker")
         self._jobs: set[Job] = set()
@@ -171,7 +172,10 @@ class Looker:
             if order.task != FIND:
                 if (pixels := self.source.pixels(frame)) is None:
                     continue
-                seen = self._examiner.examine(frame.id, pixels, order, may_go_on)
+                view = self._examiner.view(frame.id, pixels, may_go_on)
+                seen = self._examiner.examine(view, order)
+                if view.problem:
+                    self._note(job, view.problem[:300])
                 look = self._filled(look, seen, pixels, order)
                 if seen.trusted and seen.text and not (order.read_only or job.void):
                     self._learn(look.observation)
@@ -217,14 +221,15 @@ class Looker:
             is_noted = segment.frame and segment.until < LATEST
             span = (segment.since, segment.until) if is_noted else None
             subjects = "; ".join(order.subjects if seen.present else ())
-            asked = Asked(order.task, order.question, seen.answer, subjects, span).extra()
+            searched = order.searched if span else ""
+            asked = Asked(order.task, order.question, seen.answer, subjects, span, searched).extra()
             blank = replace(
                 blank,
                 text=seen.text,
                 id=digest(self.agent, blank.frame, seen.text, asked),
                 model=self._examiner.name[-MAX_NAME:],
                 thumbnail=to_jpeg(shrink(pixels, THUMBNAIL_SIDE), quality=70),
-                extra=asked,
+                extra=asked | (seen.facts.extra() if seen.facts else {}),
             )
         return Look(look.segment, blank, look.score, True, seen.present, seen.answer)
 

@@ -1,11 +1,13 @@
 """What a frame must show to answer a question."""
 
+from dataclasses import replace
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from egomas_ros.answering.english.visual import any_visual, read_visual
-from egomas_ros.looks import ASK, Order, Segment
+from egomas_ros.looks import Segment
 
 
 @pytest.mark.parametrize(
@@ -56,4 +58,28 @@ _WORDS = "what is the a any there did you see where of in with and or red man's 
 @given(st.text() | st.lists(st.sampled_from(_WORDS.split()), max_size=12).map(" ".join))
 def test_any_text_gives_an_order_that_a_robot_takes(text):
     visual = read_visual(text, ["(", "a"], ["\\"]) or any_visual(f"{text}?")
-    assert Order((Segment(query=visual.query),), ASK, visual.question, visual.subjects).checked()
+    assert replace(visual.task, segments=(Segment(query=visual.query),)).checked()
+
+
+@pytest.mark.parametrize(
+    ("question", "about", "aspect"),
+    [
+        ("What color is the man's jacket?", "jacket", "colour"),
+        ("what is the colour of crate", "crate", "colour"),
+        ("How many boxes are on the pallet?", "box", "count"),
+        ("how many cups in sink", "cup", "count"),
+        ("What is on the night stand?", "night stand", "contents"),
+        ("What is the nurse holding?", "nurse", "contents"),
+        ("What is on the floor?", "floor", "thing"),
+        ("What is behind the sign?", "sign", "thing"),
+        ("What is on the whiteboard?", "whiteboard", "writing"),
+        ("What number is on the door?", "door", "writing"),
+        ("Is there any writing on the wall?", "wall", "writing"),
+        ("Did you see a label that says 'Fragile'?", "fragile", "words"),
+        ("Did you see a man reading a book?", "man", ""),
+        ("What shape is the sign?", "sign", ""),
+    ],
+)
+def test_what_a_robot_can_check(question, about, aspect):
+    visual = read_visual(question)
+    assert (visual.about, visual.aspect) == (about, aspect)

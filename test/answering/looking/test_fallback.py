@@ -1,11 +1,15 @@
 """`timeline` when the text leaves the answer open."""
 
 import threading
+from dataclasses import replace
 
 import pytest
 from support.scenes import film
 
-MUG = "What colour is the mug?"
+from egomas_ros.extras import Asked
+from egomas_ros.perception.frames.search import FrameSearch
+
+MUG, FIRST = "What colour is the mug?", "When was the ladder first seen?"
 
 
 @pytest.fixture
@@ -66,6 +70,50 @@ def test_a_remembered_sighting_is_the_last_or_first_only_if_that_was_searched_fo
     assert [reply.evidence[0].start[17:19] for reply in replies[1:]] == ["28", "28", "02", "02"]
     assert (replies[1].frames_examined > 0, replies[2].frames_examined) == (True, 0)
     assert "Looked again" in world.ask(last, now="2024-01-01T10:00").explanation
+
+
+@pytest.fixture
+def two_ladders(make_world):
+    return make_world({"Ada": film(30, ladder=[3]), "Bo": film(30, ladder=[20])})
+
+
+def second_of(reply):
+    return int(reply.evidence[0].start[17:19])
+
+
+@pytest.mark.parametrize("how", ["away", "unknown", "not asked", "out of time"])
+def test_a_partial_search_does_not_settle_the_first_sighting(two_ladders, monkeypatch, how):
+    world = two_ladders
+    with monkeypatch.context() as patch:
+        if how == "away":
+            patch.setitem(world.away, "Ada", 0)
+        elif how == "unknown":
+            patch.setattr(world, "agents", lambda: ["Bo"])
+        elif how == "out of time":
+            search = FrameSearch(world.lookers["Ada"].source, world.models.matcher, 1)
+            search.cover = lambda *_: None
+            patch.setattr(world.lookers["Ada"], "search", lambda _: search)
+        assert second_of(world.ask(FIRST, agents=["Bo"] if how == "not asked" else [])) == 20
+    assert world.ask(FIRST, agents=["Bo"]).frames_examined == 0
+    assert second_of(world.ask(FIRST)) == 3
+    assert world.ask(FIRST).frames_examined == 0
+
+
+def test_a_span_that_does_not_say_who_was_searched_is_not_trusted(two_ladders):
+    world = two_ladders
+    world.ask("Did Bo see a ladder?")
+    (look,) = world.learnt
+    released = replace(Asked.of(look), span=(0, 0)).extra()
+    world.writer.add([replace(look, id="released", extra=released)])
+    world.writer.sync_index()
+    assert second_of(world.ask(FIRST)) == 3
+
+
+def test_a_search_of_one_place_does_not_settle_the_others(make_world):
+    visits = ("Ada", 0, 9, "A bench.", "yard"), ("Ada", 20, 29, "A desk.", "office")
+    world = make_world({"Ada": film(30, ladder=[3, 24])}, *visits)
+    assert second_of(world.ask("When was the ladder first seen in the office?")) == 24
+    assert second_of(world.ask(FIRST)) == 3
 
 
 @pytest.mark.parametrize(

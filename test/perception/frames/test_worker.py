@@ -5,7 +5,7 @@ import time
 from itertools import islice, pairwise
 
 import pytest
-from support.scenes import SceneModels, Vision, fill, film, quiet_team, scene
+from support.scenes import SceneModels, fill, film, quiet_team, scene
 
 from egomas_ros.errors import InputError
 from egomas_ros.looks import ASK, FIND, Order, Segment
@@ -50,10 +50,13 @@ def test_each_segment_gives_its_best_unseen_frame_captioned_with_the_question(ro
 
 @pytest.mark.parametrize(("further_off", "present"), [(0.9, True), (0.1, False)])
 def test_a_local_model_must_see_a_thing_in_two_views(further_off, present):
-    frame, model = scene("mug"), Vision()
-    model.chance_of_yes = lambda image, _: 0.9 if image.shape == frame.shape else further_off
+    frame, models = scene("mug"), SceneModels(quiet_team())
+    models.vision.chance_of_yes = lambda image, _: (
+        0.9 if image.shape == frame.shape else further_off
+    )
+    examiner = Examiner(models, quiet_team())
     order = Order((Segment(),), ASK, "What colour is the mug?", ("a mug",))
-    seen = Examiner(model, quiet_team()).examine("frame", frame, order, lambda: True)
+    seen = examiner.examine(examiner.view("frame", frame, lambda: True), order)
     assert (seen.present, seen.answer) == (present, "Red." if present else "")
 
 
