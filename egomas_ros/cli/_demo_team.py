@@ -18,7 +18,8 @@ MOST_VIDEOS = 16
 SAMPLE_QUESTIONS = (
     "Who saw a cat?",
     "When was a motorcycle last seen?",
-    "Which robots saw a cup?",
+    "What colour is the motorcycle?",
+    "How many cups did the robots see?",
     "Did anyone see an elephant?",
 )
 

@@ -10,6 +10,7 @@ from support.labelled import command_line, write_team
 from support.recorded import ROOT, egomas, write, write_log, write_video
 
 from egomas_ros.errors import InputError
+from egomas_ros.facts import facts_of
 from egomas_ros.memory.reader import Memory
 from egomas_ros.memory.writer import MemoryWriter
 from egomas_ros.records import Heartbeat
@@ -127,7 +128,9 @@ def test_a_real_model_captions_a_video(tmp_path):
     done = egomas("ingest", "--memory", tmp_path / "m.db", "--team", team, video)
     assert done.returncode == 0, done.stderr
     (found,) = Memory(tmp_path / "m.db").observations()
-    assert found.agent == "den" and "cat" in found.text.lower()
+    facts = facts_of(found)
+    assert found.agent == "den" and "cat" in facts.caption.lower()
+    assert [thing.name for thing in facts.things if thing.track] == ["cat"]
 
 
 def test_windows_that_the_model_failed_on_are_told_and_tried_again(tmp_path, monkeypatch, capsys):

@@ -6,6 +6,7 @@ import time
 import numpy as np
 import pytest
 from support.ros_team import plain, wait_for
+from support.stage import draw, upright
 
 from egomas_ros.messages import header_message, observation_message, read_heartbeat
 from egomas_ros.perception.images import to_jpeg
@@ -143,3 +144,24 @@ def test_a_wrong_setting_ends_it_in_one_line(make_team):
     captioner = team.start("captioner")
     assert captioner.wait(60) == 2
     assert "ada has a microphone, but models.transcribe is null" in captioner.log.read_text()
+
+
+def test_visitors_are_followed_counted_and_marked(make_team):
+    settings = {"models": {"find": None}, "perception": {"writing": False}}
+    team = make_team(robots=[{"name": "ada"}], captioner={"duty": 0}, **settings)
+    health = diagnostics(team)
+    team.start("captioner", module="support.stage")
+    for node in ("memory", "qa"):
+        team.start(node)
+    typename, began = "sensor_msgs/msg/CompressedImage", time.time_ns() - 60 * SECOND
+    camera = team.publisher(typename, "/ada/camera/image_raw")
+    for second in range(20):
+        there = [upright("red" if second < 10 else "blue", 140)] if 3 <= second % 10 < 7 else []
+        jpeg = to_jpeg(draw(*there))
+        camera.publish(make(typename, began + second * SECOND, format="jpeg", data=jpeg))
+        time.sleep(0.05)
+    wait_for(lambda: sum(" left." in seen.text for seen in team.stored(5)) == 2)
+    question = Request(question="How many people did you see?", look_again="off")
+    reply = team.client.ask(question)
+    assert reply.answer.startswith("2") and reply.evidence[0].marks
+    wait_for(lambda: (health().get("stage_acts"), health().get("stage_writing")) == ("on", "off"))

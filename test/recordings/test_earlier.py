@@ -2,10 +2,13 @@
 
 import pytest
 from support.drives import camera, ingested, note, poses, site_team, view, write_bag
-from support.recorded import write_log
+from support.recorded import write_log, write_video
 from support.rig import elsewhere
+from support.stage import PaintModels, cup, draw, happened, stage_team, upright
 
 from egomas_ros.memory.writer import MemoryWriter
+from egomas_ros.recordings.choices import Choices
+from egomas_ros.recordings.ingesting import ingest
 
 BARE = site_team(private=(), areas=[], captioner={"period": 3})
 
@@ -66,3 +69,33 @@ def test_a_damaged_log_that_was_stored_as_utf8(tmp_path):
     _, before, _ = ingested(tmp_path / "m.db", log, BARE, encoding="utf-8")
     report, after, _ = ingested(tmp_path / "m.db", log, BARE)
     assert (after, report.repeated, report.problems.count) == (before, 1, 1)
+
+
+def visits(folder):
+    there = [[upright("red", 140)] if 3 <= second % 10 < 7 else [] for second in range(25)]
+    return write_video(folder / "ada.mp4", [draw(cup(20), *shapes) for shapes in there], rate=1)
+
+
+def staged(memory, video, team):
+    models = PaintModels()
+    with MemoryWriter(memory, team, holder="a test") as writer:
+        ingest([video], writer, team, choices=Choices(start="2026-03-10T09:00"), models=models)
+        return list(writer.memory.observations()), models.paint.frames + models.viewer.captions
+
+
+@pytest.mark.parametrize(("first", "second"), [(True, True), (False, True), (True, False)])
+def test_stages_that_are_on_or_off_the_second_time(tmp_path, first, second):
+    video = visits(tmp_path)
+    before, _ = staged(tmp_path / "m.db", video, stage_team(things=first))
+    assert ("facts" in before[0].extra) == first
+    assert staged(tmp_path / "m.db", video, stage_team(things=second)) == (before, 0)
+
+
+def test_an_ingest_with_stages_that_was_cut_short_goes_on_from_there(tmp_path):
+    video, team = visits(tmp_path), stage_team()
+    whole, _ = staged(tmp_path / "whole.db", video, team)
+    begun = [seen for seen in whole if seen.start < whole[0].start + 10 * 10**9]
+    with MemoryWriter(tmp_path / "m.db", team, holder="a test") as writer:
+        writer.add(begun)
+    after, _ = staged(tmp_path / "m.db", video, team)
+    assert happened(after) == happened(whole) and after[: len(begun)] == begun

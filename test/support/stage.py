@@ -150,3 +150,10 @@ def happened(observations):
 
 def tracks(observations, name):
     return {t.track for seen in observations for t in facts_of(seen).things if t.name == name}
+
+
+if __name__ == "__main__":  # A captioner node with the stand-ins.
+    from egomas_ros.nodes import captioner
+    from egomas_ros.nodes.common.spin import run
+
+    run("captioner", lambda: captioner.build(lambda _: PaintModels()))

@@ -7,7 +7,7 @@ from egomas_ros.perception.tracks.tracker import Track
 from egomas_ros.records import digest
 
 _REMEMBERED = 64
-_SAME_CLOTHES = 14  # Levels; see `Appearance.distance`.
+_SAME_CLOTHES = 20  # Levels; see `Appearance.distance`.
 _SAME_THING = 0.75
 
 
