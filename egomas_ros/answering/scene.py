@@ -22,7 +22,7 @@ Asks = Literal[
     "does",
     "says",
 ]
-Moment = Literal["", "start", "now", "peak"]  # `peak`: when most were in view at once.
+Moment = Literal["", "start", "now", "peak", "fewest"]  # The last two: of those in view at once.
 Position = Literal["on", "in", "above", "under", "near", "at", "left of", "right of"]
 
 # Beside the verbs of changes: a stay began, however it came into view, or began again.

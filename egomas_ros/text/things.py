@@ -18,6 +18,7 @@ _SAME = """
     bin, trash can, garbage can, garbage bin, trash bin, dustbin, rubbish bin, wastebasket;
     t-shirt, tshirt, tee shirt; sweater, jumper, pullover; stairs, staircase, stairway;
     cupboard, cabinet; tap, faucet; rug, carpet; sidewalk, pavement; whiteboard, white board;
+    license plate, licence plate, number plate;
     bookshelf, bookcase; glasses, spectacles, eyeglasses; clothes, clothing, outfit
 """
 # A kind, and the things that are of it.
@@ -32,7 +33,8 @@ _KINDS = """
     appliance: microwave, oven, toaster, refrigerator, stove, washing machine, dishwasher;
     computer: laptop; monitor: tv; screen: tv, monitor, laptop; display: screen;
     toy: teddy bear, kite, frisbee; stuffed animal: teddy bear; picture: painting, photo, poster;
-    pillow: cushion; box: carton; light: lamp; boat: ship; hat: cap; shoe: boot, sneaker;
+    pillow: cushion; cushion: pillow; tree: palm; pan: wok; desk: workbench;
+    box: carton; light: lamp; boat: ship; hat: cap; shoe: boot, sneaker;
     top: shirt, t-shirt, blouse, sweater, sweatshirt, hoodie, jacket, coat, vest, suit, dress;
     shirt: t-shirt, blouse, top; t-shirt: shirt; jacket: coat, blazer; coat: jacket;
     sweater: sweatshirt, hoodie, cardigan; trousers: jeans;
@@ -54,6 +56,8 @@ _ACCESSORIES = wordlist("hat cap helmet glasses sunglasses mask scarf tie glove 
 # These are not what their last word names.
 _NOT_THEIR_HEAD = ("hot dog", "teddy bear", "traffic light", "rocking horse", "stuffed animal")
 _NARROWER = {"water bottle": "bottle"}  # Names that tell more than a camera can, and are used so.
+# These are there to bear writing.
+BEARERS = ("sign", "label", "notice", "tag", "sticker", "banner", "board", "display", "poster")
 
 # Facts do not tell these people apart.
 TOLD_BY_LOOKS = (
@@ -62,6 +66,7 @@ TOLD_BY_LOOKS = (
     ("child", "kid", "boy", "girl"),
 )
 ON_FOOT = ("pedestrian", "walker", "passer by", "passerby")
+RIDDEN = ("bicycle", "motorcycle", "horse")
 RIDERS = {"cyclist": "bicycle", "bicyclist": "bicycle", "motorcyclist": "motorcycle"}
 PEOPLE = wordlist("person persons visitor guest").union(ON_FOOT, RIDERS, *TOLD_BY_LOOKS)
 _PLURALS = {

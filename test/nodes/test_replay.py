@@ -44,7 +44,7 @@ def test_three_days_of_text_give_what_ingest_gives(make_team, tmp_path):
     start_team(team, AGENTS)
     assert replay.wait(180) == 0
 
-    _, observations = run_ingest(tmp_path / "ingested.db", log, zone="Asia/Tokyo")
+    _, observations = run_ingest(tmp_path / "ingested.db", log, zone="Asia/Tokyo", events="facts")
     replayed = Memory(team.settings.memory_file)
     assert len(observations) == 600
     assert list(replayed.observations()) == observations

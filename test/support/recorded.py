@@ -43,9 +43,9 @@ class ColourModels:
         return [f"A {name} wall{self.suffix}." for name in names]
 
 
-def run_ingest(memory, *paths, zone="UTC", models=None, first_day=None, **choices):
+def run_ingest(memory, *paths, zone="UTC", models=None, first_day=None, events="words", **choices):
     """Give the report, and everything that the memory then holds."""
-    team = Team(time_zone=zone, first_day=first_day, memory={"events": "words"})
+    team = Team(time_zone=zone, first_day=first_day, memory={"events": events})
     with MemoryWriter(memory, team, holder="a test") as writer:
         models = models or ColourModels()
         report = ingest(paths, writer, team, choices=Choices(**choices), models=models)

@@ -92,8 +92,8 @@ class RulePlanner:
 
     def plan(self, question: str, options: Sequence[str], scope: Scope) -> Plan:
         """Plan a tidied question from which the time words have been taken."""
-        question = fronted(question)
-        scene = self._names.scene(question)
+        typed, question = question, fronted(question)
+        scene = self._names.scene(question) or self._names.scene(typed)
         plan = self._by_form(question, options, scope, whole=scene is not None)
         if plan.anchors and plan.operation != "order":
             scene = self._names.scene(self._anchored(question, plan)[0])

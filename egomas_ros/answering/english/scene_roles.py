@@ -42,10 +42,25 @@ class _Noun:
         self.set(**{key: (*getattr(self.sought, key), value)})
 
 
+def _is_ridden(noun: str) -> bool:
+    return things.usual_name(noun) in things.RIDDEN
+
+
+def _is_on_a_sign(sought: Sought) -> bool:
+    """Tell whether "what is on it" asks for writing."""
+    if sought.called or [position for position, _ in sought.positions] not in (["on"], ["in"]):
+        return False
+    bearer = sought.positions[0][1]
+    return bool(bearer.written) or bearer.called in things.BEARERS
+
+
 class Roles:
     """Goes through the phrases once. A verb or preposition is a link that waits for its noun."""
 
-    def __init__(self, vocabulary: Vocabulary, asks: str, quoted: tuple[str, ...]) -> None:
+    def __init__(
+        self, vocabulary: Vocabulary, asks: str, quoted: tuple[str, ...], *, present: bool
+    ) -> None:
+        self._present = present
         self._vocabulary, self._asks, self._quoted = vocabulary, asks, quoted
         self._subject: _Noun | None = None
         self._fronted: _Noun | None = None  # "What" in "what did the man take".
@@ -65,7 +80,7 @@ class Roles:
             if isinstance(phrase, Named):
                 self.names_anything |= phrase.value == "anything"
                 self._noun(_Noun(phrase.sought))
-            elif phrase.tag in _LINKS:
+            elif phrase.tag in _LINKS and (phrase.text, self._verb) != ("over", "handed over"):
                 self._linking(phrase)
             elif phrase.tag in ("verb", "act", "posture", "twice"):
                 self._predicate(phrase)
@@ -77,7 +92,11 @@ class Roles:
                 self._link = Phrase("hold") if self._link.tag == "have" else self._link
             elif phrase.tag == "setting":
                 self._link = _NO_LINK if self._link.value in _MOVING else self._link
-            elif phrase.tag == "particle":
+            elif phrase.tag == "on_foot":
+                self._person().set(on_foot=True)
+            elif phrase.tag == "each" and self._asks not in ("whether", "when", "where"):
+                pass  # Those answers cover them all anyway.
+            elif phrase.tag == "particle" or (phrase.text, self._verb) == ("over", "handed over"):
                 self._particle(phrase)
             elif phrase.tag not in _PASSED_OVER and phrase.text != "a":
                 raise UnplacedError
@@ -102,7 +121,9 @@ class Roles:
             return  # It only helps another verb.
         if link.tag == "act" and phrase.text in ("from", "on", "with", "out of"):
             return  # "Drinking from a cup".
-        if link.tag == "have" and phrase.text == "on":
+        if (link.tag, phrase.tag) == ("wear", "by"):  # "The coat worn by the man".
+            phrase = Phrase("of")
+        elif link.tag == "have" and phrase.text == "on":
             phrase = Phrase("wear")
         elif (link.tag == "verb" and self._verb in _TO_A_THING) or link.tag in ("wear", "hold"):
             self._fill_from_front()
@@ -183,6 +204,8 @@ class Roles:
             self._to = noun
         elif link.value == "on" and subject.is_person and things.is_a(noun.sought.called, "phone"):
             subject.add("does", (stem("use"), noun.sought))
+        elif link.value == "on" and subject.is_person and _is_ridden(noun.sought.called):
+            subject.add("does", (stem("ride"), noun.sought))
         elif is_worn and link.value == "in":
             self._person().add("wears", noun.sought)
         elif link.tag in ("position", "by", "to") and self._latest:
@@ -215,6 +238,8 @@ class Roles:
             self._verb = "put down"  # "Left a bag".
         if self._verb in _MOVING and not noun.is_person:
             subject.add("positions", ("at", noun.sought))  # "Visited the table".
+        elif self._verb == "handed over" and subject.is_person and noun.is_person:
+            self._to, self._link = noun, Phrase("verb", self._verb)  # "Gave the man a book".
         elif self._verb in _TO_A_THING and subject.is_person and not noun.is_person:
             self._object = self._latest = noun
             self._of_doer = True
@@ -276,7 +301,7 @@ class Roles:
             return ("left", "taken away")
         if subject.is_person or subject.sought.called in things.MOVERS or not verb:
             return (verb,) if verb else ()
-        if verb == "left" and self._asks == "count":
+        if verb == "left" and (self._asks == "count" or (self._present and not self._by)):
             self._moment = "now"  # "How many cups are left".
             return ()
         return {"left": ("put down",), RETURNED: ("put down",), "arrived": (verb, "put down")}.get(
@@ -286,7 +311,7 @@ class Roles:
     def question(self) -> SceneQuestion:
         """Put the roles together, or raise `UnplacedError`."""
         subject = self._finish()
-        if self._says or self._quoted or subject.sought.written:
+        if self._says or self._quoted or subject.sought.written or _is_on_a_sign(subject.sought):
             self._writing(subject)
         if self._verb in _TO_A_THING or self._object:
             if subject.is_person and not self._object:
@@ -298,6 +323,12 @@ class Roles:
         if self._asks == "does" or self._item or self._asks in ("wears", "holds"):
             self._person()
         of_doer = self._of_doer or (self._by is not None and self._asks in ("wears", "holds"))
+        if self._verb and not subject.is_person and subject.sought.nth:
+            self._order = subject.sought.nth  # "When was the first cup taken".
+            subject.set(nth=0)
+        is_down = any(place.called == FLOOR for _, place in subject.sought.positions)
+        if is_down and subject.is_person and not (subject.sought.posture or self._verb):
+            subject.set(posture="lying")  # Whoever stands is on the floor too.
         by, to = (noun.sought if noun else None for noun in (self._by, self._to))
         sought = replace(subject.sought, verbs=self._verbs(subject), by=by, to=to)
         asks = cast("Asks", self._asks)

@@ -26,20 +26,20 @@ _TABLE = """
     have: has, have, had, having
     do: do, does, did
     the: the, that, this, these, those, his, her, their, its, my, our, your
-    a: a, an, any, some, a pair of, any sign|signs of, one or more, at least one
-    each: each, every, all, all of, both
+    a: a, an, any, some, a pair of, one or more, at least one
+    each: each, every, all, all of, both, both of
     and: and
     or: or
     of: of, s
     observer: you, we, us, team, robot|robots|bot|bots|agent|agents|unit|units, camera|cameras
-    observer: of you|us, you lot|all|guys, according to
+    observer: of you|us, of the|our|your robots|agents|cameras, you lot|all|guys, according to
     see: see, sees, saw, seen, seeing, spot|spots|spotted, notice|noticed, observe|observed
     see: detect|detected, find|found, witness|witnessed, encounter|encountered, sighted, glimpsed
     see: come|came across, run|ran into, record|recorded, capture|captured, film|filmed, counted
     see: sighting|sightings, sighting|sightings of, report|reported, logged, shown
     stay: stay|stays|stayed|staying, remain|remained, spend|spent, linger|lingered
     stay: hang|hung around|about, stick|stuck around
-    anyone: anyone, anybody, someone, somebody, they, he, she, him, them
+    anyone: anyone, anybody, someone, somebody, they, he, she, him, them, a hand
     anything: anything, something, thing|things, object|objects, item|items, stuff
     one: one, ones
     wear: wear|wears|wearing|wore|worn, dressed, dressed in, ha|had|have|has on
@@ -81,7 +81,8 @@ _TABLE = """
     twice: twice, more than once, a second time
     verb left: leave|leaves|left|leaving, depart|departed, exit|exited
     verb left: go|goes|went|gone|walk|walked|drive|drove away, walk|walked|drive|drove off|out
-    verb gone: gone, disappear|disappears|disappeared, vanish|vanished, go|went|gone missing
+    verb gone: gone, missing, disappear|disappears|disappeared, vanish|vanished
+    verb gone: go|went|gone missing
     verb taken away: take|takes|took|taken|taking, remove|removes|removed|removing, removal|removals
     verb taken away: pick|picks|picked|picking, grab|grabs|grabbed, lift|lifts|lifted
     verb taken away: carry|carried away|off
@@ -107,6 +108,9 @@ _TABLE = """
     moment start: at first, initially, originally, to begin|start with
     moment peak: at once, at the same time, at a|one time, at any one time, together, most
     moment peak: simultaneously, at most, maximum|max, largest|highest|greatest, peak
+    moment fewest: smallest|lowest, fewest, minimum
+    cycling: cycling, biking, cycle|cycled
+    on_foot: on foot
     several: more than one, several, multiple
     say: say|says|said|saying, written, printed, displayed|displaying, spell|spelled
     say: labelled|labeled|marked, encode|encodes|encoded
@@ -124,6 +128,8 @@ _TABLE = """
     filler: at any|some point|time|stage|moment, time, for, if, whether, or not, about, me, i
     filler: in front of, during, throughout, whole, entire, nearby, lately, recently, located, kept
     filler: happen|happened|occur|occurred, take|took place, main, same
+    filler: any sign|signs of, any|one|some|either of
+    filler: the value|content|contents of
 """
 # A word for a colour, and the stored colours that it may mean.
 _SHADES = {

@@ -1,8 +1,9 @@
 """Reads a question about things, people, acts or writing. It places every word, or gives up."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from typing import Any
 
 from egomas_ros.answering.english.scene_phrases import Named, UnplacedError, noun_for, noun_phrases
@@ -10,7 +11,7 @@ from egomas_ros.answering.english.scene_roles import Roles
 from egomas_ros.answering.english.scene_words import Phrase, Vocabulary
 from egomas_ros.answering.scene import SceneQuestion, Sought
 from egomas_ros.facts import PERSON
-from egomas_ros.text.words import STOPWORDS, words
+from egomas_ros.text.words import STOPWORDS, stem, words
 
 _QUOTED = re.compile(r"[\"“]([^\"“”]{1,300})[\"”]?|(?<!\w)'([^']{1,300})(?:'(?!\w)|$)")
 _SAYING = re.compile(
@@ -19,6 +20,7 @@ _SAYING = re.compile(
     re.I,
 )
 _HEADS = ("ask", "who", "what")
+_OF_NO_WEIGHT = ("different", "distinct", "separate", "unique", "individual", "main", "same")
 _HELPING = ("be", "have", "do")
 
 
@@ -59,9 +61,13 @@ class _Frame:
                 self.fields["moment"] = phrase.value
             elif phrase.tag == "stay":
                 self.fields["whole_stay"] = True
+                if self.asks == "count" and phrase.text.startswith("remain"):
+                    self.fields["moment"] = "now"
             elif phrase.tag == "or" and at and phrases[at - 1].tag == "agent":
                 self.fields["each_agent"] = False
-            elif phrase.tag not in ("filler", "see", "each"):
+            elif phrase.tag == "see":
+                self._drop("to")  # "The first to see it".
+            elif phrase.tag != "filler":
                 if phrase.tag in _HELPING:
                     is_now = phrase.value == "now" or phrase.text in ("does", "do")
                     self.fields.setdefault("present", is_now)
@@ -151,20 +157,32 @@ def _opened(frame: _Frame) -> list[Phrase]:
     return frame.rest
 
 
+def _plainly(phrases: Sequence[Phrase]) -> Iterator[Phrase]:
+    """Replace the phrases that stand for others."""
+    for before, phrase in pairwise([Phrase(""), *phrases]):
+        if before.tag in ("observer", "agent") and phrase.text.startswith("pass"):
+            yield Phrase("see")
+        elif phrase.tag == "cycling":
+            yield from (Phrase("act", stem("ride")), Phrase("a"), Phrase("noun", "bicycle"))
+        elif not before.tag and phrase.text == "read":  # "Read the sign".
+            yield from (Phrase("what"), Phrase("say"))
+        elif phrase.text not in _OF_NO_WEIGHT:
+            yield phrase
+
+
 def _read(text: str, vocabulary: Vocabulary, names: dict[tuple[str, ...], Phrase]) -> SceneQuestion:
     text, quoted = _without_quotation(text)
-    phrases = vocabulary.cut(words(text), names)
+    phrases = list(_plainly(vocabulary.cut(words(text), names)))
     frame = _Frame(vocabulary)
-    adjectives = ("different", "distinct", "separate", "unique", "individual", "main", "same")
-    frame.read(noun_phrases([p for p in phrases if p.text not in adjectives], vocabulary))
+    frame.read(noun_phrases(phrases, vocabulary))
     fields = frame.fields
     if frame.head == "what" and not frame.asks:
-        if fields.get("moment") == "peak":  # "What was the most people at once".
+        if fields.get("moment") in ("peak", "fewest"):  # "What was the most people at once".
             frame.asks, frame.head = "count", ""
         elif [phrase.text for phrase in frame.rest[-1:]] == ["do"]:
             frame.asks, frame.head = "does", ""
     asks = frame.asks or ("which" if frame.head else "whether")
-    roles = Roles(vocabulary, asks, quoted)
+    roles = Roles(vocabulary, asks, quoted, present=fields.get("present", False))
     roles.read(_opened(frame))
     question = roles.question()
     if question.sought == Sought() and (question.asks != "which" or not roles.names_anything):
@@ -173,8 +191,12 @@ def _read(text: str, vocabulary: Vocabulary, names: dict[tuple[str, ...], Phrase
         question = replace(question, asks="duration")
     moment = fields.pop("moment", question.moment)
     if question.asks == "whether" and (moment == "now" or fields.get("present")):
-        is_state = not question.sought.verbs and not any(p.tag == "see" for p in phrases)
+        is_state = question.sought.verbs in ((), ("left", "taken away")) and not any(
+            p.tag == "see" for p in phrases
+        )
         question = replace(question, asks="state" if is_state or moment == "now" else "whether")
+    if moment in ("peak", "fewest") and question.asks != "count" and question.sought.least < 2:
+        raise UnplacedError  # "Who saw the most cups".
     fields.setdefault("each_agent", len(frame.agents) > 1)
     fields.setdefault("order", question.order)
     agents, places = tuple(frame.agents), tuple(frame.places)

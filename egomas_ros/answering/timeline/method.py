@@ -6,7 +6,7 @@ from egomas_ros.answering.inquiry import Finding, Hit, Inquiry, Resources
 from egomas_ros.answering.plan import Plan
 from egomas_ros.answering.timeline.choices.choosing import computed_choice, read_choice
 from egomas_ros.answering.timeline.context import QuestionContext, Toolkit
-from egomas_ros.answering.timeline.matching.captions import whole
+from egomas_ros.answering.timeline.matching.captions import readable_hits, whole
 from egomas_ros.answering.timeline.matching.literal import SHORT
 from egomas_ros.answering.timeline.matching.mentions import find_mentions
 from egomas_ros.answering.timeline.operations.executor import execute, read_accounts
@@ -29,7 +29,8 @@ def _answer(context: QuestionContext, plan: Plan) -> Outcome:
         return outcome
     # What the operations have found absent or only talked about is not left to a model.
     if context.generator and (plan.operation == "read" or not outcome.reason):
-        by_model = read_by_model(context, [*outcome.hits[:10], *context.best(plan)])
+        hits = [*outcome.hits[:10], *context.best(plan)]
+        by_model = read_by_model(context, readable_hits(context, hits) if plan.scene else hits)
         if by_model and (by_model.answer or not outcome.answer):
             return by_model
     if outcome.answer:

@@ -12,6 +12,7 @@ from egomas_ros.answering.timeline.matching.mentions import find_mentions
 from egomas_ros.answering.timeline.operations.outcome import Outcome, each_agent_first, hits_of
 from egomas_ros.answering.timeline.retrieval.search import clause_query, score_clause, varied
 from egomas_ros.records import FIRST_HAND, Scope
+from egomas_ros.text.telling import prose
 from egomas_ros.text.words import capital, words
 from egomas_ros.times import MINUTE
 
@@ -39,7 +40,7 @@ def place_in_time(
     query = clause_query(stats, clause)
     clips = stats.clips([query])
     best = varied(stats, clips, [score_clause(stats, clause, clips)], 1)
-    is_long = best and len(best[0].observation.text) > SHORT
+    is_long = best and len(prose(best[0].observation)) > SHORT
     if is_long and len(query.singles) > 1 and not clause.stranger:
         return [Mention(best[0].observation, "", sure=0.5)]
     return []

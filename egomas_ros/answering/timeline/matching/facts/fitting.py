@@ -5,14 +5,11 @@ from collections.abc import Iterator
 from egomas_ros.answering.scene import FLOOR, Position, Sought, Written
 from egomas_ros.answering.timeline.matching.facts import layout
 from egomas_ros.facts import PERSON, Facts, Thing, Writing, inside
-from egomas_ros.text.things import is_a, plural, without_colour
+from egomas_ros.text.things import BEARERS, is_a, plural, usual_name, without_colour
 from egomas_ros.text.words import stem, words
 
 _POSTURES = {"standing": ("standing", "walking")}
 _RESTED_ON = ("bed", "sofa", "chair", "bench")
-_ANY_TOP = ("top", "clothes", "shirt")  # People say these of whatever is worn above the waist.
-# These are there to bear writing, so writing that is on nothing known may be on one.
-_BEARERS = ("sign", "label", "notice", "tag", "sticker", "banner", "board", "display", "poster")
 
 
 def is_named(thing: Thing, sought: Sought) -> bool:
@@ -36,7 +33,8 @@ def top_colours(person: Thing) -> list[str]:
 
 def stands_for_top(garment: Sought, person: Thing) -> bool:
     """Tell whether the colour of a person's upper clothes may be taken for a garment's."""
-    if any(is_a(garment.called, loose) for loose in _ANY_TOP[2:]) or garment.called in _ANY_TOP:
+    # People say these of whatever is worn above the waist.
+    if is_a(garment.called, "shirt") or usual_name(garment.called) in ("top", "clothes"):
         return True
     return garment.definite and is_a(garment.called, "top") and bool(top_colours(person))
 
@@ -50,7 +48,8 @@ def _wears(person: Thing, garment: Sought) -> bool:
 
 
 def _holds(person: Thing, item: Sought) -> bool:
-    return any(is_item(held, item) for held in person.holds)
+    bags = [worn for worn in person.wears if is_a(worn, "bag")]
+    return any(is_item(held, item) for held in (*person.holds, *bags))
 
 
 def _does(person: Thing, verb: str, what: Sought | None, facts: Facts) -> bool:
@@ -146,16 +145,16 @@ def _is_on(writing: Writing, sought: Sought, facts: Facts) -> bool:
             return True
     if sought.colours or sought.side:
         return False
-    if is_bearer := sought.called in _BEARERS:  # "The label on the bottle" is on the bottle.
+    if is_bearer := sought.called in BEARERS:  # "The label on the bottle" is on the bottle.
         if sought.positions:
             return all(_is_on(writing, landmark, facts) for _, landmark in sought.positions)
     elif sought.positions:
         return False
     if writing.on and is_a(writing.on, sought.called):
         return True
-    if is_bearer:
+    if is_bearer:  # Writing that is on nothing known may well be on one.
         return sought.called == "label" or not writing.on or any(
-            is_a(writing.on, name) for name in _BEARERS
+            is_a(writing.on, name) for name in BEARERS
         )  # fmt: skip
     return False
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from egomas_ros.answering.scene import Position
 from egomas_ros.facts import Box, Thing, area, centre, inside
+from egomas_ros.text.things import RIDDEN
 
-_MOUNTS = ("bicycle", "motorcycle", "horse")
 _REACH = 0.05  # Of the frame.
 
 
@@ -48,7 +48,7 @@ def mount_of(person: Thing, things: Sequence[Thing]) -> Thing | None:
         return None
     (left, top, right, bottom), middle = person.box, centre(person.box)
     for thing in things:
-        if thing.name in _MOUNTS and (box := thing.box):
+        if thing.name in RIDDEN and (box := thing.box):
             in_line = box[0] <= middle[0] <= box[2] or left <= centre(box)[0] <= right
             to_scale = 0.3 < (box[3] - box[1]) / max(bottom - top, 1e-9) < 2
             if in_line and to_scale and top < box[1] < bottom and centre(box)[1] > middle[1]:

@@ -1,5 +1,6 @@
 """Answers how many, how many times and how long."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -62,6 +63,26 @@ def _at_the_start(finder: Finder, runs: Sequence[Run]) -> list[Run]:
     return [run for run in runs if tallies.is_first_view(finder, run.frames[0][0].observation)]
 
 
+def _fewest(finder: Finder, question: SceneQuestion, runs: Sequence[Run]) -> Outcome:
+    """Give the fewest that a camera at rest had in view."""
+    frames = runs[0].frames
+    if len(runs) > 1 or runs[0].moved:
+        return Outcome(hits=cited(frames[-1]), reason="no one view was kept all the time")
+    for frame, following in zip(frames, [*frames[1:], ()], strict=True):
+        is_followed = following and following[0].observation == tallies.later_views(
+            finder, frame[0].observation
+        )
+        if not is_followed and (ending := ending_of(finder, frame)):
+            return _none_left(finder, ending)
+    fewest = min(frames, key=len)
+    return _tell_count(finder, question, Tally(len(fewest), [fewest]), (), named_places=True)
+
+
+def _none_left(finder: Finder, ending: Sighting) -> Outcome:
+    (last,) = as_mentions([ending])
+    return Outcome(f"0: {last.source(finder.context.calendar)}.", [last.hit], _SURE, number=0)
+
+
 def count(
     finder: Finder,
     question: SceneQuestion,
@@ -69,7 +90,7 @@ def count(
     stated: Sequence[tuple[int, Mention]],
 ) -> Outcome:
     """Count different things. `stated` has the numbers in records that have no facts."""
-    context, sought, moment = finder.context, question.sought, question.moment
+    sought, moment = question.sought, question.moment
     if sought.verbs == (APPEARED,):
         found = list(finder.find(replace(sought, verbs=())))
     elif sought.verbs:
@@ -82,8 +103,9 @@ def count(
     if moment == "now":
         runs, endings = _at_the_end(finder, runs)
         if not runs and endings:
-            (last,) = as_mentions([max(endings, key=lambda one: one.span)])
-            return Outcome(f"0: {last.source(context.calendar)}.", [last.hit], _SURE, number=0)
+            return _none_left(finder, max(endings, key=lambda one: one.span))
+    elif moment == "fewest":
+        return _fewest(finder, question, runs)
     elif moment == "start":
         runs = _at_the_start(finder, runs)
     if not runs:
@@ -192,11 +214,14 @@ def _lasting(length: int) -> str:
 def duration(finder: Finder, question: SceneQuestion, found: Sequence[Sighting]) -> Outcome:
     """Time each stay, or the part of it in which a person did what is asked."""
     context, sought = finder.context, question.sought
-    is_act = bool(sought.posture or sought.does or sought.holds) and not question.whole_stay
+    is_act = bool(sought.posture not in ("", "standing") or sought.does or sought.holds)
+    is_act = is_act and not question.whole_stay
+    by_visit: defaultdict[tuple[str, int], list[Sighting]] = defaultdict(list)
+    for one in found:
+        by_visit[one.visit].append(one)
     spans = []
     for group in _visits(finder, found):
-        keys = {(stay.thing.track, stay.thing.since) for stay in group}
-        own = [one for one in found if one.visit in keys]
+        own = [one for stay in group for one in by_visit[stay.thing.track, stay.thing.since]]
         parts = [one.span for one in own] if is_act else [stay.span for stay in group]
         start = max(min(start for start, _ in parts), finder.scope.since)
         end = min(max(end for _, end in parts), finder.scope.until)

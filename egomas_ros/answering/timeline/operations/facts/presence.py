@@ -12,7 +12,7 @@ from egomas_ros.answering.timeline.operations.facts import tallies
 from egomas_ros.answering.timeline.operations.outcome import Outcome, each_agent_first, hits_of
 from egomas_ros.answering.timeline.operations.sightings import SURE
 from egomas_ros.facts import facts_of
-from egomas_ros.memory.fact_search import Key
+from egomas_ros.memory.fact_search import ANY_FACTS, Key
 from egomas_ros.memory.stays import LEAVING
 from egomas_ros.text.telling import side_of
 from egomas_ros.text.words import capital, listed
@@ -78,6 +78,20 @@ def _latest_views(
     return [_still_there(finder, question, frame) for frame in latest.values()]
 
 
+def _is_back(finder: Finder, one: Sighting) -> bool:
+    """Tell whether the camera's latest view holds more like a thing than its leaving left."""
+    seen = one.observation
+    later = finder.holding(
+        ANY_FACTS, replace(finder.scope, agents=(seen.agent,)), newest_first=True
+    )
+    latest = next((other for other in later if other.camera == seen.camera), seen)
+    then, now = (
+        sum(thing.name == one.thing.name for thing in facts.things) if facts else 0
+        for facts in (facts_of(seen), facts_of(latest))
+    )
+    return one.change is not None and one.change.verb in LEAVING and now > then
+
+
 def _lasts_until(mention: Mention) -> int:
     return mention.time if mention.manner == "denied" else mention.observation.end
 
@@ -87,6 +101,9 @@ def state(
 ) -> Outcome:
     """Go by the latest record that bears on it. `plain` has denials too."""
     if question.sought.verbs:  # "Is it gone now".
+        if not (gone := [one for one in found if not _is_back(finder, one)]):
+            return Outcome(hits=hits_of(as_mentions(found)), reason="what went has come back")
+        found = gone
         return whether(finder, question, found, [m for m in plain if m.manner == "there"])
     views = _latest_views(finder, question, found)
     # One that has left this camera may be in another's view.

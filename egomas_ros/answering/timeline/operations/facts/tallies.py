@@ -108,12 +108,12 @@ def _different(runs: Sequence[Run]) -> Tally:
     stays = {one.visit: _Stay(one, one.span) for one in reversed(sightings)}
     for one in sightings:
         stays[one.visit].span = stays[one.visit].span[0], one.span[1]
-    same = {track: track for track in first}
+    same = {track: {track} for track in first}
     for group in as_one(stays.values()):
-        one_of, *others = (same[stay.thing.track] for stay in group)
-        if others:
-            same = {track: one_of if kept in others else kept for track, kept in same.items()}
-    shown = sorted((first[track] for track in set(same.values())), key=lambda one: one.span)
+        joined = set().union(*(same[stay.thing.track] for stay in group))
+        same |= dict.fromkeys(joined, joined)
+    kept = sorted({min(tracks) for tracks in same.values()})
+    shown = sorted((first[track] for track in kept), key=lambda one: one.span)
     fullest = max((run.fullest for run in runs), key=len)
     moved = any(run.moved for run in runs) and len(shown) > len(fullest)
     frames = [fullest] if len(fullest) >= len(shown) else frames_of(shown)
