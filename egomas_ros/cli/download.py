@@ -28,7 +28,8 @@ def command(
 
     if profile and team_file:
         raise InputError("give --profile or --team; a team file names its own profile")
-    models = dict(hub.jobs((profile_team(profile) if profile else load_team(team_file)).models))
+    team = profile_team(profile) if profile else load_team(team_file)
+    models = dict(hub.jobs(team.models)) if job else hub.jobs_in_use(team)
     if unknown := set(job or ()) - set(models):
         raise InputError(f"--job: {min(unknown)!r} has no model; choose from {', '.join(models)}")
     failed = []

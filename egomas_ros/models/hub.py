@@ -11,7 +11,11 @@ from huggingface_hub.utils.tqdm import disable_progress_bars
 from egomas_ros.errors import one_line
 from egomas_ros.models.interfaces import ModelError
 from egomas_ros.settings.models import ModelSettings, ModelsSettings
+from egomas_ros.settings.perception import Stage
+from egomas_ros.settings.team import Team
 
+# The stages of perception that have a job of their own.
+STAGE_JOBS: dict[Stage, str] = {"things": "detect", "vocabulary": "find"}
 # What transformers reads. Code, pickles and the other formats in a repository stay there.
 _FILES = ["*.json", "*.safetensors", "*.txt", "*.model", "*.jinja", "*.tiktoken"]
 _WEIGHTS, _SHARDS = "model.safetensors", "model.safetensors.index.json"
@@ -20,6 +24,12 @@ _WEIGHTS, _SHARDS = "model.safetensors", "model.safetensors.index.json"
 def jobs(models: ModelsSettings) -> Iterator[tuple[str, ModelSettings]]:
     """List each job that has a model."""
     return ((job, model) for job, model in models if isinstance(model, ModelSettings))
+
+
+def jobs_in_use(team: Team) -> dict[str, ModelSettings]:
+    """Give each job that has a model, but for those of stages that are off."""
+    idle = {job for stage, job in STAGE_JOBS.items() if stage not in team.stages}
+    return {job: model for job, model in jobs(team.models) if job not in idle}
 
 
 def is_folder(name: str) -> bool:

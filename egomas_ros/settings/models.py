@@ -30,10 +30,11 @@ class ModelSettings(Section):
         pattern=r"^(auto|cpu|mps|cuda(:\d+)?)$",
         description="Where a local model runs: `auto`, `cpu`, `mps`, `cuda` or `cuda:N`.",
     )
-    weights: Literal["full", "half", "int8", "int4"] = Field(
+    weights: Literal["full", "half", "int8", "int4", "auto"] = Field(
         default="full",
-        description="For a local model. `half` and `int8` act on an x86 CPU, and `int4`, which "
-        "needs bitsandbytes, on CUDA. Otherwise CUDA takes 16 bits, and a CPU 32.",
+        description="For a local model. `half`, `int8` and `auto`, which is the fastest, act on "
+        "an x86 CPU, and `int4`, which needs bitsandbytes, on CUDA. Otherwise CUDA takes 16 bits, "
+        "and a CPU 32.",
     )
     image_side: int = Field(
         default=0,
@@ -91,17 +92,17 @@ class ModelsSettings(Section):
 
     caption: ModelSettings = Field(
         default=ModelSettings(
-            name="HuggingFaceTB/SmolVLM-500M-Instruct", weights="half", image_side=384
+            name="HuggingFaceTB/SmolVLM-500M-Instruct", weights="auto", image_side=384
         ),
         description="Describes frames.",
     )
     detect: ModelSettings | None = Field(
-        default=ModelSettings(name="facebook/detr-resnet-50", image_side=640),
+        default=ModelSettings(name="facebook/detr-resnet-50", weights="auto", image_side=640),
         description="A detector, which finds the things and people that are followed. Runs here "
         "only. null: none.",
     )
     find: ModelSettings | None = Field(
-        default=ModelSettings(name="google/owlvit-base-patch32"),
+        default=ModelSettings(name="google/owlvit-base-patch32", weights="auto"),
         description="An open-vocabulary detector, for `look_for` and everyday things outside the "
         "classes of `detect`. Runs here only. null: none.",
     )
@@ -110,7 +111,7 @@ class ModelsSettings(Section):
         description="A Whisper model, for microphones and sound tracks. null: hear nothing.",
     )
     image_text: ModelSettings | None = Field(
-        default=ModelSettings(name="google/siglip-base-patch16-224"),
+        default=ModelSettings(name="google/siglip-base-patch16-224", weights="auto"),
         description="Finds frames by a text, for looking again. Runs here only. "
         "null: take evenly spaced frames.",
     )

@@ -4,6 +4,10 @@ from typing import Any, Literal
 
 Profile = Literal["cpu", "jetson", "server"]
 
+# Each is both `detect` and `find`, so that a process loads it once.
+_OWL_VIT = {"name": "google/owlvit-base-patch32", "batch": 4}
+_OWL_V2 = {"name": "google/owlv2-base-patch16-ensemble", "batch": 8}
+
 PROFILES: dict[str, dict[str, dict[str, Any]]] = {
     "cpu": {"captioner": {}, "models": {}},  # The defaults.
     "jetson": {
@@ -16,6 +20,8 @@ PROFILES: dict[str, dict[str, dict[str, Any]]] = {
                 "batch": 4,
                 "gpu_memory": 3.5,
             },
+            "detect": _OWL_VIT,
+            "find": _OWL_VIT,
             "transcribe": {"name": "openai/whisper-base", "device": "cpu"},
         },
     },
@@ -24,6 +30,8 @@ PROFILES: dict[str, dict[str, dict[str, Any]]] = {
         "models": {
             "caption": {"name": "Qwen/Qwen3-VL-8B-Instruct", "image_side": 768},
             "generate": {"name": "Qwen/Qwen3-VL-8B-Instruct", "image_side": 768},
+            "detect": _OWL_V2,
+            "find": _OWL_V2,
             "transcribe": {"name": "openai/whisper-large-v3-turbo"},
         },
     },

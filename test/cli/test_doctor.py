@@ -1,6 +1,7 @@
 """What `doctor` concludes. test/nodes/test_console.py runs it beside real nodes."""
 
 import json
+import re
 import shutil
 import socket
 from collections import namedtuple
@@ -18,11 +19,13 @@ from egomas_ros.messages import IMAGE_TYPES
 from egomas_ros.nodes.client.graph import Endpoint, Sample, Survey, domains_in_use
 from egomas_ros.nodes.common.diagnostics import NodeReport
 from egomas_ros.records import Heartbeat
+from egomas_ros.settings.perception import STAGES
 from egomas_ros.settings.team import Team
 from egomas_ros.times import HOUR
 
 CAMERA = "/ada/camera/image_raw"
 TEAM = Team(robots=[{"name": "Ada"}])
+NO_STAGES = dict.fromkeys(STAGES, False)
 DRIVER = Endpoint("/driver", IMAGE_TYPES[0], reliable=False, durable=False)
 BEAT = Heartbeat("Ada", "run", NOON, "recording", disk_free=10**10)
 WELL = Survey(
@@ -125,7 +128,7 @@ def test_a_full_disk_and_a_damaged_memory_fail(tmp_path, monkeypatch):
 
 
 def caption_problems(**caption):
-    team = Team(models={"caption": caption, "image_text": None})
+    team = Team(models={"caption": caption, "image_text": None}, perception=NO_STAGES)
     return problems(models.check(team, base=False, robots=[]))
 
 
@@ -160,6 +163,28 @@ def test_a_local_model_needs_its_files_and_its_device(tmp_path, monkeypatch):
     assert caption_problems(name=str(tmp_path), device="cuda:0")[0].startswith("fail CUDA: torch")
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
     assert "it is not on this machine" in caption_problems(name="ours/absent", device="cpu")[0]
+
+
+def test_each_stage_is_on_or_off_or_cannot_load(tmp_path):
+    for name in ("config.json", "model.safetensors"):
+        (tmp_path / name).touch()
+    here, absent = {"name": str(tmp_path)}, {"name": str(tmp_path / "absent")}
+
+    def stages(perception=None, **given):
+        chosen = {"caption": here, "detect": here, "find": here, "image_text": None} | given
+        team = Team(models=chosen, perception=perception or {})
+        found = list(models.check(team, base=False, robots=[]))
+        assert not any(line.startswith("fail") for line in problems(found))
+        said = [f.message for f in found if f.subject.startswith("perception.")]
+        return [re.split("[:,]", message)[0] for message in said]
+
+    assert stages() == ["on"] * 5
+    assert stages({"tracks": False}, find=None) == ["on", "off", "off", "off", "on"]
+    assert stages({"writing": False}, detect=absent) == [
+        "cannot load", "on", "cannot load", "cannot load", "off",
+    ]  # fmt: skip
+    served = {"name": "mine", "url": "http://127.0.0.1:1/v1"}
+    assert stages({"text_models": str(tmp_path)}, find=served)[1::3] == ["cannot load"] * 2
 
 
 def test_an_unknown_robot_is_bad_input(monkeypatch, capsys):

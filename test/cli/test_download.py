@@ -43,6 +43,14 @@ def test_one_failure_does_not_stop_the_others(egomas, tmp_path, monkeypatch):
     assert "weights: a folder, skipped" in ran.out
 
 
+def test_the_model_of_a_stage_that_is_off_is_fetched_only_by_name(egomas, tmp_path, monkeypatch):
+    monkeypatch.setattr("egomas_ros.models.hub.download", lambda name, cache: 0)
+    (team := tmp_path / "team.yaml").write_text("perception: {vocabulary: false}")
+    listed = egomas("download", "--team", team).out
+    assert "detr" in listed and "owlvit" not in listed
+    assert "owlvit" in egomas("download", "--team", team, "--job", "find").out
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [(["--profile", "pi"], "cpu, jetson, server"), (["--job", "generate"], "has no model")],

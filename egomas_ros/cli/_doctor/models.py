@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from egomas_ros.cli._doctor import stages
 from egomas_ros.cli._doctor.finding import Finding
 from egomas_ros.models import hub
 from egomas_ros.models.interfaces import ModelError
@@ -13,7 +14,7 @@ from egomas_ros.settings.robots import RobotSettings
 from egomas_ros.settings.team import Team
 
 _TIMEOUT = 5.0
-_ON_ROBOTS = ("caption", "image_text", "transcribe")
+_ON_ROBOTS = ("caption", "image_text", "transcribe", *hub.STAGE_JOBS.values())
 _NVIDIA = ("/dev/nvidia0", "/dev/nvgpu", "/etc/nv_tegra_release")
 _GET_CUDA = (
     "Install a CUDA build of torch (NVIDIA's on a Jetson: docs/install.md) and check the driver. "
@@ -66,6 +67,9 @@ def _remote(subject: str, model: ModelSettings) -> Finding:
 
 
 def _model(job: str, model: ModelSettings) -> Finding:
+    if model.url and job in hub.STAGE_JOBS.values():
+        message = "a detector cannot run on a server"
+        return Finding("fail", f"models.{job}", message, f"Leave out models.{job}.url.")
     return _remote(f"models.{job}", model) if model.url else _local(f"models.{job}", model.name)
 
 
@@ -99,12 +103,15 @@ def check(team: Team, *, base: bool, robots: Sequence[RobotSettings] | None) -> 
     """Check the base's models, and the robots' unless `robots` is None."""
     used = {
         job: model
-        for job, model in hub.jobs(team.models)
+        for job, model in hub.jobs_in_use(team).items()
         if (robots is not None if job in _ON_ROBOTS else base)
     }
     if not any(robot.microphone for robot in robots or ()):
         used.pop("transcribe", None)
     with ThreadPoolExecutor(8) as pool:  # Each may wait for a network that is not there.
-        yield from pool.map(_model, used, used.values())
+        found = dict(zip(used, pool.map(_model, used, used.values()), strict=True))
+    yield from (finding for job, finding in found.items() if job not in hub.STAGE_JOBS.values())
+    if robots is not None:
+        yield from stages.check(team, found)
     if local := [model for model in used.values() if not model.url]:
         yield from _device(team, local)

@@ -11,10 +11,20 @@ from typing import Any
 
 from egomas_ros.errors import one_line
 from egomas_ros.models.interfaces import ModelError
-from egomas_ros.models.local.tuning import int4_options, pack_for_cpu, set_limits
+from egomas_ros.models.local.tuning import (
+    has_int8,
+    int4_options,
+    pack_for_cpu,
+    return_free_memory,
+    set_limits,
+)
 from egomas_ros.settings.models import ModelSettings
 
 logger = logging.getLogger(__name__)
+
+# An idle thread of torch's would spin, on a core that another model or the robot needs. This is
+# read as torch is imported.
+os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 
 _RETRY_LOADING_AFTER = 60.0  # Seconds. Each try may wait for a network that is not there.
 # transformers' lazy imports and its default dtype are shared by all threads.
@@ -136,6 +146,13 @@ class LocalModel:
         if self.settings.weights == "int4" and self.device.startswith("cuda"):
             options |= int4_options(self.device, dtype)
             return from_pretrained(loader, self.name, **options).eval()
+        if self.settings.weights == "auto" and self.device == "cpu" and has_int8():
+            from egomas_ros.models.local.kernels.towers import speed_up
+
+            # As they are stored, so that there is never a float32 copy of them all.
+            model = from_pretrained(loader, self.name, **options | {"dtype": "auto"}).eval()
+            speed_up(model)
+            return model
         model = from_pretrained(loader, self.name, **options).to(self.device).eval()
         if self.settings.weights in ("half", "int8") and self.device == "cpu":
             pack_for_cpu(model, int8=self.settings.weights == "int8")
@@ -159,6 +176,7 @@ class LocalModel:
                 )
                 self._retry_at = time.monotonic() + _RETRY_LOADING_AFTER
                 raise ModelError(self._failure) from error
+            return_free_memory()
             self._loaded = True
 
     @contextmanager

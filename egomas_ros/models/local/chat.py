@@ -23,6 +23,8 @@ from egomas_ros.models.prompting import as_data, without_thinking
 
 logger = logging.getLogger(__name__)
 
+_YES_AND_NO = ("Yes", " Yes", "yes", " yes"), ("No", " No", "no", " no")
+
 
 class LocalChat(LocalModel):
     """A `Generator`, and a `Captioner` too if the model takes images."""
@@ -30,6 +32,8 @@ class LocalChat(LocalModel):
     def load(self) -> None:
         """Load a vision-language model or a plain chat model, whichever the name gives."""
         import transformers as hf
+
+        from egomas_ros.models.local.kernels.prefixes import PrefixReader, can_share_prefixes
 
         config = from_pretrained(hf.AutoConfig, self.name)
         self._sees = hasattr(config, "vision_config")
@@ -48,7 +52,10 @@ class LocalChat(LocalModel):
         self._model = self.load_weights(
             hf.AutoModelForImageTextToText if self._sees else hf.AutoModelForCausalLM
         )
-        if hasattr(self._processor, "image_seq_len"):
+        self._reader = None
+        if can_share_prefixes(self._model):
+            self._reader = PrefixReader(self._model, self._processor, self._encode)
+        elif hasattr(self._processor, "image_seq_len"):
             remember_last_images(self._model)
         self._batch = BatchLimit(self.settings.batch or (8 if self.device == "cpu" else 16))
 
@@ -121,27 +128,48 @@ class LocalChat(LocalModel):
 
     def chance_of_yes(self, image: Pixels, question: str) -> float:
         """Give the chance that the reply begins with yes rather than no, at the full size."""
-        with self.running():
-            inputs = self._encode([self._chat(as_data(question), "", 1)], [[image]], full_size=True)
-            chances = self._model(**inputs).logits[0, -1].float().softmax(-1)
-            encode = self._tokenizer.encode
-            yes, no = (
-                chances[list({encode(s, add_special_tokens=False)[0] for s in spellings})].sum()
-                for spellings in (("Yes", " Yes", "yes", " yes"), ("No", " No", "no", " no"))
-            )
-            return float(yes / (yes + no + 1e-12))
+        return self.chances_of_yes([image], [question])[0][0]
 
     def chances_of_yes(
         self, images: Sequence[Pixels], questions: Sequence[str]
     ) -> list[list[float]]:
-        """Give each image's `chance_of_yes` for each question."""
-        return [[self.chance_of_yes(image, asked) for asked in questions] for image in images]
+        """Give each image's `chance_of_yes` for each question, in batches of images."""
+        if not questions:
+            return [[] for _ in images]
+        self.ensure_loaded()
+        step = 1 if self.device == "cpu" else self._batch.size
+        chances: list[list[float]] = []
+        for at in range(0, len(images), step):
+            with self.running():
+                logits = self._first_logits(images[at : at + step], questions).float()
+                encode = self._tokenizer.encode
+                yes, no = (
+                    logits[:, list({encode(s, add_special_tokens=False)[0] for s in spellings})]
+                    for spellings in _YES_AND_NO
+                )
+                odds = yes.logsumexp(1) - no.logsumexp(1)
+                chances += odds.sigmoid().view(-1, len(questions)).tolist()
+        return chances
 
     def warm_up(self) -> None:
         """Load, and on a GPU pay for the first call's set-up, which takes seconds."""
         self.ensure_loaded()
         if self.device != "cpu":
             self.caption([np.zeros((480, 640, 3), np.uint8)], prompt="Describe it.", max_tokens=4)
+
+    def _first_logits(self, images: Sequence[Pixels], questions: Sequence[str]) -> Any:
+        """Give a row for each question about the first image, then the second, and so on."""
+        import torch
+
+        chats = [self._chat(as_data(question), "", 1) for question in questions] * len(images)
+        shown = [[image] for image in images for _ in questions]
+        if self._reader:
+            return self._reader.read(
+                chats, shown, True, lambda size: self._check_room(size, 1)
+            ).logits
+        pairs = zip(chats, shown, strict=True)
+        inputs = (self._encode([chat], [one], full_size=True) for chat, one in pairs)
+        return torch.stack([self._model(**each).logits[0, -1].clone() for each in inputs])
 
     def _caption_batch(self, clips: Sequence[Clip], max_tokens: int, full_size: bool) -> list[str]:
         with self.running():
@@ -174,13 +202,32 @@ class LocalChat(LocalModel):
         deadline: float,
         full_size: bool = False,
     ) -> list[Generation]:
-        inputs = self._encode(chats, images, full_size)
-        length = inputs["input_ids"].shape[1]
+        if self._reader and all(map(len, images)):
+            reading = self._reader.read(
+                chats, images, full_size, lambda length: self._check_room(length, most)
+            )
+            self._reader.write(reading, most, deadline)
+            written = [(branch.start + branch.asked, branch.reply) for branch in reading.branches]
+        else:
+            written = self._generate(self._encode(chats, images, full_size), most, deadline)
+        if time.monotonic() > deadline:
+            raise ModelError(f"the model {self.name} did not finish in time")
+        return [
+            Generation(self._tokenizer.decode(reply, skip_special_tokens=True), asked, len(reply))
+            for asked, reply in written
+        ]
+
+    def _check_room(self, length: int, most: int) -> None:
         if length + most > self._context:
             raise PromptTooLongError(
                 f"{length} tokens and a reply of {most} do not fit the {self._context} "
                 f"of {self.name}"
             )
+
+    def _generate(self, inputs: Any, most: int, deadline: float) -> list[tuple[int, list[int]]]:
+        """Give each prompt's length and its reply's tokens, by transformers' own loop."""
+        length = inputs["input_ids"].shape[1]
+        self._check_room(length, most)
         pad = self._tokenizer.pad_token_id
         output = self._model.generate(
             **inputs,
@@ -189,12 +236,9 @@ class LocalChat(LocalModel):
             pad_token_id=pad,
             max_time=max(deadline - time.monotonic(), 0.001),
         )[:, length:]
-        if time.monotonic() > deadline:
-            raise ModelError(f"the model {self.name} did not finish in time")
-        texts = self._tokenizer.batch_decode(output, skip_special_tokens=True)
         return [
-            Generation(text, int(mask.sum()), int((tokens != pad).sum()))
-            for text, mask, tokens in zip(texts, inputs["attention_mask"], output, strict=True)
+            (int(mask.sum()), tokens[tokens != pad].tolist())
+            for mask, tokens in zip(inputs["attention_mask"], output, strict=True)
         ]
 
     def _encode(self, chats: list[str], images: Sequence[Sequence[Pixels]], full_size: bool) -> Any:

@@ -1,13 +1,19 @@
 """Detectors with fixed classes: DETR, and what transformers runs in the same way."""
 
+import logging
 from collections.abc import Sequence
 from typing import Any
 
+from egomas_ros.errors import one_line
 from egomas_ros.models.interfaces import Pixels
 from egomas_ros.models.local.base import LocalModel, from_pretrained
-from egomas_ros.models.local.pictures import as_input, fitted
+from egomas_ros.models.local.pictures import as_input, fitted, sample_photographs
+from egomas_ros.models.local.tuning import has_int8
 from egomas_ros.text.things import usual_name
 
+logger = logging.getLogger(__name__)
+
+_SAMPLE_SIDE = 320
 # COCO numbers 91 classes, and has no picture of these.
 _COCO_IDS = 91
 _NEVER_TAUGHT = {
@@ -64,6 +70,30 @@ class ClosedSet:
         self._device, self._side = owner.device, owner.settings.image_side
         columns = class_columns(config.id2label)
         self.classes, self._columns = tuple(columns), list(columns.values())
+        if config.model_type == "detr":
+            self._speed_up_backbone(may_round=owner.settings.weights == "auto")
+
+    def _speed_up_backbone(self, *, may_round: bool) -> None:
+        import torch
+
+        from egomas_ros.models.local.kernels import cpu, resnet
+
+        holder = self._model.model.backbone
+        if not resnet.can_fold(holder.model):
+            return
+        holder.model = folded = resnet.FoldedResNet(holder.model)
+        if not (may_round and self._device == "cpu" and has_int8() and cpu.has_vnni()):
+            return
+        try:
+            samples = [
+                as_input([photo], fitted(photo, _SAMPLE_SIDE), self._processor, "cpu")
+                for photo in sample_photographs()
+            ]
+            with torch.inference_mode():
+                holder.model = resnet.Int8ResNet(folded, samples)
+        except (AttributeError, ImportError, OSError, RuntimeError) as error:
+            # oneDNN's operators are not a public part of torch, and differ between its versions.
+            logger.info("The detector's backbone stays in float32: %s", one_line(error)[:200])
 
     def run(self, images: Sequence[Pixels], names: Sequence[str]) -> tuple[Any, Any]:
         """Give the scores and boxes for images of one size."""

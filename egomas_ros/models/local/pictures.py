@@ -1,13 +1,23 @@
 """Makes images into a network's input, many times faster than transformers' own processors."""
 
 from collections.abc import Sequence
+from importlib.resources import files
 from typing import Any
 
 import numpy as np
 
 from egomas_ros.models.interfaces import Pixels
 
+_SAMPLES = ("astronaut.png", "coffee.png", "motorcycle_left.png")
 _FILTERS = {2: "bilinear", 3: "bicubic"}  # By Pillow's numbers, which a processor holds.
+
+
+def sample_photographs() -> list[Pixels]:
+    """Give a person, a table and a garage, from the pictures that come with scikit-image."""
+    from PIL import Image
+
+    folder = files("skimage") / "data"
+    return [np.array(Image.open(str(folder / name)).convert("RGB")) for name in _SAMPLES]
 
 
 def fitted(image: Pixels, side: int) -> tuple[int, int]:

@@ -1,7 +1,10 @@
 """What makes a local model fast and small: its weights' form, its image size and its limits."""
 
+import ctypes
+import gc
 import logging
 import re
+import sys
 import warnings
 from collections import deque
 from importlib.util import find_spec
@@ -68,6 +71,13 @@ def int4_options(device: str, dtype: Any) -> dict[str, Any]:
     return {"quantization_config": config, "device_map": {"": device}}
 
 
+def has_int8() -> bool:
+    """Tell whether torch has FBGEMM, its kernels for small weights, which need x86 with AVX2."""
+    import torch
+
+    return getattr(getattr(torch.backends, "quantized", None), "engine", "") in ("x86", "fbgemm")
+
+
 def pack_for_cpu(model: Any, *, int8: bool) -> None:
     """Store the linear layers' weights in 16 bits, or most in 8, where torch has x86 kernels.
 
@@ -78,8 +88,7 @@ def pack_for_cpu(model: Any, *, int8: bool) -> None:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # Deprecated, but its successor needs a compiler.
         tools: Any = getattr(getattr(torch, "ao", None), "quantization", None)
-        engine = getattr(getattr(torch.backends, "quantized", None), "engine", "")
-        if not hasattr(tools, "quantize_dynamic") or engine not in ("x86", "fbgemm"):
+        if not hasattr(tools, "quantize_dynamic") or not has_int8():
             logger.info(
                 "This torch has no kernels for small weights on this CPU; using full weights."
             )
@@ -130,10 +139,15 @@ def ran_out_of_memory(error: BaseException | None) -> bool:
     return isinstance(error, MemoryError) or bool(_NO_MEMORY.search(str(error)))
 
 
+def return_free_memory() -> None:
+    """Give the system what loading left unused, which glibc would keep for the process."""
+    gc.collect()
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
+
+
 def free_memory(device: str) -> None:
     """Hand back what a failed call had taken."""
-    import gc
-
     import torch
 
     gc.collect()

@@ -135,4 +135,4 @@ def test_each_call_has_its_own_image_size():
     for full_size in (False, True, False):
         model.caption([image], prompt="What is it?", max_tokens=1, full_size=full_size)
     model.chance_of_yes(image, "Is it dark?")
-    assert sides == [256, 512, 256, 512]
+    assert sides == [256, 512]  # The image is read once at each size.

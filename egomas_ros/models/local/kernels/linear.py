@@ -1,0 +1,96 @@
+"""Linear layers in 8 bits that need no calibration and keep a transformer's quality.
+
+A transformer's tokens have a few very large values, which would leave no steps for the rest. So
+each token has a scale of its own, and is first multiplied by a Hadamard matrix, which spreads a
+large value over its neighbours. The weights are turned in the same way, and the two turns cancel
+(QuaRot, Ashkboos et al. 2024).
+"""
+
+import math
+import re
+import warnings
+from functools import cache
+
+import torch
+from torch import Tensor, nn
+
+from egomas_ros.models.local.kernels.cpu import has_vnni
+
+_BLOCK = 32  # How many values are mixed. The cost grows with it.
+_SMALLEST = 65_536  # Weights. A smaller layer gains nothing.
+_TINY = 1e-20
+
+
+@cache
+def _hadamard(size: int) -> Tensor:
+    matrix = torch.ones(1, 1)
+    while len(matrix) < size:
+        matrix = torch.kron(torch.tensor([[1.0, 1.0], [1.0, -1.0]]), matrix)
+    # Without signs at random, values that are all positive would add up in the first column.
+    signs = torch.randint(2, (size, 1), generator=torch.Generator().manual_seed(0)) * 2 - 1
+    return matrix * signs / math.sqrt(size)
+
+
+def _spread(rows: Tensor) -> tuple[Tensor, Tensor]:
+    """Give the rows turned and scaled to lie within 1 of zero, and each one's scale."""
+    block = math.gcd(rows.shape[-1], _BLOCK)
+    turned = (rows.reshape(-1, block) @ _hadamard(block)).view(rows.shape)
+    peaks = torch.maximum(turned.amax(-1, True), -turned.amin(-1, True)).clamp_(min=_TINY)
+    return turned.div_(peaks), peaks
+
+
+class _LastInput:
+    """Queries, keys and values are made of one tensor, which is spread once for the three."""
+
+    def __init__(self) -> None:
+        self._last: tuple[Tensor, tuple[Tensor, Tensor]] | None = None
+
+    def spread(self, rows: Tensor) -> tuple[Tensor, Tensor]:
+        if self._last is None or self._last[0] is not rows:
+            self._last = rows, _spread(rows)
+        return self._last[1]
+
+
+class Int8Linear(nn.Module):
+    """Stands in for a linear layer. Takes and gives float32."""
+
+    def __init__(self, layer: nn.Linear, shared: _LastInput) -> None:
+        super().__init__()
+        self._shared, self._steps = shared, 127 if has_vnni() else 63
+        self._bias = (
+            None if layer.bias is None else layer.bias.detach().to(torch.float32, copy=True)
+        )
+        rows, peaks = _spread(layer.weight.detach().float())
+        zeros = torch.zeros(len(rows), dtype=torch.long)
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # Deprecated, but its successor needs a compiler.
+            whole = torch._make_per_channel_quantized_tensor(
+                rows.mul_(127).round_().to(torch.int8), peaks[:, 0].double() / 127, zeros, 0
+            )
+            self._packed = torch.ops.quantized.linear_prepack(whole, None)
+
+    def forward(self, given: Tensor) -> Tensor:
+        """Multiply."""
+        rows, peaks = self._shared.spread(given)
+        sums: Tensor = torch.ops.quantized.linear_with_input_q_dq_qweight_dq_output_fp32(
+            rows, 1 / self._steps, self._steps + 1, self._packed
+        )
+        if self._bias is None:
+            return sums.mul_(peaks)
+        return torch.addcmul(self._bias, sums, peaks, out=sums)
+
+
+def use_int8(model: nn.Module, *, spare: str) -> None:
+    """Replace the large linear layers, but for those whose names match `spare`."""
+    shared = _LastInput()
+    names = [
+        name
+        for name, layer in model.named_modules()
+        if type(layer) is nn.Linear
+        and layer.weight.numel() >= _SMALLEST
+        and not re.search(spare, name)
+    ]
+    for name in names:  # By name, so that each old layer is freed before the next is made.
+        parent, _, own = name.rpartition(".")
+        holder = model.get_submodule(parent)
+        setattr(holder, own, Int8Linear(getattr(holder, own), shared))
