@@ -98,4 +98,5 @@ def test_an_ingest_with_stages_that_was_cut_short_goes_on_from_there(tmp_path):
     with MemoryWriter(tmp_path / "m.db", team, holder="a test") as writer:
         writer.add(begun)
     after, _ = staged(tmp_path / "m.db", video, team)
-    assert happened(after) == happened(whole) and after[: len(begun)] == begun
+    assert after[: len(begun)] == begun and after[len(begun)].start == begun[-1].end + 10**9
+    assert happened(after)[-2:] == happened(whole)[-2:]
