@@ -6,7 +6,6 @@ from dataclasses import replace
 
 from egomas_ros.memory.events.from_words import named_in, word_events
 from egomas_ros.records import Event, Observation
-from egomas_ros.text import words
 from egomas_ros.text.things import PEOPLE, plural
 from egomas_ros.text.words import COLOURS
 
@@ -22,18 +21,19 @@ _MEANS = re.compile(
     r"(?: (?!(?:and|to|in|on|at|while|as|then|from|near|by|into|under)\b)[\w'-]+){1,4}",
     re.I,
 )
+_OWN_DEED = re.compile(r"\b(?:I|[Ww]e) (?!can |see|saw|notic|observ|hear|watch|spot)")
 _HAS_PARTS = re.compile(r"\b(?:is|are|was|were|has|have)(?: \w+)? $", re.I)
 
 
-def _who(what: str, sources: Sequence[Observation]) -> list[str]:
+def _who(what: str, sources: Sequence[Observation], known: Sequence[str]) -> list[str]:
     """Name the speaker, the teller of its own deed, or those whom the sentence names."""
     who = [seen.speaker for seen in sources if seen.speaker]
     if all(seen.kind == "speech" for seen in sources):
         return who
     tellers = [seen for seen in sources if seen.kind != "speech" and what in seen.text]
-    said = words.words(what)
-    if said[:1] in (["i"], ["we"]) and said[1:2] not in (["see"], ["saw"], ["notice"]):
+    if _OWN_DEED.search(what):
         who += [seen.agent for seen in tellers]
+    who += [name for name in known if what.startswith(f"{name} ")]
     if person := _A_PERSON.match(what):
         who.append(person[0][0].lower() + person[0][1:])
     who += named_in(what)
@@ -55,7 +55,8 @@ def sentence_events(
 ) -> list[Event]:
     """Group records as `words` does. Who and how stay empty where the words do not tell."""
     events = []
+    known = sorted({name for seen in observations for name in (seen.agent, seen.speaker) if name})
     for event, sources in word_events(observations, leaving_out):
-        who = tuple(dict.fromkeys(_who(event.what, sources)))
+        who = tuple(dict.fromkeys(_who(event.what, sources, known)))
         events.append(replace(event, who=who, how=_how(event.what, who, sources)))
     return events

@@ -98,6 +98,8 @@ def test_a_moving_camera_makes_few_events(writer):
         ("I open the box with a knife and smile.", {}, ("ada",), "with a knife"),
         ("A man in a blue coat cuts it using a saw.", {}, ("a man in a blue coat",), "using a saw"),
         ("A woman with a hat waves.", {}, ("a woman",), ""),
+        ("Then I wave.", {}, ("ada",), ""),
+        ("I see a ladder.", {}, (), ""),
         ("open fridge", {"kind": "note"}, ("ada",), ""),
         ("Tell Bob to come.", {"kind": "speech", "speaker": "Ann"}, ("Ann",), "by speaking"),
     ],
