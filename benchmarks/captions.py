@@ -81,24 +81,31 @@ def main() -> None:
     parser.add_argument("--team", type=Path)
     parser.add_argument("--server", metavar="URL")
     parser.add_argument("--show", action="store_true", help="Print the captions too.")
+    parser.add_argument("--every", type=int, default=1, help="Take every Nth frame.")
+    parser.add_argument("--no-plain", action="store_true", help="Leave out the slow way.")
     given = parser.parse_args()
     team = load_team(given.team)
-    images = [picture(given.clips, name, second) for name, second, _ in LABELS["frames"]]
-    objects = [objects for *_, objects in LABELS["frames"]]
+    frames = LABELS["frames"][:: given.every]
+    images = [picture(given.clips, name, second) for name, second, _ in frames]
+    objects = [objects for *_, objects in frames]
     model, batch = team.models.caption, team.captioner.batch
-    tuned = ours(team, model)
-    ways = [("plain", plain(team), 1), ("tuned", tuned, 1), ("tuned", tuned, batch)]
+    # Each has a model of its own, since one that has seen the frames would guess their captions.
+    ways = [("tuned", ours(team, model), size) for size in (1, batch)]
+    if not given.no_plain:
+        ways.insert(0, ("plain", plain(team), 1))
     if given.server:
         ways.append(("server", ours(team, ModelSettings(name=model.name, url=given.server)), batch))
     first = 0.0
     for label, way, size in ways:
         way([np.zeros((64, 64, 3), np.uint8)])  # Loading and warming up are not timed.
-        began = time.perf_counter()
+        began, used = time.perf_counter(), time.process_time()
         texts = [text for at in range(0, len(images), size) for text in way(images[at : at + size])]
         seconds = (time.perf_counter() - began) / len(images)
+        used = (time.process_time() - used) / len(images)
         first = first or seconds
         print(
-            f"{label}, batches of {size}: {seconds:.2f} s a caption, {first / seconds:.2f}x plain, "
+            f"{label}, batches of {size}: {seconds:.2f} s a caption ({used:.2f} CPU s), "
+            f"{first / seconds:.2f}x the first, "
             f"{sum(map(named, texts, objects))} of {sum(map(len, objects))} objects named, "
             f"{np.mean([len(text.split()) for text in texts]):.0f} words",
             *(texts if given.show else ()),

@@ -113,6 +113,7 @@ def peer(name: str, example: Pixels, folder: Path, threads: int) -> Way:
 
 def quantised(file: Path, samples: list[dict[str, Any]]) -> Path:
     """Give ONNX Runtime 8-bit convolutions, calibrated on the same pictures as ours."""
+    import onnx
     import onnxruntime
     from onnxruntime import quantization as tools
 
@@ -125,8 +126,6 @@ def quantised(file: Path, samples: list[dict[str, Any]]) -> Path:
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
     options.optimized_model_filepath = str(folded)
     onnxruntime.InferenceSession(file, options, providers=["CPUExecutionProvider"])
-    import onnx
-
     backbone = [
         node.name for node in onnx.load(folded).graph.node if "/model/backbone/model/" in node.name
     ]
@@ -142,6 +141,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--every", type=int, default=1, help="Take every Nth photograph.")
+    parser.add_argument("--skip", type=int, default=0, help="Begin after so many.")
     parser.add_argument("--ways", default=",".join(WAYS))
     parser.add_argument("--threads", type=int, default=1)
     given = parser.parse_args()
@@ -149,7 +149,7 @@ def main() -> None:
 
     torch.set_num_threads(given.threads)
     warnings.simplefilter("ignore")
-    taken = list(photographs(given.folder))[:: given.every]
+    taken = list(photographs(given.folder))[given.skip :: given.every]
     example, ways, loading = taken[0][0], {}, {}
     makers = {"plain": plain, "ours": lambda: ours("auto"), "ours-full": lambda: ours("full")}
     original()  # The imports are nobody's time.
@@ -182,6 +182,7 @@ def main() -> None:
         print(
             f"{name}: {total['seconds'] / len(taken):.3f} CPU s a frame, "
             f"{totals[first]['seconds'] / total['seconds']:.2f}x {first}, "
+            f"{total['right']} of its {total['found']} right, {total['kinds']} kinds, "
             f"recall {total['right'] / things:.1%} of things and {total['kinds'] / kinds:.1%} of "
             f"kinds, precision {total['right'] / max(total['found'], 1):.1%}, "
             f"{loading[name]:.1f} s to prepare"

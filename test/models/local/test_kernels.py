@@ -1,5 +1,8 @@
 """The fast parts give what transformers' own give, on tiny networks with random weights."""
 
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 import torch
 import transformers as hf
@@ -99,6 +102,16 @@ def test_texts_in_one_row_see_only_their_own_past():
     since = len(row)
     row.restore(3, row.save(0))
     assert error(row.feed([Run(4, 3, 5, second)], since), alone(prefix, second)) < 1e-4
+
+
+@on_x86
+@pytest.mark.skipif(sys.platform != "linux", reason="needs OpenMP")
+def test_one_thread_holds_for_this_thread_and_this_block():
+    before = torch.get_num_threads()
+    with cpu.one_thread(), ThreadPoolExecutor(1) as other:
+        assert torch.get_num_threads() == 1
+        assert other.submit(torch.get_num_threads).result() == before
+    assert torch.get_num_threads() == before
 
 
 def test_a_guess_follows_the_longest_match():

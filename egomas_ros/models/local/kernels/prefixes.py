@@ -7,6 +7,7 @@ import hashlib
 import time
 from collections import OrderedDict
 from collections.abc import Callable, Hashable, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,10 +16,13 @@ import torch
 from torch import Tensor
 
 from egomas_ros.models.interfaces import Pixels
+from egomas_ros.models.local.kernels.cpu import one_thread
 from egomas_ros.models.local.kernels.decoder import PackedRow, Run
 from egomas_ros.models.local.kernels.guessing import Guesser
+from egomas_ros.models.local.kernels.linear import Int8Linear
 
 _KEPT_TOKENS = 640  # Of prefixes. For SmolVLM-500M: nine images at the full size, and 50 MB.
+_SMALL = 1024  # A decoder's width.
 _FREE_ROWS = 8  # A step is mostly reading weights, so these tokens cost little more than one.
 
 # Prompts, the images of each, and whether at the full size, to the model's inputs.
@@ -85,6 +89,9 @@ class PrefixReader:
         self._ends = set(np.ravel(model.generation_config.eos_token_id).tolist())
         self._kept: OrderedDict[Hashable, Tensor] = OrderedDict()
         self._guesser = Guesser()
+        # Waking a second thread for each product of a small 8-bit decoder costs more than it saves.
+        is_small = self._decoder.config.hidden_size <= _SMALL
+        self._writes_alone = is_small and isinstance(model.lm_head, Int8Linear)
 
     def read(
         self,
@@ -116,7 +123,12 @@ class PrefixReader:
 
     def write(self, reading: Reading, most: int, deadline: float) -> None:
         """Add a reply to each branch. A guessed token is kept only if the model chooses it too."""
+        with one_thread() if self._writes_alone else nullcontext():
+            self._write(reading, most, deadline)
+        for branch in reading.branches:
+            self._guesser.learn(branch.tokens, branch.asked)
 
+    def _write(self, reading: Reading, most: int, deadline: float) -> None:
         def is_open(branch: Branch) -> bool:
             return len(branch.reply) < most and branch.tokens[-1] not in self._ends
 
@@ -141,8 +153,6 @@ class PrefixReader:
                         break
                 row.take_back(slot, end)
                 slot = end
-        for branch in reading.branches:
-            self._guesser.learn(branch.tokens, branch.asked)
 
     def _read_together(
         self, row: PackedRow, prefixes: dict[Hashable, _Prefix], full_size: bool, check: Check
