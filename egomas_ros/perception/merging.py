@@ -59,7 +59,7 @@ class FactMerger:
         things = []
         for thing in seen.things:
             if cue := sighting.cues.get(thing.track):
-                changes += self._learn(thing, cue, answers.get(thing.track), keyframe.stamp)
+                changes += self._learn(thing, cue, answers.get(thing.track))
             if not self._is_gone(thing):
                 things.append(self._described(thing, cue))
         facts = Facts(
@@ -76,7 +76,7 @@ class FactMerger:
         note = self._notes.get(thing.track)
         return bool(note and note.since == thing.since and not note.manner.present)
 
-    def _learn(self, person: Thing, cue: Cue, answer: Manner | None, stamp: int) -> list[Change]:
+    def _learn(self, person: Thing, cue: Cue, answer: Manner | None) -> list[Change]:
         note = self._notes.pop(person.track, None) or _Note(person.since, Manner())
         if note.since != person.since:  # Only the clothes outlast a visit.
             note = _Note(person.since, Manner(wears=note.manner.wears))
@@ -84,9 +84,11 @@ class FactMerger:
         if len(self._notes) > _MOST_NOTES:
             del self._notes[next(iter(self._notes))]
         old, changes = note.manner, []
-        present = not cue.lost or (answer or old).present
+        present = not cue.lost_at or (answer or old).present
         if present != old.present:
-            changes.append(Change(verb="arrived" if present else "left", thing=person, at=stamp))
+            changes.append(
+                Change(verb="arrived" if present else "left", thing=person, at=cue.lost_at)
+            )
         if answer and present and (verb := _verb(old.posture, answer.posture, cue, note)):
             note.fell_at = cue.fell_at
             changes.append(Change(verb=verb, thing=person, at=cue.fell_at if verb == "fell" else 0))

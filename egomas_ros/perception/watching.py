@@ -11,11 +11,11 @@ from egomas_ros.models.interfaces import Detection, Pixels
 from egomas_ros.perception.captions.keyframes import Keyframe
 from egomas_ros.perception.images import THUMBNAIL_SIDE, shrink
 from egomas_ros.perception.stages import Stages
-from egomas_ros.perception.things.acts import crop_of
+from egomas_ros.perception.things.acts import USED_FOR, crop_of
 from egomas_ros.perception.things.detected import things_in
 from egomas_ros.perception.things.sighting import Ask, Cue, Sighting
 from egomas_ros.perception.tracks.follower import Followed, Follower
-from egomas_ros.perception.tracks.tracker import Track
+from egomas_ros.perception.tracks.tracker import Track, at_side
 from egomas_ros.records import digest
 from egomas_ros.times import SECOND
 
@@ -24,6 +24,7 @@ _LATELY = 5 * SECOND  # A moving camera does not tell again what it has told wit
 _ASK_EVERY, _ASK_EVERY_UNDER_WAY, _MOST_SAVED = 8 * SECOND, 30 * SECOND, 3
 _ASK_AGAIN, _ASK_URGENTLY_AGAIN = 10 * SECOND, 2 * SECOND
 _SMALLEST = 64  # Pixels, on a box's longer side. The vision model makes up what is smaller.
+_TALL = 2.2  # Times as high as wide.
 _SUPPORTS = ("bed", "sofa")
 
 
@@ -105,12 +106,17 @@ class Watcher:
         if not stages.is_on("acts"):
             return Sighting(facts, small, absent)
         people = [track for track in followed.things if track.name == PERSON]
-        asks = self._asks(keyframe, pixels, people, followed)
+        asks = self._asks(keyframe, pixels, people, followed, absent)
         cues = {person.id: _cue(person, things) for person in people}
         return Sighting(facts, small, absent, _doubt(found, people, pixels), cues, asks)
 
     def _asks(
-        self, keyframe: Keyframe, pixels: Pixels, people: Sequence[Track], followed: Followed
+        self,
+        keyframe: Keyframe,
+        pixels: Pixels,
+        people: Sequence[Track],
+        followed: Followed,
+        absent: frozenset[str],
     ) -> tuple[Ask, ...]:
         stamp, settled = keyframe.stamp, keyframe.link != "sample"
         earned = (stamp - self._stamp) / (_ASK_EVERY_UNDER_WAY if followed.moved else _ASK_EVERY)
@@ -118,25 +124,32 @@ class Watcher:
         asks: list[Ask] = []
         for person in sorted(people, key=lambda p: (bool(p.body.asked), -area(p.box))):
             body, box = person.body, person.box
-            if _longer_side(box, pixels) < _SMALLEST and not body.fell_from:
+            if max(_size(box, pixels)) < _SMALLEST and not body.fell_from:
                 continue
+            near, waited = _at_hand(box, self._found or ()), stamp - body.asked_at
             is_due = not body.asked or body.has_changed(box)
-            waited = stamp - body.asked_at
-            is_down = body.fell_from or body.lost
             unseen = is_due or body.asked_at <= body.fell_at or body.lost != body.asked_lost
-            if urgent := bool(is_down and unseen and (waited >= _ASK_URGENTLY_AGAIN or settled)):
-                wanted = settled or person.steady
+            is_calm = settled or person.steady
+            if urgent := bool((body.fell_from or body.lost) and unseen):
+                wanted = settled or (person.steady and waited >= _ASK_URGENTLY_AGAIN)
+            elif self._credit < 1 or (body.asked and at_side(box)):
+                wanted = False
             elif followed.moved:
-                wanted = is_due and settled and self._credit >= 1 and not asks
+                wanted = is_due and settled and not asks
             else:
                 again = keyframe.link == "changed" and waited >= _ASK_AGAIN
-                calm = settled or person.steady or person.hits > 2
-                wanted = (again or (is_due and calm)) and self._credit >= 1
+                has_more = not set(near) <= set(body.asked_near)
+                is_overdue = not body.asked and person.hits > 2
+                wanted = again or is_overdue or (is_calm and (is_due or has_more))
             if wanted:
-                clothes = not (body.described or urgent)
-                asks.append(Ask(person.id, crop_of(pixels, box), urgent, clothes, person.colour))
+                width, height = _size(box, pixels)
+                clothes, is_tall = not (body.described or urgent), height >= _TALL * width
+                crop = crop_of(pixels, box)
+                asks.append(
+                    Ask(person.id, crop, urgent, clothes, person.colour, near, absent, is_tall)
+                )
                 body.asked, body.asked_at, body.asked_lost = box, stamp, body.lost
-                body.described |= clothes
+                body.described, body.asked_near = body.described or clothes, near
                 self._credit = max(self._credit - 1, 0)
         return tuple(asks)
 
@@ -165,15 +178,21 @@ def _counts(facts: Facts) -> Counter[str]:
     return Counter(name for thing in facts.things for name in (thing.name, *thing.does))
 
 
-def _longer_side(box: Box, pixels: Pixels) -> float:
+def _size(box: Box, pixels: Pixels) -> tuple[float, float]:
     rows, columns = pixels.shape[:2]
-    return float(max((box[2] - box[0]) * columns, (box[3] - box[1]) * rows))
+    return (box[2] - box[0]) * columns, (box[3] - box[1]) * rows
+
+
+def _at_hand(person: Box, found: Sequence[Detection]) -> tuple[str, ...]:
+    used = (one for one in found if one.name in USED_FOR and one.score >= 0.5)
+    small = (one for one in used if area(one.box) < area(person) / 2)
+    return tuple(dict.fromkeys(one.name for one in small if inside(one.box, person) >= 0.5))
 
 
 def _cue(person: Track, things: Sequence[Thing]) -> Cue:
     body, box = person.body, person.box
     return Cue(
-        lost=body.lost,
+        lost_at=body.lost_at if body.lost else 0,
         fell_at=body.fell_at if body.fell_from else 0,
         has_changed=body.has_changed(box),
         walking=not person.steady and body.is_walking(box),
@@ -183,10 +202,9 @@ def _cue(person: Track, things: Sequence[Thing]) -> Cue:
 
 def _doubt(found: Sequence[Detection], people: Sequence[Track], pixels: Pixels) -> Box | None:
     """Give the likeliest box of a person lying down that the detector was not sure of."""
-    rows, columns = pixels.shape[:2]
     for one in found:
-        left, top, right, bottom = one.box
-        is_wide = (right - left) * columns >= max((bottom - top) * rows, _SMALLEST)
+        width, height = _size(one.box, pixels)
+        is_wide = width >= max(height, _SMALLEST)
         if one.name == PERSON and is_wide and all(inside(one.box, p.box) < 0.3 for p in people):
             return one.box
     return None

@@ -10,7 +10,7 @@ from egomas_ros.models.interfaces import Captioner, Pixels, Viewer
 from egomas_ros.models.local.chat import LocalChat
 from egomas_ros.perception.things.sighting import Ask, Manner
 from egomas_ros.text.things import usual_name, with_article
-from egomas_ros.text.words import COLOURS, STOPWORDS, wordlist
+from egomas_ros.text.words import COLOURS, STOPWORDS, wordlist, words
 
 _SMALLEST = 96  # Pixels.
 _MARGIN = 1.25
@@ -23,13 +23,21 @@ _POSTURES: dict[Posture, str] = {
 _LYING_THERE = "Is there a person lying down in the image?"
 _HOLDS_ANY = "Is the person holding something?"
 _WEARING = "What is the person wearing? Name each piece of clothing with its color. Answer briefly."
+_GARMENT_ALONE = "What is the person wearing? Answer briefly."
 _DOING = "What is the person doing? Answer briefly."
 _HOLDING = "What is the person holding? Answer briefly."
 # Quiet acts, which "what is the person doing?" passes over for the posture.
-_ACTS = ("reading", "eating", "drinking", "using a phone")
+# The model says yes to them too readily, unless the detector has seen what they are done with.
+_ACTS = {
+    "reading": ("book",),
+    "eating": ("sandwich", "apple", "banana", "pizza", "donut", "cake", "hot dog", "spoon", "fork"),
+    "drinking": ("bottle", "cup", "wine glass"),
+    "using a phone": ("phone",),
+}
+USED_FOR = {name: act for act, names in _ACTS.items() for name in names}
 _NO_ACT = wordlist("""
     standing sitting lying laying walking posing looking waiting holding wearing nothing something
-    falling thinking facing smiling resting relaxing leaning bending
+    falling thinking facing smiling resting relaxing leaning bending playing
 """)
 _GARMENT = re.compile(
     rf"\b(?:({'|'.join(sorted(COLOURS))}) (?:[a-z-]+ )??)?"
@@ -38,7 +46,7 @@ _GARMENT = re.compile(
     r"|scarf)s?\b"
 )
 _NOT_UPPER = wordlist("skirt trousers pants jeans shorts leggings hat cap helmet scarf")
-_LIKELY, _SURE = 0.5, 0.8
+_LIKELY, _SURE, _CERTAIN = 0.4, 0.8, 0.95
 _MOST_WORN = 3
 
 
@@ -55,10 +63,14 @@ def crop_of(pixels: Pixels, box: Box) -> Pixels:
     return np.array(pixels[around(box[1], box[3], rows), around(box[0], box[2], columns)])
 
 
+def _grey(reply: str) -> str:
+    return reply[:400].lower().replace("gray", "grey")
+
+
 def clothes_in(reply: str, colour: str = "") -> tuple[str, ...]:
     """Take the garments out of a reply. The upper one is of `colour`, if it is given none."""
     worn: dict[str, str] = {}
-    for said, garment in _GARMENT.findall(reply[:400].lower().replace("gray", "grey")):
+    for said, garment in _GARMENT.findall(_grey(reply)):
         if garment not in _NOT_UPPER:
             said, colour = said or colour, ""
         worn.setdefault(garment, f"{said} {garment}".strip())
@@ -105,22 +117,35 @@ class ActReader:
         ]
 
     def _manner(self, ask: Ask, odds: dict[str, float], replies: dict[str, str]) -> Manner:
-        posture = _posture(odds)
-        wears = clothes_in(replies.get(_WEARING, ""), ask.colour)
+        posture = _posture(ask, odds)
+        wears = self._clothes(ask, replies[_WEARING]) if _WEARING in replies else ()
         if _DOING not in replies:
             return Manner(odds[_PRESENT] >= _SURE, posture, wears)
         act = _phrase(replies[_DOING])
         is_act = act and act[0].endswith("ing") and act[0] not in _NO_ACT | {*_ACTS}
         held = [word for word in _phrase(replies.get(_HOLDING, "")) if word not in STOPWORDS]
         names = [usual_name(" ".join(held))] if held and held[0] not in _NO_ACT else []
+        names = [name for name in dict.fromkeys([*ask.near, *names]) if name not in ask.unseen]
         proposed = {_whether(" ".join(act)): " ".join(act)} if is_act else {}
         holding = {_whether(f"holding {with_article(name)}"): name for name in names}
         if proposed or holding:
             odds = odds | self._chances([ask.crop], [*proposed, *holding])[0]
-        does = [act for act in _ACTS if odds[_whether(act)] >= _LIKELY]
-        does += [act for asked, act in proposed.items() if odds[asked] >= _SURE]
-        holds = [name for asked, name in holding.items() if odds[asked] >= _SURE]
+        backed = {USED_FOR.get(name) for name in ask.near}
+        does = [a for a in _ACTS if odds[_whether(a)] >= (_LIKELY if a in backed else _CERTAIN)]
+        does += [act for asked, act in proposed.items() if odds[asked] >= _CERTAIN]
+        sure = [name for asked, name in holding.items() if odds[asked] >= _SURE]
+        # What the detector has seen there is what the model would otherwise misname.
+        holds = [name for name in sure if name in ask.near]
+        holds = holds or [name for asked, name in holding.items() if odds[asked] >= _CERTAIN]
         return Manner(True, posture, wears, tuple(holds), tuple(does))
+
+    def _clothes(self, ask: Ask, reply: str) -> tuple[str, ...]:
+        if worn := clothes_in(reply, ask.colour):
+            return worn
+        # It often gives the colour alone.
+        colour = next(filter(COLOURS.__contains__, words(_grey(reply))), ask.colour)
+        worn = clothes_in(self._write([(ask.crop, _GARMENT_ALONE)])[0], colour)
+        return worn or ((f"{colour} clothes",) if colour else ())
 
     def _chances(self, crops: Sequence[Pixels], questions: list[str]) -> list[dict[str, float]]:
         if isinstance(self._model, Viewer):
@@ -146,8 +171,8 @@ def _whether(act: str) -> str:
     return f"Is the person {act}?"
 
 
-def _posture(odds: dict[str, float]) -> Posture:
-    best = max(_POSTURES, key=lambda posture: odds[_POSTURES[posture]])
+def _posture(ask: Ask, odds: dict[str, float]) -> Posture:
+    best: Posture = "standing" if ask.is_tall else max(_POSTURES, key=lambda p: odds[_POSTURES[p]])
     return best if odds[_POSTURES[best]] >= _SURE else ""
 
 
@@ -155,6 +180,6 @@ def _prompts(ask: Ask, odds: dict[str, float]) -> list[str]:
     if odds[_PRESENT] < _SURE:
         return []
     prompts = [_WEARING] if ask.clothes else []
-    if not ask.urgent and _posture(odds) != "lying":
+    if not ask.urgent and _posture(ask, odds) != "lying":
         prompts += [_DOING, _HOLDING] if odds[_HOLDS_ANY] >= 0.9 else [_DOING]
     return prompts

@@ -27,6 +27,9 @@ class Ask:
     urgent: bool
     clothes: bool  # Whether they are still to be described.
     colour: str = ""  # Of their upper clothes, by the pixels.
+    near: tuple[str, ...] = ()  # What the detector found or half saw at their hands.
+    unseen: frozenset[str] = frozenset()  # Its classes of which it saw no trace.
+    is_tall: bool = False  # Their box is too slender for anything but standing.
     answer: Manner | None = None
 
 
@@ -34,7 +37,7 @@ class Ask:
 class Cue:
     """What a person's box says."""
 
-    lost: bool = False
+    lost_at: int = 0  # When the detector last found them, if it has lost them.
     fell_at: int = 0  # When they were last up, if they have dropped suddenly.
     has_changed: bool = False  # Their posture is no longer that of the last answer.
     walking: bool = False

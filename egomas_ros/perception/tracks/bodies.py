@@ -25,11 +25,13 @@ class Body:
     """One person's boxes, lately."""
 
     lost: bool = False  # The detector has lost them, but something is still there.
+    lost_at: int = 0  # When it last found them.
     fell_from: Box | None = None  # Set from a sudden drop until they are up again.
     fell_at: int = 0
     asked: Box | None = None  # When the vision model last saw them,
     asked_at: int = 0  # when that was,
     asked_lost: bool = False  # and whether they were lost then.
+    asked_near: tuple[str, ...] = ()  # What was at their hands.
     described: bool = False  # It has been asked about their clothes.
     _boxes: deque[tuple[int, Box]] = field(default_factory=lambda: deque(maxlen=32))
 

@@ -148,6 +148,7 @@ class Follower:
         elif changed is None and track.id and (track.resting or not waited):
             track.holder = self._person_at(track.box) or track.holder
         elif track.name == PERSON and track.id and (remains := self._remains(track, view, scenery)):
+            track.body.lost_at = track.body.lost_at if track.body.lost else track.seen
             track.steady, track.body.lost = overlap(remains, track.box) >= 0.7, True
             track.box, track.seen, track.view = remains, self._stamp, view
         else:

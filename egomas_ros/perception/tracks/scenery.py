@@ -79,7 +79,8 @@ class Scenery:
 
     def __init__(self, view: Pixels, covered: Sequence[Box]) -> None:
         self._pixels, self._last = view.copy(), view
-        self._known = ~mask_of(view.shape, covered)
+        hidden = mask_of(view.shape, covered).astype(np.uint8)
+        self._known = cv2.dilate(hidden, _SPECK, iterations=2) == 0  # A box may be a little tight.
         self._drift = STILL
         self._shake = (
             _SHAKE / 5
