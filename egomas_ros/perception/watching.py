@@ -17,7 +17,7 @@ from egomas_ros.perception.things.sighting import Ask, Cue, Sighting
 from egomas_ros.perception.tracks.follower import Followed, Follower
 from egomas_ros.perception.tracks.tracker import Track, at_side
 from egomas_ros.records import digest
-from egomas_ros.times import SECOND
+from egomas_ros.times import LATEST, SECOND
 
 _LATELY = 5 * SECOND  # A moving camera does not tell again what it has told within this time.
 # Asking about a person costs about as much as a caption, so a camera earns its questions.
@@ -51,6 +51,8 @@ class Watcher:
         With no `pixels` the view is as it was. `found` is None if the detector did not see it.
         """
         assert keyframe.step
+        if not 0 <= keyframe.stamp <= LATEST:  # The memory will refuse it, and say why.
+            return None if keyframe.link == "sample" else keyframe
         if keyframe.link == "fresh":
             self._begin()
         if keyframe.step.is_new:

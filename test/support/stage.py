@@ -125,12 +125,12 @@ def stage_team(**perception):
     return Team(time_zone="UTC", models=unused, perception={"writing": False, **perception})
 
 
-def watched(view, length, models=None, **perception):
+def watched(view, length, models=None, start=0, **perception):
     """The observations of `view(second)`, as `egomas ingest` makes them."""
     models, team = models or PaintModels(), stage_team(**perception)
     gate, stages = PrivacyGate(Locator(Site()), find_zone("UTC")), make_stages(models, team)
     stream = CameraStream("a", gate, team.captioner, model="m", window=10 * MINUTE, stages=stages)
-    keyframes = [k for frame in film(view, length) for k in stream.offer(frame)]
+    keyframes = [k for frame in film(view, length, start=start) for k in stream.offer(frame)]
     found = caption_keyframes([*keyframes, *stream.flush()], stream, models.captioner())
     return [seen for seen, _ in found]
 

@@ -1,10 +1,12 @@
 """Drawn people and things, from frames to stored facts."""
 
+import numpy as np
 import pytest
 from support.rig import seconds
 from support.stage import PaintModels, changes, cup, draw, happened, lying, tracks, upright, watched
 
 from egomas_ros.facts import facts_of
+from egomas_ros.models.interfaces import Detection
 
 
 def visit(paint, t, begin, stay):
@@ -94,3 +96,33 @@ def test_a_still_scene_costs_one_look_by_each_model():
     (seen,) = watched(lambda t: draw(cup(100), upright("red", 200)), 120, models)
     assert (models.paint.frames, models.viewer.captions, seconds(seen.end)) == (1, 1, 119.75)
     assert models.viewer.crops <= 2
+
+
+def test_a_frame_stamped_after_2038_gets_its_caption_and_no_facts():
+    (seen,) = watched(lambda t: draw(cup(100)), 2, start=10**9)
+    assert (seen.text, facts_of(seen)) == ("A room.", None)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_any_detections_in_any_frames_give_ordered_and_valid_records(seed):
+    random, models = np.random.default_rng(seed), PaintModels()
+
+    def anything():
+        across, down = np.sort(random.choice([0, 0.001, 1, *random.random(4)], (2, 2))).tolist()
+        name = random.choice(["person", "person", "cup", "dog", "bicycle", "book"])
+        return Detection(
+            str(name), random.uniform(0.5, 1), (across[0], down[0], across[1], down[1])
+        )
+
+    def view(t):
+        rows = (240, 240, 240, 3, 100)[int(t // 4 + seed) % 5]
+        return draw(upright("red", 37 * t % 300), pan=max(20 * t - 300, 0))[:rows]
+
+    models.paint.detect = lambda images, **_: [
+        [anything() for _ in range(random.choice([0, 2, 5, 90]))] for _ in images
+    ]
+    stored = [seen.checked() for seen in watched(view, 24, models)]
+    assert [seen.start for seen in stored] == sorted({seen.start for seen in stored})
+    for seen in stored:
+        ids = [thing.track for thing in facts_of(seen).things if thing.track]
+        assert len(ids) == len(set(ids))
