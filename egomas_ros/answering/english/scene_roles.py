@@ -304,9 +304,9 @@ class Roles:
         if verb == "left" and (self._asks == "count" or (self._present and not self._by)):
             self._moment = "now"  # "How many cups are left".
             return ()
-        return {"left": ("put down",), RETURNED: ("put down",), "arrived": (verb, "put down")}.get(
-            verb, (verb,)
-        )
+        if verb in ("arrived", APPEARED):
+            return ("arrived", "put down")
+        return ("put down",) if verb in ("left", RETURNED) else (verb,)
 
     def question(self) -> SceneQuestion:
         """Put the roles together, or raise `UnplacedError`."""

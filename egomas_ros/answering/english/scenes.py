@@ -9,7 +9,7 @@ from typing import Any
 from egomas_ros.answering.english.scene_phrases import Named, UnplacedError, noun_for, noun_phrases
 from egomas_ros.answering.english.scene_roles import Roles
 from egomas_ros.answering.english.scene_words import Phrase, Vocabulary
-from egomas_ros.answering.scene import SceneQuestion, Sought
+from egomas_ros.answering.scene import APPEARED, SceneQuestion, Sought
 from egomas_ros.facts import PERSON
 from egomas_ros.text.words import STOPWORDS, stem, words
 
@@ -21,6 +21,14 @@ _SAYING = re.compile(
 )
 _HEADS = ("ask", "who", "what")
 _OF_NO_WEIGHT = ("different", "distinct", "separate", "unique", "individual", "main", "same")
+_DETAILS = ("which", "colour", "wears", "holds", "does", "says")
+# The questions whose answers heed each moment.
+_HEEDING: dict[str, tuple[str, ...]] = {
+    "start": ("count", "whether", "state", *_DETAILS),
+    "now": ("count", "whether", "state", "where", *_DETAILS),
+    "peak": ("count",),
+    "fewest": ("count",),
+}
 _HELPING = ("be", "have", "do")
 
 
@@ -170,6 +178,22 @@ def _plainly(phrases: Sequence[Phrase]) -> Iterator[Phrase]:
             yield phrase
 
 
+def _checked(question: SceneQuestion) -> SceneQuestion:
+    """Refuse what its answer would pass over: the "first" in "did the man leave first"."""
+    asks, moment, sought = question.asks, question.moment, question.sought
+    heeded = _HEEDING.get(moment, (asks,))
+    is_at_once = moment == "peak" and sought.least > 1 and asks in ("whether", "state", "when")
+    if (
+        not (asks in heeded or is_at_once)
+        or (moment not in ("", "now") and sought.verbs not in ((), (APPEARED,)))
+        or (question.order and asks in ("whether", "state", "count", "count_observers", "times"))
+        or (question.length and asks != "duration")
+        or (question.of_doer and asks == "duration")
+    ):
+        raise UnplacedError
+    return question
+
+
 def _read(text: str, vocabulary: Vocabulary, names: dict[tuple[str, ...], Phrase]) -> SceneQuestion:
     text, quoted = _without_quotation(text)
     phrases = list(_plainly(vocabulary.cut(words(text), names)))
@@ -187,7 +211,7 @@ def _read(text: str, vocabulary: Vocabulary, names: dict[tuple[str, ...], Phrase
     question = roles.question()
     if question.sought == Sought() and (question.asks != "which" or not roles.names_anything):
         raise UnplacedError  # "What did you see" and "did anything happen" ask for a recap.
-    if fields.get("length"):
+    if fields.get("length") and question.asks == "which":
         question = replace(question, asks="duration")
     moment = fields.pop("moment", question.moment)
     if question.asks == "whether" and (moment == "now" or fields.get("present")):
@@ -195,12 +219,10 @@ def _read(text: str, vocabulary: Vocabulary, names: dict[tuple[str, ...], Phrase
             p.tag == "see" for p in phrases
         )
         question = replace(question, asks="state" if is_state or moment == "now" else "whether")
-    if moment in ("peak", "fewest") and question.asks != "count" and question.sought.least < 2:
-        raise UnplacedError  # "Who saw the most cups".
     fields.setdefault("each_agent", len(frame.agents) > 1)
     fields.setdefault("order", question.order)
     agents, places = tuple(frame.agents), tuple(frame.places)
-    return replace(question, moment=moment, agents=agents, places=places, **fields)
+    return _checked(replace(question, moment=moment, agents=agents, places=places, **fields))
 
 
 def read_scene(

@@ -40,6 +40,7 @@ def test_a_memory_adds_its_own_words(question, asks, names):
         *("did anyone see a robot", "did Ada fall", "did you take the bottle", "where was Ada"),
         *("what did you see", "why did the person fall", "what did the man say"),
         *("what colour is the table mat", "did you see a cat and a dog", "was the cup red or blue"),
+        *("did the man leave first", "who saw the most cups", "who saw a bus at the start"),
         *("did anyone see Ada", "was the person behind the bus", "did the cat read a book"),
     ],
 )

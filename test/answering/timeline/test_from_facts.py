@@ -96,6 +96,7 @@ CANTEEN = {
     "Is anyone in the canteen now?": r"^No",
     "Where is the blue bottle?": r"^Canteen, .*no longer there at 2026-03-10 12:01",
     "What colour is the table?": r"^Brown",
+    "What is on the table now?": r"^A green bottle, ",
     "What is on the table?": r"^A green bottle and a blue bottle",
     "How many bottles were there after the person fell?": r"^2 bottles",
 }
@@ -187,6 +188,12 @@ def test_evidence_marks_the_things_and_keeps_its_whole_text(ask):
     assert ask("Did you see a harbour?").evidence[0].text == STREET[3].text
 
 
+def test_a_look_marks_all_that_it_holds(tmp_path):
+    look = replace(view(0, thing("gurney")), kind="look", text="It has a strap.")
+    for ask in asker(tmp_path, [look]):
+        assert ask("Did you see a strap?").evidence[0].marks[0].label == "gurney"
+
+
 def test_robots_in_one_place_count_each_thing_once(tmp_path):
     elsewhere = [replace(one, place="foyer", id="") for one in canteen("cy")]
     for ask in asker(tmp_path, [*canteen(), *canteen("bo", late=2), *elsewhere]):
@@ -211,4 +218,6 @@ def test_records_without_facts_are_used_too(tmp_path):
         assert ask("How many bottles did you see?").answer.startswith("8 bottles")
         assert ask("How many times did someone fall?").answer.startswith("2 times")
         assert re.match(r"A person in white.*A man falls", ask("Who fell?").answer)
+        assert ask("How many bottles were there at once?").answer.startswith("3 bottles")
+        assert ask("How many times was a bottle gone?").answer.startswith("1 time")
         assert ask("Did you see a shelf?").answer.startswith("Yes, cy")

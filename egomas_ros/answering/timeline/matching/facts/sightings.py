@@ -13,7 +13,7 @@ from egomas_ros.memory.fact_search import Key
 from egomas_ros.memory.stays import Stay, as_one, described, stays_in, time_of
 from egomas_ros.records import Mark, Observation, Scope
 from egomas_ros.text import telling
-from egomas_ros.text.words import stem, words
+from egomas_ros.text.words import capital, stem, words
 
 # A change shows the posture that it ends in.
 _ENDS_IN = {"fell": "lying", "lay down": "lying", "sat down": "sitting", "stood up": "standing"}
@@ -30,6 +30,7 @@ class Sighting:
     thing: Thing
     change: Change | None = None
     writing: tuple[Writing, ...] = ()
+    is_inferred: bool = False  # No arrival was seen: it was there, or the camera came to it.
 
     @property
     def span(self) -> tuple[int, int]:
@@ -47,6 +48,8 @@ class Sighting:
         """Put it in words."""
         if self.writing:
             return telling.tell(Facts(writing=self.writing))
+        if self.is_inferred:
+            return capital(f"{telling.named(self.thing)} came into view.")
         if self.change:
             return telling.tell_change(self.change)
         return telling.tell(Facts(things=(self.thing,)))
@@ -55,7 +58,9 @@ class Sighting:
         """Say where it is in its frame."""
         if self.writing:
             return telling.marks(writing=self.writing)
-        return telling.marks(changes=[self.change]) if self.change else telling.marks([self.thing])
+        if self.change and not self.is_inferred:
+            return telling.marks(changes=[self.change])
+        return telling.marks([self.thing])
 
 
 def as_mentions(sightings: Iterable[Sighting]) -> list[Mention]:
@@ -216,7 +221,7 @@ class Finder:
             if key in seen and (APPEARED in sought.verbs or key[0] in known):
                 thing = seen[key].thing.model_copy(update={"box": stay.thing.box})
                 came = Change(verb="arrived", thing=thing, at=stay.span[0])
-                found.append(Sighting(stay.observation, thing, came))
+                found.append(Sighting(stay.observation, thing, came, (), not stay.when("arrived")))
             known.add(key[0])
         return sorted(found, key=lambda one: one.span)
 

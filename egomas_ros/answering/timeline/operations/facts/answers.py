@@ -4,16 +4,19 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from egomas_ros.answering.plan import Clause, Plan
-from egomas_ros.answering.scene import SceneQuestion
+from egomas_ros.answering.scene import APPEARED, SceneQuestion
 from egomas_ros.answering.timeline.context import QuestionContext
 from egomas_ros.answering.timeline.matching.facts.sightings import Finder, Sighting, only_first
 from egomas_ros.answering.timeline.matching.literal import Mention
 from egomas_ros.answering.timeline.matching.mentions import find_in_text
 from egomas_ros.answering.timeline.operations.counting import stated_number
-from egomas_ros.answering.timeline.operations.facts import details, numbers, presence
+from egomas_ros.answering.timeline.operations.facts import details, numbers, presence, tallies
+from egomas_ros.answering.timeline.operations.facts.wording import cited
 from egomas_ros.answering.timeline.operations.outcome import Outcome
 from egomas_ros.facts import facts_of
 from egomas_ros.records import FIRST_HAND
+from egomas_ros.text.things import PEOPLE
+from egomas_ros.text.words import terms
 
 _OF_PRESENCE = {
     "whether": presence.whether,
@@ -56,6 +59,10 @@ def _without_facts(context: QuestionContext, plan: Plan, question: SceneQuestion
         clause = Clause(sought.called, sought=sought)
     if not clause.text or sought.nth:
         return []
+    # The words of "is the cup gone" come down to "the cup", which any sighting would match.
+    is_bare = terms(clause.text) == terms(sought.called) or clause.text.split()[-1] in PEOPLE
+    if is_bare and sought.verbs and not {"arrived", APPEARED}.intersection(sought.verbs):
+        return []
     clause = replace(clause, agents=question.agents, role="saw")
     only = "" if question.asks not in _FROM_ONE_END else "first" if question.order > 0 else "last"
     kinds = FIRST_HAND if question.asks in ("count", "times") else (*FIRST_HAND, "look")
@@ -63,6 +70,20 @@ def _without_facts(context: QuestionContext, plan: Plan, question: SceneQuestion
     reported = found.of("reported") if sought.verbs else []
     denied = found.of("denied") if question.asks in ("state", "where") else []
     return sorted([*found.there, *reported, *denied], key=lambda mention: mention.time)
+
+
+def _at_its_moment(
+    finder: Finder, question: SceneQuestion, found: Sequence[Sighting]
+) -> Sequence[Sighting]:
+    """Keep those of each camera's first view, or of its latest, if the question says so."""
+    if not question.moment or question.sought.verbs:
+        return found
+    views = {one.observation.id: one.observation for one in found}
+    if question.moment == "start":
+        kept = {key for key, seen in views.items() if tallies.is_first_view(finder, seen)}
+    else:
+        kept = {key for key, seen in views.items() if not tallies.later_views(finder, seen)}
+    return [one for one in found if one.observation.id in kept]
 
 
 def _compute(
@@ -78,8 +99,10 @@ def _compute(
         stated = [(number, m) for m in plain if (number := stated_number(plan, m))]
         outcome = numbers.count(finder, question, found, stated)
         plain = plain if question.sought.verbs else []
+    elif shown := _at_its_moment(finder, question, found):
+        outcome = _OF_DETAILS[asks](finder, question, shown)
     else:
-        outcome = _OF_DETAILS[asks](finder, question, found)
+        outcome = Outcome(hits=cited(found[::-1]), reason="it was not in view at that time")
     if others := [mention for mention in plain if not facts_of(mention.observation)]:
         if not outcome.answer:
             return Outcome()  # The text may tell what the facts do not.

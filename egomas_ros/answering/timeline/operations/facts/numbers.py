@@ -111,10 +111,10 @@ def count(
     if not runs:
         return Outcome(hits=cited(found[::-1]), reason="none was in view at that time")
     places = tallies.count_things(runs, moment)
-    told = _add_stated(places, stated, latest_counts=moment == "now")
+    told = _add_stated(places, stated if moment in ("", "now") else (), latest_counts=bool(moment))
     tally = tallies.total(list(places.values()))
     if moment == "peak":
-        tally, told = max(places.values(), key=lambda one: one.number), []
+        tally = max(places.values(), key=lambda one: one.number)
     return _tell_count(finder, question, tally, told, named_places=all(r.last.place for r in runs))
 
 
