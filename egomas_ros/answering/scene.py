@@ -74,6 +74,7 @@ class SceneQuestion:
     item: Sought | None = None  # The garment or held thing that it asks about.
     order: int = 0  # Which of the results by time: 1 is the first, and -1 the last.
     length: int = 0  # 1 asks for the longest stay, and -1 for the shortest.
+    names_who: bool = False  # It asks whose that stay was, and not how long.
     whole_stay: bool = False  # Acts only say who is meant, and are not what is timed.
     moment: Moment = ""
     present: bool = False  # It is in the present tense.

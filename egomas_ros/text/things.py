@@ -167,6 +167,7 @@ def singular(name: str) -> str:
 
 def with_article(name: str) -> str:
     """Write "a cup", "an orange cup" or "scissors"."""
-    if name.rpartition(" ")[2] in _NO_ARTICLE:
+    head = name.rpartition(" ")[2]
+    if head in _NO_ARTICLE or (head.endswith("s") and not head.endswith(("ss", "us", "is", "as"))):
         return name
     return f"an {name}" if name[:1] in "aeiou" and not name.startswith("uni") else f"a {name}"

@@ -212,7 +212,7 @@ def _read(text: str, vocabulary: Vocabulary, names: dict[tuple[str, ...], Phrase
     if question.sought == Sought() and (question.asks != "which" or not roles.names_anything):
         raise UnplacedError  # "What did you see" and "did anything happen" ask for a recap.
     if fields.get("length") and question.asks == "which":
-        question = replace(question, asks="duration")
+        question = replace(question, asks="duration", names_who=True)
     moment = fields.pop("moment", question.moment)
     if question.asks == "whether" and (moment == "now" or fields.get("present")):
         is_state = question.sought.verbs in ((), ("left", "taken away")) and not any(

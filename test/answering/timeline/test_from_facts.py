@@ -72,6 +72,7 @@ CANTEEN = {
     "How long did the person in the black jacket stay?": r"^45 seconds.* 12:01:00 to 12:01:45",
     "How long was the first visitor there?": r"^20 seconds",
     "How long did the person in red stay?": r"^28 seconds in all",
+    "How long was the longest visit?": r"^45 seconds",
     "Who stayed longest?": r"^A person in a black jacket and blue jeans, for 45 seconds",
     "What was the second person wearing?": r"^A black jacket and blue jeans",
     "What colour was the last visitor's shirt?": r"^Red",
@@ -192,6 +193,12 @@ def test_a_look_marks_all_that_it_holds(tmp_path):
     look = replace(view(0, thing("gurney")), kind="look", text="It has a strap.")
     for ask in asker(tmp_path, [look]):
         assert ask("Did you see a strap?").evidence[0].marks[0].label == "gurney"
+
+
+def test_a_table_that_visitors_hide_is_there_until_the_camera_moves(tmp_path):
+    people = [view(n, thing("person", f"p{n}", n), moved=n == 30) for n in (10, 20, 30)]
+    for ask in asker(tmp_path, [view(0, caption="A table.", moved=True), *people]):
+        assert ask("How many people came to the table?").answer.startswith("2 people")
 
 
 def test_robots_in_one_place_count_each_thing_once(tmp_path):

@@ -67,6 +67,17 @@ def _is_riding(person: Thing, facts: Facts) -> bool:
     return _does(person, stem("ride"), None, facts)
 
 
+def _is_told(landmark: Sought, facts: Facts) -> bool:
+    is_plain = landmark == Sought(landmark.called, landmark.names, landmark.definite)
+    said = f" {' '.join(words(facts.caption))} "
+    return is_plain and any(f" {n} " in said for n in (landmark.called, plural(landmark.called)))
+
+
+def shows(facts: Facts, landmark: Sought) -> bool:
+    """Tell whether a frame's things or its caption have a landmark."""
+    return any(fits(thing, landmark, facts) for thing in facts.things) or _is_told(landmark, facts)
+
+
 def _lies(thing: Thing, position: Position, landmark: Sought, facts: Facts) -> bool:
     if landmark.called == FLOOR and thing.name == PERSON and position in ("on", "at"):
         return not any(
@@ -78,10 +89,7 @@ def _lies(thing: Thing, position: Position, landmark: Sought, facts: Facts) -> b
     if any(o.box and thing.box and layout.lies(thing.box, position, o.box) for o in found):
         return True
     # A table that fills the frame has no box of its own, and may be in the caption alone.
-    is_plain = landmark == Sought(landmark.called, landmark.names, landmark.definite)
-    said = f" {' '.join(words(facts.caption))} "
-    is_told = is_plain and any(f" {n} " in said for n in (landmark.called, plural(landmark.called)))
-    is_about = any(not other.box for other in found) or (is_told and not found)
+    is_about = any(not other.box for other in found) or (not found and _is_told(landmark, facts))
     return is_about and (position == "at" or (position == "on" and is_a(landmark.called, "table")))
 
 

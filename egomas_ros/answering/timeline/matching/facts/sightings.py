@@ -7,6 +7,7 @@ from itertools import chain, groupby, islice
 from egomas_ros.answering.scene import APPEARED, RETURNED, Sought
 from egomas_ros.answering.timeline.context import QuestionContext
 from egomas_ros.answering.timeline.matching.facts import fitting
+from egomas_ros.answering.timeline.matching.facts.scenery import Scenery
 from egomas_ros.answering.timeline.matching.literal import Mention
 from egomas_ros.facts import PERSON, Change, Facts, Thing, Writing, facts_of
 from egomas_ros.memory.fact_search import Key
@@ -83,6 +84,7 @@ class Finder:
 
     def __init__(self, context: QuestionContext, scope: Scope) -> None:
         self.context, self.scope = context, scope
+        self._scenery = Scenery(context)
         self._views: dict[str, list[Thing]] = {}
         self._turns: dict[Sought, set[tuple[str, int]]] = {}
 
@@ -204,6 +206,7 @@ class Finder:
         if sought.written:
             lines = tuple(fitting.writing_on(sought, sought.written, facts))
             return [Sighting(seen, Thing(name="writing"), writing=lines)] if lines else []
+        sought = self._scenery.settled(sought, seen)
         if sought.verbs:
             return list(self._changed(seen, facts, sought))
         fits = (self._fitting(thing, sought, facts, ever=False) for thing in facts.things)

@@ -238,7 +238,7 @@ def duration(finder: Finder, question: SceneQuestion, found: Sequence[Sighting])
     if len(spans) == 1:
         ((length, start, own, is_whole),) = spans
         who, lasted = named(own[0].thing), _lasting(length)
-        lead = f"{who}, for {lasted}" if question.length else f"{lasted}: {who}"
+        lead = f"{who}, for {lasted}" if question.names_who else f"{lasted}: {who}"
         until = f"{calendar.local(start + length):%H:%M:%S}{'' if is_whole else ', when last seen'}"
         answer = f"{capital(lead)}, from {calendar.second(start)} to {until}."
         return Outcome(answer, hits, sure, tally={lasted: 1})
