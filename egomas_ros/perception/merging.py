@@ -5,15 +5,18 @@ from dataclasses import dataclass, replace
 from egomas_ros.facts import (
     MOST_CHANGES,
     MOST_THINGS,
+    Box,
     Change,
     Facts,
     Posture,
     Thing,
     Verb,
+    inside,
 )
 from egomas_ros.perception.captions.checking import checked_caption
 from egomas_ros.perception.captions.keyframes import Keyframe
 from egomas_ros.perception.things.sighting import Cue, Manner
+from egomas_ros.perception.tracks.tracker import SELF_MOVING
 
 _MOST_NOTES = 256
 
@@ -38,6 +41,19 @@ def _verb(old: Posture, new: Posture, cue: Cue, note: _Note) -> Verb | None:
     return "sat down" if (old, new) == ("standing", "sitting") else verbs.get(new)
 
 
+def _scenery(found: Facts, seen: Facts) -> Facts:
+    """Keep for the next samples only what will not walk or drive away."""
+    moving = [t.box for t in seen.things if t.box and t.name in SELF_MOVING]
+
+    def stays(box: Box | None) -> bool:
+        return not (box and any(inside(box, other) >= 0.7 for other in moving))
+
+    return Facts(
+        things=tuple(thing for thing in found.things if stays(thing.box)),
+        writing=tuple(line for line in found.writing if stays(line.box)),
+    )
+
+
 class FactMerger:
     """Takes one camera's keyframes in time order."""
 
@@ -54,6 +70,7 @@ class FactMerger:
             self._notes.clear()
         if keyframe.scene.found or seen.moved:
             self._found = keyframe.scene.found or Facts()
+        found, self._found = self._found, _scenery(self._found, seen)
         answers = {ask.track: ask.answer for ask in sighting.asks}
         changes = [change for change in seen.changes if not self._is_gone(change.thing)]
         things = []
@@ -63,9 +80,9 @@ class FactMerger:
             if not self._is_gone(thing):
                 things.append(self._described(thing, cue))
         facts = Facts(
-            things=(*things, *self._found.things)[:MOST_THINGS],
+            things=(*things, *found.things)[:MOST_THINGS],
             changes=tuple(map(self._with_clothes, changes[:MOST_CHANGES])),
-            writing=self._found.writing,
+            writing=found.writing,
             moved=seen.moved,
         )
         return facts.model_copy(

@@ -1,5 +1,6 @@
 """The cheap stages of one camera: what each sample shows, and whether it earns an observation."""
 
+import math
 from collections import Counter, deque
 from collections.abc import Sequence
 from contextlib import suppress
@@ -16,7 +17,7 @@ from egomas_ros.perception.things.detected import things_in
 from egomas_ros.perception.things.sighting import Ask, Cue, Sighting
 from egomas_ros.perception.tracks.follower import Followed, Follower
 from egomas_ros.perception.tracks.tracker import Track, at_side
-from egomas_ros.records import digest
+from egomas_ros.records import Pose, digest
 from egomas_ros.times import LATEST, SECOND
 
 _LATELY = 5 * SECOND  # A moving camera does not tell again what it has told within this time.
@@ -24,6 +25,7 @@ _LATELY = 5 * SECOND  # A moving camera does not tell again what it has told wit
 _ASK_EVERY, _ASK_EVERY_UNDER_WAY, _MOST_SAVED = 8 * SECOND, 30 * SECOND, 3
 _ASK_AGAIN, _ASK_URGENTLY_AGAIN = 10 * SECOND, 2 * SECOND
 _SMALLEST = 64  # Pixels, on a box's longer side. The vision model makes up what is smaller.
+_STANDING = 0.1  # Metres by which the pose of a robot at rest may wander.
 _TALL = 2.2  # Times as high as wide.
 _SUPPORTS = ("bed", "sofa")
 
@@ -38,6 +40,7 @@ class Watcher:
     def _begin(self) -> None:
         self._follower: Follower | None = None
         self._found: Sequence[Detection] | None = None
+        self._pose: Pose | None = None
         self._last: Sighting | None = None
         self._told: deque[tuple[int, Counter[str]]] = deque(maxlen=16)
         self._tracks: set[str] = set()  # Of the last observation.
@@ -99,8 +102,15 @@ class Watcher:
         if not self._follower:
             self._follower = Follower(digest(self._agent, keyframe.frame.camera), scores)
         settled = keyframe.link != "sample"
+        pose, self._pose = self._pose, keyframe.frame.pose
+        under_way = bool(pose and self._pose and _has_moved(pose, self._pose))
         followed = self._follower.follow(
-            keyframe.stamp, pixels, found, keyframe.step.motion, settled=settled
+            keyframe.stamp,
+            pixels,
+            found,
+            keyframe.step.motion,
+            settled=settled,
+            under_way=under_way,
         )
         things = tuple(followed.things.values())
         facts = Facts(things=things, changes=followed.changes[:MOST_CHANGES], moved=followed.moved)
@@ -174,6 +184,10 @@ def watch_batch(
         for at, (watcher, keyframe) in enumerate(batch)
     )
     return [(watcher, keyframe) for watcher, keyframe in watched if keyframe]
+
+
+def _has_moved(old: Pose, new: Pose) -> bool:
+    return math.dist((old.x, old.y, old.z), (new.x, new.y, new.z)) > _STANDING
 
 
 def _counts(facts: Facts) -> Counter[str]:

@@ -23,6 +23,7 @@ _POSTURE = re.compile(rf"\b(?:{'|'.join(_POSTURES)})\b")
 _PEOPLE = "man|men|woman|women|boy|boys|girl|girls|child|children|kid|kids|lady|persons"
 _QUOTED = re.compile(r"""["“]([^"“”]{1,200})(?:["”]|$)|(?<!\w)['‘]([^'‘’]{1,200})['’](?!\w)""")
 _SAYS = re.compile(r"\b(?:says|reads|saying|words?|labell?ed|titled|written:)\s(.{1,200})", re.I)
+_SEVERAL = re.compile(r"\b(?:two|three|four|group of) (?:persons|people|men|women)\b", re.I)
 _LYING = re.compile(r"\b(?:lying|laying|lies|sleeping|fallen|collapsed)\b", re.I)
 _CLAUSE_END = re.compile(r",|\s(?=(?:and|with|that|which|while|near|beside|next to|behind)\s)")
 
@@ -47,6 +48,8 @@ def _first_fault(sentence: str, facts: Facts, absent: frozenset[str]) -> int | N
     if postures and None not in postures and (person := _mention(PERSON).search(sentence)):
         told = _POSTURE.search(sentence, person.end(), person.end() + 16)
         faults += [person.start()] if told and _POSTURES[told[0]] not in postures else []
+    if sum(thing.name == PERSON for thing in facts.things) == 1 and not facts.moved:
+        faults += [found.start() for found in _SEVERAL.finditer(sentence)]
     read = {stem(word) for line in facts.writing for word in words(line.text)}
     for found in (*_QUOTED.finditer(sentence), *_SAYS.finditer(sentence)):
         quoted = {word for group in found.groups("") for word in words(group)}

@@ -9,7 +9,7 @@ from egomas_ros.facts import Box, Posture
 from egomas_ros.models.interfaces import Captioner, Pixels, Viewer
 from egomas_ros.models.local.chat import LocalChat
 from egomas_ros.perception.things.sighting import Ask, Manner
-from egomas_ros.text.things import usual_name, with_article
+from egomas_ros.text.things import plural, usual_name, with_article
 from egomas_ros.text.words import COLOURS, STOPWORDS, wordlist, words
 
 _SMALLEST = 96  # Pixels.
@@ -37,7 +37,7 @@ _ACTS = {
 USED_FOR = {name: act for act, names in _ACTS.items() for name in names}
 _NO_ACT = wordlist("""
     standing sitting lying laying walking posing looking waiting holding wearing nothing something
-    falling thinking facing smiling resting relaxing leaning bending playing
+    falling thinking facing smiling resting relaxing leaning bending playing riding
 """)
 _GARMENT = re.compile(
     rf"\b(?:({'|'.join(sorted(COLOURS))}) (?:[a-z-]+ )??)?"
@@ -125,6 +125,7 @@ class ActReader:
         is_act = act and act[0].endswith("ing") and act[0] not in _NO_ACT | {*_ACTS}
         held = [word for word in _phrase(replies.get(_HOLDING, "")) if word not in STOPWORDS]
         names = [usual_name(" ".join(held))] if held and held[0] not in _NO_ACT else []
+        names = [name for name in names if name not in map(plural, ask.near)]
         names = [name for name in dict.fromkeys([*ask.near, *names]) if name not in ask.unseen]
         proposed = {_whether(" ".join(act)): " ".join(act)} if is_act else {}
         holding = {_whether(f"holding {with_article(name)}"): name for name in names}

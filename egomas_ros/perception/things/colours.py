@@ -32,6 +32,8 @@ def colour_of(pixels: Pixels, box: Box) -> str:
     if not ranked:
         return ""
     (colour, share), (_, second) = ranked[:2]
+    if colour == "black" and np.median(_sample(pixels, (0, 0, 1, 1))) < _LEAST_LIGHT:
+        return ""  # At dusk the sky is bright, and all beneath it looks black.
     return colour if share >= _LEAST_SHARE and share >= _LEAST_LEAD * second else ""
 
 

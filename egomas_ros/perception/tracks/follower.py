@@ -26,6 +26,10 @@ from egomas_ros.times import SECOND
 
 _OUT_OF_SIGHT = 8 * SECOND  # How long a track waits behind someone, or for the camera to turn back.
 _PORTABLE = 0.15  # Of the frame.
+_FIXTURES = frozenset(
+    {"traffic light", "stop sign", "fire hydrant", "parking meter", "sink", "toilet", "oven"}
+)
+_TOLD_APART = 100  # Pixels of height. Smaller people all look alike.
 _SLIVER = 0.04  # Of the frame. So little of a person at its edge tells nothing of them.
 
 
@@ -67,8 +71,13 @@ class Follower:
         motion: Motion | None,
         *,
         settled: bool,
+        under_way: bool = False,
     ) -> Followed:
-        """Take the next frame. Of a `settled` one, all that is in view must be told at once."""
+        """Take the next frame. Of a `settled` one, all that is in view must be told at once.
+
+        `under_way`: the robot's pose has changed since the frame before.
+        """
+        self._scenery = None if under_way else self._scenery
         view = view_of(pixels)
         found = [one for one in distinct(detections) if one.score >= self._scores.sure / 2]
         self._changes, self._stamp = [], stamp
@@ -207,7 +216,8 @@ class Follower:
         """Decide about a track that is in view."""
         if track.name == PERSON:
             track.body.take(self._stamp, track.box)
-            if is_whole(track.box) and not track.body.lost:
+            is_large = (track.box[3] - track.box[1]) * pixels.shape[0] >= _TOLD_APART
+            if is_large and is_whole(track.box) and not track.body.lost:
                 track.gallery[3:] = [track.appearance]
         if not track.id:
             if scenery and not self._is_real(track, at_once=at_once):
@@ -217,7 +227,7 @@ class Follower:
                 self._changes.append(Change(verb="arrived", thing=track.thing(), at=track.since))
         if not track.colour and track.seen == self._stamp and track.view is view:
             track.colour = colour_word(pixels, track.name, track.box) if not track.body.lost else ""
-        if track.name in SELF_MOVING:
+        if track.name in SELF_MOVING or track.name in _FIXTURES:
             return
         if scenery:
             self._rest_or_move(track, view, scenery)
@@ -260,7 +270,8 @@ class Follower:
             return
         giver, track.holder = track.holder, near[0]
         both = giver in self._tracks and giver and giver.id and near[0].id
-        if both and giver is not near[0] and inside(track.box, near[0].box) >= 0.5:
+        is_small = area(track.box) < area(near[0].box) / 3
+        if both and is_small and giver is not near[0] and inside(track.box, near[0].box) >= 0.5:
             change = Change(verb="handed over", thing=track.thing(), to=near[0].thing())
             self._changes.append(change.model_copy(update={"by": giver and giver.thing()}))
 

@@ -2,12 +2,13 @@
 
 from collections import deque
 
-from egomas_ros.facts import PERSON, overlap
+from egomas_ros.facts import PERSON, area, overlap
 from egomas_ros.perception.tracks.tracker import Track
 from egomas_ros.records import digest
 
 _REMEMBERED = 64
 _SAME_CLOTHES = 20  # Levels; see `Appearance.distance`.
+_CLOSE = 0.03  # Of the frame. An arm that is seen from close by can be told by its sleeve.
 _SAME_THING = 0.75
 
 
@@ -15,6 +16,8 @@ def _is_same(old: Track, new: Track) -> bool:
     if old.name == PERSON and (old.gallery or new.gallery):
         pairs = ((one, other) for one in old.gallery for other in new.gallery)
         return any(one.distance(other) <= _SAME_CLOTHES for one, other in pairs)
+    if old.name == PERSON and min(area(old.box), area(new.box)) < _CLOSE:
+        return False
     return old.appearance.likeness(new.appearance) >= _SAME_THING
 
 

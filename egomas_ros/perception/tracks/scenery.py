@@ -20,7 +20,7 @@ _EXPOSURE = 1.5
 _NOISE, _SHADE = 20, 30  # Levels, after a change of exposure is taken out.
 _OTHER_COLOUR = 60  # Levels, more than a shadow makes.
 _GRAIN = 1.5  # Levels by which the edges of two frames differ anyway,
-_UNLIKE = 0.7  # and the share of their strength.
+_UNLIKE, _UNRELATED = 0.7, 1.0  # and the share of their strength. Unrelated ones reach 1.4.
 _SHAKE = 0.02  # Of the frame.
 _NEW_VIEW = 0.3  # The share of the scenery that must change for it to be another view.
 _SPECK = np.ones((3, 3), np.uint8)
@@ -70,8 +70,10 @@ def _edges(view: Pixels) -> NDArray[np.int16]:
     return np.asarray(view.astype(np.int16) - cv2.blur(view, (7, 7)), np.int16)
 
 
-def _edges_agree(mine: NDArray[np.int16], theirs: NDArray[np.int16]) -> bool:
-    return bool((mine - theirs).std() <= max(_UNLIKE * max(mine.std(), theirs.std()), _GRAIN))
+def _edges_agree(
+    mine: NDArray[np.int16], theirs: NDArray[np.int16], share: float = _UNLIKE
+) -> bool:
+    return bool((mine - theirs).std() <= max(share * max(mine.std(), theirs.std()), _GRAIN))
 
 
 class Scenery:
@@ -96,24 +98,25 @@ class Scenery:
         if clear.mean() < 0.1:
             return extent(then(self._drift, motion)) <= self._shake
         # The corners that were followed may all be on what moves, so the pixels have the last word.
-        if extent(self._drift) > self._shake and not self._has_drifted(view, clear):
-            self._drift = STILL
+        shifted = self._shifted(view)
+        errors = [cv2.absdiff(view, one)[clear].mean() for one in (shifted, self._pixels)]
+        if errors[0] >= errors[1]:
+            self._drift, shifted = STILL, self._pixels
         if extent(self._drift) > self._shake:
             return False
-        is_alike = _changed(view, self._pixels, _SHADE)[clear].mean() < _NEW_VIEW
-        # Otherwise it may be only the light that has changed.
-        return bool(is_alike) or _edges_agree(_edges(view)[clear], _edges(self._pixels)[clear])
+        # Driving straight ahead keeps the levels and loses the edges. New light does the opposite.
+        is_alike = _changed(view, shifted, _SHADE)[clear].mean() < _NEW_VIEW
+        edges = _edges(view)[clear], _edges(shifted)[clear]
+        return _edges_agree(*edges, _UNRELATED if is_alike else _UNLIKE)
 
-    def _has_drifted(self, view: Pixels, clear: Mask) -> bool:
-        """Tell whether the view is more like the scenery when that is moved along."""
+    def _shifted(self, view: Pixels) -> Pixels:
+        """Give the scenery moved along with the camera, and the view where that leaves a border."""
         size = np.diag([view.shape[1], view.shape[0], 1])
-        matrix = (size @ self._drift @ np.linalg.inv(size))[:2]
-        moved: Any = view.copy()
+        matrix, moved = (size @ self._drift @ np.linalg.inv(size))[:2], view.copy()
         cv2.warpAffine(
             self._pixels, matrix, view.shape[1::-1], moved, borderMode=cv2.BORDER_TRANSPARENT
         )
-        errors = [cv2.absdiff(view, one)[clear].mean() for one in (moved, self._pixels)]
-        return bool(errors[0] < errors[1])
+        return moved
 
     def is_new(self, view: Pixels, box: Box, covered: Sequence[Box] = ()) -> bool | None:
         """Tell whether what is in a box was not there before. None: that is not known."""

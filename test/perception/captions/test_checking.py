@@ -18,6 +18,7 @@ ABSENT = frozenset({"chair", "sofa", "table", "orange"})
         ("A person on a chair. A window.", "A window."),
         ("A lamp and two couches.", "A lamp."),
         ("A woman sitting on the floor. A woman standing.", "A woman standing."),
+        ("Two people by a door. A wall.", "A wall."),
         ("An orange cone.", "An orange cone."),
         ('A whiteboard that says "Welcome".', "A whiteboard."),
         ("A board with the word hello on it.", "A board."),
