@@ -24,7 +24,7 @@ class Scores:
     faint: float
 
 
-CLOSED, OPEN = Scores(0.95, 0.85, 0.15), Scores(0.3, 0.25, 0.08)
+CLOSED, OPEN = Scores(0.95, 0.75, 0.15), Scores(0.3, 0.25, 0.08)
 
 
 def scores_of(detector: Detector) -> Scores:

@@ -21,6 +21,7 @@ _NOISE, _SHADE = 20, 30  # Levels, after a change of exposure is taken out.
 _OTHER_COLOUR = 60  # Levels, more than a shadow makes.
 _GRAIN = 1.5  # Levels by which the edges of two frames differ anyway,
 _UNLIKE, _UNRELATED = 0.7, 1.0  # and the share of their strength. Unrelated ones reach 1.4.
+_BLACK = 8
 _SHAKE = 0.02  # Of the frame.
 _NEW_VIEW = 0.3  # The share of the scenery that must change for it to be another view.
 _SPECK = np.ones((3, 3), np.uint8)
@@ -95,6 +96,7 @@ class Scenery:
         self._drift = self._drift if motion is None else motion @ self._drift
         self._pixels = _exposed_like(self._pixels, view)
         clear = self._known & ~mask_of(view.shape, moving)
+        clear &= view.max(axis=2) > _BLACK  # Bars and a lens's rim stay the same in any view.
         if clear.mean() < 0.1:
             return extent(then(self._drift, motion)) <= self._shake
         # The corners that were followed may all be on what moves, so the pixels have the last word.
@@ -107,7 +109,7 @@ class Scenery:
         # Driving straight ahead keeps the levels and loses the edges. New light does the opposite.
         is_alike = _changed(view, shifted, _SHADE)[clear].mean() < _NEW_VIEW
         edges = _edges(view)[clear], _edges(shifted)[clear]
-        return _edges_agree(*edges, _UNRELATED if is_alike else _UNLIKE)
+        return _edges_agree(*edges, _UNRELATED if is_alike and motion is not None else _UNLIKE)
 
     def _shifted(self, view: Pixels) -> Pixels:
         """Give the scenery moved along with the camera, and the view where that leaves a border."""

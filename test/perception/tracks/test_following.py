@@ -126,3 +126,13 @@ def test_any_detections_in_any_frames_give_ordered_and_valid_records(seed):
     for seen in stored:
         ids = [thing.track for thing in facts_of(seen).things if thing.track]
         assert len(ids) == len(set(ids))
+
+
+def test_a_cut_between_black_bars_is_no_view_at_rest():
+    def view(t):
+        pixels = draw(upright("red", 140)) if t < 5 else draw(cup(600), pan=500)[::-1].copy()
+        pixels[:, :90] = pixels[:, -90:] = 0
+        return pixels
+
+    stored = watched(view, 10)
+    assert not changes(stored) and [t.name for t in facts_of(stored[-1]).things] == ["cup"]
