@@ -125,9 +125,11 @@ class Examiner:
             if found and found.is_class and not found.possible and not order.question:
                 return False
             if chance > self._least and not (found and found.is_clear):
-                doubted.append(question)
+                # What a detector also finds needs the odds only on average.
+                needed = 2 * self._least - chance if found and found.likely else self._least
+                doubted.append((question, max(needed, self._least * _DOUBTFUL)))
         return not self._models.odds or all(
-            view.chance(question, from_further=True) > self._least for question in doubted
+            view.chance(question, from_further=True) > needed for question, needed in doubted
         )
 
     def _shows_close_up(self, view: View, question: str, found: Found | None) -> bool:
