@@ -2,8 +2,8 @@
 
     python benchmarks/looking.py ../shared/data/clips FOLDER
 
-FOLDER keeps the memory, the frames' embeddings and the vision model's replies, so a second run
-calls only the detectors and the text reader. It measures accuracy and frames, and no time.
+FOLDER keeps the memory, the frames' embeddings and what the vision model and the detectors gave,
+so a second run calls none of them. It measures accuracy and frames, and no time.
 """
 
 from __future__ import annotations
@@ -11,8 +11,10 @@ from __future__ import annotations
 import argparse
 import dbm.dumb
 import hashlib
+import json
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from dataclasses import astuple
 from functools import partial
 from pathlib import Path
 from statistics import fmean
@@ -24,7 +26,7 @@ from egomas_ros.evaluation.reporting.summary import paired_p
 from egomas_ros.evaluation.scoring import judge
 from egomas_ros.memory.reader import Memory
 from egomas_ros.memory.writer import MemoryWriter
-from egomas_ros.models.interfaces import Captioner, Pixels
+from egomas_ros.models.interfaces import Captioner, Detection, Detector, Pixels
 from egomas_ros.models.loading import Models
 from egomas_ros.recordings.choices import Choices
 from egomas_ros.recordings.frames.access import RecordedFrames
@@ -38,8 +40,30 @@ CLIPS = (
 )
 
 
+class KeptDetections:
+    """A detector whose results go through `once`."""
+
+    def __init__(self, model: Detector, once: Callable[..., str]) -> None:
+        self.name, self._model, self._once = model.name, model, once
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return self._model.classes
+
+    def detect(
+        self, images: Sequence[Pixels], *, least: float, names: Sequence[str] = ()
+    ) -> list[list[Detection]]:
+        def call(image: Pixels) -> str:
+            found = self._model.detect([image], least=least, names=names)[0]
+            return json.dumps(list(map(astuple, found)))
+
+        asked = f"{self.name} {least} {names}"
+        kept = (json.loads(self._once(image, asked, partial(call, image))) for image in images)
+        return [[Detection(name, score, tuple(box)) for name, score, box in row] for row in kept]
+
+
 class KeptReplies(Models):
-    """The team's models, with the vision model's replies kept on disk."""
+    """The team's models, with what the vision model and the detectors give kept on disk."""
 
     def __init__(self, team: Team, folder: Path) -> None:
         super().__init__(team.models)
@@ -51,6 +75,12 @@ class KeptReplies(Models):
 
     def captioner(self) -> Captioner:
         return self
+
+    def detector(self) -> Detector | None:
+        return (model := super().detector()) and KeptDetections(model, self._once)
+
+    def finder(self) -> Detector | None:
+        return (model := super().finder()) and KeptDetections(model, self._once)
 
     def _once(self, image: Pixels, asked: str, call: Callable[[], object]) -> str:
         asked = f"{self.settings.caption.model_dump_json()} {asked}"
