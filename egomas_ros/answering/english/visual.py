@@ -102,7 +102,8 @@ _ASPECTS = (
     (looks.WRITING, _READ),
     (
         looks.CONTENTS,
-        rf"^what (?:\w+ ){{0,3}}?{BE} (?:\w+ ){{0,3}}?(?:on|in|inside|on top of) (?!between|front)"
+        rf"^what (?:(?:object|thing|item)s? )?{BE} (?:\w+ ){{0,3}}?(?:on|in|inside) "
+        r"(?!between|front)"
         r"(?!the (?:left|right|wall|floor|ground|ceiling|middle|back|front|corner|side)s?\b)"
         r"|^what .* (?:holding|carrying)$",
     ),
@@ -255,7 +256,7 @@ def _detail(text: str) -> VisualQuery:
     elif re.fullmatch(_STATE, text, re.I):
         about = re.sub(r" \S+ or \S+$", "", text)
     head = rf"^(?:(?:what|which)(?: [\w-]+){{0,4}}? (?:{BE}|do|does|did)|how \w+|{BE}|describe) "
-    query = re.sub(rf"{head}|(?: (?:{_VERB}|of|like|{BE}))+$", "", text, flags=re.I)
+    query = re.sub(rf"{head}|(?: (?:{_VERB}|of|like|there|{BE}))+$", "", text, flags=re.I)
     query = re.sub(
         rf"^the (?:colou?r|shape|size) of |^(?:{_VERB} )?(?:on|in) ", "", query, flags=re.I
     )

@@ -17,14 +17,16 @@ from egomas_ros.answering.timeline.context import QuestionContext
 from egomas_ros.answering.timeline.method import Timeline
 from egomas_ros.answering.timeline.planner import plan_by_rules
 from egomas_ros.extras import Asked
-from egomas_ros.looks import ASK, Look
+from egomas_ros.facts import PERSON, facts_of
+from egomas_ros.looks import ASK, COUNT, Look
 from egomas_ros.memory.index.search import Search, all_of, term
-from egomas_ros.records import Scope
+from egomas_ros.records import Observation, Scope
 from egomas_ros.text.words import COLOURS, stem, terms, words
 
 _MOST_READ = 200
 _TENSES = {"was": "is", "were": "is", "are": "is", "did": "does", "do": "does"}
 _ASKS_COLOUR = re.compile(r"\b(?:what|which) (?:\w+ the )?colou?r", re.I)
+_ASKS_COUNT = re.compile(r"\W*how many\b", re.I)
 
 _PLANNING = 0.5  # Seconds.
 _SURE = 3  # Frames that agree.
@@ -71,10 +73,12 @@ class SecondLook(Timeline):
         scope, visual = _scope(plan), _visual(plan)
         if not visual:
             return without_looking("No single frame can answer this.")
+        if mode == "auto" and visual.aspect == COUNT and len(_frames_counted(finding)) > 1:
+            return finding  # One frame cannot check what was counted over several.
         direction = _direction(plan, visual)
         if visual.wants == "detail" and _rests_on_a_look(finding):
             # "The lid of the jar is red" must not answer for the jar.
-            finding = _with(finding, status="not_observed", answer="Not observed.", confidence=0)
+            finding = _not_observed(finding)
         agents = [agent for agent in holders if not scope.agents or agent in scope.agents]
         earlier = [] if mode == "on" else _recall(context.search, visual, scope)
         earlier = only_read(visual, earlier, self._resources.team)
@@ -95,6 +99,9 @@ class SecondLook(Timeline):
             rounds.note(best[0], scope)
         if verdict.answer and direction:
             note += f" It is the {'latest' if direction > 0 else 'earliest'} sighting among them."
+        if not verdict.answer and self._is_unconfirmed(finding, visual, session.seen):
+            finding = _not_observed(finding)
+            note += " They did not bear out the records' unsure answer."
         finding = _answered(finding, verdict, note) if verdict.answer else _noted(finding, note)
         model = _joined(finding.reply.model, *session.models)
         taken = finding.reply.rounds + inquiry.round
@@ -106,8 +113,20 @@ class SecondLook(Timeline):
             return True
         if _rests_on_a_look(finding):
             return True
+        if _ASKS_COUNT.match(inquiry.request.question) and _counts_things_once(finding):
+            return True
         asks_colour = _ASKS_COLOUR.search(inquiry.request.question)
         return bool(asks_colour) and set(map(stem, COLOURS)).isdisjoint(terms(reply.answer))
+
+    def _is_unconfirmed(self, finding: Finding, visual: VisualQuery, seen: Sequence[Look]) -> bool:
+        """Tell whether an unsure detail came from the facts of a scene that was now examined."""
+        reply, first = finding.reply, finding.hits[0].observation if finding.hits else None
+        if not (first and facts_of(first) and visual.wants == "detail" and visual.aspect):
+            return False
+        is_unsure = reply.confidence < self._resources.team.looking.below
+        stamps = [look.observation.start for look in seen if look.observation.agent == first.agent]
+        is_seen = any(first.start <= stamp <= first.end for stamp in stamps)
+        return reply.status == "answered" and is_unsure and is_seen
 
     def _decide(
         self, inquiry: Inquiry, visual: VisualQuery, looks: Sequence[Look], direction: int
@@ -125,6 +144,18 @@ def _rests_on_a_look(finding: Finding) -> bool:
     """Tell whether the text's answer was read from a look, which answers one question only."""
     first = finding.hits[0].observation if finding.hits else None
     return bool(first and finding.reply.status == "answered" and Asked.of(first).task == ASK)
+
+
+def _frames_counted(finding: Finding) -> list[Observation]:
+    """List the observations with facts that the text's answer rests on."""
+    cited = [hit.observation for hit in finding.hits] if finding.reply.status == "answered" else []
+    return [seen for seen in cited if seen.kind != "look" and facts_of(seen)]
+
+
+def _counts_things_once(finding: Finding) -> bool:
+    """Tell whether a count is one view's. The detector is seldom wrong about people."""
+    marks = [mark.label for hit in finding.hits for mark in hit.marks]
+    return len(_frames_counted(finding)) == 1 and not any(PERSON in label for label in marks)
 
 
 def _visual(plan: Plan) -> VisualQuery | None:
@@ -154,6 +185,10 @@ def _joined(*models: str) -> str:
 
 def _with(finding: Finding, **fields: Any) -> Finding:
     return replace(finding, reply=replace(finding.reply, **fields))
+
+
+def _not_observed(finding: Finding) -> Finding:
+    return _with(finding, status="not_observed", answer="Not observed.", confidence=0)
 
 
 def _noted(finding: Finding, note: str) -> Finding:

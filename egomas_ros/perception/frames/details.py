@@ -4,14 +4,14 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from egomas_ros.facts import MOST_THINGS, Box, Facts, Thing, Writing, area, inside
+from egomas_ros.facts import MOST_THINGS, PERSON, Box, Facts, Thing, Writing, area, inside
 from egomas_ros.looks import Order
 from egomas_ros.models.prompting import as_data
 from egomas_ros.perception.frames.view import Found, View
 from egomas_ros.perception.things.colours import colour_shares, is_monochrome
 from egomas_ros.perception.things.regions import WHOLE, around, widened
 from egomas_ros.text.telling import quoted
-from egomas_ros.text.things import WRITTEN_ON, singular, with_article
+from egomas_ros.text.things import PEOPLE, WRITTEN_ON, plural, singular, with_article
 from egomas_ros.text.words import STOPWORDS, capital, stem, wordlist, words
 
 IS_THERE = "Is there {} in the image?"
@@ -34,6 +34,7 @@ _SHADES = {
     "blue": "blue", "navy": "blue black", "purple": "purple", "violet": "purple",
 }  # fmt: skip
 _BORNE_OUT = 0.25  # The share of a thing's pixels that bears a colour out.
+_CONFIRMED = 0.9  # A model that has named a thing says yes to it readily, even if it is wrong.
 _SMALL = 0.3  # Of the frame. A crop shows no more of a thing that is larger.
 _LONGEST_NAME, _MOST_LINES = 3, 4
 _NO_THING = wordlist("yes no none nothing")
@@ -89,7 +90,10 @@ def colour(view: View, order: Order, found: Found) -> Detail:
         return Detail()
     box = found.likely[0]
     closer = plain(view, order, close_up([box]))
-    if (again := first_colour(closer)) and (again == word or is_borne_out(again, box)):
+    again = first_colour(closer)
+    if word and again in (word, *_SHADES[word].split()[:2]):
+        return Detail(answer, marked(order.about, [box], word))
+    if again and is_borne_out(again, box):
         return Detail(closer, marked(order.about, [box], again))
     return Detail()
 
@@ -131,7 +135,7 @@ def _checked_thing(
         return Detail()
     if len(name.split()) > _LONGEST_NAME or re.search(r",| and ", answer):
         return Detail(answer)
-    if view.chance(IS_THERE.format(with_article(name)), region) < 0.5:
+    if view.chance(IS_THERE.format(with_article(name)), region) < _CONFIRMED:
         return Detail()
     if (found := view.find(name)) is None:
         return Detail(answer)
@@ -156,10 +160,24 @@ def contents(view: View, order: Order, found: Found) -> Detail:
         )
 
     region = widened(around(map(_with_its_top, found.likely)), 0.1, 0.3)
-    for shown in (region, WHOLE) if area(region) <= _SMALL else (WHOLE,):
+    regions = (region, WHOLE) if area(region) <= _SMALL else (WHOLE,)
+    for shown in regions:
         if (detail := _checked_thing(view, order, shown, is_in_place)).answer:
             return detail
-    return Detail()
+    if len(regions) > 1:  # Two views that name the same thing need no detector.
+        closer, further = (set(_named(plain(view, order, at), order).split()) for at in regions)
+        if closer and closer <= further:
+            return Detail(plain(view, order, region))
+    there = [one for one in view.things() if one.score >= 0.8 and is_in_place(one.box)]
+    there = [one for one in there if _named(one.name, order) and one.name != PERSON]
+    # A person's box holds much that they do not.
+    if len({one.name for one in there}) != 1 or order.about.split()[-1] in PEOPLE:
+        return Detail()
+    name = there[0].name
+    if view.chance(IS_THERE.format(with_article(name))) < _CONFIRMED:
+        return Detail()
+    said = plural(name) if len(there) > 1 else with_article(name)
+    return Detail(f"{capital(said)}.", marked(name, [one.box for one in there]))
 
 
 def _with_its_top(box: Box) -> Box:

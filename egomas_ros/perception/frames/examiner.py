@@ -20,7 +20,9 @@ from egomas_ros.text.words import sentences, wordlist
 
 _IN_MIND = "{prompt} Include what can be seen of this, without guessing: {question}"
 
-_DOUBTFUL = 0.6  # This share of `looking.present_above` earns a thing that was found a close-up.
+# Shares of `looking.present_above`. Odds above the first earn a close-up for a thing that a
+# detector finds, and above the second for one that it finds plainly.
+_DOUBTFUL, _RULED_OUT = 0.6, 0.2
 _YES_OR_NO = re.compile(r"(?:yes|no|none|nothing)\b", re.IGNORECASE)
 _ASKING_WORDS = wordlist("""
     what which where how many is are was were do does did have the a an s of on in at to by
@@ -119,9 +121,12 @@ class Examiner:
             is_counted = is_it and order.aspect == looks.COUNT and bool(self._models.odds)
             question = IS_THERE.format(with_article(order.about) if is_counted else subject)
             chance = view.chance(question)
-            found = view.find(order.about) if is_it and chance > self._least * _DOUBTFUL else None
-            if chance <= self._least and not self._shows_close_up(view, question, found):
-                return False
+            is_doubtful = chance > self._least * _DOUBTFUL
+            found = view.find(order.about) if is_it and chance > self._least * _RULED_OUT else None
+            if chance <= self._least:
+                earns_it = found and (is_doubtful or found.is_clear)
+                if not (earns_it and self._shows_close_up(view, question, found)):
+                    return False
             if found and found.is_class and not found.possible and not order.question:
                 return False
             if chance > self._least and not (found and found.is_clear):

@@ -42,6 +42,10 @@ class Found:
     is_class: bool = False  # The detector was trained on it, so its silence tells.
 
 
+def _placed(found: Sequence[Detection], picture: Box) -> list[Detection]:
+    return [replace(one, box=in_frame(one.box, picture)) for one in found]
+
+
 def _boxes(found: Sequence[Detection], least: float) -> list[Box]:
     boxes: list[Box] = []
     for one in found:
@@ -136,14 +140,10 @@ class View:
         detector, finder = self._models.detector, self._models.finder
         picture = picture_in(self.pixels)
         images = [cut(self.pixels, picture)]
-
-        def placed(found: Sequence[Detection]) -> list[Detection]:
-            return [replace(one, box=in_frame(one.box, picture)) for one in found]
-
         try:
             if detector and usual_name(name) in detector.classes:
                 found = self._once(("all",), lambda: detector.detect(images, least=0.5)[0])
-                return _by_class(placed([one for one in found if one.name == usual_name(name)]))
+                return _by_class([d for d in _placed(found, picture) if d.name == usual_name(name)])
             finder = finder or (detector if detector and not detector.classes else None)
         except ModelError as error:
             self._models.failed(error)
@@ -152,10 +152,20 @@ class View:
                 found = self._once(
                     ("find", name), lambda: by_name.detect(images, least=0.03, names=[name])[0]
                 )
-                return _by_name(placed(found))
+                return _by_name(_placed(found, picture))
         except ModelError as error:
             self._models.failed(error)
         return None
+
+    def things(self) -> list[Detection]:
+        """Give all that a detector with classes finds, best first."""
+        detector, picture = self._models.detector, picture_in(self.pixels)
+        with suppress(ModelError):  # `find` gives notice of it.
+            if detector and detector.classes:
+                images = [cut(self.pixels, picture)]
+                found = self._once(("all",), lambda: detector.detect(images, least=0.5)[0])
+                return _placed(found, picture)
+        return []
 
     def read(self, region: Box = WHOLE) -> list[Writing]:
         """Read the frame, or a region at twice its size. Without a reader, `problem` says why."""

@@ -7,7 +7,11 @@ import pytest
 from support.scenes import film
 
 from egomas_ros.extras import Asked
+from egomas_ros.facts import Facts, Thing
 from egomas_ros.perception.frames.search import FrameSearch
+from egomas_ros.records import Observation
+from egomas_ros.text.telling import tell
+from egomas_ros.text.things import plural
 
 MUG, FIRST = "What colour is the mug?", "When was the ladder first seen?"
 
@@ -177,3 +181,32 @@ def test_cancelling_ends_the_looking(world):
     cancelled = threading.Event()
     reply = world.ask(MUG, cancelled=cancelled, on_stage=lambda s: s.round and cancelled.set())
     assert (reply.status, world.models.vision.prompts) == ("timed_out", [])
+
+
+def with_facts(world, *views):
+    """Store what Ada's stages made of each of the first seconds."""
+    for second, things in enumerate(views):
+        facts, start = (
+            Facts(things=things, moved=bool(second)),
+            world.lookers["Ada"].source.frames()[second].stamp,
+        )
+        world.writer.add([Observation("Ada", start, start, tell(facts), extra=facts.extra())])
+    world.writer.sync_index()
+    return world
+
+
+def test_an_unsure_fact_that_the_frame_does_not_bear_out_is_withdrawn(make_world):
+    bucket = Thing(name="bucket", box=(0.1, 0.1, 0.5, 0.5), colour="red")
+    world = with_facts(make_world({"Ada": film(1)}), [bucket])
+    assert world.ask("What colour is the bucket?", look_again="off").answer.startswith("Red")
+    assert world.ask("What colour is the bucket?").status == "not_observed"
+
+
+@pytest.mark.parametrize(
+    ("name", "views", "looks"), [("cup", 1, 1), ("cup", 2, 0), ("person", 1, 0)]
+)
+def test_only_one_views_count_of_things_is_checked(make_world, name, views, looks):
+    seen = [[Thing(name=name, box=(n / 2, 0, n / 2 + 0.4, 1), track=f"t{n}")] for n in range(views)]
+    world = with_facts(make_world({"Ada": film(views)}), *seen)
+    reply = world.ask(f"How many {plural(name)} were there?")
+    assert (reply.status, reply.frames_examined) == ("answered", looks)

@@ -100,6 +100,14 @@ def test_what_is_on_a_thing_must_be_found_there(close, where, answer):
     assert examine("What is on the stove?", models).answer == answer
 
 
+def test_two_views_that_agree_or_the_detector_alone_may_name_what_is_on_a_thing():
+    stove = [("stove", 0.5, LEFT)]
+    agreeing = Scripted("A tea kettle.", "A kettle.", stove)
+    assert examine("What is on the stove?", agreeing).answer == "A kettle."
+    mistaken = Scripted("A pan.", "A pot.", [*stove, ("chair", 0.9, ON_LEFT)])
+    assert examine("What is on the stove?", mistaken).answer == "A chair."
+
+
 def test_a_thing_of_the_detectors_classes_is_not_taken_on_the_models_word():
     question = "Did you see a chair?"
     assert not examine(question, Scripted("")).present
