@@ -18,7 +18,7 @@ from egomas_ros.answering.timeline.method import Timeline
 from egomas_ros.answering.timeline.planner import plan_by_rules
 from egomas_ros.extras import Asked
 from egomas_ros.facts import PERSON, facts_of
-from egomas_ros.looks import ASK, COUNT, Look
+from egomas_ros.looks import ASK, CONTENTS, COUNT, THING, Look
 from egomas_ros.memory.index.search import Search, all_of, term
 from egomas_ros.records import Observation, Scope
 from egomas_ros.text.words import COLOURS, stem, terms, words
@@ -115,6 +115,8 @@ class SecondLook(Timeline):
             return True
         if _ASKS_COUNT.match(inquiry.request.question) and _counts_things_once(finding):
             return True
+        if _names_from_a_caption(inquiry.request.question, finding):
+            return True
         asks_colour = _ASKS_COLOUR.search(inquiry.request.question)
         return bool(asks_colour) and set(map(stem, COLOURS)).isdisjoint(terms(reply.answer))
 
@@ -156,6 +158,13 @@ def _counts_things_once(finding: Finding) -> bool:
     """Tell whether a count is one view's. The detector is seldom wrong about people."""
     marks = [mark.label for hit in finding.hits for mark in hit.marks]
     return len(_frames_counted(finding)) == 1 and not any(PERSON in label for label in marks)
+
+
+def _names_from_a_caption(question: str, finding: Finding) -> bool:
+    """Tell whether what is on or near a thing rests on a caption that no detector bore out."""
+    first, visual = finding.hits[0] if finding.hits else None, read_visual(question)
+    is_unmarked = first and facts_of(first.observation) and not first.marks
+    return bool(is_unmarked and visual and visual.aspect in (CONTENTS, THING))
 
 
 def _visual(plan: Plan) -> VisualQuery | None:

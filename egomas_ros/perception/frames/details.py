@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from egomas_ros.facts import MOST_THINGS, PERSON, Box, Facts, Thing, Writing, area, inside
+from egomas_ros.facts import MOST_THINGS, PERSON, Box, Facts, Thing, Writing, area, inside, overlap
 from egomas_ros.looks import Order
 from egomas_ros.models.prompting import as_data
 from egomas_ros.perception.frames.view import Found, View
@@ -170,6 +170,7 @@ def contents(view: View, order: Order, found: Found) -> Detail:
             return Detail(plain(view, order, region))
     there = [one for one in view.things() if one.score >= 0.8 and is_in_place(one.box)]
     there = [one for one in there if _named(one.name, order) and one.name != PERSON]
+    there = [one for one in there if all(overlap(one.box, box) < 0.5 for box in found.likely)]
     # A person's box holds much that they do not.
     if len({one.name for one in there}) != 1 or order.about.split()[-1] in PEOPLE:
         return Detail()

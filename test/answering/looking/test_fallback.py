@@ -210,3 +210,15 @@ def test_only_one_views_count_of_things_is_checked(make_world, name, views, look
     world = with_facts(make_world({"Ada": film(views)}), *seen)
     reply = world.ask(f"How many {plural(name)} were there?")
     assert (reply.status, reply.frames_examined) == ("answered", looks)
+
+
+def test_what_only_a_caption_puts_on_a_thing_is_checked(make_world):
+    world = make_world({"Ada": film(1)}, looking={"below": 0.01})
+    facts, start = (
+        Facts(caption="A vase is on the desk."),
+        world.lookers["Ada"].source.frames()[0].stamp,
+    )
+    world.writer.add([Observation("Ada", start, start, tell(facts), extra=facts.extra())])
+    world.writer.sync_index()
+    assert "vase" in world.ask("What is on the desk?", look_again="off").answer
+    assert world.ask("What is on the desk?").frames_examined == 1
