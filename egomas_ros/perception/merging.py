@@ -67,10 +67,13 @@ class FactMerger:
         assert sighting
         seen = sighting.facts
         if keyframe.link == "fresh":
-            self._notes.clear()
-        if keyframe.scene.found or seen.moved:
-            self._found = keyframe.scene.found or Facts()
-        found, self._found = self._found, _scenery(self._found, seen)
+            self._notes, self._found = {}, Facts()
+        before, page = Facts() if seen.moved else self._found, keyframe.page
+        found = Facts(
+            things=before.things if keyframe.scene.things is None else keyframe.scene.things,
+            writing=(page.writing or ()) if page else before.writing,
+        )
+        self._found = _scenery(found, seen)
         answers = {ask.track: ask.answer for ask in sighting.asks}
         changes = [change for change in seen.changes if not self._is_gone(change.thing)]
         things = []

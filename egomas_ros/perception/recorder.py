@@ -10,7 +10,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from egomas_ros.errors import InputError, UnavailableError
-from egomas_ros.facts import read_facts
+from egomas_ros.facts import check_facts
 from egomas_ros.perception.captions.keyframes import LONGEST_BREAK, Keyframe
 from egomas_ros.perception.captions.stream import CameraStream
 from egomas_ros.perception.captions.watch_queue import WatchQueue, WatchWorker
@@ -20,7 +20,7 @@ from egomas_ros.perception.outbox import Outbox
 from egomas_ros.perception.privacy import PrivacyGate
 from egomas_ros.records import Heartbeat, Observation, Scope
 from egomas_ros.text.telling import tell
-from egomas_ros.times import MINUTE, SECOND, from_seconds
+from egomas_ros.times import DAY, MINUTE, SECOND, from_seconds
 
 if TYPE_CHECKING:
     from egomas_ros.perception.speech.listener import Listener
@@ -118,7 +118,9 @@ class Recorder:
         agent = observation.agent.strip() or self._agent
         start = observation.start or observation.end or now
         try:
-            facts = read_facts(observation.extra)
+            facts = check_facts(observation.extra)
+            if facts and any(0 < change.at < start - DAY for change in facts.changes):
+                raise InputError("extra.facts: a change's `at` is in nanoseconds since 1970")
             text = observation.text.strip() or (tell(facts) if facts else "")
             given = replace(observation, agent=agent, start=start, text=text).checked()
         except InputError as error:
@@ -138,6 +140,7 @@ class Recorder:
         holds = partial(self._holds, scope)
         for camera in self._cameras.values():
             self._queue(camera, camera.stream.restart())
+            camera.stream.picker.forget()
             if camera.watching is not None:
                 camera.watching.forget(holds)
             camera.queue.forget(holds)

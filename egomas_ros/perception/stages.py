@@ -3,14 +3,16 @@
 import logging
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
 from typing import TypeVar
 
-from egomas_ros.errors import InputError, one_line
-from egomas_ros.facts import MOST_THINGS, MOST_WRITING, PERSON, Facts, Thing
-from egomas_ros.models.interfaces import Detection, ModelError, Pixels, Viewer
+from egomas_ros.errors import EgomasError, InputError, one_line
+from egomas_ros.facts import MOST_THINGS, MOST_WRITING, PERSON, Thing
+from egomas_ros.models.interfaces import Detection, Pixels, Viewer
 from egomas_ros.models.loading import Models
 from egomas_ros.perception.captions.checking import tells_of_lying
-from egomas_ros.perception.captions.keyframes import Keyframe
+from egomas_ros.perception.captions.keyframes import Keyframe, Page, Scene
 from egomas_ros.perception.things.acts import ActReader, crop_of
 from egomas_ros.perception.things.detected import CLOSED, scores_of
 from egomas_ros.perception.things.vocabulary import Vocabulary
@@ -21,6 +23,14 @@ from egomas_ros.settings.team import Team
 logger = logging.getLogger(__name__)
 
 Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class _View:
+    keyframe: Keyframe
+    caption: str
+    things: Sequence[Thing]  # The detector's.
+    pixels: Pixels
 
 
 def make_stages(models: Models, team: Team) -> "Stages | None":
@@ -69,9 +79,12 @@ class Stages:
             return None
         try:
             result = work()
-        except ModelError as error:
+        except Exception as error:  # Whatever a stage raises, the captions go on.
             if stage not in self.problems:
-                logger.warning("Going on without the %s stage: %s", stage, one_line(error))
+                unforeseen = not isinstance(error, EgomasError)
+                logger.warning(
+                    "Going on without the %s stage: %s", stage, one_line(error), exc_info=unforeseen
+                )
             self.problems[stage] = one_line(error)
             return None
         self.problems.pop(stage, None)
@@ -94,40 +107,44 @@ class Stages:
         answers = self._run("acts", lambda: self._acts.answer(asks)) if asks else None
         for ask, answer in zip(asks, answers or (), strict=False):
             ask.answer = answer
-        chosen: dict[object, tuple[Keyframe, str, Pixels]] = {}
+        views = []
         for keyframe, caption in zip(keyframes, captions, strict=True):
-            if keyframe.needs_study and keyframe.scene not in chosen:
-                try:
-                    chosen[keyframe.scene] = keyframe, caption, keyframe.frame.pixels()
-                except InputError:  # The captioner has said so.
-                    keyframe.scene.found = Facts()
-        if chosen:
-            self._study_scenes(list(chosen.values()))
+            if keyframe.needs_study and keyframe.sighting:
+                with suppress(InputError):  # The captioner has said so.
+                    known = keyframe.sighting.facts.things
+                    views.append(_View(keyframe, caption, known, keyframe.frame.pixels()))
+        self._search({v.keyframe.scene: v for v in views[::-1] if v.keyframe.scene.things is None})
+        pages = ((view.keyframe.page, view) for view in views[::-1])
+        self._read({page: view for page, view in pages if page and page.writing is None})
 
-    def _study_scenes(self, scenes: Sequence[tuple[Keyframe, str, Pixels]]) -> None:
-        images = [pixels for _, _, pixels in scenes]
-        known = [k.sighting.facts.things if k.sighting else () for k, _, _ in scenes]
-        nothing = [()] * len(scenes)
-        more = self._run("vocabulary", lambda: self._vocabulary.find(images, known)) or nothing
-        things = [[*old, *new] for old, new in zip(known, more, strict=True)]
+    def _search(self, scenes: dict[Scene, _View]) -> None:
+        if not (views := scenes.values()):
+            return
+        images, known = [view.pixels for view in views], [view.things for view in views]
+        more = self._run("vocabulary", lambda: self._vocabulary.find(images, known))
+        for (scene, view), found in zip(scenes.items(), more or [[]] * len(views), strict=True):
+            lying = self._run("acts", partial(self._lying, view)) if _may_lie(view) else None
+            scene.things = (*(lying or ()), *found)[:MOST_THINGS]
+
+    def _read(self, pages: dict[Page, _View]) -> None:
+        if not (views := pages.values()):
+            return
+        images = [view.pixels for view in views]
+        things = [[*view.things, *(view.keyframe.scene.things or ())] for view in views]
         writing = self._run("writing", lambda: self._writing.read(images, things))
         if writing is None and "writing" in self.on:
-            with suppress(ModelError):
+            with suppress(EgomasError):
                 writing = self._writing.read_codes(images, things)
-        for (keyframe, caption, pixels), found, read in zip(
-            scenes, more, writing or nothing, strict=True
-        ):
-            lying = self._lying(keyframe, caption, pixels)
-            keyframe.scene.found = Facts(
-                things=(*lying, *found)[:MOST_THINGS], writing=tuple(read[:MOST_WRITING])
-            )
+        for page, read in zip(pages, writing or [[]] * len(pages), strict=True):
+            page.writing = tuple(read[:MOST_WRITING])
 
-    def _lying(self, keyframe: Keyframe, caption: str, pixels: Pixels) -> list[Thing]:
-        """Find someone who was on the floor already, and whom the detector does not follow."""
-        assert keyframe.sighting
-        box, nobody = keyframe.sighting.doubt, not keyframe.sighting.cues
-        if not (box or (nobody and tells_of_lying(caption))):
-            return []
-        crop = crop_of(pixels, box) if box else pixels
-        is_lying = self._run("acts", lambda: self._acts.shows_someone_lying(crop))
+    def _lying(self, view: _View) -> list[Thing]:
+        box = view.keyframe.sighting.doubt if view.keyframe.sighting else None
+        is_lying = self._acts.shows_someone_lying(crop_of(view.pixels, box) if box else view.pixels)
         return [Thing(name=PERSON, box=box, score=0.5, posture="lying")] if is_lying else []
+
+
+def _may_lie(view: _View) -> bool:
+    """Tell whether someone may be on the floor whom the detector does not follow."""
+    seen = view.keyframe.sighting
+    return bool(seen and (seen.doubt or (not seen.cues and tells_of_lying(view.caption))))

@@ -46,6 +46,11 @@ class Watcher:
         self._tracks: set[str] = set()  # Of the last observation.
         self._moved, self._credit, self._stamp = False, float(_MOST_SAVED), 0
 
+    @property
+    def is_blind(self) -> bool:
+        """Whether the detector is wanted, and has not seen the present view."""
+        return self._found is None and self._stages.is_on("things")
+
     def watch(
         self, keyframe: Keyframe, pixels: Pixels | None, found: Sequence[Detection] | None
     ) -> Keyframe | None:
@@ -58,8 +63,10 @@ class Watcher:
             return None if keyframe.link == "sample" else keyframe
         if keyframe.link == "fresh":
             self._begin()
-        if keyframe.step.is_new:
+        if keyframe.step.is_new or found is not None:
             self._found = found
+        if self._found is None:
+            self._follower = None  # Nobody knows who came or went meanwhile.
         if self._follower:
             self._follower.wait(keyframe.step.unchanged_until)
         if pixels is not None:
@@ -172,8 +179,9 @@ def watch_batch(
     """Run the detector once on all that is new, and give the frames that earn an observation."""
     pixels: dict[int, Pixels] = {}
     new = []
-    for at, (_, keyframe) in enumerate(batch):
-        is_new = keyframe.step and keyframe.step.is_new
+    for at, (watcher, keyframe) in enumerate(batch):
+        tries_again = watcher.is_blind and "things" in stages.problems
+        is_new = tries_again or (keyframe.step and keyframe.step.is_new)
         if is_new or keyframe.link != "still":
             with suppress(InputError):  # The captioner reports it.
                 pixels[at] = keyframe.frame.pixels()

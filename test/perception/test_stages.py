@@ -7,12 +7,13 @@ import pytest
 from support.rig import Rig, at, elsewhere, film, seconds
 from support.stage import PaintModels, cup, draw, happened, lying, stage_team, upright, watched
 
-from egomas_ros.facts import facts_of
+from egomas_ros.facts import Writing, facts_of
 from egomas_ros.models.loading import Models
 from egomas_ros.perception.captions.watch_queue import MOST_WAITING, WatchWorker
 from egomas_ros.perception.captions.worker import CaptionWorker
 from egomas_ros.perception.stages import make_stages
 from egomas_ros.records import Observation, Scope
+from egomas_ros.settings.models import ModelSettings
 from egomas_ros.settings.team import Team
 
 
@@ -119,3 +120,55 @@ def test_a_robot_may_tell_of_its_own_detections(tmp_path):
         rig.recorder.take(Observation("", 0, 0, "", extra={"facts": facts}))
     assert [seen.text for seen in rig.stored()] == ["2 pallets."]
     assert rig.recorder.refused == 1
+
+
+def test_a_detector_that_comes_back_sees_a_still_scene_and_invents_no_leaving(tmp_path):
+    models = PaintModels()
+    rig = live(tmp_path, models)
+    rig.play(film(lambda t: draw(upright("red", 140)), 5))
+    models.paint.broken = True
+    rig.play(film(lambda t: draw(cup(20)), 30, start=5))
+    models.paint.broken = False
+    rig.play(film(lambda t: draw(cup(20)), 30, start=35))
+    stored = rig.stored()
+    assert not happened(stored) and "A green cup." in stored[-1].text
+
+
+class Display:
+    """Reads how many of a small display's bars are lit."""
+
+    def __init__(self, *_):
+        pass
+
+    def read(self, images, things):
+        return [[Writing(text=f"{(image[30, 100:130, 0] == 255).sum() // 2}")] for image in images]
+
+
+def bars(count):
+    pixels = draw()
+    pixels[24:40, 96:134] = 0
+    for number in range(count):
+        pixels[26:38, 100 + 4 * number : 102 + 4 * number] = 255
+    return pixels
+
+
+def test_a_display_that_changes_within_one_scene_is_read_again(monkeypatch):
+    monkeypatch.setattr("egomas_ros.perception.stages.WritingReader", Display)
+    models = PaintModels()
+    stored = watched(lambda t: bars(6 if t < 15 else 7), 60, models, writing=True)
+    assert [facts_of(seen).writing[0].text for seen in stored] == ["6", "7"]
+    assert seconds(stored[1].start) <= 25 and models.viewer.captions == 1
+
+
+def test_a_stage_that_raises_anything_costs_no_caption(monkeypatch):
+    monkeypatch.setattr("egomas_ros.perception.stages.Vocabulary.find", lambda *_: 1 / 0)
+    models, team = PaintModels(), stage_team()
+    models.settings = models.settings.changed(find=ModelSettings(name="any"))
+    assert "vocabulary" in make_stages(models, team).on
+    assert [seen.text for seen in watched(lambda t: draw(), 2, models)] == ["A room."]
+
+
+def test_a_note_may_use_the_key_for_anything_else(tmp_path):
+    rig = Rig(tmp_path)
+    rig.recorder.take(Observation("", 0, 0, "Docked.", "note", extra={"facts": "checked"}))
+    assert [seen.extra for seen in rig.stored()] == [{"facts": "checked"}]

@@ -9,7 +9,7 @@ from typing import Literal
 import cv2
 import numpy as np
 
-from egomas_ros.facts import Facts
+from egomas_ros.facts import Thing, Writing
 from egomas_ros.models.interfaces import Pixels
 from egomas_ros.perception.images import Frame
 from egomas_ros.perception.things.sighting import Sighting
@@ -20,6 +20,7 @@ from egomas_ros.times import SECOND, from_seconds
 _DETAIL, _GRID = (192, 144), (48, 36)
 _NOISE = 14  # Levels by which a cell may differ through noise, shade and compression alone.
 _EXPOSURE = 30  # Levels by which the whole view may brighten or darken. More is a change.
+_STROKE, _FEW_STROKES = 40, 6  # Levels, and pixels of the detail.
 _NEIGHBOURS = np.ones((3, 3), np.uint8)
 
 BURST = 6  # Keyframes that a camera can save up while nothing happens.
@@ -44,6 +45,10 @@ class Outline:
         self._low = cv2.erode(self._cells, _NEIGHBOURS) - _NOISE
         self._high = cv2.dilate(self._cells, _NEIGHBOURS) + _NOISE
 
+    def has_details_of(self, other: Outline) -> bool:
+        """Tell whether not even a few strokes differ."""
+        return int((cv2.absdiff(self.grey, other.grey) > _STROKE).sum()) < _FEW_STROKES
+
     def change(self, other: Outline) -> float:
         """Give the share of cells whose colour the other has nowhere close by.
 
@@ -63,7 +68,15 @@ class Scene:
 
     outline: Outline
     text: str = ""
-    found: Facts | None = None  # By the vocabulary and the text reader.
+    things: tuple[Thing, ...] | None = None  # Those that the detector has no class for.
+
+
+@dataclass(eq=False)
+class Page:
+    """A view that keyframes share in every detail. A display can change within one scene."""
+
+    outline: Outline
+    writing: tuple[Writing, ...] | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,6 +100,7 @@ class Keyframe:
     link: Literal["fresh", "changed", "still", "sample"]
     clip: tuple[Frame, ...] = ()  # Several frames around it, if something moved.
     step: Step | None = None
+    page: Page | None = None
     sighting: Sighting | None = None
     light: bool = False
 
@@ -102,10 +116,10 @@ class Keyframe:
 
     @property
     def needs_study(self) -> bool:
-        """Whether its scene is still to be searched and read."""
-        return bool(
-            self.sighting and self.link != "sample" and not (self.light or self.scene.found)
-        )
+        """Whether its scene is still to be searched, or its page to be read."""
+        if not (self.sighting and self.page) or self.light:
+            return False
+        return self.scene.things is None or self.page.writing is None
 
     @property
     def needs_model(self) -> bool:
@@ -230,6 +244,10 @@ class KeyframePicker:
         """Flush, and let nothing reach across to the next frame."""
         found, self._last = self.flush(), None
         return found
+
+    def forget(self) -> None:
+        """Know no scene again. Call it after `restart`."""
+        self._scenes.clear()
 
     def _drop_change(self) -> list[Keyframe]:
         self._change = None

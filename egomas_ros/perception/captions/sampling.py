@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from egomas_ros.perception.captions.keyframes import Glance, Keyframe, Outline, Scene, Step
+from egomas_ros.perception.captions.keyframes import Glance, Keyframe, Outline, Page, Scene, Step
 from egomas_ros.perception.tracks import motion
 from egomas_ros.perception.tracks.motion import STILL, Motion
 
@@ -31,6 +31,7 @@ class Sampler:
         self._sampled: _Held | None = None  # the last that was chosen,
         self._given: _Held | None = None  # and the last that the detector was given.
         self._scene: Scene | None = None  # Of the last that was passed on.
+        self._page: Page | None = None
         self._since_sampled: Motion | None = STILL
         self._since_given: Motion | None = STILL
         self._unchanged_until = 0
@@ -43,7 +44,7 @@ class Sampler:
     def take(self, glance: Glance, picked: Sequence[Keyframe], open_from: int) -> list[Keyframe]:
         """Take a glance and what it settled. Frames from `open_from` on may still be picked."""
         if picked and picked[-1].link == "fresh":
-            earlier = self.flush(picked[:-1])
+            earlier, self._page = self.flush(picked[:-1]), None
             self._last, self._given, self._since_sampled = glance, None, STILL
             self._sampled = _Held(glance.frame.stamp, glance.outline, None, picked[-1])
             self._held = [self._sampled]
@@ -100,7 +101,7 @@ class Sampler:
             if keyframe.stamp in places:
                 places[keyframe.stamp].keyframe = keyframe
         late = (keyframe for keyframe in picked if keyframe.stamp not in places)
-        return [replace(keyframe, step=Step(STILL, False, keyframe.stamp)) for keyframe in late]
+        return [replace(k, step=Step(STILL, False, k.stamp), page=self._page) for k in late]
 
     def _release(self, count: int) -> list[Keyframe]:
         found = []
@@ -116,11 +117,17 @@ class Sampler:
             ):
                 continue
             step = Step(self._since_given if is_new else STILL, is_new, self._unchanged_until)
-            found.append(replace(keyframe, step=step))
+            page = None if keyframe.link == "sample" else self._page_of(held.outline)
+            found.append(replace(keyframe, step=step, page=page))
             self._scene = keyframe.scene
             if is_new:
                 self._given, self._since_given = replace(held, keyframe=None), STILL
         return found
+
+    def _page_of(self, outline: Outline) -> Page:
+        if not (self._page and outline.has_details_of(self._page.outline)):
+            self._page = Page(outline)
+        return self._page
 
     def _gives_way(self, sample: _Held) -> bool:
         """Tell whether a keyframe soon after will serve as well."""
