@@ -8,7 +8,7 @@ from operator import attrgetter
 
 from egomas_ros.errors import InputError
 from egomas_ros.facts import check_facts, facts_of
-from egomas_ros.memory import fact_rows, rows, tombstones
+from egomas_ros.memory import fact_rows, rows, tombstones, traces
 from egomas_ros.records import Observation
 
 _FIND = f"SELECT {rows.OBSERVATION_COLUMNS} FROM observations WHERE id = ?"
@@ -64,15 +64,17 @@ def store(
             checked.append((given, _within_window(given.checked(), window)))
         except InputError as error:
             receipt.rejected.append((given, str(error)))
-    since = min((new.start for _, new in checked), default=0)
+    since = min((traces.earliest(new) for _, new in checked), default=0)
     until = max((new.end for _, new in checked), default=0)
     forgotten = tombstones.within(connection, since, until)  # For a live team, seldom any.
+    ordered = tombstones.without_expiry(connection, forgotten)
     for given, new in checked:
-        if is_private(new) or any(scope.holds(new) for scope in forgotten):
+        is_forgotten = any(scope.holds(new) for scope in forgotten)
+        if is_private(new) or is_forgotten or any(traces.tells_of(new, s) for s in ordered):
             receipt.turned_away += 1
             continue
         try:
-            if result := _put(connection, new):
+            if result := _put(connection, traces.cut_short(new, ordered)):
                 stored.append(result)
             else:
                 receipt.repeated += 1

@@ -35,6 +35,13 @@ def within(connection: sqlite3.Connection, since: int, until: int) -> list[Scope
     return [_scope(row) for row in connection.execute(sql, [since, until])]
 
 
+def without_expiry(connection: sqlite3.Connection, scopes: Sequence[Scope]) -> list[Scope]:
+    """Leave out what retention has passed. Its edge moves on, and would keep parting a stay."""
+    sql = "SELECT coalesce(max(value), 0) FROM meta WHERE key = ?"
+    expired = connection.execute(sql, [EXPIRED_BEFORE]).fetchone()[0] if scopes else 0
+    return [scope for scope in scopes if scope.until > expired]
+
+
 def number_of(connection: sqlite3.Connection, tombstone_id: str) -> int:
     """Give a tombstone's number; zero for one of another memory, so that all are sent again."""
     sql = "SELECT coalesce(max(number), 0) FROM tombstones WHERE id = ?"

@@ -1,6 +1,8 @@
 """Takes observations out of the tables, with all that was made from them."""
 
+import json
 import sqlite3
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from egomas_ros.memory import rows
@@ -42,7 +44,17 @@ class Removed:
 
 def mark(connection: sqlite3.Connection, memory: Memory, scope: Scope) -> None:
     """Add a scope's observations to the temporary table `doomed`."""
-    tests, values = rows.scope_tests(scope, memory.longest())
+    _mark(connection, memory, *rows.scope_tests(scope, memory.longest()))
+
+
+def mark_these(connection: sqlite3.Connection, memory: Memory, ids: Sequence[str]) -> None:
+    """Add some observations to `doomed`."""
+    _mark(connection, memory, rows.among("id"), [json.dumps(ids)])
+
+
+def _mark(
+    connection: sqlite3.Connection, memory: Memory, tests: str, values: Sequence[object]
+) -> None:
     connection.execute(_DOOMED)
     connection.execute(
         'INSERT OR IGNORE INTO doomed SELECT change, id, agent, kind, place, start, "end", '
@@ -64,13 +76,28 @@ def remove_marked(connection: sqlite3.Connection, memory: Memory) -> Removed:
         "AND +observation IN (SELECT id FROM doomed)"
     )
     gone = run("DELETE FROM observations WHERE change IN (SELECT change FROM doomed)").rowcount
-    run("CREATE TEMP TABLE IF NOT EXISTS touched (start INTEGER PRIMARY KEY)")
-    run(_TOUCH, {"reach": memory.reach(FACTS)})
-    events = _reopen_windows(connection, memory.window)
-    run("DELETE FROM touched")
+    events = _remove_events(connection, memory)
     _recount(connection)
     run("DELETE FROM doomed")
     return Removed(gone, events)
+
+
+def reopen(connection: sqlite3.Connection, memory: Memory, ids: Sequence[str]) -> int:
+    """Remove and count the events made from observations that stay. Nothing may be marked."""
+    if not ids:
+        return 0
+    mark_these(connection, memory, ids)
+    events = _remove_events(connection, memory)
+    connection.execute("DELETE FROM doomed")
+    return events
+
+
+def _remove_events(connection: sqlite3.Connection, memory: Memory) -> int:
+    connection.execute("CREATE TEMP TABLE IF NOT EXISTS touched (start INTEGER PRIMARY KEY)")
+    connection.execute(_TOUCH, {"reach": memory.reach(FACTS)})
+    events = _reopen_windows(connection, memory.window)
+    connection.execute("DELETE FROM touched")
+    return events
 
 
 def _reopen_windows(connection: sqlite3.Connection, window: int) -> int:

@@ -1,5 +1,6 @@
 """Forgets an agent, a span or a place, and leaves no trace of it in the memory's files."""
 
+import json
 import re
 import shutil
 import sqlite3
@@ -10,10 +11,10 @@ from pathlib import Path
 from dateutil.relativedelta import relativedelta
 
 from egomas_ros.errors import InputError, UnavailableError
-from egomas_ros.memory import tombstones
+from egomas_ros.memory import tombstones, traces
 from egomas_ros.memory.index.generation import Advance
 from egomas_ros.memory.reader import Memory
-from egomas_ros.memory.removal.delete import Removed, mark, remove_marked
+from egomas_ros.memory.removal.delete import Removed, mark, mark_these, remove_marked, reopen
 from egomas_ros.memory.writer import MemoryWriter
 from egomas_ros.records import Scope
 from egomas_ros.settings.privacy import visits
@@ -84,11 +85,29 @@ def scope_of(order: Order, memory: Memory, team: Team, now: int) -> Scope:
 
 def count(memory: Memory, scope: Scope) -> int:
     """Count the observations that `remove` would take."""
+    later = _telling_of(memory.db.conn, scope)
     if not scope.places:
-        return memory.count_in(scope)
+        return memory.count_in(scope) + len(later)
     there = {o.id: (o.agent, o.start, o.end) for o in memory.observations(scope)}
     beside = {o.id for visit in visits(there.values()) for o in memory.observations(visit)}
-    return len(beside.union(there))
+    return len(beside.union(there, later))
+
+
+def _telling_of(connection: sqlite3.Connection, scope: Scope) -> list[str]:
+    """Give the later observations that carry a change in the scope: a leaving is noticed late."""
+    return [seen.id for seen in traces.after(connection, scope) if traces.tells_of(seen, scope)]
+
+
+def _cut_stays(connection: sqlite3.Connection, stones: Sequence[Scope]) -> list[str]:
+    """Rewrite the later observations whose stays reach back into some scopes, and give them."""
+    ids = []
+    for stone in stones:
+        for seen in traces.after(connection, stone):
+            if (cut := traces.cut_short(seen, [stone])) is not seen:
+                sql = "UPDATE observations SET extra = ? WHERE id = ?"
+                connection.execute(sql, [json.dumps(dict(cut.extra)), seen.id])
+                ids.append(seen.id)
+    return ids
 
 
 def _up_to_now(connection: sqlite3.Connection, scope: Scope, now: int) -> Iterator[Scope]:
@@ -112,17 +131,20 @@ def remove(writer: MemoryWriter, scope: Scope, now: int) -> Removed:
     """Remove a scope in one commit and set its tombstones. `scrub` must follow."""
     with writer.occupied(), writer.transaction() as connection:
         mark(connection, writer.memory, scope)
-        for stone in _up_to_now(connection, scope, now):
+        stones = list(_up_to_now(connection, scope, now))
+        for stone in stones:
             tombstones.add(connection, stone)
         noted = {FORGETS: (writer.memory.setting(FORGETS) or 0) + 1, _SCRUB_DUE: 1}
         for visit in visits(connection.execute(_MARKED).fetchall() if scope.places else ()):
             mark(connection, writer.memory, visit)
             tombstones.add(connection, visit)
         connection.executemany("INSERT OR REPLACE INTO meta VALUES (?, ?)", noted.items())
+        mark_these(connection, writer.memory, _telling_of(connection, scope))
         removed = remove_marked(connection, writer.memory)
+        events = reopen(connection, writer.memory, _cut_stays(connection, stones))
         for name in scope.agents if not scope.since and not scope.places else ():
             _retire(connection, name)
-        return removed
+        return replace(removed, events=removed.events + events)
 
 
 def scrub_is_due(memory: Memory) -> bool:
