@@ -47,6 +47,7 @@ class Sought:
     names: tuple[str, ...] = ()  # The names in the memory that count as it.
     definite: bool = False  # The asker takes for granted that there is one.
     nth: int = 0  # Among those that came into view: 1 is the first, and -1 the last.
+    among: Sought | None = None  # Those that `nth` counts, if not all who look like this.
     least: int = 1  # So many at once.
     colours: tuple[str, ...] = ()  # Any of them.
     captioned: tuple[str, ...] = ()  # Facts have no men or women, but a caption may.
@@ -77,6 +78,7 @@ class SceneQuestion:
     names_who: bool = False  # It asks whose that stay was, and not how long.
     whole_stay: bool = False  # Acts only say who is meant, and are not what is timed.
     moment: Moment = ""
+    is_timed: bool = False  # The scope is one named second or minute.
     present: bool = False  # It is in the present tense.
     names_day: bool = False  # It asks for the day of the week too.
     agents: tuple[str, ...] = ()

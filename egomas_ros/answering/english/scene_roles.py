@@ -72,6 +72,8 @@ class Roles:
         self._link, self._verb = _NO_LINK, ""
         self._says = self._of_doer = self.names_anything = False
         self._order = 0
+        self._as_named: Sought | None = None  # The subject, before anything is said of it.
+        self._before_wearing: tuple[str, Sought] | None = None  # The verb, and the subject by then.
         self._moment: Moment = ""
 
     def read(self, phrases: Sequence[Phrase]) -> None:
@@ -117,6 +119,8 @@ class Roles:
 
     def _linking(self, phrase: Phrase) -> None:
         link = self._link
+        if phrase.tag in ("wear", "have") and self._subject and not self._before_wearing:
+            self._before_wearing = phrase.text, self._subject.sought
         if phrase.tag == "have" and not (self._subject and self._subject.is_person):
             return  # It only helps another verb.
         if link.tag == "act" and phrase.text in ("from", "on", "with", "out of"):
@@ -144,7 +148,8 @@ class Roles:
             sought = noun_for(PERSON, self._vocabulary) if of_people else Sought()
             self._subject = self._latest = _Noun(sought)
             self._asks = "times" if self._asks == "count" else self._asks
-        if is_infinitive and self._subject.sought.nth:  # "The first person to leave".
+        # "The first person to leave". Facts cannot tell which man was the first.
+        if is_infinitive and self._subject.sought.nth and not self._subject.sought.captioned:
             self._order = self._subject.sought.nth
             self._subject.set(nth=0)
         if phrase.tag == "twice" and self._verb in ("", *_MOVING):
@@ -181,6 +186,7 @@ class Roles:
             if link.tag not in ("", "of"):
                 raise UnplacedError
             self._subject = self._latest = noun
+            self._as_named = noun.sought
         elif noun.sought.written and not subject.is_person and subject.sought.called:
             self._link = link if link.tag == "verb" else _NO_LINK
             subject.set(written=noun.sought.written)  # "A box with a bar code".
@@ -308,9 +314,20 @@ class Roles:
             return ("arrived", "put down")
         return ("put down",) if verb in ("left", RETURNED) else (verb,)
 
+    def _counted_among(self, subject: Sought) -> Sought | None:
+        """In "did the first person wear black", the colour is asked, and picks nobody out."""
+        if not subject.nth or self._asks != "whether":
+            return None
+        says_more = bool(self._verb or subject.posture or subject.holds or subject.does)
+        if self._before_wearing:
+            verb, before = self._before_wearing
+            return None if says_more and verb.startswith(("wearing", "dressed")) else before
+        return None if says_more else self._as_named
+
     def question(self) -> SceneQuestion:
         """Put the roles together, or raise `UnplacedError`."""
         subject = self._finish()
+        subject.set(among=self._counted_among(subject.sought))
         if self._says or self._quoted or subject.sought.written or _is_on_a_sign(subject.sought):
             self._writing(subject)
         if self._verb in _TO_A_THING or self._object:

@@ -153,6 +153,8 @@ def _opened(frame: _Frame) -> list[Phrase]:
     nouns = [p for p in rest if isinstance(p, Named)]
     if frame.asks == "times" and all(p.tag in _HELPING for p in rest):  # "How many visits".
         return [Named("named", sought=noun_for(PERSON, frame.vocabulary))]
+    if frame.asks == "duration" and frame.fields.get("length") and not frame.head and not nouns:
+        return [Named("named", sought=noun_for(PERSON, frame.vocabulary)), *frame.rest]
     if frame.head == "who":
         tags = [p.tag for p in rest if p.tag not in ("be", "the")]
         if tags[:1] == ["named"] and nouns[0].sought.called == PERSON and rest[0].tag == "be":
@@ -167,8 +169,11 @@ def _opened(frame: _Frame) -> list[Phrase]:
 
 def _plainly(phrases: Sequence[Phrase]) -> Iterator[Phrase]:
     """Replace the phrases that stand for others."""
+    is_past = any(phrase.text in ("did", "had") for phrase in phrases)
     for before, phrase in pairwise([Phrase(""), *phrases]):
-        if before.tag in ("observer", "agent") and phrase.text.startswith("pass"):
+        # "How many visitors did we have" asks what was seen.
+        is_host = is_past and before.text in ("we", "you") and phrase.text in ("have", "had", "get")
+        if is_host or (before.tag in ("observer", "agent") and phrase.text.startswith("pass")):
             yield Phrase("see")
         elif phrase.tag == "cycling":
             yield from (Phrase("act", stem("ride")), Phrase("a"), Phrase("noun", "bicycle"))
@@ -205,6 +210,8 @@ def _read(text: str, vocabulary: Vocabulary, names: dict[tuple[str, ...], Phrase
             frame.asks, frame.head = "count", ""
         elif [phrase.text for phrase in frame.rest[-1:]] == ["do"]:
             frame.asks, frame.head = "does", ""
+        elif fields.get("length") and not any(isinstance(p, Named) for p in frame.rest):
+            frame.asks, frame.head = "duration", ""  # "What was the longest visit".
     asks = frame.asks or ("which" if frame.head else "whether")
     roles = Roles(vocabulary, asks, quoted, present=fields.get("present", False))
     roles.read(_opened(frame))

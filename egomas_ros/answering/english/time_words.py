@@ -59,6 +59,7 @@ class Period:
     since: int | None = None
     until: int | None = None
     said: tuple[str, ...] = ()
+    exact: tuple[int, int] | None = None  # The start and length of a named second or minute.
 
 
 def _amount(text: str | None) -> float:
@@ -94,6 +95,7 @@ class _Reader:
         self.today = calendar.local(now).date()
         self.spans: list[tuple[int | None, int | None]] = []
         self.said: list[str] = []
+        self.exact: tuple[int, int] | None = None
         named = re.search(rf"\b(?:{_DATED})\b", text, re.I)
         self.context = named[0].lower() if named else ""
 
@@ -200,6 +202,9 @@ class _Reader:
     def around(self, found: re.Match[str]) -> tuple[int, int]:
         start, end = self.span(found[1])
         slack = 0 if start < end else 30 * MINUTE if "ou" in found[0][:9] else 15 * MINUTE
+        clock = re.search(r"\d[:.]\d\d(:\d\d)?", found[1])
+        if clock and slack == 15 * MINUTE:
+            self.exact = start, SECOND if clock[1] else MINUTE
         return start - slack, end + slack
 
     def ago(self, found: re.Match[str]) -> tuple[int, int]:
@@ -261,4 +266,5 @@ def read_period(text: str, now: int, calendar: Calendar, *, by_itself: bool = Tr
         max((since for since, _ in reader.spans if since is not None), default=None),
         min((until for _, until in reader.spans if until is not None), default=None),
         tuple(reader.said),
+        reader.exact,
     )

@@ -25,7 +25,7 @@ def _choose(context: QuestionContext, plan: Plan) -> Outcome:
 
 def _answer(context: QuestionContext, plan: Plan) -> Outcome:
     outcome = execute(context, plan)
-    if outcome.answer and (outcome.is_computed or plan.operation != "read"):
+    if outcome.is_computed or (outcome.answer and plan.operation != "read"):
         return outcome
     # What the operations have found absent or only talked about is not left to a model.
     if context.generator and (plan.operation == "read" or not outcome.reason):

@@ -14,6 +14,7 @@ from egomas_ros.answering.plan import Clause, Operation, Plan, Relation, Role, W
 from egomas_ros.answering.reader.prompt import question_block
 from egomas_ros.answering.reader.reading import Reader
 from egomas_ros.answering.timeline.context import QuestionContext
+from egomas_ros.answering.timeline.moments import at_its_moment
 from egomas_ros.memory.index.search import term
 from egomas_ros.models.interfaces import Generator, UnparsableError
 from egomas_ros.models.prompting import data_block
@@ -129,6 +130,8 @@ def plan_by_rules(context: QuestionContext) -> Plan:
         period = replace(period_of(whole), rest=period.rest)  # "I was away today. What went on?"
     scope, read_as = narrow(inquiry.scope, period, context.calendar)
     plan = planner.plan(period.rest, options, scope)
+    if timed := at_its_moment(context, plan, period):
+        plan, read_as = timed, list(timed.notes)
     return replace(plan, message=period_of(whole).rest, notes=(*notes, *read_as))
 
 

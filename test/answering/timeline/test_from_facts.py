@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 from support.memories import seen, writing
-from support.sights import canteen, thing, view
+from support.sights import canteen, change, thing, view
 
 from egomas_ros.answering.answerer import Answerer
 from egomas_ros.facts import Writing
@@ -228,3 +228,78 @@ def test_records_without_facts_are_used_too(tmp_path):
         assert ask("How many bottles were there at once?").answer.startswith("3 bottles")
         assert ask("How many times was a bottle gone?").answer.startswith("1 time")
         assert ask("Did you see a shelf?").answer.startswith("Yes, cy")
+
+
+CLOSELY = {
+    "Was anyone there at 12:00:20?": r"^Yes.*red shirt",
+    "Was anyone there at 12:00:45?": r"^Not observed",
+    "Who was at the table at 12:01:20?": r"^A person in a black jacket and blue jeans, seen",
+    "How many bottles were left at 12:00:45?": r"^3 bottles",
+    "How many people were there at 12:02?": r"^1 person",
+    "Did anyone fall at 12:03?": r"^Not observed",
+    "Did anyone fall at 12:10?": r"^Yes",  # Nothing was recorded in that minute.
+    "Did anyone fall around 12:03?": r"^Yes",
+    "Did anyone leave at 12:00:30?": r"^Yes",  # It was noticed a second later.
+    "How long did the person at 12:01:20 stay?": r"^45 seconds",
+    "Did the first person wear black in the canteen?": r"^Not observed",
+    "Was the first person in black in the canteen?": r"^Not observed",
+    "Was the first person wearing a black jacket and blue jeans in the canteen?": r"^Not observed",
+    "Did the second person wear black in the canteen?": r"^Yes",
+    "Did the first person in black leave?": r"^Yes",
+    "What was the first man wearing?": r"^Not observed: .*men, women",
+    "Who was the first woman to leave?": r"^Not observed: .*men, women",
+    "How long was the bottle missing?": r"^Not observed",
+    "Which bottle was taken first?": r"^A blue bottle on the right",
+    "How many visitors did Ada see?": r"^3 people",
+    "How many visitors did we have in the canteen?": r"^3 people",
+    "What was the longest visit in the canteen?": r"^45 seconds",
+    "Who came before the person in white?": r"^A person in a red shirt and a person in a black",
+}
+
+
+@pytest.mark.parametrize("question", CLOSELY)
+def test_moments_turns_and_absences_are_read_closely(ask, question):
+    assert re.search(CLOSELY[question], ask(question).answer)
+
+
+@pytest.fixture(scope="module")
+def ask_hall(tmp_path_factory):
+    def visitor(n, *wears):
+        return thing("person", f"v{n}", 100 * n, colour="black", wears=wears)
+
+    def fall(n, agent):
+        one = thing("person", f"{agent}{n}", n)
+        return view(n, one, agent=agent, changes=(change("fell", one, n),))
+
+    things = thing("tv", "tv"), thing("kite", score=0.3), thing("cat", "cat", score=0.4)
+    yield from asker(
+        tmp_path_factory.mktemp("hall"),
+        [
+            view(0, *things, caption="On the table there is a paper."),
+            view(100, visitor(1, "black jacket"), lasts=10),
+            view(200, visitor(2, "black shirt"), lasts=20),
+            view(300, visitor(3), lasts=30),
+            *(fall(n, "bo") for n in (400, 415, 430)),
+            *(fall(n, "cy") for n in (500, 700)),
+        ],
+    )
+
+
+def test_a_table_with_no_box_does_not_bear_all_that_is_in_view(ask_hall):
+    assert "tv" not in ask_hall("What is on the table?").answer
+
+
+def test_a_named_garment_is_not_any_top_of_its_colour(ask_hall):
+    stayed = "How long did the person in the black {} stay?"
+    assert ask_hall(stayed.format("jacket")).answer.startswith("10 seconds")
+    assert ask_hall(stayed.format("sweater")).answer.startswith("30 seconds")
+
+
+def test_the_most_changes_are_counted_one_by_one(ask_hall):
+    assert ask_hall("Which robot saw the most falls?").answer == "Bo, 3 times."
+
+
+@pytest.mark.parametrize("question", ["Did you see a {}?", "How many {}s did you see?"])
+def test_confidence_follows_the_score(ask_hall, question):
+    tv, kite, cat = (ask_hall(question.format(n)).confidence for n in ("tv", "kite", "cat"))
+    assert 0 < min(kite, cat) <= max(kite, cat) < TEAM.looking.below < tv

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from egomas_ros.answering.english import lexicon
 from egomas_ros.answering.english.lexicon import number_ending
@@ -19,8 +20,9 @@ from egomas_ros.answering.timeline.operations.outcome import Outcome, each_agent
 from egomas_ros.answering.timeline.operations.sightings import SURE, doers, nothing
 from egomas_ros.text import words
 from egomas_ros.text.words import STOPWORDS, capital, listed
-from egomas_ros.times import HOUR, MINUTE
+from egomas_ros.times import HOUR, MINUTE, SECOND
 
+_SAME_CHANGE = 10 * SECOND
 _PLURALS = ("people", "men", "women", "children")
 _AT_PRESENT = re.compile(
     r"\b(?:are there|do we have|(?:are|stand|sit|lie|hang) (?:on|in|at|by|near|along|under))\b",
@@ -125,12 +127,24 @@ def _grouped(
     return groups
 
 
+def _changes(mentions: Sequence[Mention]) -> int:
+    """Count the changes that cameras timed. One that two robots saw at once is one."""
+    return 1 + sum(
+        one.observation.agent == last.observation.agent
+        or one.observation.place != last.observation.place
+        or abs(one.time - last.time) > _SAME_CHANGE
+        for last, one in pairwise(mentions)
+    )
+
+
 def most(context: QuestionContext, plan: Plan, found: Found) -> Outcome:
     """Find the agent, place, day or hour with the most incidents, or the fewest."""
     if not (groups := _grouped(context, plan, found.there)):
         return nothing(found)
     # Where records are continuous, one long incident must outweigh two brief ones.
     minutes = {key: len({m.observation.start // MINUTE for m in ms}) for key, ms in groups.items()}
+    if are_changes := all(m.at is not None and has_facts(m.observation) for m in found.there):
+        minutes = {key: _changes(ms) for key, ms in groups.items()}
     tally = Counter({key: minutes[key] + len(ms) / 100 for key, ms in groups.items()})
     wanted = max(minutes.values())
     if re.search(r"\b(?:least|fewest|never)\b", plan.question, re.I):
@@ -143,7 +157,7 @@ def most(context: QuestionContext, plan: Plan, found: Found) -> Outcome:
             return Outcome("None: each has a record of it.", hits, 0.8)
         wanted, tally = min(minutes.values()), Counter({key: -n for key, n in tally.items()})
     leaders = sorted(key for key in groups if minutes[key] == wanted)
-    times = len(incidents(groups[leaders[0]]))
+    times = wanted if are_changes else len(incidents(groups[leaders[0]]))
     each = " each" if len(leaders) > 1 else ""
     how_often = "1 time" if times == 1 else f"{times} times"
     answer = f"{capital(listed(leaders))}, {how_often}{each}."

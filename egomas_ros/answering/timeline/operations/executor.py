@@ -55,7 +55,7 @@ def _on_target(context: QuestionContext, plan: Plan) -> Outcome:
     if not plan.scene:
         return _from_text(context, plan, find_mentions)
     computed = from_facts(context, plan)
-    if computed.answer or (computed.reason and plan.operation != "read"):
+    if computed.is_computed or (computed.reason and plan.operation != "read"):
         return computed
     if plan.operation in ("recap", "count_agents") and plan.scene.asks != "count_observers":
         # Any record would answer these, and the question is about people.
@@ -102,8 +102,11 @@ def _anchored(context: QuestionContext, plan: Plan) -> Outcome:
             return relations.unplaced(clause)
         anchors.append(incident)
     timed = replace(plan, scope=relations.anchored_scope(plan, anchors))
-    if plan.scene and (computed := from_facts(context, timed)).answer:
+    if plan.scene and (computed := from_facts(context, timed)).is_computed:
         return computed
+    if plan.scene and plan.operation == "meanwhile" and plan.scene.sought.verbs:
+        # The nearest record would name the robot that made it, and not who came or went.
+        return Outcome(hits=hits_of(anchors[0]), reason="nothing shows it at that time")
     if plan.operation == "meanwhile" and plan.relation != "between":
         return relations.meanwhile(context, timed, anchors[0])
     if plan.operation == "meanwhile":

@@ -36,6 +36,8 @@ def stands_for_top(garment: Sought, person: Thing) -> bool:
     # People say these of whatever is worn above the waist.
     if is_a(garment.called, "shirt") or usual_name(garment.called) in ("top", "clothes"):
         return True
+    if any(is_a(without_colour(item)[1], "top") for item in person.wears):
+        return False  # The vision model has said which top it is.
     return garment.definite and is_a(garment.called, "top") and bool(top_colours(person))
 
 
@@ -78,7 +80,9 @@ def shows(facts: Facts, landmark: Sought) -> bool:
     return any(fits(thing, landmark, facts) for thing in facts.things) or _is_told(landmark, facts)
 
 
-def _lies(thing: Thing, position: Position, landmark: Sought, facts: Facts) -> bool:
+def _lies(
+    thing: Thing, position: Position, landmark: Sought, facts: Facts, *, is_open: bool
+) -> bool:
     if landmark.called == FLOOR and thing.name == PERSON and position in ("on", "at"):
         return not any(
             other.name in _RESTED_ON and other.box and thing.box
@@ -90,7 +94,9 @@ def _lies(thing: Thing, position: Position, landmark: Sought, facts: Facts) -> b
         return True
     # A table that fills the frame has no box of its own, and may be in the caption alone.
     is_about = any(not other.box for other in found) or (not found and _is_told(landmark, facts))
-    return is_about and (position == "at" or (position == "on" and is_a(landmark.called, "table")))
+    if position == "on":  # With no box to go by, "what is on it" would be all that is in view.
+        return is_about and is_a(landmark.called, "table") and not is_open
+    return is_about and position == "at"
 
 
 def _suits_caption(sought: Sought, facts: Facts) -> bool:
@@ -128,10 +134,13 @@ def is_placed(thing: Thing, sought: Sought, facts: Facts) -> bool:
             alike.append(thing)
         if layout.side(thing, alike if sought.definite else ()) != sought.side:
             return False
+    is_open = not (sought.called or sought.verbs)
     return (
         not (sought.on_foot and _is_riding(thing, facts))
         and (not sought.captioned or _suits_caption(sought, facts))
-        and all(_lies(thing, where, landmark, facts) for where, landmark in sought.positions)
+        and all(
+            _lies(thing, where, mark, facts, is_open=is_open) for where, mark in sought.positions
+        )
     )
 
 

@@ -15,11 +15,13 @@ from egomas_ros.memory.stays import Stay, as_one, described, stays_in, time_of
 from egomas_ros.records import Mark, Observation, Scope
 from egomas_ros.text import telling
 from egomas_ros.text.words import capital, stem, words
+from egomas_ros.times import SECOND
 
 # A change shows the posture that it ends in.
 _ENDS_IN = {"fell": "lying", "lay down": "lying", "sat down": "sitting", "stood up": "standing"}
 _MOST_VIEWS = 200  # Of one track, to describe it.
 _UNTRACKED = 0.8
+_NOTICED = 10 * SECOND  # The observation that carries a change may start so much later.
 _ANYONE = Sought(PERSON, (PERSON,))
 
 
@@ -44,6 +46,12 @@ class Sighting:
     def visit(self) -> tuple[str, int]:
         """What names its stay."""
         return self.thing.track, self.thing.since
+
+    @property
+    def sure(self) -> float:
+        """How far it can be trusted. The pixels bear out a change, whatever the thing's score."""
+        score = 1.0 if self.change and not self.is_inferred else self.thing.score
+        return score * (1.0 if self.thing.track or self.writing else _UNTRACKED)
 
     def sentence(self) -> str:
         """Put it in words."""
@@ -72,7 +80,7 @@ def as_mentions(sightings: Iterable[Sighting]) -> list[Mention]:
         sentence = first.sentence()
         if others and not first.change:
             sentence = telling.tell(Facts(things=tuple(one.thing for one in alike)))
-        sure = 1.0 if first.thing.track or first.writing else _UNTRACKED
+        sure = max(one.sure for one in alike)
         marks = tuple(mark for one in alike for mark in one.marks())
         at = first.span[0] if first.change else None
         mentions.append(Mention(first.observation, sentence, sure=sure, marks=marks, at=at))
@@ -86,6 +94,7 @@ class Finder:
         self.context, self.scope = context, scope
         self._scenery = Scenery(context)
         self._views: dict[str, list[Thing]] = {}
+        self._garments: dict[Sought, Sought] = {}
         self._turns: dict[Sought, set[tuple[str, int]]] = {}
 
     def holding(
@@ -148,9 +157,11 @@ class Finder:
     def _has_turn(self, thing: Thing, sought: Sought) -> bool:
         if not sought.nth:
             return True
+        if sought.captioned:  # Few captions say who is a man, so men cannot be counted off.
+            return False
         if sought not in self._turns:
-            stays = self.stays(sought.names).values()
-            visits = as_one(s for s in stays if fitting.looks_like(self.described(s.thing), sought))
+            stays, among = self.stays(sought.names).values(), sought.among or sought
+            visits = as_one(s for s in stays if self._looking_like(s.thing, among))
             at = sought.nth - (sought.nth > 0)
             meant = visits[at] if -len(visits) <= at < len(visits) else []
             self._turns[sought] = {(stay.thing.track, stay.thing.since) for stay in meant}
@@ -163,13 +174,27 @@ class Finder:
         views = [thing, *self.views_of(thing)] if ever else [thing]
         if not any(fitting.acts_like(view, sought, facts) for view in views):
             return None
-        whole = self.described(thing)
-        # In "wearing a hat", any view that shows one will do.
-        others = self.views_of(thing) if sought.wears else []
+        fit = self._looking_like(thing, sought)
+        return fit if fit and self._has_turn(thing, sought) else None
+
+    def _looking_like(self, thing: Thing, sought: Sought) -> Thing | None:
+        whole, others = self.described(thing), []
+        if sought.wears:  # In "wearing a hat", any view that shows one will do.
+            others = [view for view in self.views_of(thing) if view.wears]
+            sought = replace(sought, wears=tuple(map(self._strictly, sought.wears)))
         fit = next((v for v in (whole, *others) if fitting.looks_like(v, sought)), None)
-        if fit is None or not self._has_turn(thing, sought):
-            return None
-        return whole.model_copy(update={"wears": fit.wears}) if fit is not whole else whole
+        if fit is None or fit is whole:
+            return fit
+        return whole.model_copy(update={"wears": fit.wears})
+
+    def _strictly(self, garment: Sought) -> Sought:
+        """Where someone was seen in a black jacket, "the black jacket" is not any black top."""
+        if garment not in self._garments:
+            items = self.context.vocabulary.items if self.context.vocabulary else ()
+            keys: list[Key] = [("item", item) for item in items if fitting.is_item(item, garment)]
+            is_known = any(self.holding(keys, self.context.inquiry.scope))
+            self._garments[garment] = replace(garment, definite=False) if is_known else garment
+        return self._garments[garment]
 
     def _party(
         self, person: Thing | None, sought: Sought | None, facts: Facts
@@ -233,7 +258,12 @@ class Finder:
         if {APPEARED, RETURNED}.intersection(sought.verbs):
             found = self._beginnings(sought)
             return reversed(found) if newest_first else iter(found)
-        observations = self.holding(self._keys(sought), newest_first=newest_first)
+        scope = self.scope
+        if sought.verbs:
+            scope = replace(
+                scope, until=min(scope.until + _NOTICED, self.context.inquiry.scope.until)
+            )
+        observations = self.holding(self._keys(sought), scope, newest_first=newest_first)
         return chain.from_iterable(self._in(seen, sought) for seen in observations)
 
 

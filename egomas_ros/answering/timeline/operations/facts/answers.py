@@ -14,6 +14,7 @@ from egomas_ros.answering.timeline.operations.facts import details, numbers, pre
 from egomas_ros.answering.timeline.operations.facts.wording import cited
 from egomas_ros.answering.timeline.operations.outcome import Outcome
 from egomas_ros.facts import facts_of
+from egomas_ros.memory.stays import LEAVING
 from egomas_ros.records import FIRST_HAND
 from egomas_ros.text.things import PEOPLE
 from egomas_ros.text.words import terms
@@ -86,6 +87,25 @@ def _at_its_moment(
     return [one for one in found if one.observation.id in kept]
 
 
+def _whole_stays(finder: Finder, question: SceneQuestion, found: Sequence[Sighting]) -> Outcome:
+    """Time the stays that a moment picks out, from their beginning to their end."""
+    allowed, meant = finder.context.inquiry.scope, {one.visit for one in found}
+    finder = Finder(finder.context, replace(finder.scope, since=allowed.since, until=allowed.until))
+    whole = [one for one in finder.find(replace(question.sought, nth=0)) if one.visit in meant]
+    return numbers.duration(finder, question, whole)
+
+
+def _beyond_facts(question: SceneQuestion) -> str:
+    """Say why a question that was understood has no answer, from the facts or their captions."""
+    sought = question.sought
+    if any(one and one.nth and one.captioned for one in (sought, sought.by, sought.to)):
+        return "the records do not tell men, women and children apart; ask about a person"
+    is_absence = bool(sought.verbs) and set(sought.verbs) <= set(LEAVING)
+    if question.asks == "duration" and is_absence and not question.whole_stay:
+        return "the records time how long a thing was in view, and not how long it was away"
+    return ""
+
+
 def _compute(
     finder: Finder, plan: Plan, question: SceneQuestion, found: Sequence[Sighting]
 ) -> Outcome:
@@ -99,6 +119,8 @@ def _compute(
         stated = [(number, m) for m in plain if (number := stated_number(plan, m))]
         outcome = numbers.count(finder, question, found, stated)
         plain = plain if question.sought.verbs else []
+    elif asks == "duration" and question.is_timed:
+        outcome = _whole_stays(finder, question, found)
     elif shown := _at_its_moment(finder, question, found):
         outcome = _OF_DETAILS[asks](finder, question, shown)
     else:
@@ -119,6 +141,11 @@ def from_facts(context: QuestionContext, plan: Plan) -> Outcome:
     if not (scope := Clause(agents=question.agents).narrow(plan.scope)):
         return Outcome()
     finder = Finder(context, replace(scope, places=question.places or scope.places))
+    if reason := _beyond_facts(question):
+        plain = _without_facts(
+            context, plan, replace(question, sought=replace(question.sought, nth=0))
+        )
+        return Outcome(reason=reason, is_computed=not plain)  # A note may tell.
     found = _sightings(finder, question)
     if not found and question.asks == "whether" and (fallback := _as_a_state(question)):
         found = _sightings(finder, question := fallback)
@@ -126,6 +153,9 @@ def from_facts(context: QuestionContext, plan: Plan) -> Outcome:
         return Outcome()
     context.note(f"The facts of {len({one.observation.id for one in found})} record(s) matched.")
     outcome = _compute(finder, plan, question, found)
+    if all(facts_of(hit.observation) for hit in outcome.hits):  # No surer than its best sighting.
+        best = max(one.sure for one in found)
+        outcome = replace(outcome, confidence=min(outcome.confidence, best))
     return replace(outcome, is_computed=bool(outcome.answer))
 
 

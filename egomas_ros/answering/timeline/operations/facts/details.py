@@ -12,7 +12,7 @@ from egomas_ros.answering.timeline.operations.facts.wording import cited, seen_a
 from egomas_ros.answering.timeline.operations.outcome import Outcome
 from egomas_ros.facts import PERSON, Thing, area
 from egomas_ros.memory.stays import commonest
-from egomas_ros.text.telling import named, quoted
+from egomas_ros.text.telling import named, quoted, side_of
 from egomas_ros.text.things import with_article, without_colour
 from egomas_ros.text.words import capital, listed
 
@@ -38,10 +38,19 @@ def _party(question: SceneQuestion, one: Sighting) -> Thing | None:
     return one.change.by if question.of_doer and one.change else one.thing
 
 
+def _told_apart(question: SceneQuestion, party: Thing) -> str:
+    """Name it. "Which bottle" is not answered by "a bottle", so say where it was."""
+    sought = question.sought
+    is_one_of_them = party.name != PERSON and bool(sought.verbs) and sought.called == party.name
+    return f"{named(party)} {side_of(party.box)}" if is_one_of_them and party.box else named(party)
+
+
 def which(finder: Finder, question: SceneQuestion, found: Sequence[Sighting]) -> Outcome:
     """Name the people or things."""
     context, chosen = finder.context, _chosen(question, found)
-    known = [(named(party), one) for one in chosen if (party := _party(question, one))]
+    known = [
+        (_told_apart(question, party), one) for one in chosen if (party := _party(question, one))
+    ]
     if not known:
         return Outcome(hits=cited(found[::-1]), reason="it was not seen who it was")
     names, last = list(dict.fromkeys(name for name, _ in known)), known[-1][1]
