@@ -18,7 +18,7 @@ MOST_VIDEOS = 16
 SAMPLE_QUESTIONS = (
     "Who saw a cat?",
     "When was a motorcycle last seen?",
-    "What colour is the motorcycle?",
+    "What colour is the person's suit?",
     "How many cups did the robots see?",
     "Did anyone see an elephant?",
 )
