@@ -11,6 +11,7 @@ from __future__ import annotations
 
 import argparse
 import json
+import os
 import tempfile
 import time
 import warnings
@@ -33,6 +34,8 @@ from egomas_ros.text.things import usual_name
 from egomas_ros.times import SECOND
 
 SETTINGS, LEAST = ModelsSettings().detect, 0.7
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+
 WAYS = ("plain", "ours", "ours-full", "onnxruntime", "onnxruntime-int8", "openvino")
 Way = Callable[[Pixels], list[str]]
 
