@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from egomas_ros.perception.captions.keyframes import Keyframe, Step
+from egomas_ros.perception.captions.loop import Loop
 from egomas_ros.perception.stages import Stages
 from egomas_ros.perception.tracks.motion import then
 from egomas_ros.perception.watching import Watcher, watch_batch
@@ -87,30 +88,13 @@ class WatchQueue:
             self._waiting[at] = replace(after, step=joined, link=link)
 
 
-class WatchWorker:
+class WatchWorker(Loop):
     """Runs beside the caption worker, so that a slow caption holds up no track."""
 
     def __init__(self, stages: Stages) -> None:
         self.stages = stages
         self.queues: list[WatchQueue] = []
-        self._wake, self._stop = threading.Event(), threading.Event()
-
-    def wake(self) -> None:
-        """Say that a frame waits."""
-        self._wake.set()
-
-    def stop(self) -> None:
-        """End `run` after the present batch."""
-        self._stop.set()
-        self._wake.set()
-
-    def run(self) -> None:
-        """Serve until stopped."""
-        while not self._stop.is_set():
-            self._wake.wait()
-            self._wake.clear()
-            while not self._stop.is_set() and self.serve():
-                pass
+        super().__init__()
 
     def serve(self) -> bool:
         """Watch one batch, from all the cameras. False if nothing waited."""

@@ -11,6 +11,7 @@ from egomas_ros.errors import EgomasError, one_line
 from egomas_ros.models.interfaces import Captioner
 from egomas_ros.perception.captions.builder import ObservationBuilder, describe
 from egomas_ros.perception.captions.keyframes import Keyframe, Scene
+from egomas_ros.perception.captions.loop import Loop
 from egomas_ros.perception.stages import Stages
 from egomas_ros.records import Observation
 from egomas_ros.settings.robots import CaptionerSettings
@@ -174,7 +175,7 @@ def _narrowest(waiting: list[Keyframe], marks: Sequence[int], taken: int) -> tup
     return min(holes)[1:] if holes else None
 
 
-class CaptionWorker:
+class CaptionWorker(Loop):
     """Fills each batch from the cameras in turn, and measures what a caption costs."""
 
     def __init__(
@@ -185,7 +186,7 @@ class CaptionWorker:
         self.problem = ""
         self.ready = False  # Whether the model has answered yet.
         self.seconds = 0.0  # For one caption, lately.
-        self._wake, self._stop = threading.Event(), threading.Event()
+        super().__init__()
         self._failures = self._turn = 0
 
     def busy(self) -> bool:
@@ -200,23 +201,9 @@ class CaptionWorker:
         sharing = sum(q.asked_at is not None and q.asked_at > since for q in self.queues)
         return from_seconds(self.seconds * max(sharing, 1) / self.settings.duty)
 
-    def wake(self) -> None:
-        """Say that a keyframe waits."""
-        self._wake.set()
-
-    def stop(self) -> None:
-        """End `run` after the present batch."""
-        self._stop.set()
-        self._wake.set()
-
-    def run(self) -> None:
-        """Serve until stopped. A robot that sends only notes never loads the model."""
-        while not self._stop.is_set():
-            self._wake.wait()
-            self._wake.clear()
-            while not self._stop.is_set() and self.serve():
-                if self._failures:
-                    self._stop.wait(min(2 ** (self._failures - 1), _LONGEST_WAIT))
+    def pause(self) -> float:
+        """Wait longer after each failure."""
+        return min(2.0 ** (self._failures - 1), _LONGEST_WAIT) if self._failures else 0
 
     def serve(self) -> bool:
         """Caption one batch. False if nothing waited."""
