@@ -149,7 +149,10 @@ class Watcher:
             is_due = not body.asked or body.has_changed(box)
             unseen = is_due or body.asked_at <= body.fell_at or body.lost != body.asked_lost
             is_calm = settled or person.steady
-            if urgent := bool((body.fell_from or body.lost) and unseen):
+            width, height = _size(box, pixels)
+            # A moving camera cuts people off, which shrinks their boxes as a fall would.
+            is_down = body.lost or (body.fell_from and (width >= height or not followed.moved))
+            if urgent := bool(is_down and unseen):
                 wanted = settled or (person.steady and waited >= _ASK_URGENTLY_AGAIN)
             elif self._credit < 1 or (body.asked and at_side(box)):
                 wanted = False
@@ -161,7 +164,6 @@ class Watcher:
                 is_overdue = not body.asked and person.hits > 2
                 wanted = again or is_overdue or (is_calm and (is_due or has_more))
             if wanted:
-                width, height = _size(box, pixels)
                 clothes, is_tall = not (body.described or urgent), height >= _TALL * width
                 crop = crop_of(pixels, box)
                 asks.append(

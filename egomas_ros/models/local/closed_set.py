@@ -13,6 +13,7 @@ from egomas_ros.text.things import usual_name
 
 logger = logging.getLogger(__name__)
 
+_LEAST_SIDE = 480
 _SAMPLE_SIDE = 320
 # COCO numbers 91 classes, and has no picture of these.
 _COCO_IDS = 91
@@ -110,4 +111,5 @@ class ClosedSet:
             return self._side or own["height"], self._side or own["width"]
         shape = image.shape[:2]
         longest = min(own["shortest_edge"] * max(shape) // min(shape), own["longest_edge"])
-        return fitted(image, self._side or longest)
+        # Blowing a small frame up further costs time, and adds no detail.
+        return fitted(image, min(self._side or longest, max(max(shape) * 4 // 3, _LEAST_SIDE)))

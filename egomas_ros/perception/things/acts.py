@@ -120,7 +120,7 @@ class ActReader:
         posture = _posture(ask, odds)
         wears = self._clothes(ask, replies[_WEARING]) if _WEARING in replies else ()
         if _DOING not in replies:
-            return Manner(odds[_PRESENT] >= _SURE, posture, wears)
+            return Manner(odds[_PRESENT] >= _CERTAIN, posture, wears)
         act = _phrase(replies[_DOING])
         is_act = act and act[0].endswith("ing") and act[0] not in _NO_ACT | {*_ACTS}
         held = [word for word in _phrase(replies.get(_HOLDING, "")) if word not in STOPWORDS]
@@ -178,7 +178,7 @@ def _posture(ask: Ask, odds: dict[str, float]) -> Posture:
 
 
 def _prompts(ask: Ask, odds: dict[str, float]) -> list[str]:
-    if odds[_PRESENT] < _SURE:
+    if odds[_PRESENT] < _CERTAIN:
         return []
     prompts = [_WEARING] if ask.clothes else []
     if not ask.urgent and _posture(ask, odds) != "lying":
