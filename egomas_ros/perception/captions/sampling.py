@@ -79,18 +79,17 @@ class Sampler:
         assert self._last and self._sampled
         stamp, outline = glance.frame.stamp, glance.outline
         step: Motion | None = STILL
-        if (amount := outline.change(self._last.outline)) >= self._least:
+        amount = outline.change(self._last.outline)
+        is_new = outline.change(self._sampled.outline) >= self._least
+        if amount >= self._least or is_new:  # A slow turn shows only against the last sample.
             step = motion.between(self._last.outline.grey, outline.grey)
-            step = STILL if step is None and amount < _CUT else step
-        elif outline.change(self._sampled.outline) >= self._least:
-            step = motion.between(self._last.outline.grey, outline.grey)  # A slow turn.
-            step = STILL if step is None else step
+            step = STILL if step is None and amount < max(_CUT, self._least) else step
         held, self._last = _Held(stamp, outline, step, None), glance
         self._held.append(held)
         self._since_sampled = motion.then(self._since_sampled, step)
         periods = _UNDER_WAY if motion.extent(self._since_sampled) >= _TURNED else 1
         is_due = stamp - self._sampled.stamp >= 0.9 * periods * self._period
-        if is_due and outline.change(self._sampled.outline) >= self._least:
+        if is_due and is_new:
             held.keyframe = Keyframe(glance.frame, Scene(outline), "sample")
             self._sampled, self._since_sampled = held, STILL
 

@@ -9,7 +9,7 @@ from egomas_ros.facts import Box
 from egomas_ros.models.interfaces import Pixels
 
 WHOLE: Box = (0.0, 0.0, 1.0, 1.0)
-_BLACK = 8  # The most that video compression makes of it.
+BLACK = 8  # The most that video compression makes of it.
 
 
 def cut(pixels: Pixels, box: Box) -> Pixels:
@@ -54,8 +54,8 @@ def widened(box: Box, share: float, least: float = 0.0) -> Box:
 def picture_in(pixels: Pixels) -> Box:
     """Give a frame's box without any black bars, on which a model would spend its pixels."""
     height, width = pixels.shape[:2]
-    rows = np.flatnonzero(pixels[:, :: max(width // 32, 1), 1].max(axis=1) > _BLACK)
-    columns = np.flatnonzero(pixels[:: max(height // 32, 1), :, 1].max(axis=0) > _BLACK)
+    rows = np.flatnonzero(pixels[:, :: max(width // 32, 1), 1].max(axis=1) > BLACK)
+    columns = np.flatnonzero(pixels[:: max(height // 32, 1), :, 1].max(axis=0) > BLACK)
     if not (len(rows) and len(columns)):
         return WHOLE
     top, bottom = _between_bars(int(rows[0]), int(rows[-1]) + 1, height)

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from egomas_ros.facts import Box
 from egomas_ros.models.interfaces import Pixels
 from egomas_ros.perception.images import shrink
+from egomas_ros.perception.things.regions import BLACK
 from egomas_ros.perception.tracks.appearance import region
 from egomas_ros.perception.tracks.motion import STILL, Motion, extent, then
 
@@ -21,7 +22,6 @@ _NOISE, _SHADE = 20, 30  # Levels, after a change of exposure is taken out.
 _OTHER_COLOUR = 60  # Levels, more than a shadow makes.
 _GRAIN = 1.5  # Levels by which the edges of two frames differ anyway,
 _UNLIKE, _UNRELATED = 0.7, 1.0  # and the share of their strength. Unrelated ones reach 1.4.
-_BLACK = 8
 _SHAKE = 0.02  # Of the frame.
 _NEW_VIEW = 0.3  # The share of the scenery that must change for it to be another view.
 _SPECK = np.ones((3, 3), np.uint8)
@@ -52,13 +52,13 @@ def mask_of(shape: tuple[int, ...], boxes: Sequence[Box]) -> Mask:
     return mask
 
 
-def differs(one: Pixels, other: Pixels, box: Box, usable: Mask | None = None) -> bool | None:
+def differs(one: Pixels, other: Pixels, box: Box, usable: Mask) -> bool | None:
     """Tell whether a box shows something else in two views. None: too little of it is usable.
 
     A shadow changes the levels but keeps the edges, so the edges decide.
     """
     part = region(one.shape, box)
-    known = np.ones(one[part].shape[:2], bool) if usable is None else usable[part]
+    known = usable[part]
     if known.mean() < 0.5:
         return None
     other = _exposed_like(other, one)
@@ -85,9 +85,8 @@ class Scenery:
         hidden = mask_of(view.shape, covered).astype(np.uint8)
         self._known = cv2.dilate(hidden, _SPECK, iterations=2) == 0  # A box may be a little tight.
         self._drift = STILL
-        self._shake = (
-            _SHAKE / 5
-        )  # A camera that has just moved must first show that it has stopped.
+        # A camera that has just moved must first show that it has stopped.
+        self._shake = _SHAKE / 5
 
     def holds(self, view: Pixels, motion: Motion | None, moving: Sequence[Box]) -> bool:
         """Take the camera's motion, and tell whether this is still the same view."""
@@ -96,7 +95,7 @@ class Scenery:
         self._drift = self._drift if motion is None else motion @ self._drift
         self._pixels = _exposed_like(self._pixels, view)
         clear = self._known & ~mask_of(view.shape, moving)
-        clear &= view.max(axis=2) > _BLACK  # Bars and a lens's rim stay the same in any view.
+        clear &= view.max(axis=2) > BLACK  # Bars and a lens's rim stay the same in any view.
         if clear.mean() < 0.1:
             return extent(then(self._drift, motion)) <= self._shake
         # The corners that were followed may all be on what moves, so the pixels have the last word.
