@@ -24,11 +24,17 @@ MAX_THUMBNAIL = 32_768
 MAX_BATCH = 500
 MAX_QUESTION = 2_000
 MAX_OPTIONS = 26
+MAX_PREVIOUS = 20
 MAX_EVIDENCE = 200
 MAX_MARKS = 60  # In one piece of evidence.
 
 Status = Literal["answered", "not_observed", "bad_request", "timed_out", "unavailable"]
 UNPARSABLE = "unparsable"  # A reason for `unavailable`: the model replied, but unreadably.
+# The reasons for `not_observed`. Only `NOT_SEEN` is a claim about the site.
+NOT_UNDERSTOOD, NOBODY_LOOKED = "not_understood", "nobody_looked"
+NOT_SEEN, UNFINISHED = "not_seen", "unfinished"
+# An answer for a program. A length of time is in seconds, and a moment in ISO 8601.
+Value = bool | int | float | str | list[str] | None
 
 
 def digest(*parts: object) -> str:
@@ -208,6 +214,10 @@ class Request(BaseModel):
     time_limit: float = Field(default=0, ge=0, le=3600)
     max_evidence: int = Field(default=5, ge=1, le=MAX_EVIDENCE)
     read_only: bool = False  # Store nothing that is learnt by looking again.
+    # The conversation's earlier questions, oldest first, which a follow-up may lean on.
+    previous: list[Annotated[str, Field(max_length=MAX_QUESTION)]] = Field(
+        default=[], max_length=MAX_PREVIOUS
+    )
 
     @field_validator("question")
     @classmethod
@@ -292,6 +302,8 @@ class Reply:
     prompt_tokens: int = 0
     completion_tokens: int = 0
     reason: str = ""  # Says more of the status, to a program.
+    value: Value = None
+    understood_as: str = ""  # The plan in one plain sentence.
 
     def as_dict(self) -> dict[str, Any]:
         """Give the reply as plain data, ready for JSON."""

@@ -119,6 +119,7 @@ class Finding:
     reply: Reply
     hits: Sequence[Hit] = ()
     scope: Scope | None = None  # The span looked at, if narrower than the request's.
+    about: Scope | None = None  # The same, cut to the agents and places that the question names.
 
     def after(self, steps: str) -> Finding:
         """Begin the explanation with the steps that led up to it."""

@@ -63,6 +63,40 @@ class Generator(Protocol):
         """Reply greedily. A JSON `schema` is a wish: the caller still validates."""
 
 
+@dataclass(frozen=True)
+class Lesson:
+    """A small task, shown by examples. It is the same for every call, so it is read only once."""
+
+    task: str
+    examples: tuple[tuple[str, str], ...]  # What is given, and the reply to it.
+    pattern: str = ""  # A regular expression, without lookaround, that a whole reply matches.
+    max_tokens: int = 64
+
+
+class Pupil(Protocol):
+    """A language model that does what a lesson shows."""
+
+    name: str
+
+    def follow(self, lesson: Lesson, given: str, *, timeout: float | None = None) -> Generation:
+        """Reply greedily in one line. A server may break the pattern: the caller still checks."""
+
+
+@runtime_checkable
+class Rater(Protocol):
+    """A pupil that can tell how likely it finds some replies."""
+
+    def likelihoods(
+        self,
+        lesson: Lesson,
+        given: Sequence[str],
+        replies: Sequence[str],
+        *,
+        timeout: float | None = None,
+    ) -> list[list[float]]:
+        """Give, for each text that is given, the log-chance that the reply begins with each."""
+
+
 class Captioner(Protocol):
     """Describes images."""
 
