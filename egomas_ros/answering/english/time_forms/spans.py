@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 
-from egomas_ros.answering.english.time_words.clocks import clock_time
-from egomas_ros.answering.english.time_words.dates import days_of
-from egomas_ros.answering.english.time_words.patterns import (
+from egomas_ros.answering.english.time_forms.clocks import clock_time
+from egomas_ros.answering.english.time_forms.dates import days_of
+from egomas_ros.answering.english.time_forms.patterns import (
     DATE,
     DATED,
     DAY,

@@ -1,13 +1,13 @@
-"""Takes the time phrases out of a question. Each one narrows its span."""
+"""Reads the time words of a question, as people say them, in the team's time zone."""
 
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import timedelta
 
-from egomas_ros.answering.english.time_words.clocks import write_clocks
-from egomas_ros.answering.english.time_words.dates import DateWriter
-from egomas_ros.answering.english.time_words.patterns import (
+from egomas_ros.answering.english.time_forms.clocks import clock_time, write_clocks
+from egomas_ros.answering.english.time_forms.dates import DateWriter
+from egomas_ros.answering.english.time_forms.patterns import (
     AMOUNT,
     BOUND,
     CLOCK,
@@ -22,11 +22,13 @@ from egomas_ros.answering.english.time_words.patterns import (
     WEEKDAY,
     amount_of,
 )
-from egomas_ros.answering.english.time_words.short_forms import spell_out
-from egomas_ros.answering.english.time_words.spans import ONE_DAY, NoOneDayError, Spans, part_in
-from egomas_ros.answering.english.time_words.wording import Wording
+from egomas_ros.answering.english.time_forms.short_forms import spell_out
+from egomas_ros.answering.english.time_forms.spans import ONE_DAY, NoOneDayError, Spans, part_in
+from egomas_ros.answering.english.time_forms.wording import Wording
 from egomas_ros.errors import InputError
 from egomas_ros.times import DAY, MINUTE, SECOND, Calendar
+
+__all__ = ["Period", "clock_time", "read_period"]
 
 _Span = tuple[int | None, int | None]
 
@@ -71,6 +73,8 @@ def _length(amount: str | None, unit: str) -> int:
 
 
 class _Reader:
+    """Takes time phrases out of a question; each narrows the span."""
+
     def __init__(self, wording: Wording, now: int, calendar: Calendar) -> None:
         named = wording.find(DATED)
         self.wording, self.now = wording, now

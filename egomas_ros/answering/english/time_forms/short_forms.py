@@ -2,7 +2,7 @@
 
 import re
 
-from egomas_ros.answering.english.time_words.patterns import (
+from egomas_ros.answering.english.time_forms.patterns import (
     AMOUNT,
     BOUND,
     CLOCK,
@@ -13,7 +13,7 @@ from egomas_ros.answering.english.time_words.patterns import (
     WEEKDAYS,
     amount_of,
 )
-from egomas_ros.answering.english.time_words.wording import Wording
+from egomas_ros.answering.english.time_forms.wording import Wording
 
 _WORDS = {
     r"tmrw?|tmw|tomoz|tomo?rr?o|2mo?rr?ow?": "tomorrow",

@@ -4,7 +4,7 @@ import re
 from calendar import monthrange
 from datetime import date, timedelta
 
-from egomas_ros.answering.english.time_words.patterns import (
+from egomas_ros.answering.english.time_forms.patterns import (
     BOUND,
     CLOCK,
     DATE,
@@ -13,7 +13,7 @@ from egomas_ros.answering.english.time_words.patterns import (
     TO,
     WEEKDAY,
 )
-from egomas_ros.answering.english.time_words.wording import Wording
+from egomas_ros.answering.english.time_forms.wording import Wording
 
 _MONTHS = (
     "January", "February", "March", "April", "May", "June", "July", "August", "September",

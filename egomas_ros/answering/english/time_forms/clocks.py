@@ -3,7 +3,7 @@
 import re
 from datetime import timedelta
 
-from egomas_ros.answering.english.time_words.patterns import (
+from egomas_ros.answering.english.time_forms.patterns import (
     BOUND,
     CLOCK,
     ENDS,
@@ -12,7 +12,7 @@ from egomas_ros.answering.english.time_words.patterns import (
     TO,
     amount_of,
 )
-from egomas_ros.answering.english.time_words.wording import Wording
+from egomas_ros.answering.english.time_forms.wording import Wording
 
 _HOUR_WORD = "one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve"
 _HOUR = rf"1?\d|2[0-3]|0\d|{_HOUR_WORD}"
