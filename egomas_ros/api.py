@@ -7,7 +7,7 @@ import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
-from datetime import datetime
+from datetime import date, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, Protocol
 
@@ -63,9 +63,10 @@ class Client:
         question: str,
         *,
         options: Sequence[str] = (),
+        previous: Sequence[str] = (),
         agents: Sequence[str] = (),
-        since: datetime | str | None = None,
-        until: datetime | str | None = None,
+        since: date | str | None = None,
+        until: date | str | None = None,
         now: datetime | str | None = None,
         look_again: Literal["auto", "on", "off"] = "auto",
         method: str | None = None,
@@ -80,8 +81,9 @@ class Client:
             {
                 "question": question,
                 "options": options,
+                "previous": previous,
                 "agents": agents,
-                **{k: t.isoformat() if isinstance(t, datetime) else t for k, t in times.items()},
+                **{k: t.isoformat() if isinstance(t, date) else t for k, t in times.items()},
                 "look_again": look_again,
                 "method": method,
                 "time_limit": time_limit,

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from pydantic import TypeAdapter, ValidationError
 
+from egomas_ros.errors import InputError
 from egomas_ros.looks import DESCRIBE, Look, Order, Report, Segment
 from egomas_ros.records import (
     Event,
@@ -20,6 +21,8 @@ from egomas_ros.records import (
     Pose,
     Reply,
     Request,
+    Value,
+    printable,
 )
 from egomas_ros.times import LATEST, SECOND
 
@@ -34,6 +37,8 @@ LOOK_AGAIN = "egomas_ros/srv/LookAgain"
 GET_FRAME = "egomas_ros/srv/GetFrame"
 
 _MARKS = TypeAdapter(tuple[Mark, ...])
+_VALUE: TypeAdapter[Value] = TypeAdapter(Value)
+_REPLY_EXTRA = ("reason", "understood_as")
 _EVENT_TIMES = ("start", "end", "window_start")
 _ORDER_EXTRA = ("about", "aspect", "searched")
 _EVENT_LISTS = ("who", "agents", "observation_ids")
@@ -174,14 +179,28 @@ def read_event(message: Any) -> Event:
     return Event(**_copy(Event, message, **_read_times(message, *_EVENT_TIMES), **lists))
 
 
-def request_fields(request: Request) -> dict[str, Any]:
+def request_fields(make: Make, request: Request) -> dict[str, Any]:
     """Give the fields of an `AskTeam` request or an `Ask` goal."""
-    return request.model_dump() | {"time_limit": float(request.time_limit), "extra": []}
+    added = {"previous": json.dumps(request.previous)} if request.previous else {}
+    converted = {"time_limit": float(request.time_limit), "extra": key_values(make, added)}
+    return request.model_dump(exclude={"previous"}) | converted
+
+
+def _read_previous(text: str) -> object:
+    """Read a JSON list of questions, or one question as it is."""
+    if not text.lstrip().startswith("["):
+        return [text]
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError("previous: is not a JSON list of questions") from error
 
 
 def read_request(message: Any) -> Request:
     """Read an `AskTeam` request or an `Ask` goal, or raise `InputError`."""
-    return Request.read({key: getattr(message, key) for key in Request.model_fields})
+    given = {key: getattr(message, key) for key in Request.model_fields if key != "previous"}
+    previous = _read_previous(_read_extra(message).get("previous", ""))
+    return Request.read(given | {"previous": previous})
 
 
 def _evidence_message(make: Make, evidence: Evidence) -> Any:
@@ -218,19 +237,32 @@ def reply_fields(make: Make, reply: Reply) -> dict[str, Any]:
         gaps=[make("egomas_ros/msg/Gap", **_copy(Gap, gap), extra=[]) for gap in reply.gaps],
         evidence=[_evidence_message(make, evidence) for evidence in reply.evidence],
     )
-    reason = values.pop("reason")  # The message has no field for it.
-    return values | {"extra": key_values(make, {"reason": reason} if reason else {})}
+    # The message has no fields for these.
+    added = {key: text for key in _REPLY_EXTRA if (text := printable(values.pop(key)))}
+    if (value := values.pop("value")) is not None:
+        added["value"] = json.dumps(value)
+    return values | {"extra": key_values(make, added)}
+
+
+def _read_value(text: str) -> Value:
+    """An answer is worth having without a value of a kind that only a newer node knows."""
+    try:
+        return _VALUE.validate_json(text, strict=True)
+    except ValidationError:
+        return None
 
 
 def read_reply(message: Any) -> Reply:
     """Read an `AskTeam` response or an `Ask` result."""
+    extra = _read_extra(message)
     values = _copy(
         Reply,
         message,
         confidence=round(message.confidence, 6),  # It travelled as a float32.
         gaps=tuple(Gap(**_copy(Gap, gap)) for gap in message.gaps),
         evidence=tuple(map(_read_evidence, message.evidence)),
-        reason=_read_extra(message).get("reason", ""),
+        value=_read_value(extra.get("value", "null")),
+        **{key: extra.get(key, "") for key in _REPLY_EXTRA},
     )
     return Reply(**values)
 

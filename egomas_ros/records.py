@@ -33,6 +33,7 @@ UNPARSABLE = "unparsable"  # A reason for `unavailable`: the model replied, but 
 # The reasons for `not_observed`. Only `NOT_SEEN` is a claim about the site.
 NOT_UNDERSTOOD, NOBODY_LOOKED = "not_understood", "nobody_looked"
 NOT_SEEN, UNFINISHED = "not_seen", "unfinished"
+REASONS = (NOT_UNDERSTOOD, NOBODY_LOOKED, NOT_SEEN, UNFINISHED)
 # An answer for a program. A length of time is in seconds, and a moment in ISO 8601.
 Value = bool | int | float | str | list[str] | None
 
@@ -225,6 +226,11 @@ class Request(BaseModel):
         if not (question := printable(question)):
             raise ValueError("is empty")
         return question
+
+    @field_validator("previous")
+    @classmethod
+    def _without_blanks(cls, previous: list[str]) -> list[str]:
+        return list(filter(None, map(printable, previous)))
 
     @field_validator("since", "until", "now", "method")
     @classmethod

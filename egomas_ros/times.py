@@ -1,10 +1,12 @@
 """Times are whole nanoseconds since 1970 UTC, as in ROS. A calendar turns them into words."""
 
+import re
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta, timezone
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from dateutil.parser import isoparse
+from dateutil.relativedelta import relativedelta
 
 from egomas_ros.errors import InputError
 
@@ -15,6 +17,11 @@ DAY = 24 * HOUR
 LATEST = 2**31 * SECOND - 1  # A ROS stamp holds its seconds in an int32.
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=timezone.utc)
+_WHOLE = (
+    (r"\d{4}-?\d\d-?\d\d", relativedelta(days=1)),
+    (r"\d{4}-\d\d", relativedelta(months=1)),
+    (r"\d{4}", relativedelta(years=1)),
+)
 
 
 def from_seconds(seconds: float) -> int:
@@ -70,6 +77,14 @@ class Calendar:
             ) from error
         if not 0 <= stamp <= LATEST:
             raise InputError(f"{text!r} is outside the years that ROS can stamp, 1970 to 2038")
+        return stamp
+
+    def parse_end(self, text: str) -> int:
+        """Read an ISO 8601 time that ends a span. Up to a day, month or year means all of it."""
+        stamp = self.parse(text)
+        for form, length in _WHOLE:
+            if re.fullmatch(form, text.strip()):
+                return min(self.midnight(self.local(stamp).date() + length) - 1, LATEST)
         return stamp
 
     def iso(self, stamp: int) -> str:

@@ -6,7 +6,7 @@ import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from datetime import datetime, timezone
+from datetime import date, datetime, timezone
 from pathlib import Path
 
 import pytest
@@ -50,6 +50,11 @@ def test_times_are_the_teams_unless_they_have_a_zone(client, now, status):
     assert client.ask("Who saw a red ladder?", now=now).status == status
 
 
+@pytest.mark.parametrize("until", [date(2026, 3, 10), "2026-03-10", "2026-03"])
+def test_until_a_date_includes_that_day(client, until):
+    assert client.ask("Who saw a red ladder?", until=until).status == "answered"
+
+
 def test_several_threads_can_ask(client):
     with ThreadPoolExecutor(4) as pool:
         replies = list(pool.map(client.ask, ["Who saw a fox?", "Who saw a forklift?"] * 4))
@@ -65,6 +70,7 @@ def test_a_cancelled_question_stops(client):
     ("more", "cause"),
     [
         ({"agents": "Ada"}, "agents"),
+        ({"previous": "Where is the fox?"}, "previous"),
         ({"agents": ["Zebedee"]}, "there is no 'Zebedee'"),
         ({"method": "guess"}, "there is no method"),
         ({"time_limit": -1}, "time_limit"),

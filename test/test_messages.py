@@ -3,6 +3,7 @@
 import pytest
 
 from egomas_ros import messages
+from egomas_ros.errors import InputError
 from egomas_ros.looks import ASK, COUNT, Order, Segment
 from egomas_ros.records import (
     Event,
@@ -64,7 +65,9 @@ def test_a_request_and_its_reply(name, asking, replying):
     kind = ros.interface(f"egomas_ros/{name}")
     request = Request(question="Who?", options=["a", "b"], agents=["x"], now="2026", time_limit=2)
     ask = getattr(kind, asking)
-    assert messages.read_request(sent(ask(**messages.request_fields(request)))) == request
+    for asked in (request, Request(question="And then?", previous=["[Who]?", "在哪?"])):
+        message = sent(ask(**messages.request_fields(ros.make, asked)))
+        assert (messages.read_request(message), len(message.extra)) == (asked, bool(asked.previous))
     assert messages.read_request(sent(ask(question="Who?"))) == Request(question="Who?")
     seen = Evidence("i", "a", "s", "e", "text", score=0.3, matched=("text",), pose=POSE)
     evidence = (
@@ -79,6 +82,29 @@ def test_a_request_and_its_reply(name, asking, replying):
     reply = Reply("unavailable", "No JSON came.", reason="unparsable")
     message = sent(getattr(kind, replying)(**messages.reply_fields(ros.make, reply)))
     assert messages.read_reply(message) == reply
+
+
+@pytest.mark.parametrize("value", [False, 0, 1, 2.0, "", "3", "Zoë", [], ["a", "b"], None])
+def test_a_value_keeps_its_type(value):
+    reply = Reply("answered", "So.", value=value, understood_as="Whether it is so.")
+    response = ros.interface("egomas_ros/srv/AskTeam").Response
+    back = messages.read_reply(sent(response(**messages.reply_fields(ros.make, reply))))
+    assert (back, type(back.value)) == (reply, type(value))
+
+
+def test_extra_keys_as_another_program_may_write_them():
+    kind = ros.interface("egomas_ros/srv/AskTeam")
+
+    def previous(text):
+        extra = messages.key_values(ros.make, {"previous": text, "unknown": "x"})
+        return messages.read_request(kind.Request(question="Who?", extra=extra)).previous
+
+    assert previous("Where is it?") == previous('[" Where is it?", ""]') == ["Where is it?"]
+    for bad in ("[oops", "[1]", "[" * 100_000, "x" * 2001):
+        with pytest.raises(InputError, match="previous"):
+            previous(bad)
+    odd = kind.Response(status="answered", extra=messages.key_values(ros.make, {"value": "{}"}))
+    assert messages.read_reply(odd).value is None
 
 
 @pytest.mark.parametrize(("stamp", "kept"), [(STAMP, STAMP), (-1, 0), (2**63, LATEST)])

@@ -161,7 +161,7 @@ class Answerer:
         for key in ("since", "until", "now"):
             if text := getattr(request, key):
                 with located(key):
-                    times[key] = calendar.parse(text)
+                    times[key] = (calendar.parse_end if key == "until" else calendar.parse)(text)
         now = times["now"] if "now" in times else self._clock()
         since = times.get("since", 0)
         if since > times.get("until", since):

@@ -31,11 +31,17 @@ Batch = Annotated[
 Choices = Annotated[
     list[str] | None, option("--option TEXT", "A possible answer. Repeat it for each.")
 ]
+Previous = Annotated[
+    list[str] | None,
+    option(
+        "--previous TEXT", "An earlier question that this follows up. Repeatable, oldest first."
+    ),
+]
 Agents = Annotated[
     list[str] | None, option("--agent NAME", "Use only this agent's records. Repeatable.")
 ]
 Since = Annotated[str, option("TIME", "Use nothing earlier (ISO 8601).")]
-Until = Annotated[str, option("TIME", "Use nothing later (ISO 8601).")]
+Until = Annotated[str, option("TIME", "Use nothing later (ISO 8601). A date includes that day.")]
 Now = Annotated[str, option("TIME", 'Ask as of this time; "yesterday" counts from it.')]
 MethodName = Annotated[str, option("--method NAME", "The method. Default: the team's.")]
 LookAgain = Annotated[str, option("auto|on|off", "Whether robots look at their frames again.")]

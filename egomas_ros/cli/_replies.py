@@ -85,7 +85,8 @@ def print_reply(reply: Reply, console: Console | None = None) -> None:
         _print(console, Text(plain(line), "yellow"), 2)
     if len(reply.gaps) > _MOST_GAPS:
         _print(console, Text(f"and {len(reply.gaps) - _MOST_GAPS} more; --json lists all"), 2)
-    if notes := [note for note in (reply.explanation, _provenance(reply)) if note]:
+    understood = f"Understood as: {reply.understood_as}" if reply.understood_as else ""
+    if notes := [note for note in (understood, reply.explanation, _provenance(reply)) if note]:
         console.print()
     for note in notes:
         _print(console, Text(plain(note), "dim"))

@@ -28,6 +28,7 @@ def command(
     ] = None,
     batch: _asking.Batch = None,
     options: _asking.Choices = None,
+    previous: _asking.Previous = None,
     agents: _asking.Agents = None,
     since: _asking.Since = "",
     until: _asking.Until = "",

@@ -34,6 +34,7 @@ class Result(BaseModel):
     version: Literal[1] = 1
     id: str
     question: str
+    previous: list[str] = []
     options: list[str] = []
     category: str = ""
     span: str = ""

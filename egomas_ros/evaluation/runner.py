@@ -57,6 +57,7 @@ def _blank(question: Question, retrieval_only: bool) -> Result:
     return Result(
         id=question.id,
         question=question.request.question,
+        previous=question.request.previous,
         options=question.request.options,
         category=question.category,
         span=question.span,

@@ -13,6 +13,7 @@ from support.labelled import NINE, command_line, make_memory, write_team
 from egomas_ros.cli._asking import LONGEST_LINE, read_request, run_batch
 from egomas_ros.cli._replies import print_reply
 from egomas_ros.errors import InputError
+from egomas_ros.offline import Archive
 from egomas_ros.records import Evidence, Gap, Mark, Observation, Reply
 
 HOSTILE = "A sign says [bold]stop[/bold] [/] :smile: \x1b]0;title\x07\x1b[2J\x9b"
@@ -47,6 +48,7 @@ def test_json_gives_the_choice(egomas):
     [
         (["--since", "2024-01-01T09:35"], {"basket", "lantern"}),
         (["--until", "2024-01-01T09:15", "--agent", "Bo"], {"ladder"}),
+        (["--until", "2024-01-01", "--agent", "Ada"], {"kettle", "violin", "basket"}),
         (["--now", "2024-01-01T09:25", "--agent", "Ada"], {"kettle", "violin"}),
     ],
 )
@@ -98,6 +100,21 @@ def test_a_batch_gives_a_line_for_each_line(egomas, tmp_path, verb):
     assert {seen["agent"] for seen in ran.lines[-1]["evidence"]} == {"Ada"}
 
 
+def test_earlier_questions_reach_the_method_as_text(egomas, tmp_path, monkeypatch):
+    def echo(_, request):
+        return Reply("answered", "So.", value=request.previous, understood_as="As it was meant.")
+
+    monkeypatch.setattr(Archive, "ask", echo)
+    flags = ["--previous", " Where? ", "--previous", "", "--previous", "When?"]
+    assert "\nUnderstood as: As it was meant.\n" in egomas("ask", "Who?", *flags).out
+    lines = [{"question": "Who?"}, {"question": "Who?", "previous": ["a\0b"]}]
+    lines.append({"question": "Who?", "previous": ["Why?"] * 21})
+    (tmp_path / "in").write_text("\n".join(map(json.dumps, lines)))
+    replies = egomas("ask", "--batch", tmp_path / "in", *flags).lines
+    assert [reply["value"] for reply in replies] == [["Where?", "When?"], ["a b"], None]
+    assert replies[-1]["status"] == "bad_request"
+
+
 def test_a_crash_costs_one_line_of_a_batch(tmp_path, capsys):
     (tmp_path / "in").write_text('{"question": "0"}\n{"question": "2"}\n')
     run_batch(tmp_path / "in", {}, lambda r: {"n": 4 // int(r.question)}, Reply.as_dict)
@@ -118,15 +135,17 @@ def test_what_a_camera_saw_is_printed_as_text(egomas):
 
 def test_no_field_of_a_reply_reaches_a_terminal_as_a_command():
     seen = Evidence(*[HOSTILE] * 8, camera=HOSTILE, matched=("(",))
-    named = dict.fromkeys(["method", "model", "explanation"], HOSTILE)
+    named = dict.fromkeys(["method", "model", "explanation", "understood_as"], HOSTILE)
     reply = Reply("answered", HOSTILE, evidence=(seen,), gaps=(Gap(*[HOSTILE] * 4),), **named)
     screen = io.StringIO()
     print_reply(reply, Console(file=screen, force_terminal=True, color_system=None, width=999))
-    assert screen.getvalue().count(":smile:") == 12
+    assert screen.getvalue().count(":smile:") == 13
     assert not set(screen.getvalue()) & set("\x1b\x07\x9b")
 
 
-_KEYS = st.sampled_from(["question", "options", "agents", "now", "time_limit", "look_again"])
+_KEYS = st.sampled_from(
+    ["question", "previous", "options", "agents", "now", "time_limit", "look_again"]
+)
 _VALUES = st.recursive(st.none() | st.floats() | st.text(), st.lists, max_leaves=3)
 
 

@@ -222,6 +222,7 @@ def test_the_report_shows_a_miss_beside_its_gold_and_escapes_everything(bench):
     entries = choice_questions()
     entries[1] |= {"question": f"{evil} colour is the ladder", "category": evil, "answer": evil}
     entries[1]["options"][0] = evil
+    entries[1]["previous"] = [f"Before that: {evil}"]
     entries[1]["contexts"] |= {"DAY1_09000000_09010000": [evil]}
     write_lines(bench.questions, entries)
     bench.figures()
@@ -229,6 +230,7 @@ def test_the_report_shows_a_miss_beside_its_gold_and_escapes_everything(bench):
     (miss,) = re.findall("<details>.*?</details>", page, re.DOTALL)
     retrieved, gold = miss.split("<h4>Gold</h4>")
     assert "A green ladder" in retrieved and "A green ladder" in gold and "violin" not in gold
+    assert "Before that: &lt;script" in retrieved
     assert "&lt;script" in gold and "{{ 7*7 }}" in gold
     assert not re.search(r"<script|<link|<img|url\(|https?:", page)
 

@@ -78,6 +78,13 @@ def test_an_answer_can_be_checked_down_to_the_frame(console, visit):
     expect(page.locator(".pin")).to_have_count(0)
     assert console.site.was_cancelled.wait(30)
 
+    ask(page, "Who saw <b>it</b>?")
+    expect(page.locator(".answer .pill")).not_to_have_text("Cancelled")
+    ask(page, "What did I ask?")
+    earlier = "Who saw a red ladder? Who saw <b>it</b>?"
+    expect(page.locator(".understood")).to_have_text(f"Understood as: {earlier}")
+    expect(page.locator(".answer .pill")).to_have_text("Not understood")
+
 
 def test_evidence_is_marked_in_the_thumbnail_and_the_frame(tmp_path, visit):
     writing_on_it = Writing(text=MARKUP, box=(0.25, 0.5, 0.75, 0.75))

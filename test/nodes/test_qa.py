@@ -39,7 +39,8 @@ def test_an_empty_memory_then_open_and_multiple_choice_questions(make_team):
     wait_for(lambda: team.client.ask(Request(question="Who saw a mug?")).status == "answered")
     assert team.client.ask(Request(question="Who?", method="guess")).status == "bad_request"
     options = ["A green ladder", "A red mug"]
-    assert team.client.ask(Request(question="What is on the table?", options=options)).choice == 1
+    asked = Request(question="What is on the table?", options=options, previous=["Who saw a mug?"])
+    assert team.client.ask(asked).choice == 1
 
     stages = []
     goal = send_goal(

@@ -14,7 +14,7 @@ from support.memories import at, merge, seen, writing
 from egomas_ros.console.server import serving
 from egomas_ros.console.source import Source
 from egomas_ros.offline import Archive
-from egomas_ros.records import Heartbeat, Pose
+from egomas_ros.records import Heartbeat, Pose, Reply
 from egomas_ros.settings.team import Team
 
 MARKUP = '<img src=x onerror="window.ran=1"> <b>Sale</b> </style><script>window.ran=1</script>'
@@ -68,7 +68,10 @@ def make_site(path):
 
 
 class Site(Archive):
-    """Real answering, but a "slow" question waits to be cancelled, and Ada has a frame."""
+    """Real answering, but a "slow" question waits to be cancelled, and Ada has a frame.
+
+    "What did I ask?" gives the earlier questions back.
+    """
 
     def __init__(self, file, team):
         super().__init__(file, team)
@@ -80,6 +83,9 @@ class Site(Archive):
             self.is_slow.set()
             if cancelled.wait(60):
                 self.was_cancelled.set()
+        if request.question == "What did I ask?":
+            asked = {"reason": "not_understood", "understood_as": " ".join(request.previous)}
+            return Reply("not_observed", "Not understood: it is not about the site.", **asked)
         return super().answer(request, limit, cancelled, on_stage)
 
     def frame(self, agent, frame):

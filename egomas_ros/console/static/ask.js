@@ -6,16 +6,24 @@ import { $, capital, count, fill, h } from "./dom.js";
 import { state } from "./state.js";
 
 const MOST_EVIDENCE = 8;
+const MOST_PREVIOUS = 10;
 const STATUSES = {
   answered: "Answered",
   not_observed: "Not observed",
-  bad_request: "Not understood",
+  bad_request: "Not accepted",
   timed_out: "Out of time",
   unavailable: "Unavailable",
   cancelled: "Cancelled",
 };
+// Of the reasons for not_observed, only not_seen is a claim about the site.
+const REASONS = {
+  not_understood: "Not understood",
+  nobody_looked: "Nobody looked",
+  unfinished: "Could not finish looking",
+};
 
 let running;
+let previous = []; // The questions so far, which a follow-up may lean on.
 
 function provenance(reply, elapsed) {
   return [
@@ -51,10 +59,11 @@ function showReply(reply, elapsed = 0, pictured = []) {
     h(
       "div",
       { class: "facts" },
-      h("span", { class: `pill ${status}` }, STATUSES[status]),
+      h("span", { class: `pill ${status}` }, REASONS[reply.reason] ?? STATUSES[status]),
       answered && `Confidence ${Math.round(reply.confidence * 100)}%`,
     ),
     h("p", { class: `sentence ${reply.answer.length > 200 ? "long" : ""}` }, reply.answer),
+    Boolean(reply.understood_as) && h("p", { class: "understood" }, `Understood as: ${reply.understood_as}`),
     h("div", { class: "grounds" }, evidence.length > 0 && cited, (explanation || gaps.length > 0) && how),
   );
   fill($("answer"), panel);
@@ -78,6 +87,7 @@ async function submit(event) {
   const mine = (running = new AbortController());
   const request = {
     question: $("question").value,
+    previous,
     look_again: $("look-again").value,
     max_evidence: MOST_EVIDENCE,
   };
@@ -87,6 +97,9 @@ async function submit(event) {
   $("progress").hidden = false;
   try {
     const { reply, elapsed } = await ask(request, showStage, mine.signal);
+    if (["answered", "not_observed"].includes(reply.status)) {
+      previous = [...previous, request.question].slice(-MOST_PREVIOUS);
+    }
     const id = reply.evidence.map((seen) => seen.id);
     const found = await get("lookup", { id }, mine.signal).catch(() => ({}));
     if (running === mine) showReply(reply, elapsed, found.pictured);

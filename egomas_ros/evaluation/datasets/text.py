@@ -24,7 +24,7 @@ _WINDOW = re.compile(r"DAY(\d{1,3})_(\d{7,8})_(\d{7,8})", re.IGNORECASE)
 _CLOCK = r"((?:[01]?\d|2[0-4]):[0-5]\d:[0-5]\d)"
 _LINE = re.compile(rf"DAY(\d{{1,3}}) {_CLOCK} - {_CLOCK}, ([^:]+): ?(.*)", re.DOTALL)
 _MOMENT = re.compile(r"DAY(\d{1,3})_(\d{7,8})", re.IGNORECASE)
-_REQUEST_KEYS = ("question", "options", "agents", "since", "until", "now", "look_again")
+_REQUEST_KEYS = ("question", "previous", "options", "agents", "since", "until", "now", "look_again")
 
 
 class _Labels(BaseModel):
@@ -181,7 +181,12 @@ def load_questions(path: Path, calendar: Calendar, encoding: str = "") -> list[Q
                 raise InputError(describe_invalid(error)) from error
     if not questions:
         raise InputError(f"{path} holds no questions")
-    return with_ids(questions, lambda q: (q.request.question, q.request.options, q.answer))
+    return with_ids(questions, _identity)
+
+
+def _identity(question: Question) -> list[object]:
+    request = question.request
+    return [request.question, request.options, question.answer, *request.previous]
 
 
 def with_ids(

@@ -99,6 +99,7 @@ class Summary:
     groups: tuple[Group, ...]
     outcomes: dict[str, int]
     abstention: Estimate | None
+    reasons: dict[str, int]  # How many replies were `not_observed` for each.
     accuracy_when_answered: Estimate | None
     prompt_tokens: float
     completion_tokens: float
@@ -173,6 +174,7 @@ def summarise(method: str, results: Sequence[Result]) -> Summary:
         groups=tuple(_group(*key, members, answered) for key, members in _grouped(results).items()),
         outcomes=dict(Counter(result.outcome for result in results if result.outcome)),
         abstention=share(abstained) if answered else None,
+        reasons=dict(Counter(r.reason for r in replies if r.status == "not_observed" and r.reason)),
         accuracy_when_answered=share([result.outcome == "right" for result in committed]),
         prompt_tokens=sum(reply.prompt_tokens for reply in replies) / len(results),
         completion_tokens=sum(reply.completion_tokens for reply in replies) / len(results),

@@ -5,6 +5,7 @@ from dataclasses import astuple, dataclass
 from typing import Literal
 
 from egomas_ros.evaluation.reporting.summary import SHORT_NAMES, Difference, Estimate, Summary
+from egomas_ros.records import REASONS
 
 Measure = Literal["accuracy", "recall"]
 TITLES: dict[Measure, str] = {"accuracy": "Accuracy", "recall": "Recall@20"}
@@ -83,6 +84,7 @@ def conduct(summaries: Sequence[Summary]) -> Table:
 def _conduct(summary: Summary) -> dict[str, str]:
     answers = {
         "not observed, %": _value(summary.abstention),
+        **{reason.replace("_", " "): str(summary.reasons.get(reason, "-")) for reason in REASONS},
         "right when answered, %": _value(summary.accuracy_when_answered),
         "right without the evidence": str(summary.outcomes.get("unsupported", "-")),
         "prompt tokens, mean": f"{summary.prompt_tokens:.0f}",

@@ -1,14 +1,11 @@
 """Forgets an agent, a span or a place, and leaves no trace of it in the memory's files."""
 
 import json
-import re
 import shutil
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-
-from dateutil.relativedelta import relativedelta
 
 from egomas_ros.errors import InputError, UnavailableError
 from egomas_ros.memory import tombstones, traces
@@ -25,11 +22,6 @@ FORGETS = "forgets"  # In `meta`: how many orders have been carried out.
 _SCRUB_DUE = "scrub_due"  # In `meta`, from the removal until the files are clear of it.
 _MARKED = 'SELECT agent, start, "end" FROM doomed'
 _MOST_NAMES = 1000
-_WHOLE = (  # Up to a day, a month or a year means all of it.
-    (r"\d{4}-?\d\d-?\d\d", relativedelta(days=1)),
-    (r"\d{4}-\d\d", relativedelta(months=1)),
-    (r"\d{4}", relativedelta(years=1)),
-)
 
 
 @dataclass(frozen=True)
@@ -64,10 +56,7 @@ def read_order(order: Order, memory: Memory, team: Team) -> Scope:
     places = _resolve("place", order.places, [*names, *(p for s in earlier for p in s.places)])
     calendar = memory.calendar
     since = calendar.parse(order.since) if order.since else 0
-    until = calendar.parse(order.until) if order.until else LATEST
-    for form, length in _WHOLE:
-        if re.fullmatch(form, order.until.strip()):
-            until = min(calendar.midnight(calendar.local(until).date() + length) - 1, LATEST)
+    until = calendar.parse_end(order.until) if order.until else LATEST
     if since > until:
         raise InputError("since is after until")
     return Scope(since, until, agents, places)

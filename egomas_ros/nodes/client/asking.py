@@ -114,7 +114,7 @@ class TeamLink:
 
         self._robots = RobotFrames(node, node.get_namespace())
         self._qa = self._robots.activities.of("qa", node.get_namespace())
-        self._node, self._team, self._find = node, team, wait
+        self._node, self._team, self._find, self._make = node, team, wait, ros.make
         self._service: Any = node.create_client(
             ros.interface("egomas_ros/srv/AskTeam"), ros.ASK_SERVICE, qos_profile=ros.DEEP
         )
@@ -155,7 +155,8 @@ class TeamLink:
             sent = call.first_sent
             return bool(own and sent and time.monotonic() > sent + own + _MARGIN)
 
-        call = Call(client, kind(**request_fields(request)), lost, tries=_TRIES, find=self._find)
+        message = kind(**request_fields(self._make, request))
+        call = Call(client, message, lost, tries=_TRIES, find=self._find)
         complete([call], lambda: stop.is_set() or is_late())
         if call.response is not None:
             return read_reply(call.response)
