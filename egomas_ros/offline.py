@@ -25,7 +25,7 @@ from egomas_ros.errors import EgomasError, InputError, UnavailableError, one_lin
 from egomas_ros.memory.reader import Memory
 from egomas_ros.models.loading import Models
 from egomas_ros.recordings.frames.access import RecordedFrames
-from egomas_ros.records import Reply, Request, Scope
+from egomas_ros.records import NOBODY_LOOKED, Reply, Request, Scope
 from egomas_ros.settings.team import Team
 from egomas_ros.text.words import terms
 from egomas_ros.times import LATEST, SECOND, Calendar, find_zone
@@ -104,11 +104,12 @@ class TeamArchive:
             return archive.answer(asked.request, asked.limit, asked.cancelled, asked.tell)
         return Reply(
             "not_observed",
-            "Not observed.",
+            "Nobody looked: nothing has been recorded yet.",
             choice=0 if asked.request.options else -1,
             method=asked.method,
             model="none",
             explanation="The team has no memory file yet.",
+            reason=NOBODY_LOOKED,
         )
 
     def _open(self) -> Archive | None:
@@ -172,7 +173,7 @@ def ask_frames(
         return run_videoagent(inquiry, access, team, models, clock=_offset)
 
     try:
-        finding = within(limit, work, cancelled)
+        finding = within(limit, work, cancelled).with_choice(request.options)
     except EgomasError as error:
         return failure(error, _VIDEO_METHOD)
     wanted = set(terms(" ".join([request.question, *request.options])))

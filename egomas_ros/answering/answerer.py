@@ -26,6 +26,7 @@ from egomas_ros.answering.inquiry import (
     failure,
 )
 from egomas_ros.answering.methods import METHODS
+from egomas_ros.answering.reasons import Reasons
 from egomas_ros.errors import EgomasError, InputError, located
 from egomas_ros.memory.gaps import find_gaps
 from egomas_ros.memory.reader import Memory
@@ -129,6 +130,7 @@ class Answerer:
         resources = Resources(memory, models or Models(team.models), team)
         self.resources = replace(resources, access=access(resources)) if access else resources
         self._clock = clock or (lambda: memory.span()[1])
+        self._reasons = Reasons(memory)
         self._factories = methods
         self._methods: dict[str, Method] = {}
         self._guard = threading.Lock()
@@ -202,7 +204,8 @@ class Answerer:
         try:
             method, inquiry = self.method(name), self.inquire(request)
             inquiry = replace(inquiry, limit=limit, cancelled=cancelled, on_stage=on_stage)
-            finding = method.answer(inquiry)
+            finding = self._reasons.explain(method.answer(inquiry), inquiry)
+            finding = finding.with_choice(request.options)
         except EgomasError as error:
             return failure(error, name)
         return replace(

@@ -126,6 +126,20 @@ class Finding:
         explanation = f"{steps} {self.reply.explanation}".strip()
         return replace(self, reply=replace(self.reply, explanation=explanation))
 
+    def refused(self, reason: str, answer: str, *, hits: Sequence[Hit] | None = None) -> Finding:
+        """Make it `not_observed`. `answer` leads with the reason in words."""
+        unanswered = replace(self.reply, status="not_observed", confidence=0.0, value=None)
+        reply = replace(unanswered, reason=reason, answer=answer)
+        return replace(self, reply=reply, hits=self.hits if hits is None else hits)
+
+    def with_choice(self, options: Sequence[str]) -> Finding:
+        """Let the chosen option be the value, unless the method gave another."""
+        reply = self.reply
+        if reply.status != "answered" or reply.value is not None:
+            return self
+        value = options[reply.choice] if 0 <= reply.choice < len(options) else None
+        return replace(self, reply=replace(reply, value=value))
+
 
 def unparsable(error: UnparsableError, model: str, hits: Sequence[Hit] = ()) -> Finding:
     """Report a model's reply that could not be read. No guess takes its place."""

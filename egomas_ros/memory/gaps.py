@@ -10,6 +10,7 @@ from egomas_ros.times import MINUTE
 
 SHORTEST = MINUTE  # A robot is always a little behind; that is no gap.
 MOST = 20
+NO_RECORDS = "it has no records in this span"
 
 _REASONS = {
     "silent": "its camera sent nothing",
@@ -71,7 +72,7 @@ def _open_gap(memory: Memory, agent: Agent, scope: Scope) -> tuple[int, str] | N
         own = Scope(scope.since, scope.until, agents=(agent.name,))
         joined = agent.first is not None and agent.first <= scope.until
         if joined and not any(memory.observations(own, limit=1)):
-            return scope.since, "it has no records in this span"
+            return scope.since, NO_RECORDS
         return None
     since = max(beat.complete_until or agent.last or beat.stamp, 0)
     if beat.state == "ended" and not beat.backlog:

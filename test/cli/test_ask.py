@@ -41,6 +41,7 @@ def test_the_answer_comes_first_and_then_its_evidence(egomas):
 def test_json_gives_the_choice(egomas):
     (reply,) = egomas("ask", "Ladder?", "--option", "red", "--option", "green", "--json").lines
     assert (reply["status"], reply["choice"], reply["method"]) == ("answered", 1, "bm25")
+    assert (reply["value"], reply["reason"]) == ("green", "")
 
 
 @pytest.mark.parametrize(

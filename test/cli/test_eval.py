@@ -65,6 +65,9 @@ def test_several_methods_make_one_table(bench):
     assert ["chance", "16.7", "16.7", "16.7"] in table
     summary = json.loads((bench.out / "summary.json").read_text())["methods"]
     assert summary["blind"]["abstention"]["value"] == 1
+    assert (summary["blind"]["reasons"], summary["bm25"]["reasons"]) == ({"not_seen": 6}, {})
+    assert ["not", "seen", "6", "-", "-"] in table
+    assert read_results(bench.out / "bm25.jsonl")[0].reply.value == "red"
     assert summary["bm25"]["prompt_tokens"] > summary["blind"]["prompt_tokens"] > 0
 
 

@@ -34,13 +34,14 @@ def test_an_empty_memory_then_open_and_multiple_choice_questions(make_team):
     team = make_team()
     team.start("qa")
     empty = team.client.ask(Request(question="Who saw a mug?"))
-    assert (empty.status, empty.evidence) == ("not_observed", ())
+    assert (empty.status, empty.reason, empty.evidence) == ("not_observed", "nobody_looked", ())
     remember(team)
     wait_for(lambda: team.client.ask(Request(question="Who saw a mug?")).status == "answered")
     assert team.client.ask(Request(question="Who?", method="guess")).status == "bad_request"
     options = ["A green ladder", "A red mug"]
     asked = Request(question="What is on the table?", options=options, previous=["Who saw a mug?"])
-    assert team.client.ask(asked).choice == 1
+    chosen = team.client.ask(asked)
+    assert (chosen.choice, chosen.value) == (1, "A red mug")
 
     stages = []
     goal = send_goal(

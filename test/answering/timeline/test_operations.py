@@ -165,7 +165,7 @@ NEAR_MISSES = [
     ([], "When did the barrier snap the second time?", "2026-06-02 09:20"),
     ([], "When does the barrier snap most?", "09:00 to 10:00"),
     ([], "Who swept in the morning?", "Gannet"),
-    ([], "Who swept on 2400-01-01?", "Not observed"),
+    ([], "Who swept on 2400-01-01?", "Nobody looked"),
     ([], "Where is it?", "Not observed"),
     ([], "???", "Not observed"),
 ]
