@@ -170,7 +170,7 @@ def ask_frames(
 
     def work(called_off: threading.Event, _: OnStage) -> Finding:
         inquiry.cancelled = called_off
-        return run_videoagent(inquiry, access, team, models, clock=_offset)
+        return run_videoagent(inquiry, access, team, models, clock=_offset, iso=CALENDAR.iso)
 
     try:
         finding = within(limit, work, cancelled).with_choice(request.options)

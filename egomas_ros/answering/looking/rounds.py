@@ -49,6 +49,7 @@ class LookRounds:
         self._session, self._visual, self._direction = session, visual, direction
         self._is_finished = False  # A round found nothing beyond the best sighting.
         self._left_out_visits = False
+        self.was_cut_short = False  # Time ran out with a round still to come.
 
     def run(self, scope: Scope, text: Finding) -> list[Look]:
         """Give the frames that show the subjects. `text` is what the records made of it."""
@@ -66,6 +67,7 @@ class LookRounds:
             chosen = chosen or self._choose(self._everywhere(scope, count if found else 1), count)
             pointed = {}
             if not session.has_time:
+                self.was_cut_short = bool(chosen or self._everywhere(scope, 1))
                 break
             if not (chosen or session.troubled):
                 self._is_finished = True

@@ -29,6 +29,7 @@ class LookSession:
         self._coverage: dict[str, tuple[int, int]] = {}  # Frames had, and those searched.
         self._problems: dict[str, str] = {}
         self._partial: set[str] = set()  # Those who left some step undone.
+        self._behind: set[str] = set()  # The same, since their latest search began.
 
     @property
     def has_time(self) -> bool:
@@ -45,6 +46,20 @@ class LookSession:
         """Those who searched and examined every frame that they were asked to."""
         return [agent for agent in self.agents if agent not in self._partial]
 
+    @property
+    def is_out_of_time(self) -> bool:
+        """Whether the question's own limit, and no shorter one, leaves no time for a step."""
+        return self.inquiry.limit.left - _RESERVE < _LEAST_TIME
+
+    @property
+    def behind(self) -> list[str]:
+        """Those who left a step undone, and did not make up for it in a later round."""
+        return sorted(self._behind)
+
+    def _fell_short(self, *agents: str) -> None:
+        self._partial.update(agents)
+        self._behind.update(agents)
+
     def _left(self) -> float:
         return min(limit.left for limit in self.limits) - _RESERVE
 
@@ -55,7 +70,7 @@ class LookSession:
     def _ask(self, orders: Mapping[str, Order], share: float) -> Mapping[str, Report]:
         self._heed_cancelling()
         if not self.has_time:
-            self._partial.update(orders)
+            self._fell_short(*orders)
             return {}
         inquiry, limit = self.inquiry, min(max(self._left() * share, 0.5), self._limit)
         given = {
@@ -65,10 +80,11 @@ class LookSession:
         }
         reports = self._access.look(given, inquiry.cancelled) if given else {}
         self._heed_cancelling()
-        self._partial.update(given.keys() - reports.keys())
+        self._behind -= {agent for agent, order in given.items() if order.task == FIND}
+        self._fell_short(*(given.keys() - reports.keys()))
         for agent, report in reports.items():
             if report.problem:
-                self._partial.add(agent)
+                self._fell_short(agent)
                 self._problems[agent] = report.problem
             if report.away:
                 self.agents.remove(agent)
@@ -94,7 +110,7 @@ class LookSession:
             if report.model:
                 self.models[report.model] = None
             if report.frames_searched < report.frames:
-                self._partial.add(agent)
+                self._fell_short(agent)
             had = self._coverage.get(agent, (0, 0))
             self._coverage[agent] = max(had, (report.frames, report.frames_searched))
         return sorted(found, key=lambda look: (-look.score, look.observation.agent))

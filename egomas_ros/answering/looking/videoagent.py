@@ -16,6 +16,7 @@ from egomas_ros.answering.inquiry import (
     StoppedError,
     unparsable,
 )
+from egomas_ros.answering.looking.ending import unfinished
 from egomas_ros.answering.looking.reasoners import Likeness, ModelReasoner, Reasoner, Voting
 from egomas_ros.answering.looking.session import LookSession
 from egomas_ros.answering.looking.voting import Clock, Verdict
@@ -24,7 +25,7 @@ from egomas_ros.errors import InputError, UnavailableError
 from egomas_ros.looks import MOST_SEGMENTS, Look, Segment
 from egomas_ros.models.interfaces import UnparsableError
 from egomas_ros.models.loading import Models
-from egomas_ros.records import UNPARSABLE, Reply, Scope
+from egomas_ros.records import NOBODY_LOOKED, NOT_SEEN, NOT_UNDERSTOOD, UNPARSABLE, Reply, Scope
 from egomas_ros.settings.team import Team
 from egomas_ros.times import from_seconds
 
@@ -106,10 +107,14 @@ def run_videoagent(
     models: Models,
     *,
     clock: Clock,
+    iso: Clock,
     scope: Scope | None = None,
     question: str = "",
 ) -> Finding:
-    """Answer from frames alone. `scope` and `question` are the request's, less its time words."""
+    """Answer from frames alone. `scope` and `question` are the request's, less its time words.
+
+    `clock` writes a time for people, and `iso` for programs.
+    """
     if inquiry.request.look_again == "off":
         raise InputError("videoagent reads nothing but frames, so look_again cannot be off")
     scope = scope or inquiry.scope
@@ -141,10 +146,23 @@ def run_videoagent(
         raise StoppedError(f"The time limit passed before a frame was seen. {session.account()}")
     if not session.seen and session.troubled:
         raise UnavailableError(f"No frame could be seen. {session.account()}")
-    return _finding(loop)
+    return _with_reason(_finding(loop, iso), loop)
 
 
-def _finding(loop: Loop) -> Finding:
+def _with_reason(finding: Finding, loop: Loop) -> Finding:
+    session = loop.session
+    if finding.reply.status == "answered":
+        return finding
+    if session.behind or (
+        session.inquiry.round < loop.team.videoagent.rounds and not session.has_time
+    ):
+        return unfinished(finding, session, session.behind)
+    if not session.seen:
+        return finding.refused(NOBODY_LOOKED, "Nobody looked: there are no frames of that time.")
+    return finding.refused(NOT_SEEN, finding.reply.answer)
+
+
+def _finding(loop: Loop, iso: Clock) -> Finding:
     verdict, session, reasoner = loop.verdict, loop.session, loop.reasoner
     rating = loop.ratings[-1] if loop.ratings else 2
     answered = bool(verdict.answer) and rating > 1
@@ -160,6 +178,7 @@ def _finding(loop: Loop) -> Finding:
         explanation=" ".join(notes),
         rounds=session.inquiry.round,
         frames_examined=len(session.seen),
+        value=verdict.value(iso) if answered else None,
     )
     looks = verdict.looks or [look for look in session.seen if look.observation.text]
     return Finding(reply, [Hit(look.observation, look.score) for look in looks], loop.scope)
@@ -185,6 +204,9 @@ class VideoAgent:
         if not resources.access:
             raise UnavailableError("videoagent was given no way to reach frames")
         period = read_period(inquiry.request.question, inquiry.now, calendar)
+        if period.doubt:
+            answer = f"Not understood: {period.doubt}"
+            return Finding(Reply("not_observed", answer, reason=NOT_UNDERSTOOD))
         scope, notes = narrow(inquiry.scope, period, calendar)
         question, known = period.rest, scope.agents or resources.access.agents()
         named = tuple(dict.fromkeys(name for name, _, _ in find_names(question, known)))
@@ -196,6 +218,7 @@ class VideoAgent:
             resources.team,
             resources.models,
             clock=lambda stamp: f"{calendar.local(stamp):%Y-%m-%d %H:%M:%S}",
+            iso=calendar.iso,
             scope=replace(scope, agents=named or scope.agents),
             question=question,
         )

@@ -1,12 +1,14 @@
 """Makes one answer of what several frames showed."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from egomas_ros.answering.english.lexicon import number_ending
 from egomas_ros.answering.english.visual import VisualQuery
 from egomas_ros.facts import facts_of
-from egomas_ros.looks import Look
+from egomas_ros.looks import COLOUR, COUNT, Look
+from egomas_ros.records import Value
 from egomas_ros.settings.team import Team
 from egomas_ros.text import words
 from egomas_ros.text.words import COLOURS, STOPWORDS
@@ -14,6 +16,8 @@ from egomas_ros.text.words import COLOURS, STOPWORDS
 Clock = Callable[[int], str]  # Writes a time for people.
 
 _IGNORED = STOPWORDS - {"no", "not", "on", "off", "up", "down"}
+_SAYS_WHETHER = re.compile(r"(?:yes|no)(?:[,.!]|$)", re.I)
+_LONGEST_NAME = 3  # Words.
 _DENIALS = frozenset({"no", "not"})
 _COLOURS = frozenset(map(words.stem, COLOURS))
 
@@ -25,6 +29,38 @@ class Verdict:
     answer: str = ""
     choice: int = -1
     looks: Sequence[Look] = ()
+    visual: VisualQuery | None = None  # What the frames were asked, if they voted.
+
+    def value(self, iso: Clock) -> Value:
+        """Give the answer for a program. A chosen option is its own value."""
+        if not self.visual or self.choice >= 0:
+            return None
+        look, wants = self.looks[0], self.visual.wants
+        seen = look.observation
+        if wants == "detail":
+            return _detail(self.visual, look)
+        where = seen.place or look.answer.strip(" .") or None
+        values: dict[str, Value] = {"who": seen.agent, "when": iso(seen.start), "where": where}
+        return values.get(wants, True)
+
+
+def _detail(visual: VisualQuery, look: Look) -> Value:
+    """Read a frame's answer if it is a yes or no, writing, a number or a name, and no sentence."""
+    said = words.words(look.answer)
+    if _SAYS_WHETHER.match(look.answer):
+        return said[0] == "yes"
+    if visual.is_of_writing:
+        lines = (
+            [line.text for line in facts.writing] if (facts := facts_of(look.observation)) else []
+        )
+        return lines[0] if len(lines) == 1 else lines or None
+    if visual.aspect == COUNT:
+        numbers = [word for word in said if number_ending([word]) is not None]
+        return number_ending(numbers) if len(numbers) == 1 else None
+    if visual.aspect == COLOUR:
+        return " and ".join(word for word in said if word in COLOURS) or None
+    name = said[1:] if said[:1] in (["a"], ["an"], ["the"]) else said
+    return " ".join(name) if 0 < len(name) <= _LONGEST_NAME and STOPWORDS.isdisjoint(name) else None
 
 
 def _plain(word: str) -> str:
@@ -112,4 +148,4 @@ def decide(
     choice = _option(visual, support[0], options) if options else -1
     if options and choice < 0:
         return Verdict()
-    return Verdict(_sentence(visual, support[0], clock), choice, support)
+    return Verdict(_sentence(visual, support[0], clock), choice, support, visual)

@@ -78,7 +78,7 @@ def test_without_segments_the_whole_video_is_searched(run, segments, found):
 
 def test_a_model_cannot_describe_a_thing_that_no_frame_shows(run):
     reply, examined, _ = run(reader([3] * 3), "What colour is the giraffe?", ())
-    assert (reply.status, len(examined)) == ("not_observed", 3)
+    assert (reply.status, reply.reason, len(examined)) == ("not_observed", "not_seen", 3)
 
 
 def test_a_model_that_cannot_rate_or_wish_still_answers(run):
@@ -106,7 +106,7 @@ def test_an_answer_that_cannot_be_read_has_that_reason(run):
 def test_with_no_text_model_the_frames_vote(make_world):
     reply = make_world(FILM).ask(MUG, method="videoagent")
     assert reply.answer.startswith("Red, as Ada saw at 2024-01-01 09:00:")
-    assert (reply.rounds, reply.frames_examined) == (2, 8)
+    assert (reply.rounds, reply.frames_examined, reply.value) == (2, 8, "red")
 
 
 def test_a_robot_vanishes_between_rounds(make_world):
@@ -131,3 +131,14 @@ def test_a_robot_vanishes_between_rounds(make_world):
 def test_the_scope_holds(make_world, question, fields, status):
     world = make_world({**FILM, "Bo": film(41)}, ("Cy", 0, 1, "A note."))
     assert world.ask(question, method="videoagent", **fields).status == status
+
+
+def test_it_says_why_there_is_no_answer(make_world):
+    world = make_world({**FILM, "Bo": film(41)})
+    world.away["Bo"] = 0
+    asked = ("Was there a mug yesterday?", "Was there a mug on 03/04?", "Was there a ladder?")
+    reasons = [
+        world.ask(question, method="videoagent", agents=agents).reason
+        for question, agents in zip(asked, (["Ada"], [], []), strict=True)
+    ]
+    assert reasons == ["nobody_looked", "not_understood", "unfinished"]

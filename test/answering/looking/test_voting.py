@@ -26,3 +26,23 @@ def test_frames_agree_only_if_they_say_the_same(answers, agreed, frames):
     ]
     verdict = decide(read_visual("What is the man wearing?"), looks, (), str)
     assert (verdict.answer.partition(",")[0], len(verdict.looks)) == (agreed, frames)
+
+
+@pytest.mark.parametrize(
+    ("question", "answer", "value"),
+    [
+        ("Did anyone see a mug?", "", True),
+        ("Who saw a mug?", "", "Ada"),
+        ("When was a mug seen?", "", "7"),
+        ("Where is the mug?", "", "dock"),
+        ("Is the door open?", "No, it is shut.", False),
+        ("How many mugs are on the shelf?", "There are three mugs.", 3),
+        ("What colour is the mug?", "The mug is red.", "red"),
+        ("What is on the shelf?", "A toy car.", "toy car"),
+        ("What is the man wearing?", "He is in a coat and a hat.", None),
+    ],
+)
+def test_the_value_is_for_a_program(question, answer, value):
+    look = Look(0, Observation("Ada", 7, 7, "A mug.", place="dock"), present=True, answer=answer)
+    found = decide(read_visual(question), [look], (), str).value(str)
+    assert (found, type(found)) == (value, type(value))
