@@ -77,9 +77,11 @@ robots:
 #   method: timeline
 #   time_limit: 60                # Seconds.
 
-# models:
-#   caption:
-#     name: HuggingFaceTB/SmolVLM-500M-Instruct
-#   generate:                     # Optional. It writes the events and reads the evidence.
-#     name: Qwen/Qwen3-VL-8B-Instruct
-#     url: http://localhost:8000/v1
+models:
+  ## Remove this line for your own team: a language model (6 GB) then reads freely worded questions.
+  plan: null
+  # caption:
+  #   name: HuggingFaceTB/SmolVLM-500M-Instruct
+  # generate:                     # Optional. It writes the events and reads the evidence.
+  #   name: Qwen/Qwen3-VL-8B-Instruct
+  #   url: http://localhost:8000/v1

@@ -5,6 +5,9 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from egomas_ros.models.local.pupil import LocalPupil
+from egomas_ros.settings.models import ModelsSettings
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 
@@ -25,3 +28,19 @@ def own_folders(tmp_path, monkeypatch):
     monkeypatch.setenv("ROS_HOME", str(tmp_path / "ros-home"))
     monkeypatch.setenv("ROS_AUTOMATIC_DISCOVERY_RANGE", "LOCALHOST")
     monkeypatch.setenv("ROS_LOCALHOST_ONLY", "1")
+
+
+@pytest.fixture(autouse=True)
+def no_large_planner(monkeypatch):
+    """Fail a test that would load the default planner, which is 6 GB. Give it `plan: null`."""
+    fetch, asked = LocalPupil.fetch, []
+
+    def guarded(self):
+        if self.name == ModelsSettings().plan.name:
+            asked.append(self.name)
+            raise OSError("tests do not load it")
+        fetch(self)
+
+    monkeypatch.setattr(LocalPupil, "fetch", guarded)
+    yield
+    assert not asked, "this test's team needs `plan: null`"

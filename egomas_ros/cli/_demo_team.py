@@ -44,6 +44,7 @@ def demo_team(videos: Sequence[Path], settings: Path | None, period: float | Non
         # The videos end, so the model may fall behind and catch up afterwards.
         captioner={"period": period, "queue": 64, "duty": 0},
         answering={"time_limit": max(team.answering.time_limit, _TIME_LIMIT)},
+        models={"plan": None},  # The rules place its questions.
         remap={},
         console={"enabled": False},
         frames={"embed_ahead": "off"},

@@ -1,11 +1,14 @@
 """Fetches models' files from the Hugging Face hub, and tells which are here, without torch."""
 
 import json
+import logging
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 import huggingface_hub as hub
+from huggingface_hub.errors import EntryNotFoundError
 from huggingface_hub.utils.tqdm import disable_progress_bars
 
 from egomas_ros.errors import one_line
@@ -13,6 +16,8 @@ from egomas_ros.models.interfaces import ModelError
 from egomas_ros.settings.models import ModelSettings, ModelsSettings
 from egomas_ros.settings.perception import Stage
 from egomas_ros.settings.team import Team
+
+logger = logging.getLogger(__name__)
 
 # The stages of perception that have a job of their own.
 STAGE_JOBS: dict[Stage, str] = {"things": "detect", "vocabulary": "find"}
@@ -27,8 +32,10 @@ def jobs(models: ModelsSettings) -> Iterator[tuple[str, ModelSettings]]:
 
 
 def jobs_in_use(team: Team) -> dict[str, ModelSettings]:
-    """Give each job that has a model, but for those of stages that are off."""
+    """Give each job that has a model, but for stages that are off and a replaced planner."""
     idle = {job for stage, job in STAGE_JOBS.items() if stage not in team.stages}
+    if team.models.generate:
+        idle.add("plan")
     return {job: model for job, model in jobs(team.models) if job not in idle}
 
 
@@ -47,12 +54,15 @@ def _find(name: str, file: str, cache: Path | None) -> Path | None:
     return Path(found) if isinstance(found, str) else None
 
 
+def _weight_names(name: str, cache: Path | None) -> list[str]:
+    if not _find(name, _WEIGHTS, cache) and (index := _find(name, _SHARDS, cache)):
+        return sorted(set(json.loads(index.read_text())["weight_map"].values()))
+    return [_WEIGHTS]
+
+
 def is_here(name: str, cache: Path | None = None) -> bool:
     """Tell whether a model's configuration and all its weights are on this machine."""
-    weights = {_WEIGHTS}
-    if not _find(name, _WEIGHTS, cache) and (index := _find(name, _SHARDS, cache)):
-        weights = set(json.loads(index.read_text())["weight_map"].values())
-    return all(_find(name, file, cache) for file in ("config.json", *weights))
+    return all(_find(name, file, cache) for file in ("config.json", *_weight_names(name, cache)))
 
 
 def _failure(name: str, error: Exception) -> ModelError:
@@ -68,6 +78,32 @@ def check_reachable(name: str, timeout: float) -> None:
         hub.get_hf_file_metadata(hub.hf_hub_url(name, "config.json"), timeout=timeout)
     except Exception as error:  # The hub's own kinds, and those of its HTTP library.
         raise _failure(name, error) from error
+
+
+def weight_files(name: str, note: str = "") -> list[Path]:
+    """Give a model's safetensors. Before any is fetched, its size is logged with the note."""
+    if not is_here(name) and not is_folder(name):
+        if not sys.stderr.isatty():
+            disable_progress_bars()
+        try:
+            _fetch_weights(name, note)
+        except Exception as error:
+            raise _failure(name, error) from error
+    if not is_here(name):
+        raise ModelError(f"{name} has no config.json with safetensors weights")
+    return [path for file in _weight_names(name, None) if (path := _find(name, file, None))]
+
+
+def _fetch_weights(name: str, note: str) -> None:
+    hub.hf_hub_download(name, "config.json")
+    with suppress(EntryNotFoundError):  # A small model is one file.
+        hub.hf_hub_download(name, _SHARDS)
+    missing = [file for file in _weight_names(name, None) if not _find(name, file, None)]
+    size = sum(hub.get_hf_file_metadata(hub.hf_hub_url(name, file)).size or 0 for file in missing)
+    if missing:
+        logger.warning("%s", f"Downloading {name}, {size / 1e9:.1f} GB, once. {note}".strip())
+    for file in missing:
+        hub.hf_hub_download(name, file)
 
 
 def download(name: str, cache: Path | None = None) -> int:

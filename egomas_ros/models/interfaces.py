@@ -78,6 +78,9 @@ class Pupil(Protocol):
 
     name: str
 
+    def warm_up(self, lesson: Lesson) -> None:
+        """Get ready for a lesson, if that takes no download. It may raise `ModelError`."""
+
     def follow(self, lesson: Lesson, given: str, *, timeout: float | None = None) -> Generation:
         """Reply greedily in one line. A server may break the pattern: the caller still checks."""
 

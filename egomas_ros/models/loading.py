@@ -15,11 +15,14 @@ from egomas_ros.models.interfaces import (
     Embedder,
     Generator,
     ImageText,
+    Pupil,
     Transcriber,
 )
+from egomas_ros.models.lessons import PromptedPupil
 from egomas_ros.models.local.chat import LocalChat
 from egomas_ros.models.local.detection import LocalDetector
 from egomas_ros.models.local.encoders import LocalEmbedder, LocalImageText
+from egomas_ros.models.local.pupil import LocalPupil
 from egomas_ros.models.local.speech import LocalTranscriber
 from egomas_ros.settings.models import ModelSettings, ModelsSettings
 
@@ -87,6 +90,17 @@ class Models:
             "`models: {generate: {name: MODEL, url: http://localhost:8000/v1}}`, "
             "or leave out `url` to run it here."
         )
+
+    def planner(self) -> Pupil | None:
+        """Give the model that reads freely worded questions, unless `plan` is null.
+
+        `generate`, when set, takes its place.
+        """
+        if not (chosen := self.settings.plan):
+            return None
+        if self.settings.generate or chosen.url:
+            return PromptedPupil(self.shared(self._generator, self.settings.generate or chosen))
+        return self.shared(LocalPupil, chosen)
 
     def embedder(self) -> Embedder | None:
         """Give the text embedder, if one is set."""

@@ -1,10 +1,10 @@
 """The `models` section."""
 
 import re
-from typing import Literal
+from typing import Any, Literal
 from urllib.parse import urlsplit
 
-from pydantic import ConfigDict, Field, JsonValue, ValidationInfo, field_validator
+from pydantic import ConfigDict, Field, JsonValue, ValidationInfo, field_validator, model_validator
 
 from egomas_ros.settings.section import Section
 
@@ -33,7 +33,8 @@ class ModelSettings(Section):
     weights: Literal["full", "half", "int8", "int4", "auto"] = Field(
         default="full",
         description="For a local model. `half`, `int8` and `auto`, which is the fastest, act on "
-        "an x86 CPU, and `int4`, which needs bitsandbytes, on CUDA. Otherwise CUDA takes 16 bits, "
+        "an x86 CPU (a language model's `auto` on any), "
+        "and `int4`, which needs bitsandbytes, on CUDA. Otherwise CUDA takes 16 bits, "
         "and a CPU 32.",
     )
     image_side: int = Field(
@@ -87,6 +88,14 @@ class ModelSettings(Section):
         return thinking
 
 
+def with_plan_implied(models: Any) -> Any:
+    """Turn `plan` off for a team that turns off every other text model and does not mention it."""
+    if not isinstance(models, dict) or models.get("generate"):
+        return models
+    wants_none = all(models.get(job, "default") is None for job in ("embed", "judge", "read"))
+    return {"plan": None} | models if wants_none else models
+
+
 class ModelsSettings(Section):
     """The model for each job."""
 
@@ -115,6 +124,12 @@ class ModelsSettings(Section):
         description="Finds frames by a text, for looking again. Runs here only. "
         "null: take evenly spaced frames.",
     )
+    plan: ModelSettings | None = Field(
+        default=ModelSettings(name="HuggingFaceTB/SmolLM3-3B", weights="auto"),
+        description="A language model, which reads the questions that the rules cannot. "
+        "`generate`, when set, takes its place. null: rules only, which is also the default when "
+        "`embed`, `judge` and `read` are null and there is no `generate`.",
+    )
     generate: ModelSettings | None = Field(
         default=None, description="A generative model, which writes events, plans and reads."
     )
@@ -134,3 +149,8 @@ class ModelsSettings(Section):
         default=ModelSettings(name="cross-encoder/nli-deberta-v3-base"),
         description="An NLI model, which tells whether evidence supports a statement.",
     )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _implied(cls, given: Any) -> Any:
+        return with_plan_implied(given)

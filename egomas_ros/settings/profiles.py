@@ -22,6 +22,7 @@ PROFILES: dict[str, dict[str, dict[str, Any]]] = {
             },
             "detect": _OWL_VIT,
             "find": _OWL_VIT,
+            "plan": {"name": "HuggingFaceTB/SmolLM3-3B", "weights": "int4"},
             "transcribe": {"name": "openai/whisper-base", "device": "cpu"},
         },
     },

@@ -20,7 +20,7 @@ from egomas_ros.settings.answering import (
 )
 from egomas_ros.settings.console import ConsoleSettings
 from egomas_ros.settings.memory import MemorySettings
-from egomas_ros.settings.models import ModelsSettings
+from egomas_ros.settings.models import ModelsSettings, with_plan_implied
 from egomas_ros.settings.paths import anchor, default_data_dir
 from egomas_ros.settings.perception import LookFor, PerceptionSettings, Stage
 from egomas_ros.settings.places import AreaSettings
@@ -99,6 +99,8 @@ class Team(Section):
             return given
         # A heading whose lines are all commented out reads as null.
         given = {k: v for k, v in given.items() if v is not None or k not in cls.model_fields}
+        if "models" in given:
+            given["models"] = with_plan_implied(given["models"])
         profile = PROFILES.get(str(given.get("profile")), PROFILES["cpu"])
         models = ModelsSettings().model_dump() | profile["models"]
         return laid_over({"captioner": profile["captioner"], "models": models}, given)

@@ -127,13 +127,23 @@ class LocalModel:
     def __init__(self, settings: ModelSettings) -> None:
         self.settings, self.name = settings, settings.name
         self.device = "cpu"
-        self._turn = threading.Lock()
+        self._turn, self._own_loading = threading.Lock(), threading.RLock()
         self._loaded = False
         self._failure, self._retry_at = "", 0.0
+
+    def fetch(self) -> None:
+        """Do what is slow before `load`. Other models can load meanwhile."""
 
     def load(self) -> None:
         """Load the tokenizer with `from_pretrained` and the weights with `load_weights`."""
         raise NotImplementedError
+
+    def finish(self) -> None:
+        """Do what is slow after `load`, without transformers. Other models can load meanwhile."""
+
+    def time_allowed(self, timeout: float | None) -> float:
+        """Give the seconds for one call: the caller's or the setting's, whichever is less."""
+        return self.settings.timeout if timeout is None else min(timeout, self.settings.timeout)
 
     def load_weights(self, loader: Any, **options: Any) -> Any:
         """Load safetensors with a transformers class, onto the chosen device.
@@ -162,14 +172,17 @@ class LocalModel:
         """Load now if that has not happened, or raise `ModelError`."""
         if self._loaded:
             return
-        with limit_clock.stopped(), _loading:
+        with limit_clock.stopped(), self._own_loading:
             if self._loaded:
                 return
             if time.monotonic() < self._retry_at:
                 raise ModelError(self._failure)
             try:
-                _quieten()
-                self.load()
+                self.fetch()
+                with _loading:
+                    _quieten()
+                    self.load()
+                self.finish()
             except Exception as error:  # The libraries raise many kinds for a bad or absent model.
                 self._failure = (
                     f"the model {self.name} could not be loaded: {one_line(error)[:300]}"
@@ -191,6 +204,8 @@ class LocalModel:
         try:
             with torch.inference_mode():
                 yield
+        except TimeoutError as error:
+            raise ModelError(f"the model {self.name} did not finish in time") from error
         except (RuntimeError, ValueError, IndexError, MemoryError) as error:
             raise ModelError(f"the model {self.name} failed: {one_line(error)[:300]}") from error
         finally:

@@ -18,6 +18,11 @@ def has_vnni() -> bool:
     return _has("avx512_vnni", "_is_vnni_supported")
 
 
+def has_amx() -> bool:
+    """Tell whether 8-bit products are made sixteen rows at a time."""
+    return _has("amx_int8", "_is_amx_tile_supported")
+
+
 def has_bfloat16() -> bool:
     """Tell whether products in bfloat16 are faster than in float32."""
     return _has("avx512_bf16", "_is_avx512_bf16_supported")

@@ -9,6 +9,7 @@ large value over its neighbours. The weights are turned in the same way, and the
 import math
 import re
 import warnings
+from collections.abc import Callable
 from functools import cache
 
 import torch
@@ -23,15 +24,15 @@ _TINY = 1e-20
 
 @cache
 def _hadamard(size: int) -> Tensor:
-    matrix = torch.ones(1, 1)
+    matrix = torch.ones(1, 1, dtype=torch.float32)  # Loading a model changes the default.
     while len(matrix) < size:
-        matrix = torch.kron(torch.tensor([[1.0, 1.0], [1.0, -1.0]]), matrix)
+        matrix = torch.kron(matrix.new_tensor([[1, 1], [1, -1]]), matrix)
     # Without signs at random, values that are all positive would add up in the first column.
     signs = torch.randint(2, (size, 1), generator=torch.Generator().manual_seed(0)) * 2 - 1
     return matrix * signs / math.sqrt(size)
 
 
-def _spread(rows: Tensor) -> tuple[Tensor, Tensor]:
+def spread(rows: Tensor) -> tuple[Tensor, Tensor]:
     """Give the rows turned and scaled to lie within 1 of zero, and each one's scale."""
     block = math.gcd(rows.shape[-1], _BLOCK)
     turned = (rows.reshape(-1, block) @ _hadamard(block)).view(rows.shape)
@@ -39,28 +40,31 @@ def _spread(rows: Tensor) -> tuple[Tensor, Tensor]:
     return turned.div_(peaks), peaks
 
 
-class _LastInput:
+class LastInput:
     """Queries, keys and values are made of one tensor, which is spread once for the three."""
 
     def __init__(self) -> None:
         self._last: tuple[Tensor, tuple[Tensor, Tensor]] | None = None
 
-    def spread(self, rows: Tensor) -> tuple[Tensor, Tensor]:
+    def converted(
+        self, rows: Tensor, convert: Callable[[Tensor], tuple[Tensor, Tensor]]
+    ) -> tuple[Tensor, Tensor]:
+        """Give `convert(rows)`, which is the same function at every call."""
         if self._last is None or self._last[0] is not rows:
-            self._last = rows, _spread(rows)
+            self._last = rows, convert(rows)
         return self._last[1]
 
 
 class Int8Linear(nn.Module):
     """Stands in for a linear layer. Takes and gives float32."""
 
-    def __init__(self, layer: nn.Linear, shared: _LastInput) -> None:
+    def __init__(self, layer: nn.Linear, shared: LastInput) -> None:
         super().__init__()
         self._shared, self._steps = shared, 127 if has_vnni() else 63
         self._bias = (
             None if layer.bias is None else layer.bias.detach().to(torch.float32, copy=True)
         )
-        rows, peaks = _spread(layer.weight.detach().float())
+        rows, peaks = spread(layer.weight.detach().float())
         zeros = torch.zeros(len(rows), dtype=torch.long)
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # Deprecated, but its successor needs a compiler.
@@ -71,7 +75,7 @@ class Int8Linear(nn.Module):
 
     def forward(self, given: Tensor) -> Tensor:
         """Multiply."""
-        rows, peaks = self._shared.spread(given)
+        rows, peaks = self._shared.converted(given, spread)
         sums: Tensor = torch.ops.quantized.linear_with_input_q_dq_qweight_dq_output_fp32(
             rows, 1 / self._steps, self._steps + 1, self._packed
         )
@@ -82,7 +86,7 @@ class Int8Linear(nn.Module):
 
 def use_int8(model: nn.Module, *, spare: str) -> None:
     """Replace the large linear layers, but for those whose names match `spare`."""
-    shared = _LastInput()
+    shared = LastInput()
     names = [
         name
         for name, layer in model.named_modules()

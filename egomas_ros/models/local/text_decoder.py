@@ -1,0 +1,73 @@
+"""Loads a Llama-like language model for the package's own decoder."""
+
+import math
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+import transformers
+
+from egomas_ros.models import hub
+from egomas_ros.models.local.base import LocalModel, choose_device
+from egomas_ros.models.local.kernels import mapped
+from egomas_ros.models.local.kernels.kept import folder_for, kept
+from egomas_ros.models.local.kernels.writer import Text, Writer
+from egomas_ros.models.local.tuning import set_limits
+
+KINDS = ("llama", "qwen2", "qwen3", "smollm3")
+_KEPT_PREFIXES = 8
+
+
+def can_decode(config: Any) -> bool:
+    """Tell whether `TextDecoder` computes what this model does."""
+    return config.model_type in KINDS and not getattr(config, "use_sliding_window", False)
+
+
+def end_tokens(tokenizer: Any, *configs: Any) -> list[int]:
+    """List the tokens with which a model ends its reply."""
+    named = (getattr(source, "eos_token_id", None) for source in (tokenizer, *configs))
+    return list(dict.fromkeys(int(t) for ends in named if ends is not None for t in np.ravel(ends)))
+
+
+class TextDecoder:
+    """Make it in a model's `load`, and call `finish` after that."""
+
+    def __init__(self, owner: LocalModel, config: Any, tokenizer: Any) -> None:
+        self._name, self._config, self._files = owner.name, config, list[Path]()
+        loader: Any = transformers.AutoModelForCausalLM
+        if owner.settings.weights == "auto" and choose_device(owner.settings.device)[0] == "cpu":
+            set_limits(owner.settings, "cpu")
+            self._files = hub.weight_files(owner.name)
+            with torch.device("meta"):
+                self._model = loader.from_config(config, trust_remote_code=False).eval()
+            self._model.model.rotary_emb = type(self._model.model.rotary_emb)(config)
+        else:
+            self._model = owner.load_weights(loader)
+        self.ends = end_tokens(tokenizer, config, self._model.generation_config)
+
+    def finish(self) -> None:
+        """Do the slow part of loading, which needs nothing of transformers."""
+        if self._files:
+            mapped.fill(self._model, self._files, folder_for(self._name))
+        self.writer = Writer(self._model, self.ends)
+
+    def prefix(self, tokens: Sequence[int]) -> Text:
+        """Read the start of many prompts. With 8-bit weights, it is kept for later processes."""
+        text = self.writer.begin()
+        if not self._files:
+            self.writer.read(text, tokens, math.inf)
+            return text
+
+        def read() -> torch.Tensor:
+            self.writer.read(first := self.writer.begin(), tokens, math.inf)
+            return first.row.save(0).contiguous().view(torch.uint8).flatten()
+
+        shape, dtype = text.row.shape(len(tokens)), self.writer.dtype
+        key = mapped.identity(self._files), self._config.to_json_string(), dtype, list(tokens)
+        size = math.prod(shape) * dtype.itemsize
+        saved = kept(folder_for(self._name), "prefix", key, size, read, most=_KEPT_PREFIXES)
+        text.row.restore(0, saved.view(dtype).view(shape))
+        text.tokens += tokens
+        return text
