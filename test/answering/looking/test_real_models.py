@@ -18,7 +18,7 @@ def test_the_frame_between_the_even_ones_is_found_and_read(tmp_path):
     video = write_video(tmp_path / "walk.mp4", [rocket, rocket, astronaut, coffee, rocket], rate=1)
     caption = {"name": "HuggingFaceTB/SmolVLM-500M-Instruct", "image_side": 256}
     settings = {"first_frames": 2, "rounds": 2, "queries": 1}
-    team = Team(models={"caption": caption}, videoagent=settings)
+    team = Team(models={"caption": caption, "plan": None}, videoagent=settings)
 
     reply = open_video(video, team)(Request(question="What drink is in the cup?", time_limit=3600))
 

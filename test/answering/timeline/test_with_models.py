@@ -81,7 +81,7 @@ def test_a_small_model_that_cannot_load_is_done_without(terminal, tmp_path):
 
 @pytest.mark.model
 def test_the_default_models_find_paraphrases_and_extract(terminal):
-    answerer = terminal.answerer({})
+    answerer = terminal.answerer({"plan": None})
     spill = terminal.ask("Where was the spill?", answerer)
     assert spill.answer.startswith("Cafe")
     assert spill.rounds == 2
