@@ -3,6 +3,7 @@
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
+from itertools import chain
 
 from tantivy import Query
 
@@ -32,7 +33,10 @@ class Latest:
         return self._by_scan(scope)
 
     def _by_scan(self, scope: Scope) -> Observation | None:
-        return next(self._memory.observations(scope, limit=1, newest_first=True), None)
+        # Given several agents at once, SQLite would sort all of their records.
+        each = [replace(scope, agents=(agent,)) for agent in scope.agents] or [scope]
+        found = (self._memory.observations(own, limit=1, newest_first=True) for own in each)
+        return max(chain.from_iterable(found), key=lambda seen: seen.start, default=None)
 
     def _by_index(self, scope: Scope) -> Observation | None:
         # The index may not have the newest records yet.

@@ -66,7 +66,7 @@ def test_several_methods_make_one_table(bench):
     summary = json.loads((bench.out / "summary.json").read_text())["methods"]
     assert summary["blind"]["abstention"]["value"] == 1
     assert (summary["blind"]["reasons"], summary["bm25"]["reasons"]) == ({"not_seen": 6}, {})
-    assert ["not", "seen", "6", "-", "-"] in table
+    assert re.search(r"not seen +6 +- +-", ran.out)
     assert read_results(bench.out / "bm25.jsonl")[0].reply.value == "red"
     assert summary["bm25"]["prompt_tokens"] > summary["blind"]["prompt_tokens"] > 0
 
