@@ -1,12 +1,15 @@
 """Chat models, with or without vision, run here through transformers."""
 
+from __future__ import annotations
+
 import copy
 import logging
 import threading
 import time
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from itertools import chain
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -21,6 +24,9 @@ from egomas_ros.models.local.tuning import (
 )
 from egomas_ros.models.prompting import as_data, without_thinking
 
+if TYPE_CHECKING:
+    from egomas_ros.models.local.grammar import Grammar, Grammars
+
 logger = logging.getLogger(__name__)
 
 _YES_AND_NO = ("Yes", " Yes", "yes", " yes"), ("No", " No", "no", " no")
@@ -34,6 +40,7 @@ class LocalChat(LocalModel):
         import transformers as hf
 
         from egomas_ros.models.local.kernels.prefixes import PrefixReader, can_share_prefixes
+        from egomas_ros.models.local.text_decoder import TextDecoder, can_decode, end_tokens
 
         config = from_pretrained(hf.AutoConfig, self.name)
         self._sees = hasattr(config, "vision_config")
@@ -49,15 +56,27 @@ class LocalChat(LocalModel):
         self._counter, self._counting = copy.deepcopy(self._tokenizer), threading.Lock()
         longest = getattr(config.get_text_config(), "max_position_embeddings", None)
         self._context: int = min(self.settings.context, longest or self.settings.context)
+        self._vocabulary: int = config.get_text_config().vocab_size
+        self._reader, self._decoder = None, None
+        if self.settings.weights == "auto" and can_decode(config):
+            self._decoder = TextDecoder(self, config, self._tokenizer)
+            self._ends = self._decoder.ends
+            self._batch = BatchLimit(1)
+            return
         self._model = self.load_weights(
             hf.AutoModelForImageTextToText if self._sees else hf.AutoModelForCausalLM
         )
-        self._reader = None
+        self._ends = end_tokens(self._tokenizer, self._model.generation_config)
         if can_share_prefixes(self._model):
             self._reader = PrefixReader(self._model, self._processor, self._encode)
         elif hasattr(self._processor, "image_seq_len"):
             remember_last_images(self._model)
         self._batch = BatchLimit(self.settings.batch or (8 if self.device == "cpu" else 16))
+
+    def finish(self) -> None:
+        """Load the weights of a model that the package's own decoder runs."""
+        if self._decoder:
+            self._decoder.finish()
 
     @property
     def context(self) -> int:
@@ -81,15 +100,16 @@ class LocalChat(LocalModel):
         max_tokens: int = 512,
         timeout: float | None = None,
     ) -> Generation:
-        """Reply greedily. A schema is not enforced, but the reply is begun as a JSON object."""
+        """Reply greedily, within the schema. Only `max_tokens` can leave the JSON unfinished."""
         self.ensure_loaded()  # Before the time starts.
-        limit = self.settings.timeout if timeout is None else min(timeout, self.settings.timeout)
+        limit = self.time_allowed(timeout)
         deadline = time.monotonic() + limit
-        begun = '{"' if schema and schema.get("type") == "object" else ""
         with self.running(limit):
+            grammar = self._grammar(schema) if schema else None
+            begun = '{"' if schema and not grammar and schema.get("type") == "object" else ""
             chat = self._chat(prompt, system, len(images)) + begun
-            (reply,) = self._complete([chat], [images], max_tokens, deadline)
-        text = without_thinking(begun + reply.text)
+            (reply,) = self._complete([chat], [images], max_tokens, deadline, grammar=grammar)
+        text = reply.text if grammar else without_thinking(begun + reply.text)
         return Generation(text, reply.prompt_tokens, reply.completion_tokens)
 
     def caption(
@@ -154,8 +174,22 @@ class LocalChat(LocalModel):
     def warm_up(self) -> None:
         """Load, and on a GPU pay for the first call's set-up, which takes seconds."""
         self.ensure_loaded()
-        if self.device != "cpu":
+        if self.device != "cpu" and self._sees:
             self.caption([np.zeros((480, 640, 3), np.uint8)], prompt="Describe it.", max_tokens=4)
+
+    @cached_property
+    def _grammars(self) -> Grammars:
+        from egomas_ros.models.local.grammar import Grammars
+
+        return Grammars(self._tokenizer, self._vocabulary, self._ends)
+
+    def _grammar(self, schema: Mapping[str, Any]) -> Grammar | None:
+        """Give none for a tokenizer or a schema that llguidance does not know."""
+        try:
+            return self._grammars.fitting(schema)
+        except (ValueError, ModelError) as error:
+            logger.warning("%s is not held to its JSON schema: %s", self.name, error)
+            return None
 
     def _first_logits(self, images: Sequence[Pixels], questions: Sequence[str]) -> Any:
         """Give a row for each question about the first image, then the second, and so on."""
@@ -201,15 +235,23 @@ class LocalChat(LocalModel):
         most: int,
         deadline: float,
         full_size: bool = False,
+        grammar: Grammar | None = None,
     ) -> list[Generation]:
-        if self._reader and all(map(len, images)):
+        """A grammar is for one chat."""
+        if self._decoder:
+            written = []
+            for prompt in self._tokenizer(chats, add_special_tokens=False)["input_ids"]:
+                self._check_room(len(prompt), most)
+                written.append((len(prompt), self._decoder.reply(prompt, most, deadline, grammar)))
+        elif self._reader and all(map(len, images)) and not grammar:
             reading = self._reader.read(
                 chats, images, full_size, lambda length: self._check_room(length, most)
             )
             self._reader.write(reading, most, deadline)
             written = [(branch.start + branch.asked, branch.reply) for branch in reading.branches]
         else:
-            written = self._generate(self._encode(chats, images, full_size), most, deadline)
+            inputs = self._encode(chats, images, full_size)
+            written = self._generate(inputs, most, deadline, grammar)
         if time.monotonic() > deadline:
             raise ModelError(f"the model {self.name} did not finish in time")
         return [
@@ -224,7 +266,9 @@ class LocalChat(LocalModel):
                 f"of {self.name}"
             )
 
-    def _generate(self, inputs: Any, most: int, deadline: float) -> list[tuple[int, list[int]]]:
+    def _generate(
+        self, inputs: Any, most: int, deadline: float, grammar: Grammar | None
+    ) -> list[tuple[int, list[int]]]:
         """Give each prompt's length and its reply's tokens, by transformers' own loop."""
         length = inputs["input_ids"].shape[1]
         self._check_room(length, most)
@@ -234,6 +278,8 @@ class LocalChat(LocalModel):
             max_new_tokens=most,
             do_sample=False,
             pad_token_id=pad,
+            use_cache=True,  # SmolLM3's own configuration says no.
+            logits_processor=[grammar.only_best] if grammar else None,
             max_time=max(deadline - time.monotonic(), 0.001),
         )[:, length:]
         return [

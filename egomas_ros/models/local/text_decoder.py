@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ import transformers
 
 from egomas_ros.models import hub
 from egomas_ros.models.local.base import LocalModel, choose_device
+from egomas_ros.models.local.grammar import Grammar
 from egomas_ros.models.local.kernels import mapped
 from egomas_ros.models.local.kernels.kept import folder_for, kept
 from egomas_ros.models.local.kernels.writer import Text, Writer
@@ -52,6 +54,18 @@ class TextDecoder:
         if self._files:
             mapped.fill(self._model, self._files, folder_for(self._name))
         self.writer = Writer(self._model, self.ends)
+        self._last = self.writer.begin()
+
+    def reply(
+        self, prompt: Sequence[int], most: int, deadline: float, grammar: Grammar | None
+    ) -> list[int]:
+        """Write a reply. As far as the prompt begins like the last one, it is not read again."""
+        pairs = zip(self._last.tokens, prompt[:-1], strict=False)
+        same = sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
+        self._last.cut(same)
+        return self.writer.write(
+            self._last, prompt[same:], most=most, deadline=deadline, grammar=grammar
+        )
 
     def prefix(self, tokens: Sequence[int]) -> Text:
         """Read the start of many prompts. With 8-bit weights, it is kept for later processes."""

@@ -1,9 +1,11 @@
 """Each local path, on a real small model."""
 
 from concurrent.futures import ThreadPoolExecutor
+from typing import Literal
 
 import numpy as np
 import pytest
+from pydantic import BaseModel, Field
 
 from egomas_ros.models.interfaces import ModelError, PromptTooLongError
 from egomas_ros.models.loading import Models
@@ -14,6 +16,11 @@ pytestmark = pytest.mark.model
 
 VLM = ModelSettings(name="HuggingFaceTB/SmolVLM-256M-Instruct")
 CHAT = ModelSettings(name="HuggingFaceTB/SmolLM2-135M-Instruct", context=512)
+
+
+class Colour(BaseModel):
+    colour: Literal["red", "blue"]
+    sure: list[bool] = Field(min_length=1, max_length=1)
 
 
 @pytest.fixture(scope="module")
@@ -31,6 +38,10 @@ def test_a_batch_of_images_is_captioned_in_order():
     assert "blue" in captions[1].lower()
     assert models.generator() is models.captioner()
     assert models.generator().generate("Say hello.", max_tokens=4).text
+    held = models.generator().generate(
+        prompt[:11], images=[blue], schema=Colour.model_json_schema()
+    )
+    assert Colour.model_validate_json(held.text).colour == "blue"
 
 
 def test_the_generator_answers_and_counts(chat):
@@ -39,6 +50,24 @@ def test_the_generator_answers_and_counts(chat):
     assert reply.prompt_tokens > chat.count_tokens("What is the capital of France?") > 4
     assert 0 < reply.completion_tokens <= 12
     assert chat.generate("Give JSON.", schema={"type": "object"}, max_tokens=2).text[0] == "{"
+
+
+@pytest.mark.parametrize("weights", ["full", "auto"])
+def test_the_generator_is_held_to_a_schema_that_it_is_not_told(
+    chat, weights, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("huggingface_hub.constants.HF_ASSETS_CACHE", str(tmp_path))
+    if weights == "auto":
+        chat = Models(ModelsSettings(generate=CHAT.changed(weights=weights))).generator()
+    reply = chat.generate("Tell a story.", schema=Colour.model_json_schema(), max_tokens=40)
+    assert Colour.model_validate_json(reply.text)
+    assert "Paris" in chat.generate("What is the capital of France?", max_tokens=8).text
+
+
+def test_a_schema_that_is_no_grammar_is_only_begun(chat, caplog):
+    schema = {"type": "object", "properties": {"a": {"$ref": "#/nowhere"}}}
+    assert chat.generate("Give JSON.", schema=schema, max_tokens=1).text.startswith('{"')
+    assert "not held to its JSON schema" in caplog.text
 
 
 def test_the_generator_refuses_what_it_cannot_do(chat):

@@ -71,6 +71,18 @@ def test_the_reply_is_that_of_transformers_with_guesses_right_or_wrong(torch, tm
         )
 
 
+def test_a_prompt_is_read_only_from_where_it_leaves_the_last(tmp_path, monkeypatch):
+    model = saved(tmp_path)
+    decoder, fresh, fed = loaded(tmp_path, model, "full"), loaded(tmp_path, model, "full"), []
+    first = decoder.reply(PREFIX + PROMPT, 6, math.inf, None)
+    feed = decoder.writer._feed
+    monkeypatch.setattr(decoder.writer, "_feed", lambda *a: fed.append(len(a[1])) or feed(*a))
+    other = [*PREFIX, 5, 60]
+    assert decoder.reply(other, 6, math.inf, None) == fresh.reply(other, 6, math.inf, None)
+    assert decoder.reply(PREFIX + PROMPT, 6, math.inf, None) == first
+    assert max(fed) < len(PREFIX)
+
+
 @pytest.mark.parametrize(
     ("kind", "weights", "vnni", "within"),
     [

@@ -75,7 +75,8 @@ class Writer:
         usual: Phrases | None = None,
     ) -> list[int]:
         """Add a prompt to a text, and give the reply. `usual` is how other replies went."""
-        own = Phrases([prompt], _COPYING)
+        # What came before is worth copying from too, unless `usual` stands for it.
+        own = Phrases([prompt if usual else [*text.tokens, *prompt]], _COPYING)
         sources = [own, usual] if usual else [own]
         early = max(len(prompt) - _AT_ONCE // 4, 0)
         self.read(text, prompt[:early], deadline)
