@@ -34,6 +34,8 @@ These are the keys of [the team file](team.md). All are optional but those marke
 
 VARIABLES = {
     "EGOMAS_CONSOLE_TOKEN": "The [console](console.md)'s token.",
+    "HF_ASSETS_CACHE": "Where the [planner](models.md#the-planner)'s 8-bit weights are kept. "
+    "Default: `~/.cache/huggingface/assets`.",
     "HF_HUB_CACHE": "Where downloaded models are kept. Default: `~/.cache/huggingface/hub`.",
     "HF_HUB_OFFLINE": "`1`: never ask the network for a model.",
     "ROS_DOMAIN_ID": "The ROS domain. It must be the same for the whole team and for `egomas`.",

@@ -165,6 +165,13 @@ def test_a_local_model_needs_its_files_and_its_device(tmp_path, monkeypatch):
     assert "it is not on this machine" in caption_problems(name="ours/absent", device="cpu")[0]
 
 
+def test_a_planner_that_is_not_here_can_be_done_without(monkeypatch):
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+    chosen = dict.fromkeys(("embed", "judge", "read")) | {"plan": {"name": "ours/absent"}}
+    found = next(models.check(Team(models=chosen), base=True, robots=None))
+    assert found.subject == "models.plan" and "plan: null" in found.remedy
+
+
 def test_each_stage_is_on_or_off_or_cannot_load(tmp_path):
     for name in ("config.json", "model.safetensors"):
         (tmp_path / name).touch()

@@ -51,6 +51,13 @@ def test_the_model_of_a_stage_that_is_off_is_fetched_only_by_name(egomas, tmp_pa
     assert "owlvit" in egomas("download", "--team", team, "--job", "find").out
 
 
+def test_the_planner_is_fetched_unless_a_generator_takes_its_place(egomas, tmp_path, monkeypatch):
+    monkeypatch.setattr("egomas_ros.models.hub.download", lambda name, cache: 0)
+    (team := tmp_path / "team.yaml").write_text("models: {generate: {name: ./weights}}")
+    assert "SmolLM3" in egomas("download").out
+    assert "SmolLM3" not in egomas("download", "--team", team).out
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [(["--profile", "pi"], "cpu, jetson, server"), (["--job", "generate"], "has no model")],

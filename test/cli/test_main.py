@@ -29,6 +29,8 @@ def test_help_and_status_import_nothing_heavy(tmp_path, arguments):
 def test_console_serves_a_file_until_it_is_stopped(tmp_path):
     memory = make_site(tmp_path / "site.db")
     command = [sys.executable, "-m", "egomas_ros", "console", "--memory", memory, "--port", "0"]
+    (team := tmp_path / "team.yaml").write_text("models: {plan: null}")
+    command += ["--team", team]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
         try:
             console = Served(process.stdout.readline().split()[-1])

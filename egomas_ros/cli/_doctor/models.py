@@ -22,7 +22,7 @@ _GET_CUDA = (
 )
 
 
-def _local(subject: str, name: str) -> Finding:
+def _local(subject: str, name: str, other_remedy: str) -> Finding:
     if hub.is_here(name):
         return Finding("ok", subject, f"{name} is on this machine")
     if hub.is_folder(name):
@@ -32,9 +32,13 @@ def _local(subject: str, name: str) -> Finding:
         hub.check_reachable(name, _TIMEOUT)
     except ModelError as error:
         remedy = "Check the name. If offline, run `egomas download` elsewhere and copy the cache."
-        return Finding("fail", subject, f"it is not on this machine, and {error}", remedy)
+        return Finding(
+            "fail", subject, f"it is not on this machine, and {error}", remedy + other_remedy
+        )
     message = f"{name} will be downloaded at its first use, which looks like a stall"
-    return Finding("warn", subject, message, "Run `egomas download` with this team file.")
+    return Finding(
+        "warn", subject, message, f"Run `egomas download` with this team file.{other_remedy}"
+    )
 
 
 def _remote(subject: str, model: ModelSettings) -> Finding:
@@ -70,7 +74,10 @@ def _model(job: str, model: ModelSettings) -> Finding:
     if model.url and job in hub.STAGE_JOBS.values():
         message = "a detector cannot run on a server"
         return Finding("fail", f"models.{job}", message, f"Leave out models.{job}.url.")
-    return _remote(f"models.{job}", model) if model.url else _local(f"models.{job}", model.name)
+    if model.url:
+        return _remote(f"models.{job}", model)
+    other = " Or do without it: `models: {plan: null}`." if job == "plan" else ""
+    return _local(f"models.{job}", model.name, other)
 
 
 def _device(team: Team, local: Sequence[ModelSettings]) -> Iterator[Finding]:
