@@ -41,6 +41,7 @@ _AGO = (
     rf"(?:(?P<bound>{BOUND}|(?:less|more) than|under|over) )?(?:about |around )?"
     rf"(?P<amount>{AMOUNT}) (?P<unit>{UNIT})(?: or so)? ago"
 )
+_BETWEEN_AGO = rf"(?:between )?({AMOUNT})(?: and | to | or |-)({AMOUNT}) ({UNIT}) ago"
 _AROUND = (
     r"(?:(?P<roughly>(?:at )?(?:around|about))|(?:at|on|during|throughout|earl(?:y|ier)(?: on)?"
     r"|late|so far|(?:in|over|for)(?= (?:this|last|next|xxxx-|\d{4}-)))) "
@@ -161,6 +162,11 @@ class _Reader:
             return None, self.now - length
         return self.now - length * 3 // 2, self.now - length // 2
 
+    def between_ago(self, found: re.Match[str]) -> _Span:
+        near, far = sorted(_length(amount, found[3]) for amount in (found[1], found[2]))
+        slack = _length("half", found[3])  # People round to the unit that they name.
+        return self.now - far - slack, self.now - near + slack
+
     def part_of_day(self, found: re.Match[str]) -> _Span:
         return self.spans.of(found[1])
 
@@ -200,6 +206,7 @@ def read_period(text: str, now: int, calendar: Calendar, *, by_itself: bool = Tr
         wording.rewrite(_FUTURE, "_")
     reader = _Reader(wording, now, calendar)
     reader.take(_ROLLING, reader.rolling)
+    reader.take(_BETWEEN_AGO, reader.between_ago)
     reader.take(rf"(?:between|from) ({POINT}) ?(?:{TO}|-) ?({POINT}|now)", reader.between)
     reader.take(rf"(?:on )?({POINT}) ?(?:to|through|-) ?({POINT})", reader.between)
     reader.take(rf"({CLOCK}) (?:until|till) ({POINT})", reader.between)

@@ -70,7 +70,9 @@ def spell_out(wording: Wording) -> None:
     for short, plain in _WORDS.items():
         wording.rewrite(short, plain)
     for short, plain in _UNITS.items():
-        wording.rewrite(rf"(?:this|last|next|past|{AMOUNT}) (?P<it>{short})", plain)
+        wording.rewrite(
+            rf"(?:this|last|next|past|\d{{1,3}}-\d{{1,3}}|{AMOUNT}) (?P<it>{short})", plain
+        )
         wording.rewrite(rf"(\d{{1,3}}(?:\.\d)?)(?:{short}|{plain}s?)", rf"\1 {plain}")
     wording.rewrite(rf"(?:minute|hour|day|week|month|year)s? (?P<it>back){ENDS}", "ago")
     wording.rewrite(rf"(?:({AMOUNT}) )?(?:hours? and a half|and a half hours)", _and_a_half)
