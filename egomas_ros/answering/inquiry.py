@@ -9,6 +9,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Protocol
 
+from egomas_ros.answering.plan import Plan
 from egomas_ros.errors import EgomasError, error_for, status_of
 from egomas_ros.looks import Order, Report
 from egomas_ros.memory.reader import Memory
@@ -120,6 +121,7 @@ class Finding:
     hits: Sequence[Hit] = ()
     scope: Scope | None = None  # The span looked at, if narrower than the request's.
     about: Scope | None = None  # The same, cut to the agents and places that the question names.
+    plan: Plan | None = None
 
     def after(self, steps: str) -> Finding:
         """Begin the explanation with the steps that led up to it."""

@@ -1,6 +1,6 @@
 """All English: a question to a plan, time words to a span, a sentence to a statement."""
 
 __all__ = [
-    "clauses", "lexicon", "normalise", "questions", "scene_words", "scenes", "sentences",
-    "spelling", "time_words", "visual",
+    "acts", "claims", "clauses", "faithful", "lesson", "lexicon", "normalise", "placing",
+    "questions", "reading", "scene_words", "scenes", "sentences", "spelling", "thesaurus", "time_words", "visual", "wording",
 ]  # fmt: skip

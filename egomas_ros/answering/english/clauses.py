@@ -7,14 +7,18 @@ from dataclasses import dataclass
 from rapidfuzz.distance import OSA
 
 from egomas_ros.answering.english import lexicon
+from egomas_ros.answering.english.claims import parse
+from egomas_ros.answering.english.patterns import search
+from egomas_ros.answering.english.placing import Knows, Placed, is_content, place_words
 from egomas_ros.answering.english.scene_words import Vocabulary
 from egomas_ros.answering.english.scenes import read_scene
 from egomas_ros.answering.plan import Clause, Role
 from egomas_ros.answering.scene import SceneQuestion
-from egomas_ros.text.words import NEGATIONS, STOPWORDS, stem, terms, words, written_words
+from egomas_ros.text.words import STOPWORDS, stem, words, written_words
 
 _LONGEST_NAME = 4  # Words.
-_TRIMMED = STOPWORDS - NEGATIONS - lexicon.DETERMINERS
+_VISITING = frozenset(map(stem, ["check", "patrol", "inspect", "enter", "look", "pass", "cover"]))
+_ROOMS = frozenset(["room", "area", "place"])
 
 
 def _plain(name: str) -> str:
@@ -41,11 +45,12 @@ def match_name(typed: str, known: Sequence[str]) -> str | None:
 
 @dataclass(frozen=True)
 class Names:
-    """The agents and places that a memory knows."""
+    """The agents, places and words that a memory knows."""
 
     agents: Sequence[str]
     places: Sequence[str]
     vocabulary: Vocabulary | None = None  # None: it has no facts.
+    knows: Knows = lambda _: False
 
     def scene(self, text: str) -> SceneQuestion | None:
         """Read a question, or a clause of one, as one for the facts."""
@@ -77,48 +82,35 @@ def find_names(text: str, known: Sequence[str]) -> list[tuple[str, int, int]]:
     return found
 
 
-def is_content(word: str) -> bool:
-    """Tell whether a word of a question names something that a record would have to name."""
-    empty = word in STOPWORDS or word in lexicon.CHAT
-    return not empty and stem(word) not in lexicon.PRESENCE
-
-
-def has_content(text: str) -> bool:
-    """Tell whether a text names anything that a record would have to name."""
-    return any(map(is_content, words(text)))
-
-
 def _observer(text: str, names: Names) -> tuple[str, str]:
     """Find who is said to have seen something: the agent meant, or else the name as typed."""
     pattern = r"^(?:did|has|had|does) (\w+(?:[ -]\d+)?) (?:(?:last|first|ever) )?"
     pattern += r"(?:see|seen|spot|spotted|notice|noticed)\b"
     found = re.search(pattern, text.strip(), re.I)
-    if not found or not is_content(found[1].lower()) or found[1].lower() in lexicon.AUXILIARIES:
+    typed = found[1].lower() if found else ""
+    if not found or not is_content(typed) or typed in lexicon.AUXILIARIES | {"robots", "robot"}:
         return "", ""
     return match_name(found[1], names.agents) or "", found[1]
 
 
-def _essence(text: str) -> str:
-    """Drop the words that only say it was seen or took place, and what dangles after that."""
-    text = re.sub(rf"\b(?:{lexicon.PRESENCE_PHRASES})\b", " ", text, flags=re.I)
-    tokens = re.findall(r"[^\s,;:?!()\"“”]+", text)
-    kept: list[str] = []
-    for token, following in zip(tokens, [*tokens[1:], ""], strict=False):
-        word = token.lower().strip(".'")
-        # After an article it is a noun: "the sign", "a spot", but not "the last time".
-        noun = kept and kept[-1].lower() in lexicon.DETERMINERS and word in lexicon.ALSO_NOUNS
-        phrasal = stem(word) in lexicon.LIGHT_VERBS and following.lower() in lexicon.PARTICLES
-        aid = word == "first" and following.lower() in ("aid", "floor")
-        if noun or phrasal or aid or word in STOPWORDS or is_content(word):
-            kept.append(token)
-    while kept and kept[-1].lower() in (STOPWORDS - {"off", "up", "down", "over", "out"}):
-        kept.pop()
-    while kept:
-        first, second = kept[0].lower(), kept[1].lower() if kept[1:] else ""
-        if not (first in _TRIMMED or (first in lexicon.DETERMINERS and second in STOPWORDS)):
+def _acting(text: str, names: Names) -> list[tuple[str, int, int]]:
+    """Only the first agent acts; the others are part of what happened, unless they are listed."""
+    acting: list[tuple[str, int, int]] = []
+    for agent in find_names(text, names.agents):
+        if acting and not re.fullmatch(r",? (?:(?:or|and|nor) )?", text[acting[-1][2] : agent[1]]):
             break
-        kept.pop(0)
-    return " ".join(kept) if any(map(terms, kept)) else ""
+        acting.append(agent)
+    return acting
+
+
+def _is_visit(placed: Placed, places: Sequence[str], text: str, by_agents: bool) -> bool:
+    """Tell "when was the barn last checked" and "has Ada been to the barn" from what is in it."""
+    said = [word for word in words(" ".join(placed.kept)) if word not in STOPWORDS]
+    rest = {stem(word) for word in said if word not in words(" ".join(places))} - _ROOMS
+    if search(r"\bbeen (?:in)?to\b|\bany\w+ (?:\w+ )?(?:been|go|visit)", text):
+        rest.discard("person")
+    goes = bool(rest) or placed.arrives or by_agents or search(r"\b(?:been|go)\b", text)
+    return bool(places and goes and rest <= _VISITING)
 
 
 def read_clause(text: str, names: Names, role: Role = "any") -> Clause:
@@ -127,23 +119,36 @@ def read_clause(text: str, names: Names, role: Role = "any") -> Clause:
     observer, typed = _observer(text, names)
     if typed:
         text = text.replace(typed, observer, 1)
-    agents = find_names(text, names.agents)
+    acting = _acting(text, names)
     said = [stem(word) for word in words(text)]
-    if role == "any" and agents:
+    by_agents = role == "did" or bool(acting)
+    if role == "any" and acting:
         role = "saw" if lexicon.SEEING.intersection(said) else "did"
-    # Only the first agent acts; the others are part of what happened, unless they are a choice.
-    acting = [
-        a for a in agents if re.fullmatch(r"(?:\W*\w+\W+(?:or|and) )?", text[agents[0][1] : a[1]])
-    ]
-    for _, start, end in reversed(acting):
-        text = text[:start] + re.sub(r"^'s\b", "", text[end:])
+    listed = text[acting[0][1] : acting[-1][2]] if acting else ""
+    if acting:
+        text = text[: acting[0][1]] + re.sub(r"^'s\b", "", text[acting[-1][2] :])
+    places = tuple(dict.fromkeys(name for name, _, _ in find_names(text, names.places)))
+    placed = place_words(text, places, names.knows)
+    is_visit = _is_visit(placed, places, text, by_agents or placed.has_doer)
+    parsed = parse(placed, by_agents)
     scene = names.scene(written)
     return Clause(
-        text=_essence(text),
+        text="" if is_visit else " ".join(placed.kept),
         agents=tuple(dict.fromkeys(name for name, _, _ in acting)),
-        places=tuple(dict.fromkeys(name for name, _, _ in find_names(text, names.places))),
-        role=role,
+        places=places,
+        role="saw" if is_visit else role,
         stranger="" if observer else typed,
         written=written,
         sought=scene.sought if scene and scene.asks in ("whether", "state") else None,
+        subject="" if is_visit else parsed.subject,
+        verb="" if is_visit else parsed.verb,
+        is_state=parsed.is_state and not is_visit,
+        claim="" if is_visit else parsed.claim,
+        nth=placed.nth,
+        arrives=placed.arrives and not is_visit,
+        is_speech=bool(lexicon.SPEAKING.intersection(said)),
+        is_visit=is_visit,
+        any_agent="or" in words(listed),
+        unplaced=tuple(placed.unplaced),
+        doubtful=tuple(placed.doubtful),
     )

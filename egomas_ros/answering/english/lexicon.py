@@ -5,37 +5,10 @@ from collections.abc import Sequence
 
 from egomas_ros.text.words import PAST_FORMS, PLAIN_FORM, stem, wordlist
 
-# Words of conversation, which say nothing of the scene.
-CHAT = wordlist("""
-    know wonder think guess reckon suppose remember recall seem manage able bother curious
-    guys folks everyone everybody next afterwards subsequently previously originally initially
-    eventually finally nowadays presently anymore anyway apparently basically honestly maybe perhaps
-    possibly probably definitely precisely specifically quite rather pretty even kind sort stuff
-    damn blasted darn flipping ours overall generally typically regularly throughout ago
-    whole entire various particular certain indoors outdoors ok okay yes oh well like since
-""")
-
-# Verbs whose particle changes them into mere presence.
-PRESENCE_PHRASES = "|".join(
-    [
-        r"(?:turn|show|pop|end|wind|wound)(?:s|ed|n|ing)? up",
-        r"in the end|t(?:ake|akes|ook|aken) place",
-        r"(?:g(?:ot|et|one)|wandered|disappeared|vanished|run)(?: off)? to$|wandered off$",
-        r"g[eo]t (?:here|there)|(?:come|came|comes) across|(?:ran|run) into",
-        r"(?:been|come|came) (?:round|around|by|in|over|out|here)\b(?! (?!to\b)\w)",
-        r"(?:hang|hung)\w* (?:about|around|out)|(?:dropp?|stopp?|popp?)\w* (?:by|in)$",
-        r"call(?:ed)?(?: in| round)?$|(?:made|make|carried out)$|(?:any )?signs? of",
-        r"at the (?:start|beginning|end)$|(?:for )?the (?:second|third|fourth|fifth) time|in all$",
-        r"right now|at the moment|at present|these days|at all|so far|in total|all told|on site",
-        r"of (?:you|us|them)(?: lot)?|you (?:lot|all)|or not|last known",
-        r"for the (?:first|last) time|(?:like|as) (?:we |it was )?(?:planned|agreed|usual)",
-    ]
-)
-
 UNREAL = wordlist("""
     will ll would should could might must shall need needs want wants hope hopes plan plans
     planning if whether tomorrow later soon promised asked please maybe due expected scheduled
-    may going coming booked postponed cancelled canceled supposed heard think rumour
+    may booked postponed cancelled canceled supposed heard think rumour
 """)
 
 ABSENT = wordlist("missing gone absent vanished disappeared nowhere")
@@ -59,8 +32,8 @@ QUESTION_WORDS = wordlist("""
 """)
 PARTICLES = wordlist("off out over down up away back")
 
-# Words of `PRESENCE` that after an article name a thing.
-ALSO_NOUNS = wordlist("spot present presents record report")
+# A record may put these otherwise, or leave them out, and mean the same.
+NEARNESS = wordlist("near next beside inside outside along across around past close nearby")
 
 _UNCHANGED_VERBS = wordlist("cut put set shut hit hurt burst split spread")
 
@@ -72,18 +45,36 @@ SIMPLE_PASTS = wordlist("""
 _IRREGULAR = frozenset(PLAIN_FORM[form] for form in PAST_FORMS)
 
 _CONTRASTS = """
-    open ajar / close shut; lock / unlock; load / unload; plug / unplug; block / clear unblock;
-    full fill / empty; clean / dirty; wet / dry; start / stop; raise / lower; tidy / untidy messy;
-    broken / repair mend; occupied / vacant; awake / asleep; connect / disconnect
+    open ajar / close shut; lock padlock / unlock; load / unload; plug / unplug;
+    block obstruct / clear unblock; full fill / empty; clean / dirty; wet / dry; start / stop;
+    raise / lower; tidy / untidy messy; broken faulty jam stuck / repair mend fix; hot / cold;
+    occupied / vacant; awake / asleep; connect / disconnect; lit / unlit dark; busy crowded / quiet
 """
+SWITCHING = wordlist("""
+    turn turns turned turning switch switches switched switching power powered left leave leaves
+""")
+COPULAS = wordlist("is are was were")
 
 # After these, a thing is no longer there.
 REMOVAL = re.compile(
     r"\b(?:(?:mop|clean|wip|sweep|swept|clear)\w* (?:\w+ ){0,3}?up|remov\w+"
     r"|(?:t[ao][ko]\w+|driv\w+|drove|carr\w+|tow\w*|haul\w*) (?:\w+ ){0,4}?(?:away|off site)"
-    r"|departs?|departed|(?:drives|drove|pulls|pulled) (?:off|out)|leaves(?= *(?:[.,]|$)))\b",
+    r"|departs?|departed|(?:drives|drove|pulls|pulled) (?:off|out)|"
+    r"(?:leaves|leaving|(?:walk|head|sign)\w* out)(?= *(?:[.,]|$)))\b",
     re.I,
 )
+
+# How a record tells of a further arrival, of a time, of a cause and of writing.
+ARRIVES_AGAIN = re.compile(r"\b(?:arriv\w+|returns?|again|another|(?:pull|back|come|walk)\w* in)\b")
+A_TIME = re.compile(
+    r"\d|day|morrow|night|morning|noon|evening|week|month|hour|minute|clock|th\b|\bat \w+$"
+    r"|\b(?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|after|before|soon)\b",
+    re.I,
+)
+A_LENGTH = re.compile(r"\b(?:second|minute|min|hour|day|week|month|year)s?\b", re.I)
+A_CAUSE = re.compile(r"\b(?:because|since|due|after|so|why|caus\w+|from|by|to|and|with)\b", re.I)
+WRITING = re.compile(r"\b(?:read(?:s|ing)|say(?:s|ing)|said|written|marked|labell?ed)\b|[\"“]")
+POINTS_BACK = re.compile(r"\b(?:he|she|it|they|him|her|that|this)\b", re.I)
 
 # "A poster of a tiger" is no tiger. A photo or picture is how caption models speak of any frame.
 LIKENESSES = wordlist("poster painting drawing statue mural sticker")
@@ -97,11 +88,6 @@ AFTER_NOUNS = wordlist("""
 ORDINALS = {"second": 2, "third": 3, "fourth": 4, "fifth": 5}
 
 ABSENT_TERMS = frozenset(map(stem, ABSENT))
-
-# How a question asks about an arrival, and how a record tells of one.
-ARRIVAL = re.compile(
-    r"\b(?:arriv\w+|appear\w*|c[oa]mes?|(?:turn|show)\w* up|g[eo]t (?:here|in|there))\b", re.I
-)
 
 _SMALL = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
     fifteen sixteen seventeen eighteen nineteen"""
@@ -124,14 +110,6 @@ SPEAKING = _stems("""
     promise request hear overhear
 """)
 
-# Words that say only that something was there or took place, which any record of it implies.
-PRESENCE = SEEING - _stems("watch look") | _stems("""
-    happen occur appear come arrive visit use present locate get go ever yet still already
-    currently anyone anybody someone somebody something anything anywhere somewhere thing
-    robot team time occasion incident instance event sighting today lately recently recent latest
-    earliest first last exactly actually really total altogether far around please else
-""")
-
 # Words of the question itself, which the records have no reason to hold.
 QUESTIONING = _stems("""
     happen following time last first usually often event correct sequence around group during
@@ -144,17 +122,6 @@ LIGHT_VERBS = _stems("go get come")
 # After these, the teller is a bystander.
 LOOKING = _stems("see notice observe witness glimpse glance watch look spot")
 
-# A word for a person, and the narrower or equal words that a record may use.
-KINDS_OF = {
-    stem(word): _stems(others)
-    for words, others in (
-        ("child kid youngster", "child kid youngster boy girl toddler"),
-        ("woman lady", "woman lady"),
-        ("man guy gentleman bloke", "man guy gentleman"),
-        ("person", "man woman lady child kid boy girl"),
-    )
-    for word in words.split()
-}
 OPPOSITES = {
     term: _stems(other)
     for pair in _CONTRASTS.split(";")

@@ -1,177 +1,144 @@
-"""Plans a question by its form, with no language model."""
+"""Plans a question by its form, with no language model. What has no place is kept as such."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from egomas_ros.answering.english.clauses import Names, has_content, is_content, read_clause
-from egomas_ros.answering.english.normalise import fronted
+from egomas_ros.answering.english import lexicon
+from egomas_ros.answering.english.clauses import Names, read_clause
+from egomas_ros.answering.english.normalise import OPENS, SETS_THE_TIME, fronted
+from egomas_ros.answering.english.ordering import anchored, names_a_thing, plan_order
 from egomas_ros.answering.english.patterns import (
     AGENT,
     AUX,
     BE,
     HAPPEN,
-    LINK,
     PLACE,
-    RECAP,
     SAY,
     SEE,
-    WH,
     search,
     without,
 )
-from egomas_ros.answering.plan import Clause, Operation, Plan, Relation, Role, Wanted
+from egomas_ros.answering.english.placing import has_content, is_content
+from egomas_ros.answering.english.surveys import plan_survey, quantified
+from egomas_ros.answering.plan import Clause, Detail, Extreme, Goal, Operation, Plan, Role, Wanted
 from egomas_ros.records import Scope
-from egomas_ros.text.words import words
+from egomas_ros.text.words import stem, words
 
-_END = r"(?:first|earlier|sooner|last|later|more recent(?:ly)?)"
-_IN_ORDER = r"\b(?:sequence|(?:what|which|chronological|correct|right|in|the) order)\b"
-_EITHER_WAY = r"(?:before or after|after or before|earlier or later than)"
-
-_RELATIONS: dict[str, Relation] = {"before": "before", "prior to": "before", "until": "before"}
-_RELATIONS |= {"after": "after", "since": "after"}
 _MOST = (
     r"\b(?:the )?(?:(?:most|least|fewest)"
     r"(?: (?:often|frequently|times|common(?:ly)?|of (?:the|its|their) time))?"
-    r"|usually|mostly|normally|more often|busiest|never|tends? to)\b"
+    r"|usually|mostly|normally|more often|busiest|tends? to)\b"
 )
 _FORESEEN = r"\b(?:will|going to|due(?! to)|supposed to|meant to|expected|scheduled|planned)\b"
-_FIRST = r"\bfirst\b(?![ -](?:aid|floor))|\b(?:start|begin)$"
 _NO_THING = (
-    rf"^(?:(?:{RECAP} )?an? )?(?:quick |short |brief )?(?:{RECAP}|describe|update|(?=of ))"
-    r"(?: ?\b(?:of|on|for)\b)?"
-    r"|\b(?:unusual|notable|interesting|important|new$|up to|following|pair of events|same time"
-    r"|the scene|busy(?: with)?|working on|going on|went on|go on|activity|of note|to report)\b"
+    r"^(?:recap|describe)\b(?: (?:of|on|for)\b)?"
+    r"|\b(?:unusual|notable|interesting|important|up to|following|pair of events|same time"
+    r"|the scene|busy with|working on|going on|went on|go on|activity|of note|to report)\b"
 )
 _ASKED = (
-    r"^(?:what|which|how|why)"
-    r"(?: (?:colou?r|kind|sort|type|size|number|brand|much|long|else)(?: of)?)?\b"
+    r"^(?:what|which|whose|how|why)(?: (?:colou?rs?|kind|sort|type|size|shape|number|brand|material"
+    r"|much|else|items?|objects?)(?: of)?)?\b"
+)
+_PUTTING = r"(?:put|leave|left|place|placed|drop|dropped|keep|kept|store|stored|park|parked)"
+_LEADING = (
+    r"^(?:(?:take|bring|lead|guide|get) (?:me|us)|go|drive|navigate|head) to\b|^find(?: me)?\b"
+)
+_DETAILS: tuple[tuple[Detail, str], ...] = (
+    ("colour", r"^(?:what|which) colou?r"),
+    ("name", r"\b(?:name|called)\b"),
+    ("time", r"^when "),
+    ("cause", r"^why "),
+    ("object", r"^(?:what|which)(?: \w+)? (?:did|has|have) (?!the\b|an?\b)"),
 )
 
 
-def _compared(question: str, options: Sequence[str]) -> Sequence[str]:
-    choice = search(rf"^(?:which|what|who)\b.*?\b{_END}\b\W+(.+,? or .+)", question)
-    choice = choice or search(rf"^{AUX} (.+ or .+?) (?:{HAPPEN} )?{_END}$", question)
-    choice = choice or search(rf"^(.+ or .+?),? (?:which|what) (?:\w+ )?{_END}$", question)
-    if choice:
-        return re.split(r",? or |, ", choice[1])
-    if in_order := search(_IN_ORDER, question):
-        rest = question[in_order.end() :].split(":")[-1]
-        return re.split(r",? and |[,;] ", rest.strip(" ,"))
-    names_nothing = not has_content(without(rf"\b(?:following|{_END})\b", question))
-    return options if names_nothing and search(rf"^(?:which|what)\b.*\b{_END}\b", question) else ()
+def _goal(question: str) -> tuple[Goal, str]:
+    """Read "take me to the nearest bin" as "where is the bin", and a wish for its pose."""
+    leading = search(_LEADING, question)
+    if leading:
+        question = f"where is {question[leading.end() :].strip()}"
+    if search(r"^where (?:is |are )?(?:the )?(?:nearest|closest)\b", question):
+        return "nearest", without(r"\b(?:nearest|closest)\b", question)
+    return "any" if leading else "", question
 
 
-def plan_order(question: str, options: Sequence[str], blank: Plan, names: Names) -> Plan | None:
-    """Plan a question about order; None for any other."""
-    head, *listed = re.split(r"(?:^|(?<=\s))\(?([A-Za-z1-9])\)\s", question)
-    end, in_order = search(rf"\b{_END}\b", head), search(_IN_ORDER, head)
-    wants: Wanted = "sequence"
-    if end and not in_order:
-        wants = "first" if end[0].lower() in ("first", "earlier", "sooner") else "last"
-    labels: Sequence[str] = ()
-    if len(listed) >= 4 and (end or in_order):
-        labels, texts = listed[::2], listed[1::2]
-    elif found := search(
-        rf"^(?:.*?\b{AUX} )??(.+) {_EITHER_WAY} (.+)", without(f"^{AUX} ", question)
-    ):
-        wants, texts = "time", list(found.groups())
-    else:
-        texts = list(_compared(question, options))
-    if len(texts) < 2:
-        return None
-    anchors = tuple(read_clause(text, names) for text in texts)
-    return replace(blank, operation="order", wants=wants, anchors=anchors, labels=tuple(labels))
+def _detail(question: str) -> Detail:
+    subject = search(r"^what (?:was|were|got|has been) (\w+)", question)
+    if not search(OPENS, question) or (subject and lexicon.is_past(subject[1])):
+        return "record"
+    return next((detail for detail, pattern in _DETAILS if search(pattern, question)), "")
+
+
+def plan_to_read(question: str, names: Names, scope: Scope) -> Plan:
+    """Plan to find the answer in given records, whatever the question's form."""
+    target = read_clause(question, names)
+    return Plan("read", target, scope, question=question, detail=_detail(question))
 
 
 class RulePlanner:
-    """Reads the common forms of English questions. Anything else is left to be read."""
+    """Reads the common forms of English questions."""
 
     def __init__(self, names: Names) -> None:
         self._names = names
 
     def plan(self, question: str, options: Sequence[str], scope: Scope) -> Plan:
         """Plan a tidied question from which the time words have been taken."""
-        typed, question = question, fronted(question)
+        goal, typed = _goal(question)
+        question = fronted(typed)
+        blank = Plan("read", Clause(), scope, goal=goal, question=question)
         scene = self._names.scene(question) or self._names.scene(typed)
-        plan = self._by_form(question, options, scope, whole=scene is not None)
+        plan = self._by_form(question, options, blank, whole=scene is not None)
         if plan.anchors and plan.operation != "order":
-            scene = self._names.scene(self._anchored(question, plan)[0])
-        if scene:
-            return replace(plan, scene=scene, target=replace(plan.target, sought=scene.sought))
-        if plan.operation in ("most", "count_agents"):
+            scene = self._names.scene(anchored(question, plan, self._names)[0])
+        if scene and plan.operation not in ("list", "unvisited", "changes"):
+            target = replace(plan.target, sought=scene.sought)
+            return replace(plan, scene=scene, target=target, left_over=())
+        if plan.operation in ("most", "count_agents", "list") or plan.quantifier or plan.negated:
             return plan
         # The forms pass over words, so what is left of the question is not all that it asks.
         return replace(plan, target=replace(plan.target, sought=None))
 
-    def _by_form(self, question: str, options: Sequence[str], scope: Scope, *, whole: bool) -> Plan:
-        blank = Plan("read", Clause(), scope, question=question)
+    def _by_form(self, question: str, options: Sequence[str], blank: Plan, *, whole: bool) -> Plan:
         if not whole:
             if ordering := plan_order(question, options, blank, self._names):
                 return ordering
-            question, blank = self._anchored(question, blank)
-        operation, wants, role, rest = self._form(question, anchored=bool(blank.anchors))
-        if operation == "said":
-            return self._speech(question, blank)
-        if wants == "place" or search(r"\bf[io]u?nd\b", question):
-            # "Missing" only says that it is looked for.
-            rest = without(r"(?<=the )(?:missing|lost)\b(?! (?:child|kid|man|woman|person))", rest)
-        if wants == "place":
-            rest = without(r"\b(?:kept|stored|left|parked|put|placed|hiding|sitting)$", rest)
-        rest = without(r"^(?:did|do) we (?:hold|run|do)\b", rest)
-        # In "who saw Ada fall", Ada is part of what was seen.
-        who_saw = wants == "agent" and role == "saw"
-        names = replace(self._names, agents=()) if who_saw else self._names
-        target = read_clause(rest, names, role)
-        if not self._names_a_thing(target):
-            if operation == "count_agents" and blank.relation == "during":
-                target = replace(blank.anchors[0], role="saw")
-                blank = replace(blank, anchors=(), relation="")
-            elif blank.anchors and operation in ("read", "last", "recap", "who"):
-                operation = "meanwhile"
-            elif operation == "read" and wants == "thing":
-                operation = "last" if search(r"\b(?:last|now|is)\b", question) else "recap"
-                operation = operation if words(question) else "read"
-            elif operation == "whether" and not target.agents and search(HAPPEN, question):
-                operation = "recap"
-        return replace(blank, operation=operation, wants=wants, target=target)
-
-    def _names_a_thing(self, clause: Clause) -> bool:
-        named = set(filter(is_content, words(clause.text)))
-        return bool(named - set(words(" ".join(clause.places))))
-
-    def _anchored(self, text: str, plan: Plan) -> tuple[str, Plan]:
-        """Split off a happening that sets the time: "while the door was open"."""
-        if found := search(rf"^(between .+), ({WH} .+)", text):
-            text = f"{found[2]} {found[1]}"
-        found = search(r"^(.+?) between (?:when |the time )?(.+?) and when (.+)", text)
-        found = found or search(rf"^({WH} .+?) between (\w+ing .+?) and (\w+ing .+)", text)
-        verb = rf"(?:{HAPPEN}|do|did|doing|see|seen|up to|go)"
-        if found := found or search(rf"^({WH} .*?{verb}.*?) between (.+?) and (.+)", text):
-            main, texts, relation = found[1], list(found.groups()[1:]), "between"
-        elif found := search(rf"^{LINK} (?!{AUX}\b)(.+), ((?:{WH}|{AUX})\b.*)", text):
-            main, texts, relation = found[3], found[2].split(", and "), found[1]
-        elif found := search(rf"^(.+?) {LINK} (.+)", text):
-            main, texts, relation = found[1], found[3].split(", and "), found[2]
+            question, blank = anchored(question, blank, self._names)
+        if not options and (survey := plan_survey(question, blank, self._names)):
+            return self._aimed(survey)
+        wants, rest = self._wanted(question)
+        if search(rf"\b{SAY}\b", question) and not search(
+            r"^(?:why (?!.* say\b)|how many)", question
+        ):
+            return self._speech(rest, replace(blank, wants=wants))
+        if search(r"^how (?:many|long)\b", question):
+            plan = self._measured(question, blank)
+        elif wants == "yes_no":
+            plan = self._yes_or_no(question, blank)
+        elif wants == "thing" or search(_FORESEEN, question):
+            plan = self._open(question, rest, replace(blank, wants=wants))
         else:
-            return text, plan
-        if not all(map(has_content, texts)) or search(r"^(?:is|are)\b|\b(?:look|ask)\w*$", main):
-            return text, plan
-        subject = read_clause(without(rf"^\w+ {AUX}\b", main), self._names)
-        stands_for = " ".join(subject.agents[:1]) or subject.text
-        anchors = []
-        for anchor in texts:
-            anchor = re.sub(r"^(?:it|they|he|she)\b", lambda _: stands_for, anchor)
-            anchor = without(r"^being\b", anchor)
-            clause = read_clause(anchor, self._names)
-            # "Where was it before the yard", "what did Ada do after sweeping".
-            if not self._names_a_thing(clause) and not clause.agents:
-                clause = read_clause(f"{stands_for} in {anchor}", self._names)
-            elif subject.agents and not clause.agents and search(r"^\w+ing\b", anchor):
-                clause = replace(clause, agents=subject.agents[:1], role="did")
-            anchors.append(clause)
-        known = "between" if relation == "between" else _RELATIONS.get(relation.lower(), "during")
-        return main, replace(plan, relation=known, anchors=tuple(anchors))
+            plan = self._sighting(question, rest, replace(blank, wants=wants))
+        return self._aimed(plan)
+
+    def _aimed(self, plan: Plan) -> Plan:
+        """See what a question means that names no thing, or find that it means nothing."""
+        target, operation = plan.target, plan.operation
+        if names_a_thing(target) or operation in ("changes", "unvisited", "meanwhile"):
+            return plan
+        if operation == "count_agents" and plan.relation == "during":
+            return replace(
+                plan, target=replace(plan.anchors[0], role="saw"), anchors=(), relation=""
+            )
+        if plan.anchors and operation in ("read", "last", "recap", "who"):
+            return replace(plan, operation="meanwhile")
+        if operation == "read" and plan.wants == "thing" and words(plan.question):
+            is_latest = search(r"\b(?:last|now|is)\b", plan.question)
+            return replace(plan, operation="last" if is_latest else "recap")
+        if operation == "whether" and not target.agents and search(HAPPEN, plan.question):
+            return replace(plan, operation="recap")
+        if target.agents or target.places or target.stranger or operation == "count_agents":
+            return plan
+        return replace(plan, left_over=(*plan.left_over, *words(plan.question)[-1:]) or ("?",))
 
     def _wanted(self, text: str) -> tuple[Wanted, str]:
         """Read the question word, and give the rest."""
@@ -181,7 +148,7 @@ class RulePlanner:
             (r"^(?:on )?(?:what|which) (?:day|date|night)\b", "day"),
             (r"^when\b|^(?:at |in |during )?(?:what|which) (?:hour|\w+ of (?:the )?day)\b", "time"),
             (rf"^where\b|^(?:in |at |on )?(?:what|which) (?:{kinds})s?\b", "place"),
-            (rf"^who\b(?! did \w+ .* to$)|^(?:which|what) {AGENT}\b", "agent"),
+            (rf"^who\b|^(?:which|what) {AGENT}\b", "agent"),
             (rf"^{AUX}\b|^(?:if|whether|any|anyone|anybody|anything)\b", "yes_no"),
         )
         for pattern, wants in forms:
@@ -190,49 +157,134 @@ class RulePlanner:
                 return wants, text if wants == "yes_no" else text[found.end() :].strip()
         return "thing", text
 
-    def _form(self, text: str, *, anchored: bool) -> tuple[Operation, Wanted, Role, str]:
-        wants, rest = self._wanted(text)
-        role: Role = "saw" if search(SEE, text) else "did" if wants == "agent" else "any"
-        why_or_count = search(r"^(?:why (?!.* say\b)|how many times)", text)
-        if search(rf"\b{SAY}\b", text) and not why_or_count:
-            return "said", wants, role, rest
-        if found := search(rf"^how many (?:different |separate )?({AGENT} )?", text):
-            rest = without(r"\b(?:different|separate|times)\b", text[found.end() :])
-            if found[1] and not search(rf"^how many people {BE}\b", text):
-                return "count_agents", "agent", "saw" if role == "saw" else "did", rest
-            return "count", "time" if search(r"\btimes\b", text) else "thing", role, rest
-        if wants not in ("thing", "yes_no") and search(_MOST, rest):
-            return "most", wants, role, without(rf"{_MOST}|\b(?:spends?|spent|had|has)\b", rest)
-        if wants == "yes_no":
-            present = search(r"^(?:is|are)\b|^(?:if|whether) .* (?:is|are)\b", text)
-            present = present or search(r"^any.*\b(?:now|at the moment|currently|still)\b", text)
-            return "state" if present else "whether", wants, role, without(_NO_THING, rest)
-        if search(_FORESEEN, text):
-            return "read", wants, role, without(_FORESEEN, rest)
-        first = search(_FIRST, text) or search(r"^where (?!.*\blast\b).*\bfound$", text)
-        rest = without(rf"\b(?:the )?(?:first|last) (?:{AGENT}|time)(?: (?:to|that|who))?\b", rest)
-        if wants != "thing" and first:
-            return "first", wants, role, without(r"\b(?:start|begin)$", rest)
-        if wants == "agent" and not search(r"\blast\b", text):
-            return "who", wants, role, rest
-        if wants != "thing":
-            return "last", wants, role, rest
-        rest = without(_ASKED, without(_NO_THING, rest))
-        together = search(r"\b(?:same time|simultaneous\w*)\b", text)
-        if together and not anchored and not has_content(rest):
-            return "meanwhile", wants, role, ""
-        return "read", wants, role, rest
+    def _clause(self, question: str, rest: str, *, of_agents: bool = False) -> Clause:
+        role: Role = "saw" if search(SEE, question) else "did" if of_agents else "any"
+        # In "who saw Ada fall", Ada is part of what was seen.
+        names = replace(self._names, agents=()) if of_agents and role == "saw" else self._names
+        return read_clause(without(r"^(?:did|do) we (?:hold|run|do)\b", rest), names, role)
 
-    def _speech(self, text: str, plan: Plan) -> Plan:
+    def _measured(self, question: str, plan: Plan) -> Plan:
+        """Plan "how long" and "how many"."""
+        if found := search(r"^how long\b", question):
+            lasting = (
+                r"\b(?:for|(?:go|went) on(?: for)?|lasts?|lasted|take|took)$|\b(?:stay|spen[dt])\w*"
+            )
+            rest = without(lasting, without(r"\bfor$", question[found.end() :]))
+            target = self._clause(question, rest)
+            return replace(plan, operation="duration", target=target, detail="length")
+        found = search(rf"^how many (?:different |separate )?(?:({AGENT})\b)?", f"{question} ")
+        assert found or not search(r"^how many\b", question)
+        noun, rest = (found[1] or "", question[found.end() :]) if found else ("", "")
+        rest = without(r"\b(?:different|separate|times)\b", rest)
+        are_people = noun.lower() in ("people", "persons")
+        if noun and not (are_people and search(rf"^(?:{BE}|did|in|at|on)\b|^$", rest)):
+            target = self._clause(question, rest, of_agents=True)
+            detail: Detail = "people" if are_people else ""
+            return replace(
+                plan, operation="count_agents", wants="agent", target=target, detail=detail
+            )
+        present = r"\b(?:are there|do we have|(?:are|stand|sit|lie|hang) (?:on|in|at|by|near|along|under))\b"
+        detail = "present" if search(present, question) else "people" if are_people else ""
+        # "How many eggs did Ada collect" is about "eggs collect".
+        rest = without(r"(?<=\w) (?:did|do|does)(?: (?:i|we|you))?(?= )", f"{noun} {rest}")
+        wants: Wanted = "time" if search(r"\btimes\b", question) else "thing"
+        target = self._clause(question, rest)
+        if wants == "thing":
+            target = replace(target, verb="", subject="", is_state=False)
+        return replace(plan, operation="count", wants=wants, target=target, detail=detail)
+
+    def _yes_or_no(self, question: str, plan: Plan) -> Plan:
+        present = search(r"^(?:is|are)\b|^(?:if|whether) .* (?:is|are)\b", question)
+        present = present or search(r"^any.*\b(?:now|at the moment|currently|still)\b", question)
+        question = without(r"^(?:if|whether)\b", question)
+        quantifier, rest = quantified(question, self._names)
+        rest = without(_NO_THING, rest)
+        negated = bool(search(rf"^{AUX} .*\bnot\b(?<!or not)", rest))
+        target = self._clause(question, without(r"\b(?<!or )not\b", rest) if negated else rest)
+        if negated and not (target.is_state or target.agents):  # "Was a man not wearing a hat".
+            negated, target = False, self._clause(question, rest)
+        if quantifier and target.role == "any" and target.verb and not target.subject:
+            target = replace(target, role="did")
+        operation: Operation = "state" if present and not target.is_visit else "whether"
+        return replace(
+            plan,
+            operation=operation,
+            wants="yes_no",
+            target=target,
+            quantifier=quantifier,
+            negated=negated,
+        )
+
+    def _sighting(self, question: str, rest: str, plan: Plan) -> Plan:
+        """Plan when, where and who."""
+        of_agents = plan.wants == "agent"
+        if of_agents and (found := search(rf"^(?:{AUX} )?(?:not|never)\b", rest)):
+            target = self._clause(question, rest[found.end() :], of_agents=True)
+            return replace(plan, operation="most", extreme="never", negated=True, target=target)
+        if search(_MOST, rest):
+            extreme: Extreme = "fewest" if search(r"\b(?:least|fewest)\b", rest) else "most"
+            rest = without(rf"{_MOST}|\b(?:spends?|spent|had|has|does|done|do we)\b", rest)
+            target = self._clause(question, rest, of_agents=of_agents)
+            return replace(plan, operation="most", extreme=extreme, target=target)
+        rest = without(rf"\bthe (?=(?:first|last) {AGENT})|(?<=st ){AGENT} (?:to|that|who)\b", rest)
+        starts = search(r"\b(?:start|begin)$", rest) or search(
+            r"^where (?!.*\blast\b).*\bfound$", question
+        )
+        rest = without(r"\b(?:start|begin)$", rest)
+        if plan.wants == "place" or search(r"\bf[io]u?nd\b", question):
+            # "Missing" only says that it is looked for.
+            rest = without(r"(?<=the )(?:missing|lost)\b(?! (?:child|kid|man|woman|person))", rest)
+        if plan.wants == "place":
+            rest = without(rf"\b(?:(?:being |been )?{_PUTTING}|hiding|sitting|at)$", rest)
+        target = self._clause(question, rest, of_agents=of_agents)
+        operation: Operation = "who" if of_agents and target.nth >= 0 else "last"
+        if target.nth == 1 or starts:
+            operation = "first"
+        elif plan.relation == "after" and operation == "last" and not target.nth:
+            operation = "first"  # "Where did it go after that" means next.
+        if plan.wants == "place":
+            target = replace(target, is_state=False)
+            if search(rf"^{_PUTTING}$", target.verb) and not target.subject:
+                thing = target.text.partition(" ")[2]
+                plan = replace(plan, otherwise=read_clause(thing, self._names) if thing else None)
+        detail: Detail = "people" if search(r"^who\b", question) else ""
+        return replace(plan, operation=operation, target=target, detail=detail)
+
+    def _open(self, question: str, rest: str, plan: Plan) -> Plan:
+        """Plan a question that a record must be read for."""
+        rest = without(_ASKED, without(_NO_THING, without(_FORESEEN, rest)))
+        together = search(r"\b(?:same time|simultaneous\w*)\b", question)
+        if together and not plan.anchors and not has_content(rest):
+            return replace(plan, operation="meanwhile")
+        # "What flowers did the bride hold": the auxiliary is no longer first.
+        rest = without(r"(?<=\w) (?:did|do|does)(?: (?:i|we|you))?(?= )|\b(?:do|doing)$", rest)
+        target, detail = self._clause(question, rest), _detail(question)
+        if not search(rf"{OPENS}|{SETS_THE_TIME}|^(?:recap|describe)\b", question):
+            # Mere keywords are a search, if the records have them all.
+            said = [word for word in words(question) if word not in self._names.words()]
+            strange = [w for w in said if not (is_content(w) and self._names.knows([stem(w)]))]
+            plan = replace(plan, left_over=tuple(w for w in strange if w not in ("the", "a", "in")))
+        if detail == "object" and not (target.verb and not target.subject):
+            detail = ""
+        return replace(plan, target=replace(target, is_state=False), detail=detail)
+
+    def _speech(self, rest: str, plan: Plan) -> Plan:
         """Plan "what did X say about Y" and "who mentioned Y"."""
-        wants, rest = self._wanted(text)
         told = r"(?: (?:to )?(?:us|you|me|anything|something)\b)?"
-        if not (found := search(rf"^(.*?)\b{SAY}\b{told}(.*)", rest)):
+        if not (found := search(rf"\b{SAY}\b{told}", rest)):
             return replace(plan, target=read_clause(rest, self._names))
-        asked = search(rf"^(?:what|which|why|how \w+)((?: \w+){{0,2}}?) {AUX}\b|^what\b", found[1])
-        subject = found[1][asked.end() :] if asked else found[1]
-        speaker = " ".join(word for word in words(subject) if is_content(word))
-        about = without(r"^\s*(?:about|regarding|that|of|on)\b", found[2])
+        before, about = rest[: found.start()], rest[found.end() :]
+        asked = search(rf"^(?:what|which|why|how \w+)((?: \w+){{0,2}}?) {AUX}\b|^what\b", before)
+        subject = read_clause(
+            before[asked.end() :] if asked else before, replace(self._names, agents=())
+        )
+        speaker = " ".join(word for word in words(subject.text) if is_content(word))
+        about = without(
+            r"^\s*(?:about|regarding|that|of|on|why|when|if)\b|\b(?:they|he|she|we)\b", about
+        )
         topic = read_clause(about, self._names, "saw")
-        topic = replace(topic, agents=(), text=" ".join([*topic.agents, topic.text]).strip())
-        return replace(plan, operation="said", wants=wants, target=topic, speaker=speaker)
+        text = " ".join([*topic.agents, topic.text]).strip()
+        topic = replace(topic, agents=(), text=text, verb="", subject="", is_state=False)
+        topic = replace(topic, doubtful=(*topic.doubtful, *subject.doubtful), is_visit=False)
+        left_over = subject.unplaced if speaker or text else tuple(words(rest)[-1:])
+        return replace(plan, operation="said", target=topic, speaker=speaker, left_over=left_over)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import takewhile
 
 from egomas_ros.answering.english import lexicon
 from egomas_ros.text import words
@@ -12,6 +13,8 @@ from egomas_ros.text.words import COLOURS, NEGATIONS, STOPWORDS
 _REACH = 4  # How many words that carry meaning a "no" governs.
 _TURNS = frozenset(["but", "and", "while", "because", "so", "although", "though", "where", "only"])
 _PLACING = frozenset(["in", "on", "at", "by", "near", "beside", "behind", "under", "from"])
+_LACKING = re.compile(r"\b(?:without|with no)$", re.I)
+_JOINT = re.compile(r",? (?:and|but|while|whereas) |; ")
 _GONE = re.compile(
     r"\b(?:is|are|was|were|has|have|been|went) (?:now |still )?"
     rf"(?:{'|'.join(lexicon.ABSENT)})\b(?! to)"
@@ -59,7 +62,37 @@ class Statement:
             self.words[b] in lexicon.LIKENESSES and self.words[b + 1] == "of" for b in nearby[-4:]
         )
         unreal = not lexicon.UNREAL.isdisjoint(self.words[max(at - 6, 0) : at])
+        unreal = unreal or any(self._foresees(before) for before in nearby[-6:])
         return at in self.quoted or spoken or pictured or unreal or self.text.endswith("?")
+
+    def _foresees(self, at: int) -> bool:
+        """Tell "going to fix it" from "going to the shed"."""
+        word, to, after = [*self.words[at : at + 3], "", ""][:3]
+        return word in ("going", "coming") and to == "to" and after not in lexicon.DETERMINERS
+
+    @property
+    def switch(self) -> str:
+        """Whether it says that something is on or off, or is turned so. Neither is a term."""
+        for at, word in enumerate(self.words[1:], 1):
+            if word in ("on", "off"):
+                following = self.words[at + 1] if at + 1 < len(self.words) else "and"
+                before = self.words[at - 1]
+                is_turned = before in lexicon.SWITCHING - {"left", "leave", "leaves"}
+                ends = following in ("and", "but", "again", "now", "in", "at", "since", "for")
+                is_so = not (lexicon.SWITCHING | lexicon.COPULAS).isdisjoint(self.words[:at])
+                if is_turned or (ends and is_so and (word == "on" or not lexicon.is_verb(before))):
+                    return word
+        return ""
+
+    def described_by(self, at: int) -> set[str]:
+        """Give the terms of the name that a word stands before: "window" in "an open window"."""
+        before = self.words[max(at - 2, 0) : at]
+        if lexicon.DETERMINERS.isdisjoint(before[-1:]) and not (
+            at > 1 and before[-1].endswith("ly")
+        ):
+            return set()
+        name = takewhile(lambda to: self.words[to] not in STOPWORDS, range(at + 1, len(self.words)))
+        return {self.terms[to] for to in name}
 
     def is_nominal(self, at: int) -> bool:
         """Tell whether a word names a quality or a stuff: "a clean floor", "covered in dust"."""
@@ -109,17 +142,27 @@ class Statement:
         return ""
 
 
+def _ends_a_name(said: tuple[str, ...], at: int) -> bool:
+    word, following = [*said[at : at + 2], ""][:2]
+    takes_object = following in lexicon.DETERMINERS | lexicon.PREPOSITIONS - {"on", "of"}
+    is_verb = lexicon.is_verb(word) or (word.endswith("s") and takes_object)
+    return is_verb or word in STOPWORDS - {"or", "of"}
+
+
 def _denied(text: str, tokens: list[re.Match[str]], said: tuple[str, ...]) -> frozenset[int]:
-    denied, left, end = set(), 0, 0
+    denied, left, end, is_lack = set(), 0, 0, False
     for at, (token, word) in enumerate(zip(tokens, said, strict=True)):
         between, end = text[end : token.start()], token.end()
         placed = word in _PLACING and at - 1 in denied
+        if is_lack and at - 1 in denied and _ends_a_name(said, at):
+            left = 0  # "A man without a helmet climbs the ladder."
         if word in _TURNS or placed or re.search(r"[,;:—]", between):
             left = 0
         seeking = word == "for" and words.stem(said[at - 1]) in ("look", "search", "hunt")
         seeking |= word == "to" and words.stem(said[at - 1]) in ("fail", "unabl")
         if word in NEGATIONS or seeking or (word == "t" and said[at - 1].endswith("n")):
             left = 0 if text[end : end + 1] == "-" else _REACH
+            is_lack = bool(_LACKING.search(text[max(end - 8, 0) : end]))
         elif left and word not in STOPWORDS:
             denied.add(at)
             left -= 1
@@ -143,6 +186,22 @@ def read_statement(text: str) -> Statement:
     return Statement(
         text, said, tuple(map(words.stem, said)), _denied(text, tokens, said), frozenset(quoted)
     )
+
+
+@lru_cache(maxsize=20_000)
+def parts_of(sentence: str) -> tuple[str, ...]:
+    """Cut "the hatch is open and the window is shut" where each side has its own subject."""
+    parts, start = [], 0
+    for joint in _JOINT.finditer(sentence):
+        left, right = (
+            words.words(sentence[start : joint.start()]),
+            words.words(sentence[joint.end() :]),
+        )
+        has_subject = right[:1] in (["the"], ["a"], ["an"])
+        if has_subject and all(lexicon.COPULAS.intersection(side) for side in (left, right[:6])):
+            parts.append(sentence[start : joint.start()])
+            start = joint.end()
+    return (*parts, sentence[start:])
 
 
 def in_third_person(text: str, teller: str) -> str:

@@ -22,8 +22,8 @@ def _dictionary() -> Any:
     return SpellChecker(distance=1)
 
 
-def _is_english(word: str) -> bool:
-    # The dictionary is American.
+def is_english(word: str) -> bool:
+    """Tell whether the dictionary, which is American, has a word."""
     spellings = {word, word.replace("our", "or"), word.replace("is", "iz"), word.replace("ll", "l")}
     return bool(_dictionary().known(spellings))
 
@@ -50,7 +50,7 @@ def mend_spelling(
 
     def mend(found: re.Match[str]) -> str:
         word = found[0].lower()
-        if is_known(word) or _is_english(word):
+        if is_known(word) or is_english(word):
             return found[0]
         pools: list[Collection[str]] = [QUESTION_WORDS, STOPWORDS] if len(word) <= 4 else []
         pools += [[*vocabulary, *_EVERYDAY]] if len(word) >= 4 else []

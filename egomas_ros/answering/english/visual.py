@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import Literal
 
 from egomas_ros import looks
 from egomas_ros.answering.english.patterns import BE
-from egomas_ros.looks import ASK, LONGEST_ABOUT, MOST_SUBJECTS, Order
+from egomas_ros.answering.visual_query import VisualQuery, Wanted
+from egomas_ros.looks import LONGEST_ABOUT, MOST_SUBJECTS
 from egomas_ros.text.things import EVERYDAY, PEOPLE, WRITTEN_ON, singular
 from egomas_ros.text.words import COLOURS, STOPWORDS, capital, wordlist
+
+__all__ = ["VisualQuery", "any_visual", "is_read_off_a_thing", "read_visual"]
 
 _DETERMINERS = wordlist("the a an my our your his her their its this that these those any some")
 _BEFORE_BARE_NAMES = wordlist("with in wearing holding carrying")
@@ -38,8 +39,6 @@ _NOT_THINGS = wordlist("""
 """)
 _MASS = wordlist("hair water food paper grass smoke rubbish trash snow dirt furniture clothing")
 _NOT_PLURAL = re.compile(r"(?:ss|us|is|gas|lens|canvas)$")
-
-Wanted = Literal["detail", "whether", "when", "where", "who"]
 
 _LONGEST = 300  # A longer question is about more than one frame shows.
 
@@ -168,28 +167,6 @@ def _names(words: Sequence[str]) -> Iterator[str]:
 def _things_in(text: str) -> tuple[str, ...]:
     """List the things that a text names, in order: "a cap", "a water bottle"."""
     return tuple(dict.fromkeys(_names(re.findall(r"[^\W_][\w'-]*|,", text.lower()))))
-
-
-@dataclass(frozen=True)
-class VisualQuery:
-    """`query` finds the frames. Those that show all `subjects` are asked `question`, if any."""
-
-    wants: Wanted
-    query: str
-    subjects: tuple[str, ...]
-    question: str = ""
-    about: str = ""
-    aspect: str = ""  # These two are an `Order`'s.
-
-    @property
-    def task(self) -> Order:
-        """What is to be done with each frame."""
-        return Order((), ASK, self.question, self.subjects, about=self.about, aspect=self.aspect)
-
-    @property
-    def is_of_writing(self) -> bool:
-        """Whether it takes reading to answer."""
-        return self.aspect in (looks.WRITING, looks.WORDS)
 
 
 def _about(subject: str) -> str:

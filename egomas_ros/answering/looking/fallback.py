@@ -1,12 +1,10 @@
 """The step of `timeline` that turns to the frames when the text leaves an answer open."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
 from typing import Any
 
-from egomas_ros.answering.english.visual import VisualQuery, is_read_off_a_thing, read_visual
 from egomas_ros.answering.inquiry import Finding, Hit, Inquiry, TimeLimit
 from egomas_ros.answering.looking.coverage import still_holds
 from egomas_ros.answering.looking.rounds import LookRounds
@@ -15,7 +13,7 @@ from egomas_ros.answering.looking.voting import Verdict, confirming, decide, onl
 from egomas_ros.answering.plan import Plan
 from egomas_ros.answering.timeline.context import QuestionContext
 from egomas_ros.answering.timeline.method import Timeline
-from egomas_ros.answering.timeline.planner import plan_by_rules
+from egomas_ros.answering.visual_query import VisualQuery
 from egomas_ros.extras import Asked
 from egomas_ros.facts import PERSON, facts_of
 from egomas_ros.looks import ASK, CONTENTS, COUNT, THING, Look
@@ -25,8 +23,6 @@ from egomas_ros.text.words import COLOURS, stem, terms, words
 
 _MOST_READ = 200
 _TENSES = {"was": "is", "were": "is", "are": "is", "did": "does", "do": "does"}
-_ASKS_COLOUR = re.compile(r"\b(?:what|which) (?:\w+ the )?colou?r", re.I)
-_ASKS_COUNT = re.compile(r"\W*how many\b", re.I)
 
 _PLANNING = 0.5  # Seconds.
 _SURE = 3  # Frames that agree.
@@ -58,7 +54,9 @@ class SecondLook(Timeline):
         """Answer from the text, from an earlier look, or from the frames."""
         finding = super().answer(inquiry)
         mode, access = inquiry.request.look_again, self._resources.access
-        if mode == "off" or (mode == "auto" and not self._is_open(inquiry, finding)):
+        if not (plan := finding.plan) or mode == "off":
+            return finding
+        if mode == "auto" and not self._is_open(plan, finding):
             return finding
 
         def without_looking(why: str) -> Finding:
@@ -69,8 +67,7 @@ class SecondLook(Timeline):
         if inquiry.limit.left < _PLANNING:
             return _noted(finding, "No time was left to look again.")
         context = QuestionContext(self._toolkit, inquiry)
-        plan = plan_by_rules(context)
-        scope, visual = _scope(plan), _visual(plan)
+        scope, visual = _scope(plan), plan.visual
         if not visual:
             return without_looking("No single frame can answer this.")
         if mode == "auto" and visual.aspect == COUNT and len(_frames_counted(finding)) > 1:
@@ -107,18 +104,17 @@ class SecondLook(Timeline):
         taken = finding.reply.rounds + inquiry.round
         return _with(finding, model=model, rounds=taken, frames_examined=len(session.seen))
 
-    def _is_open(self, inquiry: Inquiry, finding: Finding) -> bool:
+    def _is_open(self, plan: Plan, finding: Finding) -> bool:
         reply = finding.reply
         if reply.status != "answered" or reply.confidence < self._resources.team.looking.below:
             return True
         if _rests_on_a_look(finding):
             return True
-        if _ASKS_COUNT.match(inquiry.request.question) and _counts_things_once(finding):
+        if plan.sort == "number" and _counts_things_once(finding):
             return True
-        if _names_from_a_caption(inquiry.request.question, finding):
+        if _names_from_a_caption(plan.visual, finding):
             return True
-        asks_colour = _ASKS_COLOUR.search(inquiry.request.question)
-        return bool(asks_colour) and set(map(stem, COLOURS)).isdisjoint(terms(reply.answer))
+        return plan.detail == "colour" and set(map(stem, COLOURS)).isdisjoint(terms(reply.answer))
 
     def _is_unconfirmed(self, finding: Finding, visual: VisualQuery, seen: Sequence[Look]) -> bool:
         """Tell whether an unsure detail came from the facts of a scene that was now examined."""
@@ -160,18 +156,11 @@ def _counts_things_once(finding: Finding) -> bool:
     return len(_frames_counted(finding)) == 1 and not any(PERSON in label for label in marks)
 
 
-def _names_from_a_caption(question: str, finding: Finding) -> bool:
+def _names_from_a_caption(visual: VisualQuery | None, finding: Finding) -> bool:
     """Tell whether what is on or near a thing rests on a caption that no detector bore out."""
-    first, visual = finding.hits[0] if finding.hits else None, read_visual(question)
+    first = finding.hits[0] if finding.hits else None
     is_unmarked = first and facts_of(first.observation) and not first.marks
     return bool(is_unmarked and visual and visual.aspect in (CONTENTS, THING))
-
-
-def _visual(plan: Plan) -> VisualQuery | None:
-    if plan.anchors or plan.target.stranger:
-        return None
-    visual = read_visual(plan.question, plan.target.agents, plan.target.places)
-    return visual if not plan.speaker or (visual and is_read_off_a_thing(visual)) else None
 
 
 def _scope(plan: Plan) -> Scope:
@@ -214,4 +203,4 @@ def _answered(finding: Finding, verdict: Verdict, note: str) -> Finding:
         model=_joined(finding.reply.model, *(look.observation.model for look in verdict.looks)),
     )
     hits = [Hit(look.observation, look.score) for look in verdict.looks]
-    return _noted(Finding(reply, hits, finding.scope), note)
+    return _noted(replace(finding, reply=reply, hits=hits), note)

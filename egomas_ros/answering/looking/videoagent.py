@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from egomas_ros.answering.english.clauses import find_names
+from egomas_ros.answering.english.reading import narrow
 from egomas_ros.answering.english.time_words import read_period
 from egomas_ros.answering.english.visual import any_visual, read_visual
 from egomas_ros.answering.inquiry import (
@@ -20,7 +21,6 @@ from egomas_ros.answering.looking.ending import unfinished
 from egomas_ros.answering.looking.reasoners import Likeness, ModelReasoner, Reasoner, Voting
 from egomas_ros.answering.looking.session import LookSession
 from egomas_ros.answering.looking.voting import Clock, Verdict
-from egomas_ros.answering.timeline.planner import narrow
 from egomas_ros.errors import InputError, UnavailableError
 from egomas_ros.looks import MOST_SEGMENTS, Look, Segment
 from egomas_ros.models.interfaces import UnparsableError

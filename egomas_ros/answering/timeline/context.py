@@ -3,6 +3,7 @@
 import logging
 import threading
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import TypeVar
 
@@ -15,7 +16,7 @@ from egomas_ros.answering.plan import Plan
 from egomas_ros.answering.timeline.retrieval.ranking import ScopeStats, Weights
 from egomas_ros.answering.timeline.retrieval.search import retrieve
 from egomas_ros.memory.fact_search import FactSearch
-from egomas_ros.memory.index.search import Search
+from egomas_ros.memory.index.search import Search, phrase
 from egomas_ros.models.embeddings import EmbeddingCache
 from egomas_ros.models.interfaces import Embedder, ModelError, Vectors
 from egomas_ros.models.local.base import LocalModel, limit_clock
@@ -98,6 +99,7 @@ class Toolkit:
         self.judge = settings.judge and models.shared(Judge, settings.judge)
         self.extractor = settings.read and models.shared(Extractor, settings.read)
         self.generator = models.generator()
+        self.planner = None
         self.look_below = resources.team.looking.below
         self.verdicts: dict[tuple[str, str], Verdict] = {}
 
@@ -128,6 +130,7 @@ class QuestionContext:
         self.models: dict[str, None] = {}
         self.notes: dict[str, None] = {}
         self.rounds = 1
+        self._known: dict[tuple[str, ...], bool] = {}
         self._failed: set[str] = set()
         self._stats: dict[Scope, ScopeStats] = {}
         self._found: dict[tuple[Plan, int], Sequence[Hit]] = {}
@@ -144,7 +147,16 @@ class QuestionContext:
         places, until = self.memory.places(), self.inquiry.scope.until
         if until < self.memory.span()[1]:
             places = [p for p in places if self.search.count(None, Scope(0, until, places=(p,)))]
-        return Names([agent.name for agent in self.memory.agents()], places, self.vocabulary)
+        return Names(
+            [agent.name for agent in self.memory.agents()], places, self.vocabulary, self.knows
+        )
+
+    def knows(self, terms: Sequence[str]) -> bool:
+        """Tell whether any record up to the time of asking has these terms, one after the other."""
+        if (key := tuple(terms)) not in self._known:
+            past = replace(self.inquiry.scope, since=0, agents=())
+            self._known[key] = bool(key) and self.search.count(phrase(key), past) > 0
+        return self._known[key]
 
     @cached_property
     def facts(self) -> FactSearch:

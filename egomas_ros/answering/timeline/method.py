@@ -6,13 +6,20 @@ from egomas_ros.answering.inquiry import Finding, Hit, Inquiry, Resources
 from egomas_ros.answering.plan import Plan
 from egomas_ros.answering.timeline.choices.choosing import computed_choice, read_choice
 from egomas_ros.answering.timeline.context import QuestionContext, Toolkit
+from egomas_ros.answering.timeline.likeness import with_likeness
 from egomas_ros.answering.timeline.matching.captions import readable_hits, whole
-from egomas_ros.answering.timeline.matching.literal import SHORT
+from egomas_ros.answering.timeline.matching.mention import SHORT
 from egomas_ros.answering.timeline.matching.mentions import find_mentions
 from egomas_ros.answering.timeline.operations.executor import execute, read_accounts
-from egomas_ros.answering.timeline.operations.outcome import Outcome, hits_of, reply_to
-from egomas_ros.answering.timeline.planner import plan_by_rules, plans
+from egomas_ros.answering.timeline.operations.outcome import (
+    Outcome,
+    hits_of,
+    not_understood,
+    reply_to,
+)
+from egomas_ros.answering.timeline.planner import NotUnderstoodError, Planner, plan_by_rules
 from egomas_ros.answering.timeline.reading import read_by_model
+from egomas_ros.records import Scope
 
 
 def _choose(context: QuestionContext, plan: Plan) -> Outcome:
@@ -37,6 +44,13 @@ def _answer(context: QuestionContext, plan: Plan) -> Outcome:
         return outcome
     second = read_accounts(context, plan)
     return second if second.answer else outcome
+
+
+def _about(plan: Plan) -> Scope:
+    """Give the span, places and witnesses that would have had to record the answer."""
+    target = plan.target
+    watchers = target.narrow(plan.scope) if target.role == "saw" or not target.text else None
+    return replace(watchers or plan.scope, places=target.places)
 
 
 class Timeline:
@@ -67,12 +81,17 @@ class Timeline:
         """Answer from evidence, or say that it was not observed."""
         inquiry.stage("planning")
         context = QuestionContext(self._toolkit, inquiry)
-        for attempt, plan in enumerate(plans(context, self._resources.team.answering.planner)):
-            context.rounds += attempt
-            outcome = (_choose if inquiry.request.options else _answer)(context, plan)
-            if outcome.answer:
-                break
+        planner = Planner(context, self._toolkit.planner)
+        try:
+            plan = planner.first()
+        except NotUnderstoodError as error:
+            return Finding(not_understood(context, str(error)))
+        outcome = (_choose if inquiry.request.options else _answer)(context, plan)
+        if not outcome.answer and (again := planner.second(plan, outcome)):
+            context.rounds += 1
+            if (other := _answer(context, again)).answer:
+                plan, outcome = again, other
         if not outcome.answer and not outcome.hits:
             outcome = replace(outcome, hits=context.best(plan)[:3])
-        reply = reply_to(context, outcome, plan.describe())
-        return Finding(reply, whole(context, outcome.hits), plan.scope)
+        reply = reply_to(context, with_likeness(context, plan, outcome), plan)
+        return Finding(reply, whole(context, outcome.hits), plan.scope, _about(plan), plan)

@@ -6,10 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from egomas_ros.answering.citing import shorten
-from egomas_ros.answering.english.clauses import read_clause
 from egomas_ros.answering.english.normalise import tidy
+from egomas_ros.answering.english.questions import plan_to_read
 from egomas_ros.answering.inquiry import Finding, Hit, Inquiry, Resources
-from egomas_ros.answering.plan import Plan
 from egomas_ros.answering.reader.prompt import dated_question, heading
 from egomas_ros.answering.reader.reading import Reader, Record
 from egomas_ros.answering.timeline.choices.support import (
@@ -97,8 +96,7 @@ def read_with_small_models(inquiry: Inquiry, resources: Resources, hits: Sequenc
     if inquiry.request.options:
         outcome = _choose(context, hits)
     else:
-        question = tidy(inquiry.request.question)
-        plan = Plan("read", read_clause(question, context.names), inquiry.scope, question=question)
+        plan = plan_to_read(tidy(inquiry.request.question), context.names, inquiry.scope)
         outcome = extract(context, plan, closest_sentences(plan, hits, 0.5), 0.5)
     context.note(f"The small readers went through {len(hits)} record(s).")
     cited = {hit.observation.id: hit for hit in (*outcome.hits[:1], *hits)}

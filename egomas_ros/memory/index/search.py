@@ -173,9 +173,12 @@ class Search:
         order = np.argsort(changes)
         return Postings(changes[order], starts[order], agents[order], weights[order], result.count)
 
-    def matching(self, query: Query, scope: Scope, *, newest_first: bool) -> Iterator[Observation]:
-        """Stream every match by time, reading a page at once."""
-        searcher, query = self._searcher(), self._within(query, scope)
+    def matching(
+        self, query: Query | None, scope: Scope, *, newest_first: bool
+    ) -> Iterator[Observation]:
+        """Stream every match by time, or for no query everything, reading a page at once."""
+        searcher = self._searcher()
+        query = self._within(Query.all_query() if query is None else query, scope)
         order = Order.Desc if newest_first else Order.Asc
         done, size = 0, 64
         while hits := searcher.search(query, size, False, "start", done, order).hits:

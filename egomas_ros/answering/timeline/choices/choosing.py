@@ -15,7 +15,7 @@ from egomas_ros.answering.timeline.choices.support import (
 )
 from egomas_ros.answering.timeline.choices.timing import order_scores, related_scores
 from egomas_ros.answering.timeline.context import QuestionContext
-from egomas_ros.answering.timeline.matching.literal import SHORT
+from egomas_ros.answering.timeline.matching.mention import SHORT
 from egomas_ros.answering.timeline.operations.executor import execute
 from egomas_ros.answering.timeline.operations.outcome import Outcome
 from egomas_ros.answering.timeline.operations.relations import unplaced

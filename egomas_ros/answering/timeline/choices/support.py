@@ -10,7 +10,7 @@ from egomas_ros.answering.inquiry import Hit
 from egomas_ros.answering.plan import Plan
 from egomas_ros.answering.timeline.choices.timing import log_sum
 from egomas_ros.answering.timeline.context import QuestionContext
-from egomas_ros.answering.timeline.matching.literal import SHORT
+from egomas_ros.answering.timeline.matching.mention import SHORT
 from egomas_ros.answering.timeline.retrieval.ranking import ScopeStats, Scores
 from egomas_ros.answering.timeline.retrieval.search import score_question, varied
 from egomas_ros.records import digest
@@ -75,7 +75,7 @@ def word_support(
     clips = stats.clips([question, *joined, *queries], each=300)
     if not clips:
         return np.zeros(len(options)), [[] for _ in options]
-    fits = score_question(stats, plan.message, question, clips)
+    fits = score_question(stats, plan, question, clips)
     fits -= log_sum(fits)
     scores, evidence = [], []
     for query in queries:

@@ -1,3 +1,3 @@
 """Finds the observations that mention a clause, and groups them into incidents."""
 
-__all__ = ["captions", "facts", "incidents", "literal", "mentions"]
+__all__ = ["captions", "facts", "incidents", "literal", "mention", "mentions", "verifying"]

@@ -2,64 +2,17 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
-from typing import Literal
+from dataclasses import replace
 
-from egomas_ros.answering.citing import shorten
 from egomas_ros.answering.english import lexicon
+from egomas_ros.answering.english.acts import has_no_subject, heads, read_act
 from egomas_ros.answering.english.clauses import find_names
-from egomas_ros.answering.english.sentences import Statement, read_statement
-from egomas_ros.answering.inquiry import Hit
+from egomas_ros.answering.english.sentences import Statement, parts_of, read_statement
 from egomas_ros.answering.plan import Clause
-from egomas_ros.records import Mark, Observation
+from egomas_ros.answering.timeline.matching.mention import SHORT, Manner, Mention
+from egomas_ros.records import Observation
 from egomas_ros.text import words
 from egomas_ros.text.words import COLOURS, NEGATIONS, STOPWORDS
-from egomas_ros.times import Calendar
-
-SHORT = 300  # A text up to this length describes one thing, so its sentences are read together.
-
-Manner = Literal["there", "denied", "reported", "talk"]
-
-
-@dataclass(frozen=True)
-class Mention:
-    """A sentence about a clause's thing. `reported` is speech that states it as a fact."""
-
-    observation: Observation
-    sentence: str
-    manner: Manner = "there"
-    actor: str = ""
-    sure: float = 1.0
-    as_act: bool = True  # False where the clause names an act, and its word stands there as a noun.
-    loose: bool = False  # Its words are all there, but too far apart to be sure of.
-    marks: tuple[Mark, ...] = ()
-    at: int | None = None  # Its moment, where facts give one within or before the observation.
-
-    @property
-    def time(self) -> int:
-        """When it was so."""
-        return self.observation.start if self.at is None else self.at
-
-    @property
-    def hit(self) -> Hit:
-        """The mention as evidence."""
-        return Hit(self.observation, self.sure, self.sentence, self.marks)
-
-    def quoted(self, length: int = 160) -> str:
-        """Quote its sentence."""
-        return f"“{shorten(self.sentence or self.observation.text, length).rstrip('.')}”"
-
-    def setting(self, calendar: Calendar) -> str:
-        """Say when and where: "2026-03-10 14:05 (kitchen)"."""
-        seen = self.observation
-        when = calendar.minute(seen.start) if self.at is None else calendar.second(self.at)
-        return when + (f" ({seen.place})" if seen.place else "")
-
-    def source(self, calendar: Calendar) -> str:
-        """Say whose record it is: "Ada recorded “…” at 2026-03-10 14:05 (kitchen)"."""
-        seen = self.observation
-        verb = f"heard {seen.speaker or 'someone'} say" if seen.kind == "speech" else "recorded"
-        return f"{seen.agent} {verb} {self.quoted()} at {self.setting(calendar)}"
 
 
 class ClauseMatcher:
@@ -76,6 +29,7 @@ class ClauseMatcher:
         asked = read_statement(text)
         kept = [at for at, word in enumerate(asked.words) if word not in STOPWORDS | NEGATIONS]
         kept = [at for at in kept if asked.terms[at] not in lexicon.LIGHT_VERBS]
+        kept = [at for at in kept if asked.words[at] not in lexicon.NEARNESS] or kept
         self._particles = lexicon.PARTICLES.intersection(asked.words)
         self.words = list(dict.fromkeys(asked.words[at] for at in kept))
         self.terms = list(dict.fromkeys(asked.terms[at] for at in kept))
@@ -85,7 +39,13 @@ class ClauseMatcher:
             for at in kept
             if lexicon.is_verb(asked.words[at]) and not asked.is_nominal(at)
         }
+        self._acts |= {words.stem(clause.verb)} if clause.verb else set()
         self._opposites = {other: t for t in self.terms for other in lexicon.OPPOSITES.get(t, ())}
+        ends = clause.is_state and asked.words[-1:] in (("on",), ("off",))
+        self._switch = asked.words[-1] if ends else asked.switch
+        # "Put the plate in the fridge" is not "put the fridge on the plate".
+        self._act = read_act(asked) if asked.words[:1] == (clause.verb,) else None
+        self._asked = asked
         self._names = [words.stem(name.lower()) for name in re.findall(r"\b[A-Z][a-z]+", text)]
         self._absence = not lexicon.ABSENT.isdisjoint(asked.words)
         self._colours = {
@@ -98,6 +58,12 @@ class ClauseMatcher:
     def spellings(self, value: str) -> list[str]:
         """Give one of the clause's terms, and its synonyms."""
         return [value, *(other for other, same in self.synonyms.items() if same == value)]
+
+    def opposites(self, value: str) -> list[str]:
+        """Give the terms that a record has in place of one of the clause's, if it is not so."""
+        return [
+            other for other, same in self._opposites.items() if same == value and self.terms[1:]
+        ]
 
     def _terms(self, text: str) -> set[str]:
         return {self.synonyms.get(value, value) for value in words.terms(text)}
@@ -113,12 +79,37 @@ class ClauseMatcher:
 
     def is_opposed(self, statement: Statement) -> bool:
         """Tell whether a sentence has the opposite of a word in its place: shut for open."""
-        found = statement.positions(self._opposites)
+        if self._switch and statement.switch not in ("", self._switch):
+            return True
         return any(
             at not in statement.denied
             and self._opposites[statement.terms[at]] not in statement.terms
-            for at in found
+            and not self._is_of_another(statement, at)
+            for at in statement.positions(self._opposites)
         )
+
+    def _is_of_another(self, statement: Statement, at: int) -> bool:
+        """Tell whether a word describes something else: the door beside "an open window"."""
+        described = {self.synonyms.get(term, term) for term in statement.described_by(at)}
+        return bool(described) and bool(self.terms[1:]) and described.isdisjoint(self.terms)
+
+    def _own_act(self, observation: Observation, statement: Statement) -> bool | None:
+        """Tell whether a terse record of an agent's act is the act asked for. None: it is none."""
+        is_own = statement.words[0] == "i" and observation.kind != "speech"
+        act = read_act(statement) if is_own or has_no_subject(statement, observation.kind) else None
+        if not act or not self._acts or len(observation.text) > SHORT:
+            return None
+        told = [self.synonyms.get(term, term) for term in statement.terms]
+        if self._opposites.get(told[act.verb], told[act.verb]) not in self._acts:
+            return None
+        if not self._act:
+            return True
+        things = {self.synonyms.get(term, term) for term in heads(statement, act.thing)}
+        wanted = heads(self._asked, self._act.thing).intersection(self.terms)
+        setting = {self._asked.terms[at] for at in self._act.setting}.intersection(self.terms)
+        elsewhere = {told[at] for at in act.setting} | self._terms(observation.place)
+        # Nothing marks "what flowers", which stands after the verb only in the answer.
+        return wanted <= things and (setting <= elsewhere or bool(wanted))
 
     def swaps_names(self, statement: Statement) -> bool:
         """Tell whether a sentence has two people the other way round."""
@@ -152,12 +143,15 @@ class ClauseMatcher:
         # A long account lists the scenery after each act: "I sit down near a mirror".
         reach = 3 if len(observation.text) > SHORT else len(statement.words)
         actor = statement.actor(first, observation.agent, self._agents, reach)
-        if observation.kind == "note" and lexicon.is_past(statement.words[0]):
+        is_terse = bool(self._own_act(observation, statement))
+        if is_terse or (observation.kind == "note" and lexicon.is_past(statement.words[0])):
             actor = actor or observation.agent  # "Delivered the parcel."
-        as_act = not any(
-            statement.terms[at] in self._acts and statement.is_nominal(at) for at in found
+        as_act = is_terse or not any(
+            self.synonyms.get(term := statement.terms[at], term) in self._acts
+            and statement.is_nominal(at)
+            for at in found
         )
-        return Mention(observation, statement.text, manner, actor, as_act=as_act)
+        return Mention(observation, statement.text, manner, actor, as_act=as_act, is_terse=is_terse)
 
     def match(self, observation: Observation) -> list[Mention]:
         """Find the sentences that hold every term."""
@@ -172,18 +166,44 @@ class ClauseMatcher:
             return [Mention(observation, observation.text, "talk")]
         mentions = []
         for sentence in words.sentences(observation.text):
-            own = wanted & self._terms(sentence)
-            if not own or not wanted <= own | context:
-                continue
-            statement = read_statement(sentence)
-            found = statement.positions([*wanted, *self.synonyms])
-            alone = len(wanted) == 1 and len(observation.text) <= SHORT and not self.clause.places
-            other = alone and all(map(statement.is_modifier, found))
-            if not (other or self.clashes(statement) or self.swaps_names(statement)):
-                loose = own != wanted or self._spread(statement) > len(wanted) + 2
-                loose = loose or not self._particles <= set(statement.words)
-                mentions.append(replace(self.mention(observation, statement, found), loose=loose))
+            for part in parts_of(sentence):
+                if mention := self._match_part(observation, part, context, part != sentence):
+                    mentions.append(replace(mention, sentence=sentence))
         return [m for m in mentions if not m.loose] or mentions[:1]
+
+    def _match_part(
+        self, observation: Observation, text: str, context: set[str], is_part: bool
+    ) -> Mention | None:
+        wanted = set(self.terms)
+        if not (own := wanted & self._terms(text)):
+            return None
+        statement = read_statement(text)
+        if self.clashes(statement) or self.swaps_names(statement):
+            return None
+        if self._own_act(observation, statement) is False:
+            return None
+        found = statement.positions([*wanted, *self.synonyms])
+        states = set(self._opposites.values())
+        placed = own | self._terms(observation.place)
+        if self.is_opposed(statement):
+            if not (wanted - states and wanted - states - self._acts <= placed):
+                return None
+            opposite = statement.positions(self._opposites)
+            mention = self.mention(observation, statement, sorted({*found, *opposite}))
+            return replace(mention, manner="opposed") if mention.manner == "there" else None
+        told = [at for at in found if statement.terms[at] in states]
+        if told and all(self._is_of_another(statement, at) for at in told):
+            return None
+        if not wanted <= (placed if is_part and states else own | context):
+            return None
+        alone = len(wanted) == 1 and len(observation.text) <= SHORT and not self.clause.places
+        is_unswitched = self._switch and not statement.switch
+        if is_unswitched or (alone and all(map(statement.is_modifier, found))):
+            return None
+        mention = self.mention(observation, statement, found)
+        loose = own != wanted or self._spread(statement) > len(wanted) + 2
+        loose = loose or not (mention.is_terse or self._particles <= set(statement.words))
+        return replace(mention, loose=loose)
 
     def _spread(self, statement: Statement) -> int:
         """Count the meaningful words in the shortest stretch that holds every term."""

@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 from egomas_ros.answering.plan import Clause
 from egomas_ros.answering.timeline.context import QuestionContext
 from egomas_ros.answering.timeline.matching.facts.sightings import Finder, as_mentions
-from egomas_ros.answering.timeline.matching.literal import SHORT, Mention
+from egomas_ros.answering.timeline.matching.mention import SHORT, Mention
 from egomas_ros.answering.timeline.matching.semantic import SemanticMatcher
+from egomas_ros.answering.timeline.matching.synonyms import rephrased, single_words
 from egomas_ros.memory.index.search import all_of, any_of, term
 from egomas_ros.records import FIRST_HAND, Observation, Scope
 from egomas_ros.text.words import terms
@@ -22,7 +23,7 @@ class Found:
     """A clause's mentions in time order. Only `there` ones show that it was so."""
 
     there: Sequence[Mention] = ()
-    others: Sequence[Mention] = ()  # Denied, talked about, or done by somebody else.
+    others: Sequence[Mention] = ()  # Denied, opposed, talked about, or done by somebody else.
 
     def of(self, *manners: str) -> list[Mention]:
         """Give the other mentions of some manners."""
@@ -31,7 +32,8 @@ class Found:
 
 def _candidates(matcher: SemanticMatcher, scope: Scope, only: str) -> Iterator[Observation]:
     if matcher.terms:
-        query = all_of([any_of([term(t) for t in matcher.spellings(v)]) for v in matcher.terms])
+        spellings = ([*matcher.spellings(v), *matcher.opposites(v)] for v in matcher.terms)
+        query = all_of([any_of([term(value) for value in values]) for values in spellings])
         places = [[term(t) for t in terms(place)] for place in matcher.clause.places]
         if any(places):
             query = all_of([query, any_of([all_of(place) for place in places if place])])
@@ -111,6 +113,16 @@ def find_in_text(
         scope = narrowed
     matcher.learn_synonyms()
     mentions = _by_words(matcher, scope, only)
+    for variant in rephrased(context, clause):
+        other, known = (
+            SemanticMatcher(context, variant, captions=captions),
+            {m.observation.id for m in mentions},
+        )
+        other.synonyms = single_words(context, variant)
+        found = _by_words(other, scope, only)
+        mentions += [
+            replace(m, sure=min(m.sure, 0.9)) for m in found if m.observation.id not in known
+        ]
     if matcher.terms and context.understands:
         mentions += _by_meaning(matcher, scope, mentions, only)
     mentions.sort(key=lambda m: (m.observation.start, m.observation.agent, m.observation.id))

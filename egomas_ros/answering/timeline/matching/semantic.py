@@ -4,13 +4,16 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from egomas_ros.answering.english import lexicon
+from egomas_ros.answering.english import lexicon, thesaurus
+from egomas_ros.answering.english.claims import as_description, as_statement
 from egomas_ros.answering.english.sentences import read_statement
 from egomas_ros.answering.plan import Clause
 from egomas_ros.answering.timeline.context import QuestionContext
 from egomas_ros.answering.timeline.matching.captions import has_facts, readable
 from egomas_ros.answering.timeline.matching.incidents import AT_ONCE
-from egomas_ros.answering.timeline.matching.literal import SHORT, ClauseMatcher, Mention
+from egomas_ros.answering.timeline.matching.literal import ClauseMatcher
+from egomas_ros.answering.timeline.matching.mention import SHORT, Mention
+from egomas_ros.answering.timeline.matching.synonyms import single_words
 from egomas_ros.memory.index.search import all_of, any_of, term, weighted
 from egomas_ros.records import Observation, Scope
 from egomas_ros.text import words
@@ -22,28 +25,6 @@ _SYNONYM = 0.78  # Likeness from which the judge is asked whether two words mean
 # a whole statement, and more again where no word of the sentence is like the thing's name.
 _STATEMENT, _LIKE_THING, _THING = 0.9, 0.994, 0.997
 _ACT_ENDINGS = re.compile(r"(?:er(?:y|ies)|(?:al|ion|age|ment)s?)$")  # Delivery, arrival, leakage.
-
-
-def _as_statement(text: str) -> str:
-    """Make a sentence of what is left of a question; nothing if that only names a thing."""
-    said = ["has been" if word == "been" else word for word in text.split()]
-    if not lexicon.AUXILIARIES.isdisjoint(text.split()):
-        return " ".join(said).replace("has has", "has").capitalize() + "."
-    for at, word in enumerate(said[1:], 1):
-        if lexicon.is_past(word) and said[at - 1] not in lexicon.DETERMINERS:
-            has_object = not lexicon.DETERMINERS.isdisjoint(said[at + 1 : at + 2])
-            if not (word in lexicon.SIMPLE_PASTS or has_object):
-                said.insert(at, "was")
-            return " ".join(said).capitalize() + "."
-    if said[1:] and said[1] in lexicon.DETERMINERS:
-        return f"Someone {text}."
-    return ""
-
-
-def _claim(text: str) -> str:
-    """Make a sentence that is good enough for a model to weigh."""
-    thing = re.sub(r"^the ", "a ", text, flags=re.I)
-    return _as_statement(text) or f"The sentence describes {thing}."
 
 
 def _same_act(one: str, other: str) -> bool:
@@ -80,15 +61,16 @@ class SemanticMatcher(ClauseMatcher):
             claims = [(f"There is a {a}.", f"There is a {b}.") for a, b in pairs]
             judged = zip(pairs, self.context.judge(claims) or (), strict=False)
             pairs = [(b, a) for (a, b), verdict in judged if verdict.supports > 0.9]
-        people = {kind: value for value in self.terms for kind in lexicon.KINDS_OF.get(value, ())}
-        found = people | {words.stem(other): words.stem(word) for other, word in (*same, *pairs)}
+        found = single_words(self.context, self.clause) | {
+            words.stem(other): words.stem(word) for other, word in (*same, *pairs)
+        }
         self.synonyms = {other: value for other, value in found.items() if other not in self.terms}
 
     def borne_out(
         self, mentions: Sequence[Mention], most: int, least: float
     ) -> list[Mention] | None:
         """Keep what the judge agrees with, among the first `most` different texts."""
-        claim = _claim(self.clause.text)
+        claim = as_description(self.clause.text)
         told = [(self._premise(mention), mention) for mention in mentions]
         premises = list(dict(told))[:most]
         if (verdicts := self.context.judge([(premise, claim) for premise in premises])) is None:
@@ -156,8 +138,15 @@ class SemanticMatcher(ClauseMatcher):
             return None
         if self.is_opposed(statement) or self.swaps_names(statement):
             return None
+        if self._lacks_a_creature(seen) or self._own_act(seen, statement) is False:
+            return None
         mention = self.mention(seen, statement, found)
         return mention if mention.manner in ("there", "reported") else None
+
+    def _lacks_a_creature(self, seen: Observation) -> bool:
+        """A horse is not a calf, however alike the judge finds them."""
+        creatures = {term for term in self.terms if (term,) in thesaurus.CREATURES}
+        return not creatures <= self._terms(seen.text)
 
     def _ranked(self, text: str, mentions: Sequence[Mention], least: float) -> list[Mention]:
         texts = [text, *(m.sentence for m in mentions)]
@@ -167,7 +156,7 @@ class SemanticMatcher(ClauseMatcher):
         return [mention for alike, mention in ranked if alike >= least]
 
     def _is_happening(self) -> bool:
-        stated = bool(_as_statement(self.clause.text))
+        stated = bool(self.clause.verb or as_statement(self.clause.text))
         return stated or any(map(lexicon.is_verb, self.words[1:]))
 
     def _like_terms(self) -> dict[str, float]:

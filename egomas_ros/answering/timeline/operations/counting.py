@@ -1,19 +1,18 @@
 """Operations over all mentions: how many times, how many agents, and who, where or when most."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from egomas_ros.answering.english import lexicon
+from egomas_ros.answering.english import lexicon, thesaurus
 from egomas_ros.answering.english.lexicon import number_ending
 from egomas_ros.answering.english.sentences import read_statement
 from egomas_ros.answering.plan import Plan
 from egomas_ros.answering.timeline.context import QuestionContext
 from egomas_ros.answering.timeline.matching.captions import has_facts
 from egomas_ros.answering.timeline.matching.incidents import incidents, visits
-from egomas_ros.answering.timeline.matching.literal import Mention
+from egomas_ros.answering.timeline.matching.mention import Mention
 from egomas_ros.answering.timeline.matching.mentions import Found
 from egomas_ros.answering.timeline.operations.facts.wording import unsure
 from egomas_ros.answering.timeline.operations.outcome import Outcome, each_agent_first, hits_of
@@ -24,16 +23,14 @@ from egomas_ros.times import HOUR, MINUTE, SECOND
 
 _SAME_CHANGE = 10 * SECOND
 _PLURALS = ("people", "men", "women", "children")
-_AT_PRESENT = re.compile(
-    r"\b(?:are there|do we have|(?:are|stand|sit|lie|hang) (?:on|in|at|by|near|along|under))\b",
-    re.IGNORECASE,
-)
 
 
 def stated_number(plan: Plan, mention: Mention) -> int | None:
     """Read "two boxes" as 2, "a box" as 1, and "boxes" as None."""
     statement = read_statement(mention.sentence)
-    found = statement.positions(words.terms(plan.target.text)[:2])
+    counted = words.terms(plan.target.text)[:2]
+    others = (name for term in counted[:1] for name in thesaurus.THINGS.get((term,), ()))
+    found = statement.positions(counted) or statement.positions(words.terms(" ".join(others)))
     for at in found:
         for end in range(at, max(at - 3, 0), -1):
             if (number := number_ending(statement.words[:end])) is not None:
@@ -63,7 +60,7 @@ def _count_things(
     """Answer "how many boxes" from a number in the text. None: they come one at a time."""
     numbers = [(stated_number(plan, m), m) for m in reversed(mentions)]
     if all(number == 1 for number, _ in numbers):
-        return _told_apart(plan, mentions) if _AT_PRESENT.search(plan.question) else None
+        return _told_apart(plan, mentions) if plan.detail in ("present", "people") else None
     if any(map(lexicon.is_past, words.words(plan.target.text))):  # Each act adds to the others.
         stated = ([(n, m) for n, m in numbers if n and m in group] for group in incidents(mentions))
         if len(parts := [some[0] for some in stated if some]) > 1:
@@ -80,6 +77,13 @@ def _count_things(
     return Outcome(hits=hits_of(reversed(mentions)), reason="no record gives a number")
 
 
+def happenings(plan: Plan, found: Found) -> list[list[Mention]]:
+    """Group what was found into visits, if arrivals are asked about, and else into incidents."""
+    if plan.target.arrives:
+        return visits(found.there)
+    return incidents(found.there, found.of("opposed"))
+
+
 def count(context: QuestionContext, plan: Plan, found: Found) -> Outcome:
     """Count incidents, so that one seen by three robots counts once."""
     if not found.there:
@@ -90,8 +94,7 @@ def count(context: QuestionContext, plan: Plan, found: Found) -> Outcome:
         return replace(things, confidence=unsure(context)) if captioned else things
     if plan.wants == "thing" and captioned:
         return Outcome(hits=hits_of(reversed(found.there)), reason="no record gives a number")
-    grouped = visits if lexicon.ARRIVAL.search(plan.target.written) else incidents
-    firsts = [group[0] for group in reversed(grouped(found.there))]
+    firsts = [group[0] for group in reversed(happenings(plan, found))]
     context.note(f"{len(hits_of(found.there))} record(s) make {len(firsts)} incident(s).")
     times = "1 time, at" if len(firsts) == 1 else f"{len(firsts)} times, the last at"
     answer = f"{times} {firsts[0].setting(context.calendar)}."
@@ -102,7 +105,7 @@ def count(context: QuestionContext, plan: Plan, found: Found) -> Outcome:
 def count_agents(context: QuestionContext, plan: Plan, found: Found) -> Outcome:
     """Count the agents that saw it, or did it. Where it was none of them, count incidents."""
     if not (pairs := doers(plan, found.there)):
-        return count(context, plan, found)
+        return count(context, replace(plan, wants="thing" if plan.detail else "time"), found)
     names = sorted({name for name, _ in pairs})
     cited = list(dict(pairs).values())
     answer = f"{len(names)} ({listed(names)})."
@@ -147,14 +150,16 @@ def most(context: QuestionContext, plan: Plan, found: Found) -> Outcome:
         minutes = {key: _changes(ms) for key, ms in groups.items()}
     tally = Counter({key: minutes[key] + len(ms) / 100 for key, ms in groups.items()})
     wanted = max(minutes.values())
-    if re.search(r"\b(?:least|fewest|never)\b", plan.question, re.I):
+    if plan.extreme != "most":
         known = (plan.scope.agents or context.names.agents) if plan.wants == "agent" else ()
         if idle := [name for name in known if name not in groups]:
             answer = f"{listed(idle)}, with no record of it."
-            return Outcome(answer, hits_of(found.there), 0.7, tally=dict.fromkeys(idle, 1))
-        if "never" in words.words(plan.question):
+            return Outcome(
+                answer, hits_of(found.there), 0.8, tally=dict.fromkeys(idle, 1), value=idle
+            )
+        if plan.extreme == "never":
             hits = hits_of(each_agent_first(found.there))
-            return Outcome("None: each has a record of it.", hits, 0.8)
+            return Outcome("None: each has a record of it.", hits, 0.8, value=[])
         wanted, tally = min(minutes.values()), Counter({key: -n for key, n in tally.items()})
     leaders = sorted(key for key in groups if minutes[key] == wanted)
     times = wanted if are_changes else len(incidents(groups[leaders[0]]))
@@ -164,4 +169,5 @@ def most(context: QuestionContext, plan: Plan, found: Found) -> Outcome:
     cited = [m for key in leaders for m in reversed(groups[key])]
     acted = [m for m in found.there if m.actor] or found.there
     moments = [m.observation.start for m in acted]
-    return Outcome(answer, hits_of(cited), SURE / len(leaders) ** 0.5, tally=tally, moments=moments)
+    sure, value = SURE / len(leaders) ** 0.5, leaders if leaders[1:] else leaders[0]
+    return Outcome(answer, hits_of(cited), sure, tally=tally, moments=moments, value=value)

@@ -1,20 +1,23 @@
 """Runs a plan."""
 
-import re
 from collections.abc import Callable
 from dataclasses import replace
 
-from egomas_ros.answering.english import lexicon
-from egomas_ros.answering.plan import Clause, Operation, Plan
+from egomas_ros.answering.plan import Operation, Plan
 from egomas_ros.answering.scene import SceneQuestion
 from egomas_ros.answering.timeline.context import QuestionContext
 from egomas_ros.answering.timeline.matching.captions import readable_hits
-from egomas_ros.answering.timeline.matching.literal import SHORT
+from egomas_ros.answering.timeline.matching.mention import SHORT
 from egomas_ros.answering.timeline.matching.mentions import Found, find_in_text, find_mentions
 from egomas_ros.answering.timeline.operations import (
+    changes,
     counting,
+    coverage,
+    durations,
     extraction,
+    goals,
     relations,
+    sides,
     sightings,
     speech,
     yes_no,
@@ -23,7 +26,6 @@ from egomas_ros.answering.timeline.operations.facts.answers import from_facts
 from egomas_ros.answering.timeline.operations.outcome import Outcome, hits_of
 from egomas_ros.answering.timeline.operations.recap import recap
 from egomas_ros.records import FIRST_HAND
-from egomas_ros.text.words import STOPWORDS
 
 _OVER_MENTIONS: dict[str, Callable[[QuestionContext, Plan, Found], Outcome]] = {
     "first": sightings.end,
@@ -34,21 +36,10 @@ _OVER_MENTIONS: dict[str, Callable[[QuestionContext, Plan, Found], Outcome]] = {
     "count": counting.count,
     "count_agents": counting.count_agents,
     "most": counting.most,
+    "duration": durations.duration,
+    "list": coverage.listing,
 }
-_COUNTING = ("count", "count_agents", "most")
-
-
-def _thing_alone(plan: Plan) -> Clause | None:
-    """In "where is the key hiding out", what follows the thing only says that it is somewhere."""
-    if not re.match(r"where (?:is|are|has|have)\b", plan.question, re.I):
-        return None
-    tail = rf" (?:\w+ing|\w+ed|{'|'.join(STOPWORDS - {'of', 's'})})\b.*"
-    head = re.match(r"(?:\w+ )?\S+", plan.target.text)
-    thing = head and head[0] + re.sub(tail, "", plan.target.text[head.end() :])
-    dropped = plan.target.text[len(thing or "") :]
-    if not thing or not dropped or not lexicon.DETERMINERS.isdisjoint(dropped.split()):
-        return None
-    return replace(plan.target, text=thing)
+_COUNTING = ("count", "count_agents", "most", "duration", "list")
 
 
 def _on_target(context: QuestionContext, plan: Plan) -> Outcome:
@@ -56,6 +47,8 @@ def _on_target(context: QuestionContext, plan: Plan) -> Outcome:
         return _from_text(context, plan, find_mentions)
     computed = from_facts(context, plan)
     if computed.is_computed or (computed.reason and plan.operation != "read"):
+        return computed
+    if plan.target.unplaced:  # Facts had a place for these words, and the text has none.
         return computed
     if plan.operation in ("recap", "count_agents") and plan.scene.asks != "count_observers":
         # Any record would answer these, and the question is about people.
@@ -76,13 +69,19 @@ def _from_text(context: QuestionContext, plan: Plan, find: Callable[..., Found])
         return recap(context, plan)
     if plan.operation == "said":
         return speech.said(context, plan)
+    if plan.operation == "changes":
+        return changes.changes(context, plan)
+    if plan.operation == "unvisited":
+        return coverage.unvisited(context, plan)
+    if plan.operation == "list" and plan.wants == "place" and not plan.target.text:
+        return coverage.visited(context, plan)
     only = "first" if plan.operation == "first" else "last"
-    if plan.operation in (*_COUNTING, "who"):
+    if plan.operation in (*_COUNTING, "who") or plan.quantifier or plan.goal == "nearest":
         only = ""
     # A summary repeats its captions, and has no one time.
     kinds = FIRST_HAND if plan.operation in _COUNTING else (*FIRST_HAND, "look")
     found = find(context, plan.target, plan.scope, only=only, kinds=kinds)
-    if not (found.there or found.others) and (thing := _thing_alone(plan)):
+    if not found.there and (thing := plan.otherwise):
         context.rounds += 1
         context.note(f"Nothing matched in full, so “{thing.text}” alone was looked for.")
         found = find(context, thing, plan.scope, only=only, kinds=kinds)
@@ -111,9 +110,6 @@ def _anchored(context: QuestionContext, plan: Plan) -> Outcome:
         return relations.meanwhile(context, timed, anchors[0])
     if plan.operation == "meanwhile":
         timed = replace(timed, operation="recap")
-    says_last = "last" in plan.question.lower()
-    if plan.relation == "after" and plan.operation == "last" and not says_last:
-        timed = replace(timed, operation="first")  # "Where did it go after that" means next.
     outcome = _on_target(context, timed)
     if not outcome.answer and plan.operation == "whether" and plan.relation in ("before", "after"):
         return relations.order(context, replace(plan, anchors=(plan.target, plan.anchors[0])))
@@ -126,17 +122,23 @@ def execute(context: QuestionContext, plan: Plan) -> Outcome:
     context.inquiry.stage("computing")
     if plan.operation == "order":
         return relations.order(context, plan)
+    if plan.sides:
+        answers = [execute(context, side.plan) for side in plan.sides]
+        return (sides.either if plan.operation == "either" else sides.compare)(
+            context, plan, answers
+        )
     aimless = plan.operation == "read" and not (plan.target.text or plan.target.agents)
     if (aimless or plan.operation == "meanwhile") and not plan.anchors:
         return from_facts(context, plan)
-    return (_anchored if plan.anchors else _on_target)(context, plan)
+    outcome = (_anchored if plan.anchors else _on_target)(context, plan)
+    return goals.with_goal(context, plan, outcome) if plan.wants == "place" else outcome
 
 
 def read_accounts(context: QuestionContext, plan: Plan) -> Outcome:
     """Try again on long accounts, which rarely hold all of a question in one sentence."""
     hits = readable_hits(context, context.best(plan))
     long = [hit for hit in hits if len(hit.observation.text) > SHORT]
-    computed = plan.operation in (*_COUNTING, "order")
+    computed = plan.operation in (*_COUNTING, "order", "either", "changes", "unvisited")
     if not long or computed or plan.wants not in ("agent", "thing", "place"):
         return Outcome()
     context.rounds += 1

@@ -1,26 +1,22 @@
 """Answers an open question in the records' own words, or finds that they do not say."""
 
-import re
 from collections.abc import Sequence
 
 from egomas_ros.answering.citing import closest_sentence
 from egomas_ros.answering.english import lexicon
+from egomas_ros.answering.english.acts import read_act, words_at
 from egomas_ros.answering.english.sentences import in_third_person, read_statement
 from egomas_ros.answering.inquiry import Hit
 from egomas_ros.answering.plan import Plan
 from egomas_ros.answering.timeline.context import QuestionContext
-from egomas_ros.answering.timeline.matching.literal import SHORT, ClauseMatcher, Mention
+from egomas_ros.answering.timeline.matching.literal import ClauseMatcher
+from egomas_ros.answering.timeline.matching.mention import SHORT, Mention
 from egomas_ros.answering.timeline.matching.mentions import Found
 from egomas_ros.answering.timeline.operations.outcome import Outcome, each_agent_first, hits_of
 from egomas_ros.text import words
-from egomas_ros.text.words import capital
+from egomas_ros.text.words import capital, listed
 
-_A_TIME = re.compile(
-    r"\d|day|morrow|night|morning|noon|evening|week|month|hour|minute|clock|th\b|\bat \w+$"
-    r"|\b(?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|after|before|soon)\b",
-    re.I,
-)
-_A_CAUSE = re.compile(r"\b(?:because|since|due|after|so|why|caus\w+|from|by|to|and|with)\b", re.I)
+_MOST_NAMED = 5
 _READ = 6
 _PASSAGE = 3  # Sentences of a long account.
 
@@ -72,14 +68,13 @@ def _colour(context: QuestionContext, plan: Plan, mentions: Sequence[Mention]) -
 
 def _is_of_kind(plan: Plan, span: str, mention: Mention) -> bool:
     """Tell whether words can be the name, time or reason that is asked for."""
-    question = plan.question.lower()
-    if re.search(r"\b(?:name|called)\b", question):
+    if plan.detail == "name":
         return span != span.lower()
-    if question.startswith("when "):
-        return bool(_A_TIME.search(span))
+    if plan.detail in ("time", "length"):
+        return bool((lexicon.A_TIME if plan.detail == "time" else lexicon.A_LENGTH).search(span))
     short_caption = mention.observation.kind == "caption" and len(mention.observation.text) <= SHORT
-    if question.startswith("why ") and short_caption:
-        return bool(_A_CAUSE.search(mention.sentence))
+    if plan.detail == "cause" and short_caption:
+        return bool(lexicon.A_CAUSE.search(mention.sentence))
     return True
 
 
@@ -87,7 +82,7 @@ def extract(
     context: QuestionContext, plan: Plan, mentions: Sequence[Mention], least: float
 ) -> Outcome:
     """Have the reader point at the answer in some sentences; without one, quote the first."""
-    if re.search(r"^(?:what|which) colou?r", plan.question, re.I):
+    if plan.detail == "colour":
         return _colour(context, plan, mentions)
     read = list({passage(m): m for m in reversed(mentions)}.items())[::-1]
     read = [(passage(m), m) for m in each_agent_first([m for _, m in read])[:_READ]]
@@ -98,7 +93,7 @@ def extract(
             return Outcome(hits=hits_of(mentions))
         answer = f"{mentions[0].source(context.calendar)}."
         return Outcome(answer, hits_of(each_agent_first(mentions)), 0.5)
-    asked = set(words.terms(plan.question))
+    asked = set(words.terms(plan.target.written))
     answers = [
         (chance - 0.02 * at, span, m)
         for at, ((span, chance), (_, m)) in enumerate(zip(spans, read, strict=True))
@@ -112,21 +107,29 @@ def extract(
     return Outcome(answer, hits_of(cited), 0.85 * chance * best.sure, tally={span: 1})
 
 
-def _tells_by_itself(plan: Plan) -> bool:
-    """Tell whether a sentence with all of a question's words is bound to answer it."""
-    if not re.match(r"(?:what|which|why|how|who|when|where)\b", plan.question, re.I):
-        return True  # Mere keywords.
-    asks_for_subject = re.match(r"what (?:was|were|got|has been) (\w+)", plan.question, re.I)
-    return bool(asks_for_subject and lexicon.is_past(asks_for_subject[1]))
+def _objects(context: QuestionContext, mentions: Sequence[Mention]) -> Outcome | None:
+    """Name what terse records say that an act was done to, the latest first."""
+    named: dict[str, Mention] = {}
+    for mention in (m for m in mentions if m.is_terse and m.manner == "there"):
+        statement = read_statement(mention.sentence)
+        if (act := read_act(statement)) and words.terms(thing := words_at(statement, act.thing)):
+            named.setdefault(thing, mention)
+    if not (things := list(named)[:_MOST_NAMED]):
+        return None
+    best = named[things[0]]
+    answer = f"{capital(listed(things))}: {best.source(context.calendar)}."
+    return Outcome(answer, hits_of(named.values()), 0.9 * best.sure, tally=dict.fromkeys(things, 1))
 
 
 def read(context: QuestionContext, plan: Plan, found: Found, hits: Sequence[Hit]) -> Outcome:
     """Read the mentions, latest first; where there are none, the best of the search."""
     mentions = [*reversed(found.there), *reversed(found.of("reported", "talk"))]
+    if plan.detail == "object" and (done := _objects(context, mentions)):
+        return done
     if mentions:
         literal = [m for m in mentions if m.manner == "there" and m.sure == 1]
         outcome = extract(context, plan, mentions, 0.25 if literal else 0.5)
-        if outcome.answer or not (literal and _tells_by_itself(plan)):
+        if outcome.answer or not (literal and plan.detail == "record"):
             return outcome
         return Outcome(f"{literal[0].source(context.calendar)}.", hits_of(literal), 0.6)
     if plan.target.stranger or found.of("denied"):

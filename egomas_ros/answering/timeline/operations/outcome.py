@@ -1,13 +1,15 @@
 """What an operation comes to, and the reply that is made of it."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from egomas_ros.answering.citing import distinct, shorten
+from egomas_ros.answering.english.wording import understood_as
 from egomas_ros.answering.inquiry import Hit
+from egomas_ros.answering.plan import Plan
 from egomas_ros.answering.timeline.context import QuestionContext
-from egomas_ros.answering.timeline.matching.literal import Mention
-from egomas_ros.records import Reply
+from egomas_ros.answering.timeline.matching.mention import Mention
+from egomas_ros.records import NOT_UNDERSTOOD, Reply, Value
 
 _LONGEST = 800
 
@@ -28,6 +30,8 @@ class Outcome:
     number: int | None = None
     choice: int = -1
     is_computed: bool = False  # From facts, so that no model need read the records.
+    value: Value = None  # Where the other fields do not give it.
+    is_gone: bool = False  # The thing is no longer where the answer puts it.
 
 
 def hits_of(mentions: Iterable[Mention]) -> list[Hit]:
@@ -49,7 +53,28 @@ def _refusal(context: QuestionContext, outcome: Outcome) -> str:
     return f"{answer}."
 
 
-def reply_to(context: QuestionContext, outcome: Outcome, plan: str = "") -> Reply:
+def not_understood(context: QuestionContext, why: str) -> Reply:
+    """Say that the question was not run, which tells nothing about the site."""
+    answer = shorten(f"Not understood: {why}", _LONGEST)
+    return replace(reply_to(context, Outcome()), answer=answer, reason=NOT_UNDERSTOOD)
+
+
+def _value(context: QuestionContext, plan: Plan, outcome: Outcome) -> Value:
+    names = list(outcome.tally)
+    if outcome.choice >= 0:
+        return outcome.answer
+    if outcome.value is not None or outcome.number is not None:
+        return outcome.number if outcome.value is None else outcome.value
+    if names in (["Yes"], ["No"]):
+        return names == ["Yes"]
+    if outcome.moments and plan.wants in ("time", "day"):
+        return context.calendar.iso(outcome.moments[0])
+    if names[1:] or (names and plan.operation == "who"):
+        return sorted(names)
+    return names[0] or None if names else None
+
+
+def reply_to(context: QuestionContext, outcome: Outcome, plan: Plan | None = None) -> Reply:
     """Give the answer, or say that it was not observed and what came nearest."""
     return Reply(
         status="answered" if outcome.answer else "not_observed",
@@ -57,6 +82,8 @@ def reply_to(context: QuestionContext, outcome: Outcome, plan: str = "") -> Repl
         choice=outcome.choice,
         confidence=round(outcome.confidence, 2) if outcome.answer else 0.0,
         model=", ".join(context.models),
-        explanation=" ".join([plan, *context.notes]).strip(),
+        explanation=" ".join([plan.describe() if plan else "", *context.notes]).strip(),
+        value=_value(context, plan, outcome) if plan and outcome.answer else None,
+        understood_as=understood_as(plan, context.calendar) if plan else "",
         rounds=context.rounds,
     )

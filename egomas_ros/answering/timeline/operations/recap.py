@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from egomas_ros.answering.plan import Plan
 from egomas_ros.answering.timeline.context import QuestionContext
-from egomas_ros.answering.timeline.matching.literal import Mention
+from egomas_ros.answering.timeline.matching.mention import Mention
 from egomas_ros.answering.timeline.operations.outcome import Outcome, hits_of
 from egomas_ros.memory.index.highlights import Candidate, Highlights
 from egomas_ros.records import FIRST_HAND, Observation, Scope
@@ -16,13 +16,15 @@ _MOST_READ = 1_000
 _TOLD = 5
 
 
-def _in_brief(told: Sequence[Mention], calendar: Calendar) -> str:
+def in_brief(told: Sequence[Mention], calendar: Calendar) -> str:
     """List them, giving the time, place and agent only where they change."""
     parts, before = [], ("", "")
     for mention in told:
         now = (mention.setting(calendar), mention.observation.agent)
         changed = [part for part, old in zip(now, before, strict=True) if part != old]
-        parts.append(" ".join([*changed, mention.quoted(100)]))
+        seen = mention.observation
+        speaker = [f"heard {seen.speaker or 'someone'} say"] if seen.kind == "speech" else []
+        parts.append(" ".join([*changed, *speaker, mention.quoted(100)]))
         before = now
     return f"{'; '.join(parts)}."
 
@@ -50,4 +52,4 @@ def recap(context: QuestionContext, plan: Plan) -> Outcome:
     highlights = Highlights(context.search, past, context.inquiry.check)
     told = highlights.choose(_candidates(seen, plan), _TOLD)
     context.note(f"These stand out most among {len(seen)} record(s).")
-    return Outcome(_in_brief(told, context.calendar), hits_of(told), 0.7) if told else Outcome()
+    return Outcome(in_brief(told, context.calendar), hits_of(told), 0.7) if told else Outcome()

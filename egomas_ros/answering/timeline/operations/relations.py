@@ -1,39 +1,36 @@
 """Operations that relate happenings in time: order, meanwhile, before, after and between."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 
 from egomas_ros.answering.plan import Clause, Plan
 from egomas_ros.answering.timeline.context import QuestionContext
 from egomas_ros.answering.timeline.matching.incidents import AT_ONCE, incident_meant, incidents
-from egomas_ros.answering.timeline.matching.literal import SHORT, Mention
+from egomas_ros.answering.timeline.matching.mention import SHORT, Mention
 from egomas_ros.answering.timeline.matching.mentions import find_mentions
 from egomas_ros.answering.timeline.operations.outcome import Outcome, each_agent_first, hits_of
 from egomas_ros.answering.timeline.retrieval.search import clause_query, score_clause, varied
 from egomas_ros.records import FIRST_HAND, Scope
 from egomas_ros.text.telling import prose
-from egomas_ros.text.words import capital, words
+from egomas_ros.text.words import capital
 from egomas_ros.times import MINUTE
 
 _NEARBY = 5 * MINUTE
-_SPEECH = re.compile(r"\b(?:said|says?|told|mention|announc|ask|warn)")
 
 
 def place_in_time(
     context: QuestionContext, clause: Clause, scope: Scope, *, earliest: bool = False
 ) -> list[Mention]:
     """Find the incident that a clause means."""
-    first = bool(re.search(r"\bfirst\b(?! aid| floor)", clause.written, re.I))
-    found = find_mentions(context, clause, scope, only="first" if first else "")
+    found = find_mentions(context, clause, scope, only="first" if clause.nth == 1 else "")
     if groups := incidents(found.there or found.of("reported")):
-        earliest = earliest and "last" not in words(clause.written)
+        earliest = earliest and not clause.nth
         incident = groups[0] if earliest else incident_meant(clause, groups)
         if len(groups) > 1 and incident:
             when = context.calendar.minute(incident[0].observation.start)
             context.note(f"“{clause.written}” fits several incidents; that of {when} was taken.")
         return incident
-    if found.others and _SPEECH.search(clause.written):
+    if found.others and clause.is_speech:
         return [found.others[-1]]
     # A long account rarely holds all of a description in one sentence, so take the best match.
     stats = context.stats(scope)
@@ -59,8 +56,7 @@ def order(context: QuestionContext, plan: Plan) -> Outcome:
         incident = place_in_time(context, clause, plan.scope, earliest=plan.wants != "last")
         if not incident:
             return unplaced(clause)
-        written = re.sub(r"^(?:did|was|were|has|had) ", "", clause.written, flags=re.I)
-        placed.append((incident[0].observation.start, written, incident[0]))
+        placed.append((incident[0].observation.start, clause.written, incident[0]))
     hits, sure = hits_of(m for _, _, m in placed), 0.9 * min(m.sure for _, _, m in placed)
     in_order = sorted(placed, key=lambda p: p[0])
     told = [f"{written} at {context.calendar.minute(start)}" for start, written, _ in in_order]
@@ -68,9 +64,11 @@ def order(context: QuestionContext, plan: Plan) -> Outcome:
         word = "before" if placed[0][0] < placed[1][0] else "after"
         lead = capital(word) if plan.wants == "time" else "Yes" if word == plan.relation else "No"
         return Outcome(f"{lead}: {', then '.join(told)}.", hits, sure, tally={lead: 1})
+    value = [written for _, written, _ in in_order]
     if plan.wants == "last":
-        return Outcome(f"{capital(', later than '.join(reversed(told)))}.", hits, sure)
-    return Outcome(f"{capital(', then '.join(told))}.", hits, sure)
+        answer = f"{capital(', later than '.join(reversed(told)))}."
+        return Outcome(answer, hits, sure, value=value[::-1])
+    return Outcome(f"{capital(', then '.join(told))}.", hits, sure, value=value)
 
 
 def anchored_scope(plan: Plan, anchors: Sequence[Sequence[Mention]]) -> Scope:

@@ -1,17 +1,19 @@
 """Operations on single sightings: first, last, where it is now, and who."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
+from egomas_ros.answering.english import lexicon
+from egomas_ros.answering.english.acts import read_act, words_at
+from egomas_ros.answering.english.sentences import read_statement
 from egomas_ros.answering.plan import Plan
 from egomas_ros.answering.timeline.context import QuestionContext
 from egomas_ros.answering.timeline.matching.incidents import incident_meant, incidents
-from egomas_ros.answering.timeline.matching.literal import SHORT, Mention
+from egomas_ros.answering.timeline.matching.mention import SHORT, Mention
 from egomas_ros.answering.timeline.matching.mentions import Found
 from egomas_ros.answering.timeline.operations.outcome import Outcome, each_agent_first, hits_of
-from egomas_ros.text.words import capital, listed, terms, words
+from egomas_ros.text.words import capital, listed, terms
 
 SURE = 0.92  # How often an answer computed from matching words is right.
 
@@ -21,14 +23,24 @@ def nothing(found: Found) -> Outcome:
     if not (near := found.others[::-1]):
         return Outcome()
     reasons = {"denied": "it was recorded as absent", "there": "it was not that agent's doing"}
+    reasons["opposed"] = "the records have only the opposite"
     reason = reasons.get(near[0].manner, "it was only talked about")
     return Outcome(hits=hits_of(near), reason=reason)
+
+
+def done(plan: Plan, mentions: Sequence[Mention]) -> Sequence[Mention]:
+    """Where somebody's act is asked about, what it leaves behind does not show who did it."""
+    target = plan.target
+    is_act = target.verb and not target.is_state and plan.wants in ("yes_no", "agent")
+    return [m for m in mentions if m.as_act] if is_act and target.subject else mentions
 
 
 def facts(plan: Plan, found: Found) -> Sequence[Mention]:
     """Give what shows that it was so. Failing a sighting, a plain report of an event will do."""
     reportable = len(terms(plan.target.text)) > 1 and not plan.target.agents
-    return found.there or (found.of("reported") if reportable and plan.wants != "place" else [])
+    return done(plan, found.there) or (
+        found.of("reported") if reportable and plan.wants != "place" else []
+    )
 
 
 def doers(plan: Plan, mentions: Sequence[Mention]) -> list[tuple[str, Mention]]:
@@ -40,7 +52,7 @@ def doers(plan: Plan, mentions: Sequence[Mention]) -> list[tuple[str, Mention]]:
 
 def _named_doer(context: QuestionContext, plan: Plan, mentions: Sequence[Mention]) -> Outcome:
     """Answer "who did it" where it was none of the agents."""
-    if not (re.match("who", plan.question, re.I) or plan.target.text[:1].isupper()):
+    if not (plan.detail == "people" or plan.target.text[:1].isupper()):
         # Asked for a robot, and no robot did it: those that saw it are meant.
         if len(terms(plan.target.text)) == 1:
             seeing = replace(plan, target=replace(plan.target, role="saw"))
@@ -63,8 +75,6 @@ def end(context: QuestionContext, plan: Plan, found: Found) -> Outcome:
     mentions = list(facts(plan, found))
     if plan.operation != "first":
         mentions.reverse()
-    if not (plan.target.text or plan.target.agents or plan.wants == "thing"):
-        return Outcome(reason="the question names nothing to look for")
     if not mentions:
         return nothing(found)
     if plan.wants == "agent":
@@ -73,7 +83,9 @@ def end(context: QuestionContext, plan: Plan, found: Found) -> Outcome:
         tally = {name: -float(at) for at, (name, _) in reversed(list(enumerate(pairs)))}
         name, best = pairs[0]
         answer = f"{name}, at {best.setting(context.calendar)}."
-        return Outcome(answer, hits_of(m for _, m in pairs), SURE * best.sure, tally=tally)
+        return Outcome(
+            answer, hits_of(m for _, m in pairs), SURE * best.sure, tally=tally, value=name
+        )
     best = mentions[0]
     if plan.wants == "place":
         return _where(context, plan, mentions, found)
@@ -82,23 +94,32 @@ def end(context: QuestionContext, plan: Plan, found: Found) -> Outcome:
     acted = [m for m in mentions if m.actor] or mentions
     if plan.operation == "last" and plan.target.role != "saw" and plan.target.text:
         # A happening is dated by its start.
-        last = "last" in words(plan.question)
-        incident = incident_meant(plan.target, incidents(reversed(mentions)), last=last)
+        last = plan.target.nth < 0
+        incident = incident_meant(plan.target, incidents(reversed(mentions), found.of("opposed")))
         if not incident:
             return Outcome(hits=hits_of(mentions), reason="it was not seen that often")
-        best = incident[-1 if last and len(best.observation.text) > SHORT else 0]
+        best = incident[-1 if last and (best.is_terse or len(best.observation.text) > SHORT) else 0]
     seen = best.observation
     day = f"{context.calendar.local(seen.start):%A}, " if plan.wants == "day" else ""
     how = "heard" if seen.kind == "speech" else "recorded"
     answer = f"{day}{best.setting(context.calendar)}, {how} by {seen.agent}."
-    moments = [m.observation.start for m in acted]
-    return Outcome(answer, hits_of([best, *mentions]), SURE * best.sure, moments=moments)
+    moments, value = [m.observation.start for m in acted], context.calendar.iso(seen.start)
+    hits = hits_of([best, *mentions])
+    return Outcome(answer, hits, SURE * best.sure, moments=moments, value=value)
+
+
+def _whither(mention: Mention) -> str:
+    statement = read_statement(mention.sentence)
+    act = read_act(statement)
+    return words_at(statement, act.setting) if act else ""
 
 
 def _where(context: QuestionContext, plan: Plan, mentions: list[Mention], found: Found) -> Outcome:
     best, seen, hits = mentions[0], mentions[0].observation, hits_of(mentions)
     place, sure = seen.place, SURE * best.sure
-    if not place:
+    if not place and best.is_terse:
+        place = _whither(best) or f"Where {seen.agent} was"
+    elif not place:
         spans = context.extract(f"{plan.question}?", [best.sentence or seen.text])
         place, chance = spans[0] if spans else ("", 0.0)
         place = place if chance >= 0.8 else f"Where {seen.agent} was"
@@ -106,11 +127,13 @@ def _where(context: QuestionContext, plan: Plan, mentions: list[Mention], found:
     minute = context.calendar.minute
     answer = f"{capital(place)}, at {minute(seen.start)}: {seen.agent} recorded {best.quoted()}"
     later = [m for m in found.of("denied") if m.observation.start > seen.start]
+    is_gone = plan.operation == "last" and bool(lexicon.REMOVAL.search(best.sentence))
     gone = [m for m in later if m.observation.place == seen.place]
     if gone and plan.operation == "last":
         answer += f", but it was no longer there at {minute(gone[0].observation.start)}"
         hits.insert(1, gone[0].hit)
-    return Outcome(f"{answer}.", hits, sure, tally={place: 1})
+        is_gone = True
+    return Outcome(f"{answer}.", hits, sure, tally={place: 1}, is_gone=is_gone)
 
 
 def who(context: QuestionContext, plan: Plan, found: Found) -> Outcome:

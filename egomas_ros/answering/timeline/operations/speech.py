@@ -1,24 +1,22 @@
 """Quotes what somebody said, or what a sign says."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from egomas_ros.answering.english import lexicon
 from egomas_ros.answering.english.sentences import read_statement
 from egomas_ros.answering.inquiry import Hit
 from egomas_ros.answering.plan import Clause, Plan
 from egomas_ros.answering.timeline.context import QuestionContext
-from egomas_ros.answering.timeline.matching.literal import SHORT, Mention
+from egomas_ros.answering.timeline.matching.mention import SHORT, Mention
 from egomas_ros.answering.timeline.matching.mentions import find_mentions
 from egomas_ros.answering.timeline.operations.extraction import closest_sentences
 from egomas_ros.answering.timeline.operations.outcome import Outcome, hits_of
 from egomas_ros.memory.index.search import weighted
+from egomas_ros.records import Value
 from egomas_ros.text import words
 from egomas_ros.text.words import capital
 from egomas_ros.times import MINUTE
-
-_WRITING = re.compile(r"\b(?:read(?:s|ing)|say(?:s|ing)|said|written|marked|labell?ed)\b|[\"“]")
-_POINTS_BACK = re.compile(r"\b(?:he|she|it|they|him|her|that|this)\b", re.I)
 
 
 def _spoken_by(mention: Mention, speaker: str) -> bool:
@@ -42,7 +40,7 @@ def _in_other_words(
         near += [
             Mention(seen, seen.text, sure=0.6)
             for seen, _ in heard
-            if _POINTS_BACK.search(seen.text)
+            if lexicon.POINTS_BACK.search(seen.text)
             and any(
                 m.observation.place == seen.place
                 and 0 <= seen.start - m.observation.start <= 10 * MINUTE
@@ -56,7 +54,7 @@ def _written(context: QuestionContext, plan: Plan) -> Outcome:
     """Answer "what does the sign say"."""
     found = find_mentions(context, Clause(f"{plan.speaker} {plan.target.text}".strip()), plan.scope)
     seen = [m for m in (*found.there, *found.of("talk")) if m.observation.kind != "speech"]
-    written = [m for m in reversed(seen) if _WRITING.search(m.sentence)]
+    written = [m for m in reversed(seen) if lexicon.WRITING.search(m.sentence)]
     if not written:
         return Outcome(hits=hits_of(reversed(seen)))
     best = written[0]
@@ -90,4 +88,9 @@ def said(context: QuestionContext, plan: Plan) -> Outcome:
     verb = "said" if seen.speaker else "recorded"
     answer = capital(f"{leads.get(plan.wants, '')}{speaker} {verb} {whole.quoted(SHORT)}")
     when = best.setting(context.calendar)
-    return Outcome(f"{answer} at {when}.", hits_of(mentions), 0.9 * best.sure, tally={speaker: 1})
+    values: dict[str, Value] = {"yes_no": True, "time": context.calendar.iso(seen.start)}
+    value = (values | {"place": seen.place, "agent": speaker}).get(
+        plan.wants, whole.sentence or seen.text
+    )
+    hits = hits_of(mentions)
+    return Outcome(f"{answer} at {when}.", hits, 0.9 * best.sure, tally={speaker: 1}, value=value)

@@ -1,80 +1,123 @@
 """Answers Yes or No: whether it ever was so, and whether it is so now."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 
 from egomas_ros.answering.english import lexicon
-from egomas_ros.answering.english.sentences import read_statement
 from egomas_ros.answering.plan import Plan
 from egomas_ros.answering.timeline.context import QuestionContext
-from egomas_ros.answering.timeline.matching.literal import ClauseMatcher, Mention
+from egomas_ros.answering.timeline.matching.mention import Mention
 from egomas_ros.answering.timeline.matching.mentions import Found, find_mentions
+from egomas_ros.answering.timeline.matching.verifying import first_upheld
+from egomas_ros.answering.timeline.operations.coverage import never_visited
 from egomas_ros.answering.timeline.operations.outcome import Outcome, each_agent_first, hits_of
-from egomas_ros.answering.timeline.operations.sightings import SURE, facts, nothing
-from egomas_ros.text.words import capital, listed, terms, words
+from egomas_ros.answering.timeline.operations.sightings import SURE, doers, facts, nothing
+from egomas_ros.text.words import listed, terms
+
+_LATEST = 4  # Sightings of the thing that are looked at for its state.
 
 
-def _yes_no(context: QuestionContext, word: str, mentions: Sequence[Mention]) -> Outcome:
-    answer = f"{word}, {mentions[0].source(context.calendar)}."
-    hits = hits_of(each_agent_first(mentions))
-    return Outcome(answer, hits, SURE * mentions[0].sure, tally={word: 1})
+def _word(plan: Plan, is_so: bool) -> str:
+    return "Yes" if is_so != plan.negated else "No"
+
+
+def _judged(context: QuestionContext, plan: Plan, mentions: Sequence[Mention]) -> Outcome:
+    """Answer by the first mention that the judge upholds."""
+    if (at := first_upheld(context, plan.target, mentions)) is None:
+        return Outcome(
+            hits=hits_of(mentions), reason="the records have its words but do not say so"
+        )
+    best = mentions[at]
+    is_so = best.manner in ("there", "reported")
+    alike = [m for m in mentions[at:] if (m.manner in ("there", "reported")) == is_so]
+    word = _word(plan, is_so)
+    answer = f"{word}, {best.source(context.calendar)}."
+    return Outcome(answer, hits_of(each_agent_first(alike)), SURE * best.sure, tally={word: 1})
+
+
+def _of_the_agents(context: QuestionContext, plan: Plan, mentions: Sequence[Mention]) -> Outcome:
+    """Answer all, only and none. An agent with no record of it did not see it, or do it."""
+    named = plan.target.agents
+    everyone = replace(plan, target=replace(plan.target, agents=()))
+    if named:
+        mentions = facts(everyone, find_mentions(context, everyone.target, plan.scope))
+    pairs = dict(doers(everyone, mentions))
+    if not pairs or first_upheld(context, plan.target, list(pairs.values())) is None:
+        return Outcome(hits=hits_of(reversed(mentions)))
+    meant = named or plan.scope.agents or context.names.agents
+    lacking = [name for name in meant if name not in pairs]
+    is_so = {
+        "all": not lacking,
+        "only": set(pairs) == set(named),
+        "none": len(lacking) == len(meant),
+    }[plan.quantifier or "all"]
+    word = _word(plan, is_so)
+    answer = f"{word}, {listed(sorted(pairs))} did" + (
+        f", and {listed(lacking)} did not" if lacking else ""
+    )
+    best = max(pairs.values(), key=lambda mention: mention.time)
+    answer += f": {best.source(context.calendar)}."
+    return Outcome(answer, hits_of([best, *pairs.values()]), 0.85 * best.sure, tally={word: 1})
 
 
 def whether(context: QuestionContext, plan: Plan, found: Found) -> Outcome:
     """Say Yes for a sighting and No for a record of its absence. Silence shows nothing."""
-    if mentions := facts(plan, found):
-        involved = {name for m in mentions for name in (m.actor, m.observation.agent)}
-        missing = [name for name in plan.target.agents if name not in involved]
-        if missing and "or" not in words(plan.question):
-            return Outcome(hits=hits_of(mentions), reason=f"nothing shows it of {listed(missing)}")
-        surest_first = sorted(mentions, key=lambda m: (m.sure < 1, -m.observation.start))
-        return _yes_no(context, "Yes", surest_first)
-    if denied := found.of("denied"):
-        return _yes_no(context, "No", denied[::-1])
-    return nothing(found)
+    target, mentions = plan.target, facts(plan, found)
+    if plan.quantifier or (target.agents[1:] and not target.any_agent):
+        return _of_the_agents(context, plan, mentions)
+    if mentions:
+        return _judged(context, plan, sorted(mentions, key=lambda m: (m.sure < 1, -m.time)))
+    if target.is_visit:
+        return never_visited(context, plan)
+    # That Ada shut the door does not show that she never opened it.
+    against = found.of("denied", "opposed") if target.is_state else found.of("denied")
+    return _judged(context, plan, against[::-1]) if against else nothing(found)
 
 
 def state(context: QuestionContext, plan: Plan, found: Found) -> Outcome:
     """Say whether something holds now, going by the latest record that bears on it."""
-    gone = not lexicon.REMOVAL.search(plan.question)
+    target = plan.target
+    is_of_removal = lexicon.REMOVAL.search(target.text)
     views = [
-        ("No" if gone and lexicon.REMOVAL.search(m.sentence) else "Yes", m) for m in found.there
+        replace(m, manner="denied", sure=0.8)
+        if lexicon.REMOVAL.search(m.sentence) and not is_of_removal
+        else m
+        for m in found.there
     ]
-    views += [("No", m) for m in found.of("denied")]
-    said = re.sub(rf"\b(?:{lexicon.PRESENCE_PHRASES}|currently)\b", "", plan.question).split()
-    said = said[said[:1] != ["any"] :]
-    if said[:1] not in (["there"], ["anyone"], ["anybody"], ["someone"], ["a"], ["an"], ["any"]):
-        said = [word for word in said if word not in ("still", "now", "yet")]
-        views += _later_views(context, plan, said)
-    if not views:
+    views += found.of("denied", "opposed")
+    views += _later_views(context, plan, max((m.time for m in views), default=0))
+    if not views or (plan.quantifier and not target.is_state):
         return whether(context, plan, found)
     # Of two views of one record, the later in the list has looked closer.
-    word, latest = max(reversed(views), key=lambda view: view[1].observation.start)
-    return _yes_no(context, word, [latest, *(m for view, m in reversed(views) if view == word)])
+    views = sorted(reversed(views), key=lambda mention: -mention.time)
+    if plan.quantifier or not target.subject or target.subject.lower().startswith(("any ", "a ")):
+        # One door that is open is enough, though another was seen shut since.
+        latest = list({m.observation.place: m for m in reversed(views)}.values())
+        deciding = [m for m in latest if (m.manner == "there") != (plan.quantifier == "all")]
+        is_gone = not target.is_state and views[0].manner != "there"
+        views = views if is_gone else [*sorted(deciding, key=lambda m: -m.time), *views]
+    outcome = _judged(context, plan, views[:1])
+    alike = [m for m in views if (m.manner == "there") == (views[0].manner == "there")]
+    return replace(outcome, hits=hits_of([views[0], *each_agent_first(alike)]))
 
 
-def _later_views(
-    context: QuestionContext, plan: Plan, said: list[str]
-) -> list[tuple[str, Mention]]:
-    """Look at the thing's latest sightings, which may show it elsewhere, or shut and not open."""
-    turns = (at for at, word in enumerate(said) if at and word in lexicon.PREPOSITIONS)
-    turn = next(turns, len(said) - 1)
-    subject, rest = " ".join(said[:turn]), " ".join(said[turn:])
-    if not terms(subject):
+def _later_views(context: QuestionContext, plan: Plan, since: int) -> list[Mention]:
+    """Look at the thing's latest sightings, which may show it elsewhere, or in another state."""
+    target = plan.target
+    if not target.is_state or target.subject.lower().startswith(("any ", "a ", "an ")):
         return []
-    places = plan.target.places
-    in_subject = tuple(place for place in places if place.lower() in subject.lower())
-    thing = replace(plan.target, text=subject, places=in_subject)
-    latest = list(find_mentions(context, thing, plan.scope, only="last").there)[-4:]
-    if places and not in_subject and len(terms(rest)) <= len(terms(" ".join(places))):
-        return [("No", m) for m in latest if m.observation.place not in ("", *places)]
-    asked = ClauseMatcher(plan.target, {})
-    opposed = [m for m in latest if asked.is_opposed(read_statement(m.sentence))]
-    latest = [m for m in latest if m not in opposed]
-    verdicts = context.judge([(m.sentence, f"{capital(subject)} is {rest}.") for m in latest]) or []
-    return [("No", m) for m in opposed] + [
-        ("Yes" if verdict.supports > 0.5 else "No", replace(m, sure=0.9))
+    in_subject = tuple(place for place in target.places if place.lower() in target.subject.lower())
+    thing = replace(target, text=target.subject, places=in_subject, verb="", is_state=False)
+    scope = replace(plan.scope, since=max(since, plan.scope.since))
+    seen = find_mentions(context, thing, scope, only="last").there
+    latest = [m for m in seen if m.time > since][-_LATEST:]
+    rest = set(terms(target.text)) - set(terms(target.subject)) - lexicon.NEARNESS
+    if target.places and not in_subject and rest <= set(terms(" ".join(target.places))):
+        elsewhere = [m for m in latest if m.observation.place not in ("", *target.places)]
+        return [replace(m, manner="opposed", sure=min(m.sure, 0.8)) for m in elsewhere]
+    verdicts = context.judge([(m.sentence, target.claim) for m in latest]) or []
+    return [
+        replace(m, manner="there" if verdict.supports > 0.5 else "opposed", sure=0.8)
         for m, verdict in zip(latest, verdicts, strict=False)
         if verdict.supports > 0.6 or verdict.contradicts > 0.8
     ]

@@ -14,7 +14,6 @@ from egomas_ros.times import HOUR, MINUTE
 
 _EVENTS = 20
 _OWN_RECORD = 2.5  # What a clause says an agent did is most likely in that agent's own record.
-_RECENT = re.compile(r"\b(?:I|me|my|we|our|us|last|just|now|recently|before|earlier|is|are)\b")
 
 
 def _event_scores(stats: ScopeStats, query: Query, clips: Clips) -> Scores:
@@ -31,11 +30,11 @@ def _event_scores(stats: ScopeStats, query: Query, clips: Clips) -> Scores:
     return stats.weights.events * scores
 
 
-def score_question(stats: ScopeStats, text: str, query: Query, clips: Clips) -> Scores:
+def score_question(stats: ScopeStats, plan: Plan, query: Query, clips: Clips) -> Scores:
     """Score clips for a whole question. One about the asker's present favours the recent."""
     scores = stats.score(query, clips) + _event_scores(stats, query, clips)
     scores -= stats.weights.crowding * np.log1p(clips.crowd)
-    if len(scores) and _RECENT.search(text):
+    if len(scores) and plan.favours_recent:
         age = (clips.starts.max() - clips.starts) / HOUR
         scores -= stats.weights.recency * np.log1p(age)
     return scores
@@ -84,13 +83,13 @@ def retrieve(stats: ScopeStats, plan: Plan, options: Sequence[Clause], top: int)
     clips = stats.clips([question, whole, *(clause_query(stats, clause) for clause in clauses)])
     if not clips:
         return []
-    overall = score_question(stats, plan.message, question, clips)
+    overall = score_question(stats, plan, question, clips)
     if options and stats.weights.clauses:
         asked = {key.terms[0] for key in question.singles}
         each = [stats.score(stats.query(o.written, without=asked), clips) for o in options]
         overall = 0.5 * overall + 0.5 * stats.score(whole, clips) + 0.3 * np.max(each, axis=0)
     elif options:
-        overall = score_question(stats, plan.message, whole, clips)
+        overall = score_question(stats, plan, whole, clips)
     rankings = [score_clause(stats, clause, clips) for clause in clauses]
     if plan.relation == "during" or not rankings:
         rankings = [overall + _OWN_RECORD / 2 * clips.by([a for c in clauses for a in c.agents])]

@@ -8,7 +8,7 @@ from egomas_ros.answering.scene import APPEARED, RETURNED, Sought
 from egomas_ros.answering.timeline.context import QuestionContext
 from egomas_ros.answering.timeline.matching.facts import fitting
 from egomas_ros.answering.timeline.matching.facts.scenery import Scenery
-from egomas_ros.answering.timeline.matching.literal import Mention
+from egomas_ros.answering.timeline.matching.mention import Mention
 from egomas_ros.facts import PERSON, Change, Facts, Thing, Writing, facts_of
 from egomas_ros.memory.fact_search import Key
 from egomas_ros.memory.stays import Stay, as_one, described, stays_in, time_of

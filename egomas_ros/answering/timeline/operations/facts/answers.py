@@ -7,7 +7,7 @@ from egomas_ros.answering.plan import Clause, Plan
 from egomas_ros.answering.scene import APPEARED, SceneQuestion
 from egomas_ros.answering.timeline.context import QuestionContext
 from egomas_ros.answering.timeline.matching.facts.sightings import Finder, Sighting, only_first
-from egomas_ros.answering.timeline.matching.literal import Mention
+from egomas_ros.answering.timeline.matching.mention import Mention
 from egomas_ros.answering.timeline.matching.mentions import find_in_text
 from egomas_ros.answering.timeline.operations.counting import stated_number
 from egomas_ros.answering.timeline.operations.facts import details, numbers, presence, tallies

@@ -7,11 +7,17 @@ from dataclasses import replace
 from egomas_ros.answering.scene import APPEARED, SceneQuestion
 from egomas_ros.answering.timeline.matching.facts.sightings import Finder, Sighting, as_mentions
 from egomas_ros.answering.timeline.matching.incidents import AT_ONCE, incidents
-from egomas_ros.answering.timeline.matching.literal import Mention
+from egomas_ros.answering.timeline.matching.mention import Mention
 from egomas_ros.answering.timeline.operations.facts import tallies
 from egomas_ros.answering.timeline.operations.facts.presence import ending_of
 from egomas_ros.answering.timeline.operations.facts.tallies import Run, Tally
-from egomas_ros.answering.timeline.operations.facts.wording import cited, seen_at, some_of, unsure
+from egomas_ros.answering.timeline.operations.facts.wording import (
+    cited,
+    lasting,
+    seen_at,
+    some_of,
+    unsure,
+)
 from egomas_ros.answering.timeline.operations.outcome import Outcome, hits_of
 from egomas_ros.facts import PERSON, facts_of
 from egomas_ros.memory.stays import Stay, as_one, camera_of
@@ -204,13 +210,6 @@ def _was_seen(incident: Sequence[Mention], found: Sequence[Sighting]) -> bool:
     )
 
 
-def _lasting(length: int) -> str:
-    minutes, seconds = divmod(round(length / SECOND), 60)
-    hours, minutes = divmod(minutes, 60)
-    parts = [(hours, "hour"), (minutes, "minute"), (0 if hours else seconds, "second")]
-    return " ".join(_counted(n, unit) for n, unit in parts if n) or "under a second"
-
-
 def duration(finder: Finder, question: SceneQuestion, found: Sequence[Sighting]) -> Outcome:
     """Time each stay, or the part of it in which a person did what is asked."""
     context, sought = finder.context, question.sought
@@ -237,14 +236,15 @@ def duration(finder: Finder, question: SceneQuestion, found: Sequence[Sighting])
     sure = _SURE if all(span[3] for span in spans) and not is_act else _ADDED_UP
     if len(spans) == 1:
         ((length, start, own, is_whole),) = spans
-        who, lasted = named(own[0].thing), _lasting(length)
+        who, lasted = named(own[0].thing), lasting(length)
         lead = f"{who}, for {lasted}" if question.names_who else f"{lasted}: {who}"
         until = f"{calendar.local(start + length):%H:%M:%S}{'' if is_whole else ', when last seen'}"
         answer = f"{capital(lead)}, from {calendar.second(start)} to {until}."
-        return Outcome(answer, hits, sure, tally={lasted: 1})
+        return Outcome(answer, hits, sure, tally={lasted: 1}, value=length / SECOND)
     each = [
-        f"{_lasting(length)} from {calendar.second(start)} ({named(own[0].thing)})"
+        f"{lasting(length)} from {calendar.second(start)} ({named(own[0].thing)})"
         for length, start, own, _ in spans
     ]
-    answer = f"{_lasting(sum(span[0] for span in spans))} in all: {some_of(each)}."
-    return Outcome(capital(answer), hits, sure)
+    total = sum(span[0] for span in spans)
+    answer = f"{lasting(total)} in all: {some_of(each)}."
+    return Outcome(capital(answer), hits, sure, value=total / SECOND)

@@ -7,7 +7,7 @@ from itertools import islice
 
 from egomas_ros.answering.scene import SceneQuestion
 from egomas_ros.answering.timeline.matching.facts.sightings import Finder, Sighting, as_mentions
-from egomas_ros.answering.timeline.matching.literal import Mention
+from egomas_ros.answering.timeline.matching.mention import Mention
 from egomas_ros.answering.timeline.operations.facts import tallies
 from egomas_ros.answering.timeline.operations.outcome import Outcome, each_agent_first, hits_of
 from egomas_ros.answering.timeline.operations.sightings import SURE
@@ -178,6 +178,7 @@ def where(
     if question.order <= 0 and (gone := [m for m in gone if m.manner == "denied"]):
         answer += f", but it was no longer there at {calendar.minute(gone[0].time)}"
         hits.insert(1, gone[0].hit)
+        return Outcome(f"{answer}.", hits, sure, tally={place: 1}, is_gone=True)
     return Outcome(f"{answer}.", hits, sure, tally={place: 1})
 
 

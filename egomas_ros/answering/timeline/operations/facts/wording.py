@@ -7,6 +7,7 @@ from egomas_ros.answering.timeline.context import QuestionContext
 from egomas_ros.answering.timeline.matching.facts.sightings import Sighting, as_mentions
 from egomas_ros.answering.timeline.operations.outcome import hits_of
 from egomas_ros.text.words import listed
+from egomas_ros.times import SECOND
 
 _MOST_LISTED = 8
 
@@ -29,6 +30,15 @@ def some_of(parts: Sequence[str]) -> str:
     """List them, or the first of many."""
     more = len(parts) - _MOST_LISTED
     return listed([*parts[:_MOST_LISTED], f"{more} more"] if more > 0 else parts)
+
+
+def lasting(length: int) -> str:
+    """Write a length of time in its two largest units."""
+    minutes, seconds = divmod(round(length / SECOND), 60)
+    hours, minutes = divmod(minutes, 60)
+    parts = [(hours, "hour"), (minutes, "minute"), (0 if hours else seconds, "second")]
+    told = (f"{n} {unit if n == 1 else unit + 's'}" for n, unit in parts if n)
+    return " ".join(told) or "under a second"
 
 
 def unsure(context: QuestionContext) -> float:

@@ -1,0 +1,132 @@
+"""Checks that a model's plan asks what the message asks."""
+
+import re
+from collections.abc import Sequence
+
+from egomas_ros.answering.english import lexicon
+from egomas_ros.answering.english.clauses import find_names, match_name
+from egomas_ros.answering.english.messages import sentences_of
+from egomas_ros.answering.english.placing import is_chat, is_content
+from egomas_ros.answering.english.reading import QuestionReader
+from egomas_ros.answering.english.spelling import is_english
+from egomas_ros.errors import InputError
+from egomas_ros.text.words import COLOURS, NEGATIONS, capitalised_words, stem, terms, words
+
+_DENIALS = NEGATIONS - {"cannot"} | {"unvisited", "unchecked"}
+# These deny nothing that is asked about.
+_NO_DENIAL = re.compile(
+    r"\bor (?:not|no)\b|\bno (?:of|idea|clue|rush)\b|\bno\.|\bnot sure\b|,\s*no\W*$"
+    r"|\b(?:i|we)(?: \w+)? (?:not|never)\b|\b(?:is|was|did|has) not (?:it|he|she|there)\W*$",
+    re.I,
+)
+_MAY_DENY = re.compile(r"\b(?:miss|skip|lack|fail|forg[eo]t|sans|yet|zero|n't)|n'?t\b|less\b", re.I)
+_FOREIGN = 0.4  # With this share of words that are not English, a message is in another language.
+
+
+def _numbers(text: str) -> set[int]:
+    said = re.findall(r"\d+|[a-z]+", text.lower())
+    counted = (
+        lexicon.number_ending(said[: at + 1]) for at, word in enumerate(said) if word != "one"
+    )
+    return {number for number in counted if number is not None}
+
+
+def _denies(text: str) -> bool:
+    return not _DENIALS.isdisjoint(words(_NO_DENIAL.sub(" ", text)))
+
+
+def is_foreign(message: str) -> bool:
+    """Tell whether a message is in another language, whose words cannot be held to a plan's."""
+    said = [word for word in words(message) if not word.isdigit()]
+    strange = [word for word in said if not (word.isascii() and is_english(word))]
+    return len(strange) >= max(_FOREIGN * len(said), 2)
+
+
+class _Check:
+    def __init__(self, reader: QuestionReader, message: str, previous: Sequence[str], plan: str):
+        self._reader, self._plan = reader, plan
+        self._message, self._all = message, " ".join([*previous, message])
+        self._is_foreign, self._previous = is_foreign(message), previous
+        # A remark that the plan takes nothing from may be dropped whole.
+        wanted = {stem(word) for word in words(self._without_time(plan)) if is_content(word)}
+        pieces = [p for sentence in sentences_of(message) for p in sentence.split(", ")]
+        used = [p for p in pieces if wanted.intersection(terms(p)) or reader.is_time(p)]
+        self._used = used or pieces
+        self._asked = ", ".join(self._used)
+
+    def _without_time(self, text: str) -> str:
+        return self._reader.period(text).rest
+
+    def _span(self, text: str) -> tuple[int | None, int | None] | None:
+        period = self._reader.period(text)
+        return (period.since, period.until) if period.said else None
+
+    def time(self) -> str:
+        planned, asked = self._span(self._plan), self._span(self._asked)
+        pieces = [*self._used, *sentences_of(self._message), self._message, *self._previous]
+        if planned == asked or (planned and planned in map(self._span, pieces)):
+            return ""
+        if planned and not asked and not all(map(is_english, words(self._message))):
+            return ""  # It has a word for the time that the rules do not know.
+        if planned and self._previous and not self._without_time(self._message).strip("and ?"):
+            return "" if self._span(f"{self._message} {self._previous[-1]}") else "a time"
+        return "a time"
+
+    def names(self) -> str:
+        known = self._reader.names
+        names = [*known.agents, *known.places]
+        planned = {name for name, _, _ in find_names(self._plan, names)}
+        offered = {name for name, _, _ in find_names(self._all, names)}
+        offered |= {name for word in words(self._all) if (name := match_name(word, known.agents))}
+        # "The loo" may become the toilets, but no robot may be brought in.
+        added = [
+            name for name in planned - offered if name in known.agents or self._is_made_up(name)
+        ]
+        lost = [name for name, _, _ in find_names(self._asked, names) if name not in planned]
+        lost = [name for name in lost if not set(words(name)) <= set(words(self._plan))]
+        said = set(terms(self._all))
+        strangers = [w for w in capitalised_words(self._without_time(self._plan)) if w != "I"]
+        added += [
+            w for w in strangers if stem(w.lower()) not in said and w not in " ".join(offered)
+        ]
+        return next((f"the name {name}" for name in (*added, *lost)), "")
+
+    def _is_made_up(self, place: str) -> bool:
+        said = words(self._all)
+        is_plain = all(self._reader.names.knows([stem(w)]) or not is_content(w) for w in said)
+        return is_plain and not set(terms(place)) & set(terms(self._all))
+
+    def numbers(self) -> str:
+        planned, asked = (_numbers(self._without_time(text)) for text in (self._plan, self._asked))
+        added = set() if self._is_foreign else planned - _numbers(self._all)
+        return next((f"the number {n}" for n in sorted(added | (asked - _numbers(self._plan)))), "")
+
+    def colours(self) -> str:
+        planned, asked, offered = (
+            {stem(word) for word in words(text)} & set(map(stem, COLOURS))
+            for text in (self._plan, self._asked, self._all)
+        )
+        added = set() if self._is_foreign else planned - offered
+        return "a colour" if added or asked - planned else ""
+
+    def negation(self) -> str:
+        if self._is_foreign or _denies(self._plan) == _denies(self._asked):
+            return ""
+        may_add = _denies(self._all) or _MAY_DENY.search(self._all)
+        return "" if _denies(self._plan) and may_add else "a negation"
+
+
+def what_differs(reader: QuestionReader, message: str, previous: Sequence[str], plan: str) -> str:
+    """Name a time, name, number, colour or negation that a plan adds or loses, if there is one."""
+    try:
+        check = _Check(reader, message, previous, plan)
+        tests = (check.time, check.names, check.numbers, check.colours, check.negation)
+        return next(filter(None, (test() for test in tests)), "")
+    except InputError:
+        return "a time"
+
+
+def new_words(message: str, plan: str) -> list[str]:
+    """List the words that a plan looks for, though the message does not have them."""
+    said = set(terms(message))
+    return [w for w in words(plan) if is_content(w) and not is_chat(w) and stem(w) not in said]

@@ -1,0 +1,55 @@
+"""Finds the question in a message, and says which of its words are outside that."""
+
+import re
+from collections.abc import Callable
+
+from egomas_ros.answering.english.normalise import OPENS, SETS_THE_TIME, tidy
+from egomas_ros.answering.english.patterns import AUX, RECAP, WH, search
+from egomas_ros.text.words import words
+
+_END = re.compile(r"[?!]+|(?<!\bMr)(?<!\bMs)(?<!\bDr)(?<!\bMrs)(?<![.\s]\w)\.+(?!\w)| -+ |[—–;]")
+_WANTING = (
+    r"^(?:(?:i|we)(?: am| are| have|'m|'re|'ve)? )?(?:need|want|lost|looking for|cannot find)"
+    r" ((?:the|my|our|an?) .+)"
+)
+_BARE = rf"^(?:{WH}|how many times|how many|how long|(?:which|what) \w+)$"
+
+
+def sentences_of(message: str) -> list[str]:
+    """Cut a message into sentences, leaving out those that are only polite."""
+    return [piece for part in _END.split(message) if words(piece := tidy(part))]
+
+
+def _asks(piece: str) -> int:
+    """Rank a piece of a message by how much it looks like the question."""
+    if search(rf"^(?:{WH}|(?:an? )?(?:\w+ )?{RECAP}|the (?:first |last )?time)\b", piece):
+        return 2 if search(rf"^when\b(?! {AUX}\b|$)", piece) else 3
+    return int(bool(search(OPENS, piece)))
+
+
+def _without_lead_in(sentence: str) -> list[str]:
+    """Part "for the report, who saw it" in two. A happening that sets the time is no lead-in."""
+    if search(OPENS, sentence) or search(SETS_THE_TIME, sentence):
+        return [sentence]
+    pieces = sentence.split(", ")
+    for at in range(1, len(pieces)):
+        if _asks(rest := tidy(", ".join(pieces[at:]))):
+            return [", ".join(pieces[:at]), rest]
+    return [sentence]
+
+
+def main_question(message: str, is_time: Callable[[str], bool]) -> tuple[str, list[str]]:
+    """Give the question, and the remarks around it. `is_time` tells a piece that is only that."""
+    pieces = [piece for one in sentences_of(message) for piece in _without_lead_in(one)]
+    times = [piece for piece in pieces if is_time(piece)] if len(pieces) > 1 else []
+    if not (pieces := [piece for piece in pieces if piece not in times]):
+        return " ".join(times), []
+    question = max(pieces, key=_asks)
+    remarks = [piece for piece in pieces if piece is not question]
+    if len(remarks) == 1:
+        wanted = search(_WANTING, remarks[0])
+        if wanted and (it := search(r"^where (?:is|are) (?:it|they)\b", question)):
+            question, remarks = f"where is {wanted[1]}{question[it.end() :]}", []
+        elif search(_BARE, question) and not _asks(remarks[0]):  # "Pallet jack. Where?"
+            question, remarks = f"{question} {wanted[1] if wanted else remarks[0]}", []
+    return " ".join([question, *times]), remarks

@@ -1,0 +1,34 @@
+"""Makes an answer say so when it rests on other words than were asked."""
+
+from dataclasses import replace
+
+from egomas_ros.answering.english.faithful import new_words
+from egomas_ros.answering.english.placing import is_content
+from egomas_ros.answering.plan import Plan
+from egomas_ros.answering.timeline.context import QuestionContext
+from egomas_ros.answering.timeline.matching.mention import Mention
+from egomas_ros.answering.timeline.operations.outcome import Outcome
+from egomas_ros.text.words import listed, stem, words
+
+_NOT_MATCHED = ("read", "said", "recap", "meanwhile")  # These quote what they rest on.
+
+
+def with_likeness(context: QuestionContext, plan: Plan, outcome: Outcome) -> Outcome:
+    """Name the words that no record has, and those that the planner put in."""
+    request = context.inquiry.request
+    if not (outcome.answer and outcome.hits) or outcome.is_computed or request.options:
+        return outcome
+    answer, sought = outcome.answer, " ".join(clause.text for clause in plan.clauses)
+    if plan.planner != "rules" and new_words(
+        " ".join([*request.previous, request.question]), sought
+    ):
+        answer += f" It was taken as “{plan.question}?”"
+    unknown = [
+        w for w in dict.fromkeys(words(sought)) if is_content(w) and not context.knows([stem(w)])
+    ]
+    if unknown and plan.operation not in _NOT_MATCHED:
+        first = outcome.hits[0]
+        quoted = Mention(first.observation, first.focus).quoted()
+        likeness = "this is a likeness" if quoted in answer else f"its likeness is {quoted}"
+        answer += f" The records never say {listed([f'“{word}”' for word in unknown])}; {likeness}."
+    return replace(outcome, answer=answer)

@@ -1,0 +1,57 @@
+"""A sentence of a record that bears on a clause, and how it is quoted."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from egomas_ros.answering.citing import shorten
+from egomas_ros.answering.inquiry import Hit
+from egomas_ros.records import Mark, Observation
+from egomas_ros.times import Calendar
+
+SHORT = 300  # A text up to this length describes one thing, so its sentences are read together.
+
+# `opposed` has the thing with the opposite word: shut for open. `reported` is speech that states
+# it as a fact.
+Manner = Literal["there", "denied", "opposed", "reported", "talk"]
+
+
+@dataclass(frozen=True)
+class Mention:
+    """A sentence about a clause's thing."""
+
+    observation: Observation
+    sentence: str
+    manner: Manner = "there"
+    actor: str = ""
+    sure: float = 1.0
+    as_act: bool = True  # False where the clause names an act, and its word stands there as a noun.
+    loose: bool = False  # Its words are all there, but too far apart to be sure of.
+    marks: tuple[Mark, ...] = ()
+    at: int | None = None  # Its moment, where facts give one within or before the observation.
+    is_terse: bool = False  # It is an agent's note of one act of its own.
+
+    @property
+    def time(self) -> int:
+        """When it was so."""
+        return self.observation.start if self.at is None else self.at
+
+    @property
+    def hit(self) -> Hit:
+        """The mention as evidence."""
+        return Hit(self.observation, self.sure, self.sentence, self.marks)
+
+    def quoted(self, length: int = 160) -> str:
+        """Quote its sentence."""
+        return f"“{shorten(self.sentence or self.observation.text, length).rstrip('.')}”"
+
+    def setting(self, calendar: Calendar) -> str:
+        """Say when and where: "2026-03-10 14:05 (kitchen)"."""
+        seen = self.observation
+        when = calendar.minute(seen.start) if self.at is None else calendar.second(self.at)
+        return when + (f" ({seen.place})" if seen.place else "")
+
+    def source(self, calendar: Calendar) -> str:
+        """Say whose record it is: "Ada recorded “…” at 2026-03-10 14:05 (kitchen)"."""
+        seen = self.observation
+        verb = f"heard {seen.speaker or 'someone'} say" if seen.kind == "speech" else "recorded"
+        return f"{seen.agent} {verb} {self.quoted()} at {self.setting(calendar)}"

@@ -1,0 +1,65 @@
+"""Finds the thesaurus's other words for a clause's, among those that the memory has."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+
+from egomas_ros.answering.english import lexicon, thesaurus
+from egomas_ros.answering.plan import Clause
+from egomas_ros.answering.timeline.context import QuestionContext
+from egomas_ros.text.things import EVERYDAY, singular
+from egomas_ros.text.words import terms, words
+
+_LONGEST = 3  # Words of a phrase.
+_MOST_VARIANTS = 4
+
+
+def _listed(context: QuestionContext, clause: Clause) -> Iterator[tuple[range, str]]:
+    """Give each stretch of the clause's words with each other name for it that was recorded."""
+    said, at = words(clause.text), 0
+    while at < len(said):
+        is_verb = said[at] == clause.verb or lexicon.is_verb(said[at])
+        is_noun = at > 0 and said[at - 1] in lexicon.DETERMINERS
+        tables = [thesaurus.ACTS] if said[at] == clause.verb else [thesaurus.THINGS]
+        tables += [thesaurus.ACTS] if (is_verb or at) and not is_noun else []
+        for end in range(min(at + _LONGEST, len(said)), at, -1):
+            key = thesaurus.phrase_of(" ".join(said[at:end]))
+            if others := [other for table in tables for other in table.get(key, ())]:
+                for other in dict.fromkeys(others):
+                    if context.knows(terms(other)):
+                        yield range(at, end), other
+                at = end - 1
+                break
+        at += 1
+
+
+def single_words(context: QuestionContext, clause: Clause) -> dict[str, str]:
+    """Map the records' terms to the clause's terms that they may stand for."""
+    said = words(clause.text)
+    own = set(terms(clause.text))
+    return {
+        other_term: term
+        for stretch, other in _listed(context, clause)
+        if len(stretch) == 1 and " " not in other
+        for other_term, term in zip(terms(other), terms(said[stretch[0]]), strict=False)
+        if other_term not in own
+    }
+
+
+def rephrased(context: QuestionContext, clause: Clause) -> list[Clause]:
+    """Give the clause again with each other name, where either name has several words."""
+    said = words(clause.text)
+
+    def variant(stretch: range, other: str) -> Clause:
+        text = " ".join([*said[: stretch.start], other, *said[stretch.stop :]])
+        verb = other.split()[0] if said[stretch.start] == clause.verb else clause.verb
+        return replace(clause, text=text, verb=verb)
+
+    phrases = (pair for pair in _listed(context, clause) if len(pair[0]) > 1 or " " in pair[1])
+    return [variant(*pair) for pair in islice(phrases, _MOST_VARIANTS)]
+
+
+def has_other_names(word: str) -> bool:
+    """Tell whether a word is an everyday thing's, which a record would have had in some form."""
+    key = thesaurus.phrase_of(word)
+    return key in thesaurus.THINGS or key in thesaurus.CREATURES or singular(word) in EVERYDAY

@@ -1,0 +1,46 @@
+"""Has the judge hold a Yes or a No against the whole claim and the record that it cites."""
+
+from collections.abc import Sequence
+
+from egomas_ros.answering.english.sentences import in_third_person
+from egomas_ros.answering.plan import Clause
+from egomas_ros.answering.timeline.context import QuestionContext
+from egomas_ros.answering.timeline.matching.captions import has_facts
+from egomas_ros.answering.timeline.matching.mention import SHORT, Mention
+
+_MOST_TRIED = 3
+_SUPPORTED = 0.1  # The words have matched, so the judge only has to see no reason against.
+_STILL_SO = 0.9
+
+
+def _premise(mention: Mention) -> str:
+    seen = mention.observation
+    text = seen.text if len(seen.text) <= SHORT else mention.sentence
+    text = in_third_person(text, seen.speaker or seen.agent)
+    return f"In the {seen.place}: {text}" if seen.place else text
+
+
+def _needs_no_judge(mention: Mention) -> bool:
+    """A terse act was matched by the roles of its words, and a paraphrase by the judge itself."""
+    by_facts = has_facts(mention.observation) and mention.at is not None
+    return mention.is_terse or bool(mention.marks) or by_facts or mention.sure <= 0.8
+
+
+def first_upheld(
+    context: QuestionContext, clause: Clause, mentions: Sequence[Mention]
+) -> int | None:
+    """Find the first mention that shows what its manner says. Without a judge, that is the first."""
+    for at, mention in enumerate(mentions[:_MOST_TRIED]):
+        if not clause.claim or _needs_no_judge(mention):
+            return at
+        if not (verdicts := context.judge([(_premise(mention), clause.claim)])):
+            return at
+        supports = verdicts[0].supports
+        if (
+            supports >= _SUPPORTED
+            if mention.manner in ("there", "reported")
+            else supports < _STILL_SO
+        ):
+            return at
+        context.note(f"The judge found that {mention.quoted(80)} does not settle it.")
+    return None
