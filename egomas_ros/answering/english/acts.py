@@ -27,7 +27,9 @@ class Act:
 def read_act(statement: Statement) -> Act | None:
     """Read a statement that begins with its verb, or with "I". None: it is too long to be sure."""
     said = statement.words
-    if not said or len(said) > _LONGEST or not lexicon.COPULAS.isdisjoint(said):
+    if not said or len(said) > _LONGEST or "," in statement.text:
+        return None
+    if not lexicon.COPULAS.isdisjoint(said):
         return None
     verb = 0
     while verb + 2 < len(said) and said[verb] in _BEFORE_THE_VERB:

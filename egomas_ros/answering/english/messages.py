@@ -48,7 +48,7 @@ def main_question(message: str, is_time: Callable[[str], bool]) -> tuple[str, li
     remarks = [piece for piece in pieces if piece is not question]
     if len(remarks) == 1:
         wanted = search(_WANTING, remarks[0])
-        if wanted and (it := search(r"^where (?:is|are) (?:it|they)\b", question)):
+        if wanted and (it := search(r"^where (?:is|are|has|have) (?:it|they)\b", question)):
             question, remarks = f"where is {wanted[1]}{question[it.end() :]}", []
         elif search(_BARE, question) and not _asks(remarks[0]):  # "Pallet jack. Where?"
             question, remarks = f"{question} {wanted[1] if wanted else remarks[0]}", []

@@ -70,8 +70,8 @@ _FRONTED = (
     (r"^(?:the )?colou?r of (.+)", r"what colour is \1"),
     (r"^(.+?)(?:'s)? colou?r$", r"what colour is \1"),
     (r"^(?:the )?location of (.+)|^(.+?)(?:'s)? location$", r"where is \1\2"),
-    (rf"^(.+?) ({_LAST_WH})((?: now| last| first)?)$", r"\2 \1\3"),
-    (r"^(.+ (?:last|first) seen)$", r"when \1"),
+    (rf"^(.+?) ({_LAST_WH})((?: now| last| first| altogether| in total)?)$", r"\2 \1\3"),
+    (r"^(?:the )?((?:first|last) (?!aid|floor|responder).+|.+ (?:last|first) seen)$", r"when \1"),
     (r"^(.+ still\b.*)", r"is \1"),
     (r"^(.+ (?:yet|been))$", r"has \1"),
 )

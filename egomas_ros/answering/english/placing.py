@@ -14,7 +14,9 @@ Knows = Callable[[Sequence[str]], bool]  # Whether a record has these terms, one
 _IMPLIED_PHRASES = re.compile(
     r"\b(?:(?:end|wind|wound)(?:s|ed|ing)? up|t(?:ake|akes|ook|aken) place|(?:got|gone) to$"
     r"|(?:any )?signs? of|right now|at the moment|at present|at all|so far|in total|on site|or not"
-    r"|last known|at (?:any|some) point|(?:any|one) of (?:you|us)|you (?:guys|lot|all))\b",
+    r"|last known|at (?:any|some) point|(?:any|one) of (?:you|us)|you (?:guys|lot|all)"
+    r"|(?:hang|hung)(?:s|ing)? (?:about|around|out)|(?:have|has|did) we (?:had|have|got|get)"
+    r"|(?:left|caught|found)(?= (?:open|ajar|unlocked|on$|\w+ing\b)))\b",
     re.I,
 )
 _ARRIVING_PHRASES = re.compile(
@@ -37,13 +39,16 @@ _NAMES_WITH_A_TURN = wordlist("aid floor responder responders name class gear")
 _SEEING = lexicon.SEEING - {stem("watch"), stem("look")}
 _ARRIVING = frozenset(map(stem, ["arrive", "appear", "come", "visit"]))
 _BEING_THERE = frozenset(map(stem, ["happen", "occur", "use", "locate", "get", "go", "present"]))
-_HAPPENINGS = frozenset(map(stem, "occasion incident instance event sighting time thing".split()))  # noqa: SIM905
+_HAPPENINGS = frozenset(
+    map(stem, "occasion incident instance event sighting arrival time thing".split())
+)  # noqa: SIM905
 _ADVERBS = wordlist("""
     ever yet still already currently now lately recently exactly actually really altogether again
     anywhere somewhere around else visible something anything
 """)
 _SOMEONE = wordlist("anyone anybody someone somebody")
 _ASKER = wordlist("i me we us you")
+_DOING = wordlist("do does did")
 _ARTICLES = wordlist("a an the my our your his its their any")
 _PRONOUNS = wordlist("it them they he she him one ones")
 _WEATHER = wordlist("raining snowing cloudy sunny windy foggy dark light night daytime busy quiet")
@@ -57,7 +62,7 @@ _CHAT = wordlist("""
     guys folks mate everyone everybody afterwards previously originally initially eventually finally
     anymore anyway apparently basically honestly maybe perhaps possibly probably quite rather
     even stuff damn bloody darn flipping ok okay yes oh like sorry lol should would could might must
-    will can who where which same other another too so just do does did since until
+    will can who where which same other another too so just since until
 """)
 _TRIMMED = STOPWORDS - NEGATIONS - DETERMINERS
 
@@ -136,7 +141,8 @@ class _Sorter:
         """Before a verb it is any doer. "Is anyone at the table" needs a person."""
         later = (w for w in self._said[at + 1 :] if w not in _ADVERBS | {"last", "first", "been"})
         following = next(later, "")
-        if not following or following in lexicon.PREPOSITIONS | {"here", "there", "come"}:
+        is_somewhere = following in (lexicon.PREPOSITIONS | {"here", "there"}) - {"with", "without"}
+        if not following or is_somewhere or (following == "come" and not next(later, "")):
             self.placed.kept += ["a", "person"]
         else:
             self.placed.has_doer = True
@@ -155,9 +161,13 @@ class _Sorter:
             return bool(self._things) or not self._is_noun(at)
         if self._is_noun(at) and word not in _ADVERBS:
             return False
-        if word in _ASKER and is_first:
-            placed.has_doer = True
+        before = self._said[at - 1] if at else ""
+        if word in _DOING and not is_first:  # "How many eggs did we collect".
             return True
+        if word in _ASKER and (is_first or before in _DOING):
+            placed.has_doer |= is_first
+            return True
+        is_first = is_first or before in _ASKER | _DOING
         if word == "there" or (term in _SEEING and (is_first or lexicon.is_past(word))):
             placed.is_seen = True
             return True
@@ -176,9 +186,9 @@ class _Sorter:
         if word in _LOGIC or (points and (is_first or len(self._things) < 2)):
             if following not in _WEATHER:
                 placed.unplaced.append(word)
-        elif word == "," or word in _ASKER or (word in _CHAT and not is_noun and not is_first):
-            placed.doubtful.append(word)
-        elif word in _CHAT and not is_noun and word not in ("do", "did"):
+        elif word in ("who", "which", "can") and not is_first and following not in _ASKER:
+            pass  # "The man who fell", "the trash can".
+        elif word == "," or word in _ASKER or (word in _CHAT and not is_noun):
             placed.doubtful.append(word)
         if word != ",":
             placed.kept.append(self._tokens[at])

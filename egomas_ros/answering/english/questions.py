@@ -43,6 +43,7 @@ _PUTTING = r"(?:put|leave|left|place|placed|drop|dropped|keep|kept|store|stored|
 _LEADING = (
     r"^(?:(?:take|bring|lead|guide|get) (?:me|us)|go|drive|navigate|head) to\b|^find(?: me)?\b"
 )
+_STARTING = r"\b(?:start(?:ed)?|beg[ia]n)(?:$| to\b|(?= \w+ing\b))"
 _DETAILS: tuple[tuple[Detail, str], ...] = (
     ("colour", r"^(?:what|which) colou?r"),
     ("name", r"\b(?:name|called)\b"),
@@ -185,8 +186,7 @@ class RulePlanner:
             )
         present = r"\b(?:are there|do we have|(?:are|stand|sit|lie|hang) (?:on|in|at|by|near|along|under))\b"
         detail = "present" if search(present, question) else "people" if are_people else ""
-        # "How many eggs did Ada collect" is about "eggs collect".
-        rest = without(r"(?<=\w) (?:did|do|does)(?: (?:i|we|you))?(?= )", f"{noun} {rest}")
+        rest = f"{noun} {rest}"
         wants: Wanted = "time" if search(r"\btimes\b", question) else "thing"
         target = self._clause(question, rest)
         if wants == "thing":
@@ -227,10 +227,8 @@ class RulePlanner:
             target = self._clause(question, rest, of_agents=of_agents)
             return replace(plan, operation="most", extreme=extreme, target=target)
         rest = without(rf"\bthe (?=(?:first|last) {AGENT})|(?<=st ){AGENT} (?:to|that|who)\b", rest)
-        starts = search(r"\b(?:start|begin)$", rest) or search(
-            r"^where (?!.*\blast\b).*\bfound$", question
-        )
-        rest = without(r"\b(?:start|begin)$", rest)
+        starts = search(_STARTING, rest) or search(r"^where (?!.*\blast\b).*\bfound$", question)
+        rest = without(_STARTING, rest)
         if plan.wants == "place" or search(r"\bf[io]u?nd\b", question):
             # "Missing" only says that it is looked for.
             rest = without(r"(?<=the )(?:missing|lost)\b(?! (?:child|kid|man|woman|person))", rest)
@@ -256,8 +254,7 @@ class RulePlanner:
         together = search(r"\b(?:same time|simultaneous\w*)\b", question)
         if together and not plan.anchors and not has_content(rest):
             return replace(plan, operation="meanwhile")
-        # "What flowers did the bride hold": the auxiliary is no longer first.
-        rest = without(r"(?<=\w) (?:did|do|does)(?: (?:i|we|you))?(?= )|\b(?:do|doing)$", rest)
+        rest = without(r"\b(?:do|doing)$", rest)
         target, detail = self._clause(question, rest), _detail(question)
         if not search(rf"{OPENS}|{SETS_THE_TIME}|^(?:recap|describe)\b", question):
             # Mere keywords are a search, if the records have them all.
@@ -278,7 +275,9 @@ class RulePlanner:
         subject = read_clause(
             before[asked.end() :] if asked else before, replace(self._names, agents=())
         )
-        speaker = " ".join(word for word in words(subject.text) if is_content(word))
+        speaker = " ".join(
+            word for word in words(subject.text) if is_content(word) and word != "person"
+        )
         about = without(
             r"^\s*(?:about|regarding|that|of|on|why|when|if)\b|\b(?:they|he|she|we)\b", about
         )

@@ -35,7 +35,7 @@ _SAME_THINGS = """
     vacuum cleaner, vacuum, hoover; torch, flashlight; spanner, wrench; toolbox, tool box, toolkit;
     ladder, stepladder; tarpaulin, tarp; generator, genny, gennie; cable, lead, cord;
     tap, faucet; hob, stove, cooker, stovetop, cooktop; fridge, refrigerator; cupboard, cabinet;
-    counter, worktop, countertop; chopping board, cutting board; cloth, rag, dishcloth; cup, mug;
+    counter, worktop, countertop; chopping board, cutting board; cloth, rag, dishcloth;
     cutlery, silverware; cling film, plastic wrap; washing up liquid, dish soap; cutter, slicer;
     sofa, couch, settee; rug, mat; curtain, drape; wardrobe, closet; duvet, comforter, doona;
     television, tv, telly; phone, mobile, cell phone, cellphone, smartphone, mobile phone;
@@ -71,8 +71,9 @@ _SAME_ACTS = """
 # A question's word, and the narrower words that a record may have for it.
 _KINDS_OF_THINGS = """
     person: man, woman, child, boy, girl, worker, visitor, guest, customer, resident, patient, nurse,
-    doctor, driver, student, pupil, passenger, pedestrian, cyclist, staff, crowd, someone, somebody;
-    child: boy, girl, toddler, baby, pupil; man: gentleman; dog: puppy, collie, spaniel, terrier,
+    doctor, driver, student, pupil, passenger, pedestrian, cyclist, staff, crowd, labourer, engineer,
+    electrician, plumber, builder, cleaner, manager, guard, police, inspector, teenager, someone, somebody;
+    cup: mug; child: boy, girl, toddler, baby, pupil; man: gentleman; dog: puppy, collie, spaniel, terrier,
     labrador, retriever, poodle, dalmatian, beagle, greyhound, husky, bulldog, dachshund, sheepdog;
     cat: kitten, tabby; cow: calf, calves, heifer, cattle; sheep: lamb, ewe, ram; horse: pony, foal;
     pig: piglet, sow; rodent: rat, mouse, hamster, squirrel; pest: rat, mouse, cockroach, wasp;
@@ -85,7 +86,8 @@ _KINDS_OF_THINGS = """
 """
 _KINDS_OF_ACTS = """
     clean: wash, wipe, scrub, mop, sweep, hose, disinfect; wash: clean, scrub, hose;
-    put: drop, pour, add, throw, insert, move, return, hang; drop: put; cook: fry, boil, bake, roast;
+    put: drop, pour, add, throw, insert, move, return, hang; drop: put; remove: take; pick: take;
+     cook: fry, boil, bake, roast;
     move: push, pull, carry, drag, wheel, tow; bring: carry, deliver, fetch; fall: slip, trip, collapse
 """
 

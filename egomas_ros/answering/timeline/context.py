@@ -10,6 +10,7 @@ from typing import TypeVar
 import numpy as np
 
 from egomas_ros.answering.english.clauses import Names, read_clause
+from egomas_ros.answering.english.lesson import LESSON
 from egomas_ros.answering.english.scene_words import Vocabulary
 from egomas_ros.answering.inquiry import Hit, Inquiry, Resources
 from egomas_ros.answering.plan import Plan
@@ -21,6 +22,7 @@ from egomas_ros.models.embeddings import EmbeddingCache
 from egomas_ros.models.interfaces import Embedder, ModelError, Vectors
 from egomas_ros.models.local.base import LocalModel, limit_clock
 from egomas_ros.models.local.encoders import Extractor, Judge, Verdict
+from egomas_ros.models.local.pupil import LocalPupil
 from egomas_ros.records import Scope
 
 logger = logging.getLogger(__name__)
@@ -99,7 +101,8 @@ class Toolkit:
         self.judge = settings.judge and models.shared(Judge, settings.judge)
         self.extractor = settings.read and models.shared(Extractor, settings.read)
         self.generator = models.generator()
-        self.planner = None
+        is_by_rules = resources.team.answering.planner == "rules"
+        self.planner = None if is_by_rules else models.planner()
         self.look_below = resources.team.looking.below
         self.verdicts: dict[tuple[str, str], Verdict] = {}
 
@@ -118,6 +121,15 @@ class Toolkit:
                     model.ensure_loaded()
         except ModelError as error:
             logger.warning("%s", error)
+        if isinstance(self.planner, LocalPupil):  # It is slow to load, and most questions skip it.
+            threading.Thread(target=_teach, args=(self.planner,), daemon=True).start()
+
+
+def _teach(planner: LocalPupil) -> None:
+    try:
+        planner.warm_up(LESSON)
+    except ModelError as error:
+        logger.warning("%s", error)
 
 
 class QuestionContext:

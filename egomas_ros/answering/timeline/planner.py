@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from egomas_ros.answering.english.faithful import what_differs
 from egomas_ros.answering.english.lesson import LESSON, NO_PLAN, as_given
+from egomas_ros.answering.english.lexicon import PARTICLES
 from egomas_ros.answering.english.normalise import tidy
 from egomas_ros.answering.english.placing import is_content
 from egomas_ros.answering.english.reading import QuestionReader
@@ -80,7 +81,8 @@ class Planner:
         """Give the model's plan, if the rules found nothing and may have looked for slang."""
         if plan.planner != "rules" or self._request.options or outcome.is_computed or plan.scene:
             return None
-        if not any(self._is_strange(w) for clause in plan.clauses for w in words(clause.text)):
+        said = [word for clause in plan.clauses for word in words(clause.text)]
+        if not any(word in PARTICLES or self._is_strange(word) for word in said):
             return None
         try:
             other = self._by_model()

@@ -152,7 +152,7 @@ NEAR_MISSES = [
     (["I try to lift the hatch but fail."], "Did Tern lift the hatch?", "No"),
     (["A poster of a whale is on the wall."], "Did anyone see a whale?", "Not observed"),
     (["A mop is here.", "I look for the mop."], "When was the mop last seen?", "2026-06-02 13:00"),
-    ([], "Did Tern and Puffin both see the kayak?", "Not observed"),
+    ([], "Did Tern and Puffin both see the kayak?", "No"),
     (
         ["A van backs in.", "The van is open.", "The van drives away."],
         "How often did the van come?",
@@ -166,8 +166,8 @@ NEAR_MISSES = [
     ([], "When does the barrier snap most?", "09:00 to 10:00"),
     ([], "Who swept in the morning?", "Gannet"),
     ([], "Who swept on 2400-01-01?", "Nobody looked"),
-    ([], "Where is it?", "Not observed"),
-    ([], "???", "Not observed"),
+    ([], "Where is it?", "Not understood"),
+    ([], "???", "Not understood"),
 ]
 
 

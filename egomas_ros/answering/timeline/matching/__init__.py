@@ -1,3 +1,12 @@
 """Finds the observations that mention a clause, and groups them into incidents."""
 
-__all__ = ["captions", "facts", "incidents", "literal", "mention", "mentions", "verifying"]
+__all__ = [
+    "captions",
+    "facts",
+    "incidents",
+    "literal",
+    "mention",
+    "mentions",
+    "synonyms",
+    "verifying",
+]

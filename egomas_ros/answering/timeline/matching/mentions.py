@@ -119,7 +119,7 @@ def find_in_text(
             {m.observation.id for m in mentions},
         )
         other.synonyms = single_words(context, variant)
-        found = _by_words(other, scope, only)
+        found = [m for m in _by_words(other, scope, only) if not m.loose]
         mentions += [
             replace(m, sure=min(m.sure, 0.9)) for m in found if m.observation.id not in known
         ]

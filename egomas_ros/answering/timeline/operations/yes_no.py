@@ -86,6 +86,8 @@ def state(context: QuestionContext, plan: Plan, found: Found) -> Outcome:
     ]
     views += found.of("denied", "opposed")
     views += _later_views(context, plan, max((m.time for m in views), default=0))
+    if plan.quantifier and not (target.is_state or target.agents or target.verb):
+        return Outcome(hits=hits_of(views), reason="the records do not follow each of them")
     if not views or (plan.quantifier and not target.is_state):
         return whether(context, plan, found)
     # Of two views of one record, the later in the list has looked closer.
