@@ -17,10 +17,8 @@ def unfinished(finding: Finding, session: LookSession, behind: Sequence[str]) ->
     """
     if session.is_out_of_time and finding.reply.choice < 0:
         raise StoppedError(f"{TOO_LATE} {session.account()}")
-    why = "no frame could be examined"
-    if not session.has_time:
-        why = "the time for it ran out"
-    elif behind:
+    why = "the time for it ran out"
+    if behind and session.has_time:
         who = listed(behind) if len(behind) <= _MOST_NAMED else f"{len(behind)} robots"
         why = f"not all the frames of {who} could be looked at"
     return finding.refused(UNFINISHED, f"Could not finish looking: {why}.")

@@ -7,6 +7,7 @@ from typing import Any
 
 from egomas_ros.answering.inquiry import Finding, Hit, Inquiry, TimeLimit
 from egomas_ros.answering.looking.coverage import still_holds
+from egomas_ros.answering.looking.ending import unfinished
 from egomas_ros.answering.looking.rounds import LookRounds
 from egomas_ros.answering.looking.session import LookSession
 from egomas_ros.answering.looking.voting import Verdict, confirming, decide, only_read
@@ -18,13 +19,13 @@ from egomas_ros.extras import Asked
 from egomas_ros.facts import PERSON, facts_of
 from egomas_ros.looks import ASK, CONTENTS, COUNT, THING, Look
 from egomas_ros.memory.index.search import Search, all_of, term
-from egomas_ros.records import Observation, Scope
+from egomas_ros.records import NOBODY_LOOKED, NOT_UNDERSTOOD, Observation, Scope
 from egomas_ros.text.words import COLOURS, stem, terms, words
+from egomas_ros.times import Calendar
 
 _MOST_READ = 200
 _TENSES = {"was": "is", "were": "is", "are": "is", "did": "does", "do": "does"}
 
-_PLANNING = 0.5  # Seconds.
 _SURE = 3  # Frames that agree.
 
 
@@ -54,7 +55,7 @@ class SecondLook(Timeline):
         """Answer from the text, from an earlier look, or from the frames."""
         finding = super().answer(inquiry)
         mode, access = inquiry.request.look_again, self._resources.access
-        if not (plan := finding.plan) or mode == "off":
+        if not (plan := finding.plan) or mode == "off" or finding.reply.reason == NOT_UNDERSTOOD:
             return finding
         if mode == "auto" and not self._is_open(plan, finding):
             return finding
@@ -64,8 +65,6 @@ class SecondLook(Timeline):
 
         if not access or not (holders := access.agents()):
             return without_looking("There are no frames to look at.")
-        if inquiry.limit.left < _PLANNING:
-            return _noted(finding, "No time was left to look again.")
         context = QuestionContext(self._toolkit, inquiry)
         scope, visual = _scope(plan), plan.visual
         if not visual:
@@ -79,8 +78,10 @@ class SecondLook(Timeline):
         agents = [agent for agent in holders if not scope.agents or agent in scope.agents]
         earlier = [] if mode == "on" else _recall(context.search, visual, scope)
         earlier = only_read(visual, earlier, self._resources.team)
+        calendar = self._resources.memory.calendar
         if (recalled := self._decide(inquiry, visual, earlier, direction)).answer:
-            finding = _answered(finding, recalled, "Answered from an earlier look at the frames.")
+            note = "Answered from an earlier look at the frames."
+            finding = _noted(_answered(finding, recalled, calendar), note)
             if still_holds(earlier, scope, agents, direction):
                 return finding
         if not agents:
@@ -99,10 +100,31 @@ class SecondLook(Timeline):
         if not verdict.answer and self._is_unconfirmed(finding, visual, session.seen):
             finding = _not_observed(finding)
             note += " They did not bear out the records' unsure answer."
-        finding = _answered(finding, verdict, note) if verdict.answer else _noted(finding, note)
+        if verdict.answer:
+            finding = _answered(finding, verdict, calendar)
+        elif finding.reply.status == "not_observed":
+            finding = self._unanswered(finding, session, scope, rounds.was_cut_short)
+        finding = _noted(finding, note)
         model = _joined(finding.reply.model, *session.models)
         taken = finding.reply.rounds + inquiry.round
         return _with(finding, model=model, rounds=taken, frames_examined=len(session.seen))
+
+    def _unanswered(
+        self, finding: Finding, session: LookSession, scope: Scope, was_cut_short: bool
+    ) -> Finding:
+        """Tell a look that found nothing from one that stopped early."""
+        memory = self._resources.memory
+        # A robot that recorded nothing then has no frames of it, so its absence costs nothing.
+        behind = [
+            agent
+            for agent in session.behind
+            if any(memory.observations(replace(scope, agents=(agent,), places=()), limit=1))
+        ]
+        if behind or was_cut_short:
+            return unfinished(finding, session, behind)
+        if session.seen and finding.reply.reason == NOBODY_LOOKED:
+            return _not_observed(finding)
+        return finding
 
     def _is_open(self, plan: Plan, finding: Finding) -> bool:
         reply = finding.reply
@@ -186,21 +208,23 @@ def _with(finding: Finding, **fields: Any) -> Finding:
 
 
 def _not_observed(finding: Finding) -> Finding:
-    return _with(finding, status="not_observed", answer="Not observed.", confidence=0)
+    return finding.refused("", "Not observed.")  # `Answerer` works out the reason.
 
 
 def _noted(finding: Finding, note: str) -> Finding:
     return _with(finding, explanation=f"{finding.reply.explanation} {note}".strip())
 
 
-def _answered(finding: Finding, verdict: Verdict, note: str) -> Finding:
+def _answered(finding: Finding, verdict: Verdict, calendar: Calendar) -> Finding:
     reply = replace(
         finding.reply,
         status="answered",
         answer=verdict.answer,
         choice=verdict.choice,
+        reason="",
+        value=verdict.value(calendar.iso),
         confidence=round(0.5 + 0.1 * min(len(verdict.looks), _SURE), 2),
         model=_joined(finding.reply.model, *(look.observation.model for look in verdict.looks)),
     )
     hits = [Hit(look.observation, look.score) for look in verdict.looks]
-    return _noted(replace(finding, reply=reply, hits=hits), note)
+    return replace(finding, reply=reply, hits=hits)

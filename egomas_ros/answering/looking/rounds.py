@@ -67,7 +67,7 @@ class LookRounds:
             chosen = chosen or self._choose(self._everywhere(scope, count if found else 1), count)
             pointed = {}
             if not session.has_time:
-                self.was_cut_short = bool(chosen or self._everywhere(scope, 1))
+                self.was_cut_short = bool(chosen or self._was_recorded(scope))
                 break
             if not (chosen or session.troubled):
                 self._is_finished = True
@@ -96,6 +96,9 @@ class LookRounds:
         if is_worth_it and is_whole and agents and len(searched) <= MAX_QUESTION:
             span = (seen.start, scope.until) if self._direction > 0 else (scope.since, seen.start)
             self._session.note(best, replace(self._visual.task, searched=searched), *span)
+
+    def _was_recorded(self, scope: Scope) -> bool:
+        return scope.since <= scope.until and any(self._memory.observations(scope, limit=1))
 
     def _names_it(self, seen: Observation) -> bool:
         facts, visual = facts_of(seen), self._visual

@@ -30,6 +30,7 @@ class LookSession:
         self._problems: dict[str, str] = {}
         self._partial: set[str] = set()  # Those who left some step undone.
         self._behind: set[str] = set()  # The same, since their latest search began.
+        self._hampered: set[str] = set()  # Those who examined a frame in spite of a problem.
 
     @property
     def has_time(self) -> bool:
@@ -54,7 +55,7 @@ class LookSession:
     @property
     def behind(self) -> list[str]:
         """Those who left a step undone, and did not make up for it in a later round."""
-        return sorted(self._behind)
+        return sorted(self._behind | self._hampered)
 
     def _fell_short(self, *agents: str) -> None:
         self._partial.update(agents)
@@ -86,6 +87,8 @@ class LookSession:
             if report.problem:
                 self._fell_short(agent)
                 self._problems[agent] = report.problem
+                if any(look.examined for look in report.looks):  # It is not offered again.
+                    self._hampered.add(agent)
             if report.away:
                 self.agents.remove(agent)
         return reports

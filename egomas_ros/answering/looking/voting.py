@@ -40,7 +40,7 @@ class Verdict:
         if wants == "detail":
             return _detail(self.visual, look)
         where = seen.place or look.answer.strip(" .") or None
-        values: dict[str, Value] = {"who": seen.agent, "when": iso(seen.start), "where": where}
+        values: dict[str, Value] = {"who": [seen.agent], "when": iso(seen.start), "where": where}
         return values.get(wants, True)
 
 

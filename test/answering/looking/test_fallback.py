@@ -8,6 +8,7 @@ from support.scenes import film
 
 from egomas_ros.extras import Asked
 from egomas_ros.facts import Facts, Thing
+from egomas_ros.models.interfaces import ModelError
 from egomas_ros.perception.frames.search import FrameSearch
 from egomas_ros.records import Observation
 from egomas_ros.text.telling import tell
@@ -28,6 +29,7 @@ def test_a_detail_that_no_caption_holds_is_found_and_then_remembered(world):
     reply = world.ask(MUG, on_stage=stages.append)
     assert reply.answer == "Red, as Ada saw at 2024-01-01 09:00."
     assert (reply.frames_examined, reply.evidence[0].kind) == (1, "look")
+    assert (reply.value, reply.reason, "mug" in reply.understood_as) == ("red", "", True)
     assert "Searched 60 of 60 frames" in reply.explanation
     assert "vision" in reply.model and stages[-1].round == 1
     assert set(world.orders[0]) == {"Ada", "Bo"}
@@ -35,6 +37,7 @@ def test_a_detail_that_no_caption_holds_is_found_and_then_remembered(world):
     asked = len(world.orders)
     again = world.ask("What color was the mug?")
     assert (again.answer, again.frames_examined, len(world.orders)) == (reply.answer, 0, asked)
+    assert again.value == "red"
     assert world.ask(MUG, look_again="on").frames_examined == 1
 
 
@@ -48,7 +51,7 @@ def test_a_read_only_request_leaves_no_look(world):
 )
 def test_a_thing_that_is_not_there_is_neither_described_nor_remembered(world, question):
     reply = world.ask(question)
-    assert (reply.status, reply.frames_examined, world.learnt) == ("not_observed", 9, [])
+    assert (reply.reason, reply.frames_examined, world.learnt) == ("not_seen", 9, [])
     assert world.ask("Did anyone see a giraffe?", look_again="off").status == "not_observed"
 
 
@@ -65,6 +68,7 @@ def test_sightings(world, question, answer, second):
     reply = world.ask(question)
     assert reply.answer.startswith(answer)
     assert second in (None, reply.evidence[0].start[17:19])
+    assert reply.value in ([reply.evidence[0].start] if second else [True, ["Ada"]])
 
 
 def test_a_remembered_sighting_is_the_last_or_first_only_if_that_was_searched_for(world):
@@ -168,6 +172,40 @@ def test_a_robot_that_is_away_is_named_and_asked_once(world):
     reply = world.ask("Did anyone see a ladder?")
     assert (reply.status, sum("Bo" in orders for orders in world.orders)) == ("not_observed", 1)
     assert "Bo: it went out of reach." in reply.explanation
+    assert reply.reason == "unfinished"
+    assert reply.answer == "Could not finish looking: not all the frames of Bo could be looked at."
+    world.add("Ada", 100, 100, "A quiet building.")
+    assert world.ask("Did anyone see a ladder?", since="2024-01-01T09:01").reason == "not_seen"
+
+
+def test_a_model_that_fails_leaves_the_look_unfinished_unless_it_recovers(world, monkeypatch):
+    caption, failures = world.models.vision.caption, [1, 1, 1, 1]
+
+    def flaky(*args, **options):
+        if failures and failures.pop():
+            raise ModelError("it is out of memory")
+        return caption(*args, **options)
+
+    monkeypatch.setattr(world.models.vision, "caption", flaky)
+    replies = [world.ask("Did Ada see a giraffe?") for _ in range(2)]
+    assert [(r.reason, r.frames_examined > 0) for r in replies] == [
+        ("unfinished", False),
+        ("not_seen", True),
+    ]
+
+
+def test_no_frames_and_no_understanding_are_not_unfinished_looks(world):
+    assert (
+        world.ask("What colour was the mug on 03/04?", look_again="on").reason == "not_understood"
+    )
+    assert not world.orders
+    assert world.ask("What colour was the mug yesterday?").reason == "nobody_looked"
+    world.lookers.clear()
+    assert world.ask(MUG).reason == "not_seen"
+
+
+def test_the_questions_own_limit_gives_timed_out(world):
+    assert world.ask(MUG, time_limit=1.4).status == "timed_out"  # Too little for one step.
 
 
 def test_auto_gives_up_on_a_slow_model_and_leaves_the_answer_of_the_text(make_world):
@@ -175,6 +213,7 @@ def test_auto_gives_up_on_a_slow_model_and_leaves_the_answer_of_the_text(make_wo
     world.models.vision.delay = 2
     reply = world.ask(MUG, time_limit=600)
     assert (reply.status, "time" in reply.explanation) == ("not_observed", True)
+    assert reply.answer == "Could not finish looking: the time for it ran out."
 
 
 def test_cancelling_ends_the_looking(world):

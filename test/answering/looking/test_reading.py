@@ -27,6 +27,7 @@ def world(make_world, monkeypatch):
 def test_a_sign_is_read_marked_and_remembered(world):
     reply = world.ask(SIGN)
     assert reply.answer.startswith("“NO ENTRY”, as Ada saw")
+    assert reply.value == "NO ENTRY"
     assert [mark.label for mark in reply.evidence[0].marks] == ["“NO ENTRY”"]
     assert world.ask(SIGN).frames_examined == 0
 
@@ -65,7 +66,7 @@ def test_a_server_reads_for_itself_unless_the_stage_is_on(make_world, monkeypatc
 def test_a_reader_that_cannot_load_is_named(make_world, tmp_path):
     broken = {"writing": True, "text_models": tmp_path}
     reply = make_world({"Ada": scenes.film(2)}, perception=broken).ask(SIGN)
-    assert (reply.status, "Ada: it cannot read text" in reply.explanation) == ("not_observed", True)
+    assert (reply.reason, "Ada: it cannot read text" in reply.explanation) == ("unfinished", True)
 
 
 def test_what_a_person_said_is_not_looked_for(world):

@@ -32,7 +32,7 @@ def test_frames_agree_only_if_they_say_the_same(answers, agreed, frames):
     ("question", "answer", "value"),
     [
         ("Did anyone see a mug?", "", True),
-        ("Who saw a mug?", "", "Ada"),
+        ("Who saw a mug?", "", ["Ada"]),
         ("When was a mug seen?", "", "7"),
         ("Where is the mug?", "", "dock"),
         ("Is the door open?", "No, it is shut.", False),
