@@ -11,9 +11,10 @@ from egomas_ros.models.interfaces import Lesson
 NO_PLAN = "none"
 _REMEMBERED = 3  # Earlier questions.
 
+_AUXILIARIES = "is|are|was|were|did|do|does|has|have"
 _OPENINGS = (
-    *("Where", "When", "Who", "Which", "What", "Why", "How many", "How much", "How long", "How"),
-    *("Did", "Does", "Do", "Is", "Are", "Was", "Were", "Has", "Have", "List", "Take me to"),
+    f"(Where|When|Why) ({_AUXILIARIES})|Who|Which|What|How (many|much|long)|List|Take me to"
+    f"|{_AUXILIARIES.title()}"
 )
 _TASK = (
     "People send messages to robots that patrol a site and keep a log. Rewrite each message as one "
@@ -65,7 +66,7 @@ LESSON = Lesson(
         (given.strip(), plan)
         for given, _, plan in (line.partition(" > ") for line in _EXAMPLES.strip().splitlines())
     ),
-    pattern=rf"({'|'.join(_OPENINGS)}) [^\n?]{{1,240}}\?|{NO_PLAN}",
+    pattern=rf"({_OPENINGS}) [^\n?]{{1,240}}\?|{NO_PLAN}",
 )
 
 

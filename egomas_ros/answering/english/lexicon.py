@@ -53,6 +53,7 @@ _CONTRASTS = """
 SWITCHING = wordlist("""
     turn turns turned turning switch switches switched switching power powered left leave leaves
 """)
+WEARING = wordlist("wear wears wore wearing")  # "A man in a hat" has it too.
 COPULAS = wordlist("is are was were")
 
 # After these, a thing is no longer there.

@@ -40,7 +40,7 @@ _SEEING = lexicon.SEEING - {stem("watch"), stem("look")}
 _ARRIVING = frozenset(map(stem, ["arrive", "appear", "come", "visit"]))
 _BEING_THERE = frozenset(map(stem, ["happen", "occur", "use", "locate", "get", "go", "present"]))
 _HAPPENINGS = frozenset(
-    map(stem, "occasion incident instance event sighting arrival time thing".split())
+    map(stem, "occasion incident instance event sighting time thing".split())
 )  # noqa: SIM905
 _ADVERBS = wordlist("""
     ever yet still already currently now lately recently exactly actually really altogether again
@@ -186,9 +186,9 @@ class _Sorter:
         if word in _LOGIC or (points and (is_first or len(self._things) < 2)):
             if following not in _WEATHER:
                 placed.unplaced.append(word)
-        elif word in ("who", "which", "can") and not is_first and following not in _ASKER:
+        elif word in ("who", "which", "where", "can") and not is_first and following != "i":
             pass  # "The man who fell", "the trash can".
-        elif word == "," or word in _ASKER or (word in _CHAT and not is_noun):
+        elif word == "," or (word in _CHAT and not is_noun):
             placed.doubtful.append(word)
         if word != ",":
             placed.kept.append(self._tokens[at])

@@ -44,6 +44,7 @@ _LEADING = (
     r"^(?:(?:take|bring|lead|guide|get) (?:me|us)|go|drive|navigate|head) to\b|^find(?: me)?\b"
 )
 _STARTING = r"\b(?:start(?:ed)?|beg[ia]n)(?:$| to\b|(?= \w+ing\b))"
+_SPOKEN_TO = r"^(?:who|when) did (?:i|we|you) \w+ (?:to|with)\b"
 _DETAILS: tuple[tuple[Detail, str], ...] = (
     ("colour", r"^(?:what|which) colou?r"),
     ("name", r"\b(?:name|called)\b"),
@@ -107,9 +108,8 @@ class RulePlanner:
         if not options and (survey := plan_survey(question, blank, self._names)):
             return self._aimed(survey)
         wants, rest = self._wanted(question)
-        if search(rf"\b{SAY}\b", question) and not search(
-            r"^(?:why (?!.* say\b)|how many)", question
-        ):
+        is_speech = search(rf"\b{SAY}\b", question) and not search(_SPOKEN_TO, question)
+        if is_speech and not search(r"^(?:why (?!.* say\b)|how many)", question):
             return self._speech(rest, replace(blank, wants=wants))
         if search(r"^how (?:many|long)\b", question):
             plan = self._measured(question, blank)
@@ -171,7 +171,9 @@ class RulePlanner:
                 r"\b(?:for|(?:go|went) on(?: for)?|lasts?|lasted|take|took)$|\b(?:stay|spen[dt])\w*"
             )
             rest = without(lasting, without(r"\bfor$", question[found.end() :]))
+            rest = without(r"^ ?did it take (?:(?:me|us|you) )?(?:to|for)\b", rest)
             target = self._clause(question, rest)
+            plan = replace(plan, is_ongoing=bool(search(r"^how long ha(?:s|ve)\b", question)))
             return replace(plan, operation="duration", target=target, detail="length")
         found = search(rf"^how many (?:different |separate )?(?:({AGENT})\b)?", f"{question} ")
         assert found or not search(r"^how many\b", question)
@@ -199,8 +201,8 @@ class RulePlanner:
         question = without(r"^(?:if|whether)\b", question)
         quantifier, rest = quantified(question, self._names)
         rest = without(_NO_THING, rest)
-        negated = bool(search(rf"^{AUX} .*\bnot\b(?<!or not)", rest))
-        target = self._clause(question, without(r"\b(?<!or )not\b", rest) if negated else rest)
+        negated = bool(search(rf"^{AUX} .*(?<!\bor )\bnot\b", rest))
+        target = self._clause(question, without(r"(?<!\bor )\bnot\b", rest) if negated else rest)
         if negated and not (target.is_state or target.agents):  # "Was a man not wearing a hat".
             negated, target = False, self._clause(question, rest)
         if quantifier and target.role == "any" and target.verb and not target.subject:

@@ -84,6 +84,11 @@ class Statement:
                     return word
         return ""
 
+    @property
+    def is_of_a_lack(self) -> bool:
+        """Whether it only says that somebody has not got a thing, which may be anywhere else."""
+        return "without" in self.words or "with no" in self.text
+
     def described_by(self, at: int) -> set[str]:
         """Give the terms of the name that a word stands before: "window" in "an open window"."""
         before = self.words[max(at - 2, 0) : at]

@@ -51,7 +51,8 @@ _SAME_THINGS = """
     coriander, cilantro; petrol, gasoline; number plate, licence plate, license plate, registration, rego, reg;
     windscreen, windshield; bonnet, hood; money, cash; statue, sculpture; cyclist, bicyclist, biker;
     dog, pooch, doggo, mutt, hound; cat, moggy, moggie, kitty; chicken, hen, chook; seagull, gull;
-    rabbit, bunny; alarm, siren; power cut, blackout, outage, power failure, power outage;
+    rabbit, bunny; calf, calves; goose, geese; leaf, leaves; thief, thieves;
+     alarm, siren; power cut, blackout, outage, power failure, power outage;
     spill, spillage; fire, blaze; argument, quarrel, dispute; fight, scuffle, brawl, punch up;
     crash, collision, prang; picture, photo, photograph, pic; bench, seat; bike rack, bicycle rack;
     fire extinguisher, extinguisher; shutter, roller door; graffiti, spray paint; blocked, obstructed
@@ -64,7 +65,8 @@ _SAME_ACTS = """
     sleep, nap, doze, snooze, kip, asleep; run, sprint, dash; shout, yell; cry, sob, weep;
     deliver, drop off; collect, pick up; restock, refill, replenish, top up, fill; mow, cut;
     leak, drip; topple, tip over, overturn, fall over, knock over; hit, strike, bump, clip;
-    go off, sound, ring; escape, get out, get loose; leave, depart, exit, drive off; enter, go in, walk in;
+    go off, sound, ring; escape, get out, get loose; leave, depart, exit, drive off, drive away, walk out;
+    enter, go in, walk in;
     check, inspect, examine; vacuum, hoover; lock, padlock; charge, recharge; begin, start;
     finish, end; injure, hurt; argue, quarrel, bicker; jam, stick; scrub, scour; tidy, clear up
 """

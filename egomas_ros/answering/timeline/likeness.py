@@ -18,7 +18,7 @@ def with_likeness(context: QuestionContext, plan: Plan, outcome: Outcome) -> Out
     request = context.inquiry.request
     if not (outcome.answer and outcome.hits) or outcome.is_computed or request.options:
         return outcome
-    answer, sought = outcome.answer, " ".join(clause.text for clause in plan.clauses)
+    answer, sought = outcome.answer, " ".join(c.text for c in (plan.target, *plan.anchors))
     if plan.planner != "rules" and new_words(
         " ".join([*request.previous, request.question]), sought
     ):

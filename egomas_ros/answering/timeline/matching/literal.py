@@ -30,6 +30,7 @@ class ClauseMatcher:
         kept = [at for at, word in enumerate(asked.words) if word not in STOPWORDS | NEGATIONS]
         kept = [at for at in kept if asked.terms[at] not in lexicon.LIGHT_VERBS]
         kept = [at for at in kept if asked.words[at] not in lexicon.NEARNESS] or kept
+        kept = [at for at in kept if asked.words[at] not in lexicon.WEARING or at == kept[-1]]
         self._particles = lexicon.PARTICLES.intersection(asked.words)
         self.words = list(dict.fromkeys(asked.words[at] for at in kept))
         self.terms = list(dict.fromkeys(asked.terms[at] for at in kept))

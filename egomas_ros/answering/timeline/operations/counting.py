@@ -59,9 +59,11 @@ def _count_things(
 ) -> Outcome | None:
     """Answer "how many boxes" from a number in the text. None: they come one at a time."""
     numbers = [(stated_number(plan, m), m) for m in reversed(mentions)]
+    said = words.words(plan.target.text)
     if all(number == 1 for number, _ in numbers):
-        return _told_apart(plan, mentions) if plan.detail in ("present", "people") else None
-    if any(map(lexicon.is_past, words.words(plan.target.text))):  # Each act adds to the others.
+        are_there = plan.detail == "people" and not any(map(lexicon.is_past, said))
+        return _told_apart(plan, mentions) if are_there or plan.detail == "present" else None
+    if any(map(lexicon.is_past, said)):  # Each act adds to the others.
         stated = ([(n, m) for n, m in numbers if n and m in group] for group in incidents(mentions))
         if len(parts := [some[0] for some in stated if some]) > 1:
             total = sum(n for n, _ in parts)

@@ -69,6 +69,21 @@ def _judged_ends(context: QuestionContext, plan: Plan, there: Sequence[Mention])
     return [replace(m, manner="opposed", sure=0.8) for m in ends][:1]
 
 
+def _unbroken(there: Sequence[Mention], ends: Sequence[Mention]) -> list[Mention]:
+    """Give the sightings in the latest one's place, since the last record against it there."""
+    place = there[-1].observation.place
+    ended = max((m.time for m in ends if m.observation.place == place), default=0)
+    return [m for m in there if m.observation.place == place and m.time > ended]
+
+
+def _until_now(context: QuestionContext, sightings: Sequence[Mention]) -> Outcome:
+    first, last, calendar = sightings[0], sightings[-1], context.calendar
+    length = round((context.inquiry.now - first.time) / MINUTE) * MINUTE
+    answer = f"{capital(lasting(length))}, if it still is: since {first.setting(calendar)}"
+    answer += f", and last seen so at {calendar.minute(last.time)}."
+    return Outcome(answer, hits_of([first, last]), 0.7, value=length / SECOND)
+
+
 def duration(context: QuestionContext, plan: Plan, found: Found) -> Outcome:
     """Time the latest spell, or all of those in a span that the question names."""
     if not found.there:
@@ -79,6 +94,8 @@ def duration(context: QuestionContext, plan: Plan, found: Found) -> Outcome:
     ends = found.of("opposed", "denied")
     if not any(end.time > found.there[-1].time for end in ends):
         ends += _judged_ends(context, plan, found.there)
+    if plan.is_ongoing and (since := _unbroken(found.there, ends)):
+        return _until_now(context, since)
     if not (spells := _spells(found.there, ends)):
         return Outcome(hits=hits_of(reversed(found.there)), reason="no record shows when it ended")
     calendar, nth = context.calendar, plan.target.nth

@@ -71,7 +71,7 @@ def _value(context: QuestionContext, plan: Plan, outcome: Outcome) -> Value:
         return context.calendar.iso(outcome.moments[0])
     if names[1:] or (names and plan.operation == "who"):
         return sorted(names)
-    return names[0] or None if names else None
+    return names[0] if names else None
 
 
 def reply_to(context: QuestionContext, outcome: Outcome, plan: Plan | None = None) -> Reply:

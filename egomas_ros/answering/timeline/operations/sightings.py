@@ -20,7 +20,7 @@ SURE = 0.92  # How often an answer computed from matching words is right.
 
 def nothing(found: Found) -> Outcome:
     """Say that it was not seen, and what came close."""
-    if not (near := found.others[::-1]):
+    if not (near := sorted(found.others[::-1], key=lambda mention: mention.manner == "opposed")):
         return Outcome()
     reasons = {"denied": "it was recorded as absent", "there": "it was not that agent's doing"}
     reasons["opposed"] = "the records have only the opposite"
@@ -31,8 +31,9 @@ def nothing(found: Found) -> Outcome:
 def done(plan: Plan, mentions: Sequence[Mention]) -> Sequence[Mention]:
     """Where somebody's act is asked about, what it leaves behind does not show who did it."""
     target = plan.target
-    is_act = target.verb and not target.is_state and plan.wants in ("yes_no", "agent")
-    return [m for m in mentions if m.as_act] if is_act and target.subject else mentions
+    has_doer = plan.wants == "agent" or (plan.wants == "yes_no" and target.subject)
+    is_act = target.verb and not target.is_state and has_doer
+    return [m for m in mentions if m.as_act] if is_act else mentions
 
 
 def facts(plan: Plan, found: Found) -> Sequence[Mention]:
@@ -67,7 +68,7 @@ def _named_doer(context: QuestionContext, plan: Plan, mentions: Sequence[Mention
     answer = f"{mention.source(context.calendar)}."
     if name:
         answer = f"{capital(name)}: {answer}"
-    return Outcome(answer, [mention.hit], 0.75 * mention.sure, tally={name: 1})
+    return Outcome(answer, [mention.hit], 0.75 * mention.sure, tally={name: 1} if name else {})
 
 
 def end(context: QuestionContext, plan: Plan, found: Found) -> Outcome:

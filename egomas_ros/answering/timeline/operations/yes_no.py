@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from egomas_ros.answering.english import lexicon
+from egomas_ros.answering.english.sentences import read_statement
 from egomas_ros.answering.plan import Plan
 from egomas_ros.answering.timeline.context import QuestionContext
 from egomas_ros.answering.timeline.matching.mention import Mention
@@ -71,6 +72,8 @@ def whether(context: QuestionContext, plan: Plan, found: Found) -> Outcome:
         return never_visited(context, plan)
     # That Ada shut the door does not show that she never opened it.
     against = found.of("denied", "opposed") if target.is_state else found.of("denied")
+    if not (target.subject or terms(target.text)[1:]):
+        against = [m for m in against if not read_statement(m.sentence).is_of_a_lack]
     return _judged(context, plan, against[::-1]) if against else nothing(found)
 
 
