@@ -75,3 +75,35 @@ def as_given(message: str, previous: Sequence[str]) -> str:
     if not previous:
         return message
     return f"Earlier: {' '.join(previous[-_REMEMBERED:])} Now: {message}"
+
+
+def as_weighed(sought: str, record: str) -> str:
+    """Put a clause and a record to the model."""
+    return f"Record: {record} Does it show {sought}?"
+
+
+_WEIGHING = """
+    the courier falling | A man with a parcel trips on the kerb and lands on his knees. | yes
+    a goat | Two lambs are asleep under the heat lamp. | no
+    the boiler out of order | The boiler has stopped and its red light is flashing. | yes
+    the boiler repaired | The boiler has stopped and its red light is flashing. | no
+    a leak in the roof | Water is dripping from the ceiling into a tray. | yes
+    the mayor arriving | A woman in a grey suit signs the visitors' book. | no
+    someone stealing tools | A man slips two drills under his coat and hurries out. | yes
+    a fire | A fire extinguisher hangs by the door. | no
+    the window smashed | Shards of glass lie under the empty window frame. | yes
+    a burst pipe | Pipes run along the ceiling. | no
+    tourists | A group with cameras and maps follows a guide. | yes
+    dog food | A dog is eating a sandwich off the floor. | no
+    the fence painted | A man leans on the fence. | no
+    a place to sit | Wooden benches line the path. | yes
+"""
+# Weighs a record that has none of the words that were asked.
+WEIGHING = Lesson(
+    "Each line has something that is looked for, and a record from a camera. Say yes if the record "
+    "shows that very thing, in whatever words. Say no if it shows only something like it or near it.",
+    tuple(
+        (as_weighed(sought.strip(), record.strip()), verdict.strip())
+        for sought, record, verdict in (line.split("|") for line in _WEIGHING.strip().splitlines())
+    ),
+)

@@ -39,9 +39,7 @@ _NAMES_WITH_A_TURN = wordlist("aid floor responder responders name class gear")
 _SEEING = lexicon.SEEING - {stem("watch"), stem("look")}
 _ARRIVING = frozenset(map(stem, ["arrive", "appear", "come", "visit"]))
 _BEING_THERE = frozenset(map(stem, ["happen", "occur", "use", "locate", "get", "go", "present"]))
-_HAPPENINGS = frozenset(
-    map(stem, "occasion incident instance event sighting time thing".split())
-)  # noqa: SIM905
+_HAPPENINGS = frozenset(map(stem, "occasion incident instance event sighting time thing".split()))  # noqa: SIM905
 _ADVERBS = wordlist("""
     ever yet still already currently now lately recently exactly actually really altogether again
     anywhere somewhere around else visible something anything
