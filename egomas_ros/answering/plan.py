@@ -124,6 +124,7 @@ class Plan:
     sides: tuple[Side, ...] = ()
     otherwise: Clause | None = None  # What to look for if the target finds nothing.
     is_timed: bool = False  # The question names its span.
+    throughout: bool = False  # For `whether`: it must hold for all of that span.
     is_ongoing: bool = False  # For `duration`: it is taken to be so still.
     favours_recent: bool = False
     scene: SceneQuestion | None = None  # The whole question, if facts can account for every word.

@@ -12,7 +12,7 @@ from egomas_ros.answering.english.spelling import is_english
 from egomas_ros.errors import InputError
 from egomas_ros.text.words import COLOURS, NEGATIONS, capitalised_words, stem, terms, words
 
-_DENIALS = NEGATIONS - {"cannot"} | {"unvisited", "unchecked"}
+_DENIALS = NEGATIONS - {"cannot", "nor"} | {"unvisited", "unchecked"}
 # These deny nothing that is asked about.
 _NO_DENIAL = re.compile(
     r"\bor (?:not|no)\b|\bno (?:of|idea|clue|rush)\b|\bno\.|\bnot sure\b|,\s*no\W*$"
@@ -49,7 +49,11 @@ class _Check:
         self._is_foreign, self._previous = is_foreign(message), previous
         # A remark that the plan takes nothing from may be dropped whole.
         wanted = {stem(word) for word in words(self._without_time(plan)) if is_content(word)}
-        pieces = [p for sentence in sentences_of(message) for p in sentence.split(", ")]
+        pieces = [
+            p
+            for sentence in sentences_of(message)
+            for p in re.split(", | and (?=i |need |can)", sentence, flags=re.I)
+        ]
         used = [p for p in pieces if wanted.intersection(terms(p)) or reader.is_time(p)]
         self._used = used or pieces
         self._asked = ", ".join(self._used)

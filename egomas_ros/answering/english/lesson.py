@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from egomas_ros.models.interfaces import Lesson
 
 NO_PLAN = "none"
+YES, NO = "yes", "no"
 _REMEMBERED = 3  # Earlier questions.
 
 _AUXILIARIES = "is|are|was|were|did|do|does|has|have"

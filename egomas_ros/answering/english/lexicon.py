@@ -129,6 +129,8 @@ OPPOSITES = {
     for one, other in (pair.split("/"), pair.split("/")[::-1])
     for term in _stems(one)
 }
+# What is done to one of these is not done to the whole.
+PARTS = _stems("lid cap handle cover bag box packet wrapper label peel skin holder rack")
 ARRIVING = _stems("arrive come enter deliver unload bring pull appear")
 
 

@@ -48,6 +48,7 @@ _SPELLED_OUT = (
     (r"\bhow long (?:ago|(?:is it |has it been )?since)\b", "when"),
     (r"\bhow (?:often|frequently)\b|\b(?:what is )?(?:the )?number of times\b", "how many times"),
     (r"\b(?:most recently|most recent|latest)\b", "last"),
+    (r"^(?:do we (?:still )?have|have we (?:still )?got)\b(?! to)", "is there"),
     (r"\bearliest\b", "first"),
     (r"^(?:what|when) (?:is|was) (?=the (?:first|last) time\b)", ""),
     (r"^what (?:is|was|are|were) the (colou?r)s? of\b", r"what \1 is"),

@@ -68,6 +68,7 @@ def _between(text: str) -> tuple[str, list[str]] | None:
     """Part "what did Ada do between sweeping and mopping". A thing may be between two as well."""
     if found := search(rf"^(between [^,]+), ({WH} .+)", text):
         text = f"{found[2]} {found[1]}"
+    text = re.sub(r" after ([^,]{1,200}?),? (?:but|and) before ", r" between \1 and ", text)
     main, _, rest = text.partition(" between ")
     first, joined, second = rest.partition(" and when ")
     if not joined:

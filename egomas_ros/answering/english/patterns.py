@@ -3,7 +3,8 @@
 import re
 
 AGENT = (
-    r"(?:(?:of (?:the|our|your) )?(?:robots?|agents?|units?|bots?|persons?|people|ones?|wearers?)"
+    r"(?:(?:of (?:the|our|your) (?:(?:two|three|four|five|six|\d+) )?)?"
+    r"(?:robots?|agents?|units?|bots?|persons?|people|ones?|wearers?)"
     r"|of (?:you|us|them|the team)(?: lot)?)"
 )
 PLACE = r"(?:room|place|area|location|part|zone|spot)s?"

@@ -13,9 +13,9 @@ Knows = Callable[[Sequence[str]], bool]  # Whether a record has these terms, one
 # A record of the thing implies these, so it need not repeat them.
 _IMPLIED_PHRASES = re.compile(
     r"\b(?:(?:end|wind|wound)(?:s|ed|ing)? up|t(?:ake|akes|ook|aken) place|(?:got|gone) to$"
-    r"|(?:any )?signs? of|right now|at the moment|at present|at all|so far|in total|on site|or not"
+    r"|(?:any )?signs? of|right now|at the moment|at present|at all|so far|in total|on (?:site|record)|or not"
     r"|last known|at (?:any|some) point|(?:any|one) of (?:you|us)|you (?:guys|lot|all)"
-    r"|(?:hang|hung)(?:s|ing)? (?:about|around|out)|(?:have|has|did) we (?:had|have|got|get)"
+    r"|(?:hang|hung)(?:s|ing)? (?:about|around|out)$|(?:have|has|did) we (?:had|have|got|get)"
     r"|(?:left|caught|found)(?= (?:open|ajar|unlocked|on$|\w+ing\b)))\b",
     re.I,
 )

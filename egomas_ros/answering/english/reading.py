@@ -89,6 +89,8 @@ class QuestionReader:
     def _one(self, period: Period) -> Plan:
         scope, notes = narrow(self.scope, period, self.calendar)
         plan = RulePlanner(self.names).plan(period.rest, self.options, scope)
+        if period.throughout and plan.operation in ("whether", "state"):
+            plan = replace(plan, operation="whether", throughout=True, scene=None)
         return replace(plan, notes=tuple(notes), is_timed=bool(period.said), message=period.rest)
 
     def _with_sides(self, question: str, period: Period) -> Plan | None:
@@ -134,7 +136,7 @@ class QuestionReader:
             "compare",
             Clause(unplaced=other.unplaced),
             self.scope,
-            "yes_no",
+            "thing" if compared.is_open else "yes_no",
             extreme="fewest" if compared.is_fewer else "most",
             sides=(Side(label, first), Side(compared.other, second)),
             question=question,

@@ -62,11 +62,13 @@ class Comparison:
     counted: str
     other: str
     is_fewer: bool
+    is_open: bool = False  # "More or fewer".
 
 
 def comparison(question: str) -> Comparison | None:
     """Split "were there more falls today than yesterday", and "did Ada sweep more than Bo"."""
     left, _, other = question.partition(" than ")
+    left, is_open = re.subn(r"\b(?:more or (?:fewer|less)|(?:fewer|less) or more)\b", "more", left)
     found = search(r"\b(more|fewer|less)\b(?: (?:often|times|frequently)\b)?", left)
     if not (other and found and search(rf"^(?:{AUX} |more |fewer )", left)):
         return None
@@ -78,4 +80,4 @@ def comparison(question: str) -> Comparison | None:
         counted = f"how many {after}"
     else:
         counted = f"how many times {before} {after}"
-    return Comparison(counted.strip(), other, found[1].lower() != "more")
+    return Comparison(counted.strip(), other, found[1].lower() != "more", bool(is_open))

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from egomas_ros.text.things import KINDS, OTHER_NAMES
+from egomas_ros.text.things import EVERYDAY, KINDS, OTHER_NAMES
 from egomas_ros.text.words import stem, words
 
 Phrase = tuple[str, ...]  # The stems of all its words.
@@ -12,6 +12,7 @@ Phrase = tuple[str, ...]  # The stems of all its words.
 _SAME_THINGS = """
     man, guy, gentleman, bloke, chap, fella, fellow, dude, gent, geezer; woman, lady, gal;
     child, kid, youngster, kiddie, kiddo, nipper; boy, lad; girl, lass; baby, infant, bub;
+    pensioner, oap, retiree, senior citizen;
     pupil, student, schoolchild, schoolchildren, school kid; customer, shopper, punter, client;
     police, cop, copper, policeman, policewoman, police officer, constable; doctor, doc, gp, physician;
     paramedic, ambo, medic, ambulance crew; firefighter, fireman, firie, fire crew, fire brigade;
@@ -28,7 +29,8 @@ _SAME_THINGS = """
     lift, elevator; stairs, staircase, stairway, stairwell, steps; corridor, hallway, passage;
     toilet, loo, lavatory, restroom, washroom, dunny, bog, wc; car park, parking lot, carpark;
     pavement, sidewalk, footpath; crosswalk, pedestrian crossing, zebra crossing; road, street;
-    lobby, foyer; canteen, cafeteria; shop, store; storeroom, stockroom; greenhouse, glasshouse;
+    lobby, foyer; canteen, cafeteria; cafe, caff;
+    shop, store; storeroom, stockroom; greenhouse, glasshouse;
     fire exit, emergency exit; lamp post, lamppost, streetlight, street light; fence, fencing;
     bin, trash can, garbage can, dustbin, wastebasket, trash bin, garbage bin, rubbish bin, trashcan;
     rubbish, trash, garbage, litter, waste; skip, dumpster; bucket, pail; hose, hosepipe;
@@ -50,7 +52,7 @@ _SAME_THINGS = """
     alcohol, booze, liquor; soda, fizzy drink, soft drink; aubergine, eggplant; courgette, zucchini;
     coriander, cilantro; petrol, gasoline; number plate, licence plate, license plate, registration, rego, reg;
     windscreen, windshield; bonnet, hood; money, cash; statue, sculpture; cyclist, bicyclist, biker;
-    dog, pooch, doggo, mutt, hound; cat, moggy, moggie, kitty; chicken, hen, chook; seagull, gull;
+    dog, pooch, doggo, mutt, hound; cat, puss, moggy, moggie, kitty; chicken, hen, chook; seagull, gull;
     rabbit, bunny; calf, calves; goose, geese; leaf, leaves; thief, thieves;
      alarm, siren; power cut, blackout, outage, power failure, power outage;
     spill, spillage; fire, blaze; argument, quarrel, dispute; fight, scuffle, brawl, punch up;
@@ -60,7 +62,8 @@ _SAME_THINGS = """
 _SAME_ACTS = """
     close, shut; turn on, switch on, power up; turn off, switch off, shut off, power down;
     wash, rinse; cut, chop, slice, dice; put, place, set, lay, stow; stir, mix; throw, toss, chuck;
-    take, pick up, grab, fetch; repair, fix, mend; break, smash, shatter; steal, nick, pinch, swipe;
+    take, pick up, grab, fetch; repair, fix, mend; replace, swap, change;
+    break, smash, shatter; steal, nick, pinch, swipe;
     fall, tumble, stumble; faint, collapse, pass out, keel over, black out; vomit, throw up, puke, spew;
     sleep, nap, doze, snooze, kip, asleep; run, sprint, dash; shout, yell; cry, sob, weep;
     deliver, drop off; collect, pick up; restock, refill, replenish, top up, fill; mow, cut;
@@ -72,7 +75,8 @@ _SAME_ACTS = """
 """
 # A question's word, and the narrower words that a record may have for it.
 _KINDS_OF_THINGS = """
-    person: man, woman, child, boy, girl, worker, visitor, guest, customer, resident, patient, nurse,
+    person: man, woman, child, boy, girl, worker, visitor, guest, customer, resident, patient, nurse, pensioner,
+   
     doctor, driver, student, pupil, passenger, pedestrian, cyclist, staff, crowd, labourer, engineer,
     electrician, plumber, builder, cleaner, manager, guard, police, inspector, teenager, someone, somebody;
     cup: mug; child: boy, girl, toddler, baby, pupil; man: gentleman; dog: puppy, collie, spaniel, terrier,
@@ -139,5 +143,7 @@ THINGS = _table(
     _THING_KINDS,
 )
 ACTS = _table(map(_listed, _SAME_ACTS.split(";")), _kinds(_KINDS_OF_ACTS))
-# Their other names are all listed, so a record that uses none of them is about something else.
-CREATURES = frozenset(map(phrase_of, THINGS[phrase_of("animal")]))
+# The terms of things whose other names are all listed. A record with none is about something else.
+CREATURES = frozenset(stem(name) for name in THINGS[phrase_of("animal")] if " " not in name)
+_GENERAL = {stem(kind) for kind, _ in _THING_KINDS}
+SPECIFIC = CREATURES.union(stem(name) for name in EVERYDAY if " " not in name) - _GENERAL

@@ -81,6 +81,9 @@ def understood_as(plan: Plan, calendar: Calendar) -> str:
         text += f", {plan.relation} {listed([_clause(anchor) for anchor in plan.anchors])}"
     if plan.is_timed:
         since, until = plan.scope.since, max(plan.scope.until, plan.scope.since)
+        if since > plan.scope.until:
+            return f"{text}, from {calendar.minute(since)}."
+        text += " all the time" if plan.throughout else ""
         start = f"from {calendar.minute(since)} to" if since else "up to"
         text += f", {start} {calendar.minute(until + 1)}"
     return f"{text}."

@@ -10,7 +10,7 @@ from typing import TypeVar
 import numpy as np
 
 from egomas_ros.answering.english.clauses import Names, read_clause
-from egomas_ros.answering.english.lesson import LESSON
+from egomas_ros.answering.english.lesson import LESSON, WEIGHING
 from egomas_ros.answering.english.scene_words import Vocabulary
 from egomas_ros.answering.inquiry import Hit, Inquiry, Resources
 from egomas_ros.answering.plan import Plan
@@ -19,7 +19,7 @@ from egomas_ros.answering.timeline.retrieval.search import retrieve
 from egomas_ros.memory.fact_search import FactSearch
 from egomas_ros.memory.index.search import Search, phrase
 from egomas_ros.models.embeddings import EmbeddingCache
-from egomas_ros.models.interfaces import Embedder, ModelError, Vectors
+from egomas_ros.models.interfaces import Embedder, ModelError, Rater, Vectors
 from egomas_ros.models.local.base import LocalModel, limit_clock
 from egomas_ros.models.local.encoders import Extractor, Judge, Verdict
 from egomas_ros.models.local.pupil import LocalPupil
@@ -128,6 +128,7 @@ class Toolkit:
 def _teach(planner: LocalPupil) -> None:
     try:
         planner.warm_up(LESSON)
+        planner.warm_up(WEIGHING)
     except ModelError as error:
         logger.warning("%s", error)
 
@@ -187,6 +188,18 @@ class QuestionContext:
     def understands(self) -> bool:
         """Whether it has the two models that matching by meaning needs."""
         return bool(self._with_models and self._toolkit.meaning and self._toolkit.judge)
+
+    @property
+    def rater(self) -> Rater | None:
+        """The planner's model, if it can weigh records. A server's cannot."""
+        planner = self._toolkit.planner
+        return planner if self.understands and isinstance(planner, Rater) else None
+
+    @property
+    def is_rater_ready(self) -> bool:
+        """Whether to use it means no wait for it to load."""
+        rater = self.rater
+        return rater.has_learnt(WEIGHING) if isinstance(rater, LocalPupil) else bool(rater)
 
     def stats(self, scope: Scope) -> ScopeStats:
         """Give the statistics of a scope. They are kept, since several steps need the same."""

@@ -6,6 +6,7 @@ from dataclasses import replace
 from egomas_ros.answering.english.faithful import what_differs
 from egomas_ros.answering.english.lesson import LESSON, NO_PLAN, as_given
 from egomas_ros.answering.english.lexicon import PARTICLES
+from egomas_ros.answering.english.messages import main_question
 from egomas_ros.answering.english.normalise import tidy
 from egomas_ros.answering.english.placing import is_content
 from egomas_ros.answering.english.reading import QuestionReader
@@ -16,7 +17,7 @@ from egomas_ros.answering.timeline.matching.synonyms import has_other_names
 from egomas_ros.answering.timeline.moments import at_its_moment
 from egomas_ros.answering.timeline.operations.outcome import Outcome
 from egomas_ros.models.interfaces import Pupil
-from egomas_ros.text.words import listed, stem, words
+from egomas_ros.text.words import listed, stem, terms, words
 
 _MOST_NAMED = 4
 
@@ -110,7 +111,22 @@ class Planner:
             context.note(f"The plan “{written}” was refused: it cannot be run.")
             raise NotUnderstoodError("the planner could not put it more plainly")
         assert self._model
+        if alone := self._without_remarks(message, written):
+            return alone
         return replace(plan, planner=self._model.name, notes=(f"It wrote “{written}”", *plan.notes))
+
+    def _without_remarks(self, message: str, written: str) -> Plan | None:
+        """Where the model has mixed a remark into a question that stands alone, take that."""
+        reader = _reader(self._context)
+        question, remarks = main_question(message, reader.is_time)
+        if not remarks or (alone := plan_by_rules(self._context, question)).unplaced:
+            return None
+        sought = [word for clause in alone.clauses for word in words(clause.text)]
+        if alone.doubtful or any(map(self._is_strange, sought)):
+            return None
+        is_lost = not set(terms(" ".join(sought))) <= set(terms(written))
+        is_same = not what_differs(reader, question, [], tidy(written))
+        return alone if is_lost and is_same else None
 
     def _written(self) -> str:
         model, inquiry = self._model, self._context.inquiry

@@ -46,6 +46,10 @@ class LocalPupil(LocalModel):
 
         return hub.is_here(self.name)
 
+    def has_learnt(self, lesson: Lesson) -> bool:
+        """Tell whether a call would start at once."""
+        return lesson in self._learnt
+
     def fetch(self) -> None:
         """Download the weights, saying so first."""
         from egomas_ros.models import hub

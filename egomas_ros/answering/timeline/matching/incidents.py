@@ -75,7 +75,9 @@ def incident_meant(clause: Clause, groups: Sequence[list[Mention]]) -> list[Ment
     if clause.nth > 0:
         return groups[clause.nth - 1] if clause.nth <= len(groups) else []
     if not clause.arrives:
-        return groups[-1]
+        acts = [group for group in groups if any(mention.as_act for mention in group)]
+        # Broken pots are seen long after they break.
+        return acts[-1] if acts else groups[-1 if clause.nth else 0]
     arrivals = [
         [m for m in group if lexicon.ARRIVING.intersection(terms(m.sentence))] for group in groups
     ]

@@ -109,7 +109,8 @@ class ClauseMatcher:
         wanted = heads(self._asked, self._act.thing).intersection(self.terms)
         setting = {self._asked.terms[at] for at in self._act.setting}.intersection(self.terms)
         elsewhere = {told[at] for at in act.setting} | self._terms(observation.place)
-        # Nothing marks "what flowers", which stands after the verb only in the answer.
+        if not wanted <= things and wanted <= {told[at] for at in act.thing}:
+            return things.isdisjoint(lexicon.PARTS)  # The tomato plants, but not the pan lid.
         return wanted <= things and (setting <= elsewhere or bool(wanted))
 
     def swaps_names(self, statement: Statement) -> bool:

@@ -14,6 +14,7 @@ from egomas_ros.answering.timeline.matching.incidents import AT_ONCE
 from egomas_ros.answering.timeline.matching.literal import ClauseMatcher
 from egomas_ros.answering.timeline.matching.mention import SHORT, Mention
 from egomas_ros.answering.timeline.matching.synonyms import single_words
+from egomas_ros.answering.timeline.matching.weighing import weighed
 from egomas_ros.memory.index.search import all_of, any_of, term, weighted
 from egomas_ros.records import Observation, Scope
 from egomas_ros.text import words
@@ -84,12 +85,38 @@ class SemanticMatcher(ClauseMatcher):
         alike = self._resembling(scope, {m.observation.id for m in known}, weights)
         # Where records hold the very words, others must come closer to be worth judging.
         alike = self._ranked(text, alike, 0.35 if any(m.manner == "there" for m in known) else 0.2)
+        # What the words have answered does not wait for the larger model.
+        is_new = not known and self._is_in_other_words()
+        if (
+            is_new
+            and (found := weighed(self.context, self.clause, alike, self._premise)) is not None
+        ):
+            return found
+        found = self._judged([m for m in alike if not self._lacks_a_creature(m)], weights, most)
+        checked = self.context.is_rater_ready and weighed(
+            self.context, self.clause, found, self._premise
+        )
+        return checked if isinstance(checked, list) else found
+
+    def _judged(
+        self, alike: Sequence[Mention], weights: dict[str, float], most: int
+    ) -> list[Mention]:
         if self._is_happening():
             return self.borne_out(alike, most, _STATEMENT) or []
         likely = self.borne_out(alike, most, _LIKE_THING) or []
         sure = self.borne_out(likely, most, _THING) or []
         close = [value for value, weight in weights.items() if 0.5 <= weight <= 1]
         return [m for m in likely if m in sure or read_statement(m.sentence).positions(close)]
+
+    def _is_in_other_words(self) -> bool:
+        """Tell a wording that the memory never uses from a miss by time, place, agent or colour."""
+        said = [word for word in self.words if word not in COLOURS]
+        if len(said) == 1 and words.stem(said[0]) in thesaurus.SPECIFIC:
+            return False
+        spellings = [self.spellings(words.stem(word)) for word in said]
+        query = all_of([any_of([term(value) for value in values]) for values in spellings])
+        past = replace(self.context.inquiry.scope, since=0, agents=(), kinds=("caption", "note"))
+        return bool(said) and not self.context.search.count(query, past)
 
     def witnesses(self, scope: Scope, known: Sequence[Mention]) -> list[Mention]:
         """Find what other agents recorded of the same moments, in their own words."""
@@ -138,15 +165,15 @@ class SemanticMatcher(ClauseMatcher):
             return None
         if self.is_opposed(statement) or self.swaps_names(statement):
             return None
-        if self._lacks_a_creature(seen) or self._own_act(seen, statement) is False:
+        if self._own_act(seen, statement) is False:
             return None
         mention = self.mention(seen, statement, found)
         return mention if mention.manner in ("there", "reported") else None
 
-    def _lacks_a_creature(self, seen: Observation) -> bool:
+    def _lacks_a_creature(self, mention: Mention) -> bool:
         """A horse is not a calf, however alike the judge finds them."""
-        creatures = {term for term in self.terms if (term,) in thesaurus.CREATURES}
-        return not creatures <= self._terms(seen.text)
+        creatures = {term for term in self.terms if term in thesaurus.CREATURES}
+        return not creatures <= self._terms(mention.observation.text)
 
     def _ranked(self, text: str, mentions: Sequence[Mention], least: float) -> list[Mention]:
         texts = [text, *(m.sentence for m in mentions)]
@@ -173,6 +200,5 @@ class SemanticMatcher(ClauseMatcher):
             query = all_of([query, any_of([term(value) for value in places])])
         found = self.context.search.observations(query, scope, _CANDIDATES + len(known))
         fresh = (seen for seen, _ in found if seen.id not in known and self.fits_place(seen))
-        return [m for seen in self.readable(fresh) if (m := self._as_mention(seen, weights))][
-            :_CANDIDATES
-        ]
+        mentions = (self._as_mention(seen, weights) for seen in self.readable(fresh))
+        return [mention for mention in mentions if mention][:_CANDIDATES]

@@ -1,14 +1,13 @@
 """Finds the thesaurus's other words for a clause's, among those that the memory has."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 
 from egomas_ros.answering.english import lexicon, thesaurus
 from egomas_ros.answering.plan import Clause
 from egomas_ros.answering.timeline.context import QuestionContext
-from egomas_ros.text.things import EVERYDAY, singular
-from egomas_ros.text.words import terms, words
+from egomas_ros.text.words import stem, terms, words
 
 _LONGEST = 3  # Words of a phrase.
 _MOST_VARIANTS = 4
@@ -53,7 +52,9 @@ def rephrased(context: QuestionContext, clause: Clause) -> list[Clause]:
     def variant(stretch: range, other: str) -> Clause:
         text = " ".join([*said[: stretch.start], other, *said[stretch.stop :]])
         verb = other.split()[0] if said[stretch.start] == clause.verb else clause.verb
-        return replace(clause, text=text, verb=verb)
+        # The "off" of "drop off" is no state.
+        is_state = clause.is_state and not other.endswith((" on", " off"))
+        return replace(clause, text=text, verb=verb, is_state=is_state)
 
     phrases = (pair for pair in _listed(context, clause) if len(pair[0]) > 1 or " " in pair[1])
     return [variant(*pair) for pair in islice(phrases, _MOST_VARIANTS)]
@@ -61,5 +62,10 @@ def rephrased(context: QuestionContext, clause: Clause) -> list[Clause]:
 
 def has_other_names(word: str) -> bool:
     """Tell whether a word is an everyday thing's, which a record would have had in some form."""
-    key = thesaurus.phrase_of(word)
-    return key in thesaurus.THINGS or key in thesaurus.CREATURES or singular(word) in EVERYDAY
+    return stem(word) in thesaurus.SPECIFIC or thesaurus.phrase_of(word) in thesaurus.THINGS
+
+
+def with_other_names(own: Sequence[str]) -> list[str]:
+    """Give some terms, and then those of the things' other names."""
+    others = (name for value in own for name in thesaurus.THINGS.get((value,), ()))
+    return [*own, *(terms(name)[-1] for name in others if terms(name))]

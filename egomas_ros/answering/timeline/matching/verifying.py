@@ -17,7 +17,8 @@ def _premise(mention: Mention) -> str:
     seen = mention.observation
     text = seen.text if len(seen.text) <= SHORT else mention.sentence
     text = in_third_person(text, seen.speaker or seen.agent)
-    return f"In the {seen.place}: {text}" if seen.place else text
+    # "In the shed: the mower is gone" would pass for a mower in the shed.
+    return f"In the {seen.place}: {text}" if seen.place and mention.manner == "there" else text
 
 
 def _needs_no_judge(mention: Mention) -> bool:

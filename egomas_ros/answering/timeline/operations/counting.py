@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from egomas_ros.answering.english import lexicon, thesaurus
+from egomas_ros.answering.english import lexicon
 from egomas_ros.answering.english.lexicon import number_ending
 from egomas_ros.answering.english.sentences import read_statement
 from egomas_ros.answering.plan import Plan
@@ -14,6 +14,7 @@ from egomas_ros.answering.timeline.matching.captions import has_facts
 from egomas_ros.answering.timeline.matching.incidents import incidents, visits
 from egomas_ros.answering.timeline.matching.mention import Mention
 from egomas_ros.answering.timeline.matching.mentions import Found
+from egomas_ros.answering.timeline.matching.synonyms import with_other_names
 from egomas_ros.answering.timeline.operations.facts.wording import unsure
 from egomas_ros.answering.timeline.operations.outcome import Outcome, each_agent_first, hits_of
 from egomas_ros.answering.timeline.operations.sightings import SURE, doers, nothing
@@ -29,8 +30,7 @@ def stated_number(plan: Plan, mention: Mention) -> int | None:
     """Read "two boxes" as 2, "a box" as 1, and "boxes" as None."""
     statement = read_statement(mention.sentence)
     counted = words.terms(plan.target.text)[:2]
-    others = (name for term in counted[:1] for name in thesaurus.THINGS.get((term,), ()))
-    found = statement.positions(counted) or statement.positions(words.terms(" ".join(others)))
+    found = statement.positions(counted) or statement.positions(with_other_names(counted[:1]))
     for at in found:
         for end in range(at, max(at - 3, 0), -1):
             if (number := number_ending(statement.words[:end])) is not None:

@@ -12,6 +12,7 @@ from egomas_ros.answering.timeline.context import QuestionContext
 from egomas_ros.answering.timeline.matching.literal import ClauseMatcher
 from egomas_ros.answering.timeline.matching.mention import SHORT, Mention
 from egomas_ros.answering.timeline.matching.mentions import Found
+from egomas_ros.answering.timeline.matching.synonyms import with_other_names
 from egomas_ros.answering.timeline.operations.outcome import Outcome, each_agent_first, hits_of
 from egomas_ros.text import words
 from egomas_ros.text.words import capital, listed
@@ -52,10 +53,10 @@ def closest_sentences(plan: Plan, hits: Sequence[Hit], least: float) -> list[Men
 
 
 def _colour(context: QuestionContext, plan: Plan, mentions: Sequence[Mention]) -> Outcome:
-    terms = words.terms(plan.target.text)
+    terms = with_other_names(words.terms(plan.target.text)[:3])
     for mention in mentions:
         statement = read_statement(mention.sentence)
-        named = [statement.colours_of(at) for at in statement.positions(terms[:3])]
+        named = [statement.colours_of(at) for at in statement.positions(terms)]
         if colours := next(filter(None, named), None):
             written = dict.fromkeys(w for w in statement.words if words.stem(w) in colours)
             said = " and ".join(written)

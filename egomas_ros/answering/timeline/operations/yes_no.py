@@ -66,6 +66,10 @@ def whether(context: QuestionContext, plan: Plan, found: Found) -> Outcome:
     target, mentions = plan.target, facts(plan, found)
     if plan.quantifier or (target.agents[1:] and not target.any_agent):
         return _of_the_agents(context, plan, mentions)
+    if plan.throughout and (against := found.of("denied", "opposed")):
+        return _judged(context, plan, against)
+    if plan.throughout and len(mentions) == 1:
+        return Outcome(hits=hits_of(mentions), reason="one record does not show the whole span")
     if mentions:
         return _judged(context, plan, sorted(mentions, key=lambda m: (m.sure < 1, -m.time)))
     if target.is_visit:

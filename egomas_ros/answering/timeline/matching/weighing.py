@@ -1,0 +1,66 @@
+"""Has the planner's model weigh records that tell a thing in other words, beside the judge.
+
+The judge takes what would merely suit a scene, and knows no slang. The language model is the better
+of the two at both, but is ten times as slow, so it reads only a few records.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from egomas_ros.answering.english.claims import as_description
+from egomas_ros.answering.english.lesson import NO, WEIGHING, YES, as_weighed
+from egomas_ros.answering.plan import Clause
+from egomas_ros.answering.timeline.context import QuestionContext
+from egomas_ros.answering.timeline.matching.mention import SHORT, Mention
+
+_AT_ONCE = 4
+_MOST = 16
+_JUDGES_SHARE = 0.6  # Of its log-odds, where they are for. Against, it misses too much to count.
+_ENOUGH = 0.2
+_IN_AN_ACCOUNT = -1.0  # One sentence of a long account seldom has every detail.
+
+
+def _log_odds(chance: float) -> float:
+    return math.log(max(chance, 1e-4) / max(1 - chance, 1e-3))
+
+
+def _scores(context: QuestionContext, clause: Clause, texts: Sequence[str]) -> list[float] | None:
+    if not (model := context.rater):
+        return None
+    given = [as_weighed(clause.text, text) for text in texts]
+    rated = context.use(
+        model.name,
+        lambda: model.likelihoods(WEIGHING, given, (YES, NO), timeout=context.inquiry.limit.left),
+    )
+    verdicts = rated and context.judge([(text, as_description(clause.text)) for text in texts])
+    if not (rated and verdicts):
+        return None
+    return [
+        yes - no + _JUDGES_SHARE * max(_log_odds(verdict.supports), 0)
+        for (yes, no), verdict in zip(rated, verdicts, strict=True)
+    ]
+
+
+def weighed(
+    context: QuestionContext,
+    clause: Clause,
+    mentions: Sequence[Mention],
+    premise: Callable[[Mention], str],
+) -> list[Mention] | None:
+    """Keep what shows the clause, going on while most do. None: there is no such model."""
+    told = [(premise(mention), mention) for mention in mentions]
+    texts = list(dict(told))[:_MOST]
+    least = {
+        text: _ENOUGH if len(m.observation.text) <= SHORT else _IN_AN_ACCOUNT for text, m in told
+    }
+    kept: set[str] = set()
+    for at in range(0, len(texts), _AT_ONCE):
+        batch = texts[at : at + _AT_ONCE]
+        if (scores := _scores(context, clause, batch)) is None:
+            return None
+        shown = {text for text, score in zip(batch, scores, strict=True) if score > least[text]}
+        kept |= shown
+        if len(shown) * 2 < len(batch):
+            break
+    return [replace(mention, sure=0.8) for text, mention in told if text in kept]
