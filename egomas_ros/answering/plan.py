@@ -67,6 +67,7 @@ class Clause:
     verb: str = ""  # The word of `text` that names an act.
     is_state: bool = False  # The rest of `text` says how or where `subject` is.
     claim: str = ""  # As a statement, for the judge.
+    question: str = field(default="", compare=False)  # As a question, for the language model.
     nth: int = 0  # Which incident: 1 is the first, and -1 the last.
     arrives: bool = False  # It is about a thing's coming, which starts a visit.
     is_speech: bool = False
@@ -81,6 +82,11 @@ class Clause:
         if self.agents and not agents:
             return None
         return replace(scope, agents=agents or scope.agents)
+
+    def thing(self) -> Clause:
+        """Give the clause that looks for the subject alone, in whatever state and place."""
+        places = tuple(place for place in self.places if place.lower() in self.subject.lower())
+        return Clause(self.subject, self.agents, places, self.role, question=self.subject)
 
     def describe(self) -> str:
         """Put it in words."""

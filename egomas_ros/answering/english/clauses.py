@@ -144,6 +144,7 @@ def read_clause(text: str, names: Names, role: Role = "any") -> Clause:
         verb="" if is_visit else parsed.verb,
         is_state=parsed.is_state and not is_visit,
         claim="" if is_visit else parsed.claim,
+        question=f"did anyone see {written}",
         nth=placed.nth,
         arrives=placed.arrives and not is_visit,
         is_speech=bool(lexicon.SPEAKING.intersection(said)),

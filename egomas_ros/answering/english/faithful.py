@@ -86,14 +86,17 @@ class _Check:
         added = [
             name for name in planned - offered if name in known.agents or self._is_made_up(name)
         ]
-        lost = [name for name, _, _ in find_names(self._asked, names) if name not in planned]
-        lost = [name for name in lost if not set(words(name)) <= set(words(self._plan))]
         said = set(terms(self._all))
         strangers = [w for w in capitalised_words(self._without_time(self._plan)) if w != "I"]
         added += [
             w for w in strangers if stem(w.lower()) not in said and w not in " ".join(offered)
         ]
-        return next((f"the name {name}" for name in (*added, *lost)), "")
+        return next((f"the name {name}" for name in (*added, *self.lost_names())), "")
+
+    def lost_names(self) -> list[str]:
+        known = self._reader.names
+        asked = find_names(self._asked, [*known.agents, *known.places])
+        return [name for name, _, _ in asked if not find_names(self._plan, [name])]
 
     def _is_made_up(self, place: str) -> bool:
         said = words(self._all)
@@ -128,6 +131,25 @@ def what_differs(reader: QuestionReader, message: str, previous: Sequence[str], 
         return next(filter(None, (test() for test in tests)), "")
     except InputError:
         return "a time"
+
+
+def lost_name(reader: QuestionReader, message: str, plan: str) -> str:
+    """Give an agent or a place that a plan leaves out, if there is one."""
+    try:
+        return next(iter(_Check(reader, message, (), plan).lost_names()), "")
+    except InputError:
+        return ""
+
+
+def draws_on(
+    reader: QuestionReader, plan: str, question: str, remarks: Sequence[str], *, anything: bool
+) -> bool:
+    """Tell whether a plan takes a name, number, colour or time from the remarks, or `anything`."""
+    taken = (set(terms(plan)) - set(terms(question))) & set(terms(" ".join(remarks)))
+    known = terms(" ".join([*reader.names.agents, *reader.names.places, *COLOURS]))
+    is_timed = reader.period(plan).said and not reader.period(question).said
+    is_telling = any(term in known or term.isdigit() for term in taken)
+    return bool(is_timed or is_telling or (anything and taken))
 
 
 def new_words(message: str, plan: str) -> list[str]:

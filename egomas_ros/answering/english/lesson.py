@@ -56,6 +56,8 @@ _EXAMPLES = """
     which bot didnt do any sweeping > Which robot did not sweep?
     where could I go to wash my hands > Where is a place to wash hands?
     pump still leaking? maintenance r asking > Is the pump still leaking?
+    boxes Kit gave to porter, list (keep Kit) > What boxes did Kit give to the porter?
+    salt top ups, total count > How many times was the salt refilled?
     Earlier: Where is the blue van? Now: who saw it? > Who saw the blue van?
     Earlier: How many times did Kit charge today? Now: and yesterday? > How many times did Kit charge yesterday?
     Earlier: When did the bell ring? Now: hose, where did that end up > Where is the hose?
@@ -71,40 +73,48 @@ LESSON = Lesson(
 )
 
 
-def as_given(message: str, previous: Sequence[str]) -> str:
-    """Put a message to the model, after the questions that it may lean on."""
+def as_given(message: str, previous: Sequence[str], lost: str = "") -> str:
+    """Put a message to the model, after the questions that it may lean on.
+
+    `lost` is a name that its first try left out.
+    """
+    message += f" (keep {lost})" if lost else ""
     if not previous:
         return message
     return f"Earlier: {' '.join(previous[-_REMEMBERED:])} Now: {message}"
 
 
-def as_weighed(sought: str, record: str) -> str:
-    """Put a clause and a record to the model."""
-    return f"Record: {record} Does it show {sought}?"
+def as_weighed(question: str, record: str) -> str:
+    """Put a question and a record to the model."""
+    return f"{question}? Record: {record}"
 
 
 _WEIGHING = """
-    the courier falling | A man with a parcel trips on the kerb and lands on his knees. | yes
-    a goat | Two lambs are asleep under the heat lamp. | no
-    the boiler out of order | The boiler has stopped and its red light is flashing. | yes
-    the boiler repaired | The boiler has stopped and its red light is flashing. | no
-    a leak in the roof | Water is dripping from the ceiling into a tray. | yes
-    the mayor arriving | A woman in a grey suit signs the visitors' book. | no
-    someone stealing tools | A man slips two drills under his coat and hurries out. | yes
-    a fire | A fire extinguisher hangs by the door. | no
-    the window smashed | Shards of glass lie under the empty window frame. | yes
-    a burst pipe | Pipes run along the ceiling. | no
-    tourists | A group with cameras and maps follows a guide. | yes
-    dog food | A dog is eating a sandwich off the floor. | no
-    the fence painted | A man leans on the fence. | no
-    a place to sit | Wooden benches line the path. | yes
+    when did the courier take a tumble | A man with a parcel trips on the kerb and lands hard. | yes
+    where is the goat | Two lambs are asleep under the heat lamp. | no
+    how many times has the boiler packed in | The boiler has stopped and its light is red. | yes
+    when was the boiler repaired | The boiler has stopped and its light is red. | no
+    who clocked the owl | An owl is perched on the gatepost. | yes
+    when did the mayor arrive | A woman in a grey suit signs the visitors' book. | no
+    who saw someone nick the tools | A man slips two drills under his coat and hurries out. | yes
+    was there a fire | A fire extinguisher hangs by the door. | no
+    who found Mr Pell's watch | I picked up a wristwatch from under a bench. | yes
+    when did the pipe burst | Pipes run along the ceiling. | no
+    how often did the post get run over to the office | Dropped off the letters. | yes
+    how many soap refills | Bottles fill the shelves. | no
+    who painted the fence | A man leans on the fence. | no
+    where is a place to sit | Wooden benches line the path. | yes
+    is the tap still dripping | The tap is dry. | no
+    when did the window get smashed | Shards of glass lie under the empty frame. | yes
+    did anyone see dog food | A dog is eating a sandwich off the floor. | no
 """
-# Weighs a record that has none of the words that were asked.
+# Weighs a record that has other words than were asked.
 WEIGHING = Lesson(
-    "Each line has something that is looked for, and a record from a camera. Say yes if the record "
-    "shows that very thing, in whatever words. Say no if it shows only something like it or near it.",
+    "Each line has a question for a team of robots, and one record from their log. Say yes if the "
+    "record shows the very thing or happening that the question is about, in whatever words. Say "
+    "no if it shows only something like it, something near it, or the opposite.",
     tuple(
-        (as_weighed(sought.strip(), record.strip()), verdict.strip())
-        for sought, record, verdict in (line.split("|") for line in _WEIGHING.strip().splitlines())
+        (as_weighed(question.strip(), record.strip()), verdict.strip())
+        for question, record, verdict in (row.split("|") for row in _WEIGHING.strip().splitlines())
     ),
 )

@@ -19,6 +19,11 @@ _SHORT_FORMS = {
 _OF_A_DATE = re.compile(r"\b(?:1st|2nd|3rd)\b(?! (?:time|one|seen|saw|see)\b)", re.I)
 _A_DATE = re.compile(r"\bon the \d|\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)", re.I)
 _ASK = r"(?:(?:can|could|would|will) (?:you|someone|anyone|somebody) (?:just |quickly )?)"
+_FINDING = (
+    r"\b(?:c[ao]me across|(?:la(?:y|id)|set|clap(?:ped)?) eyes on"
+    r"|(?:g[eo]t|catch|caught) (?:sight|a glimpse|a look|an eyeful) (?:of|at)"
+    r"|clock(?:ed)?(?= (?:the|an?|that) ))\b"
+)
 
 # Each is a common form, with three sentences or more in the table of questions.
 _SPELLED_OUT = (
@@ -49,6 +54,7 @@ _SPELLED_OUT = (
     (r"\bhow (?:often|frequently)\b|\b(?:what is )?(?:the )?number of times\b", "how many times"),
     (r"\b(?:most recently|most recent|latest)\b", "last"),
     (r"^(?:do we (?:still )?have|have we (?:still )?got)\b(?! to)", "is there"),
+    (_FINDING, "see"),
     (r"\bearliest\b", "first"),
     (r"^(?:what|when) (?:is|was) (?=the (?:first|last) time\b)", ""),
     (r"^what (?:is|was|are|were) the (colou?r)s? of\b", r"what \1 is"),

@@ -13,7 +13,8 @@ Knows = Callable[[Sequence[str]], bool]  # Whether a record has these terms, one
 # A record of the thing implies these, so it need not repeat them.
 _IMPLIED_PHRASES = re.compile(
     r"\b(?:(?:end|wind|wound)(?:s|ed|ing)? up|t(?:ake|akes|ook|aken) place|(?:got|gone) to$"
-    r"|(?:any )?signs? of|right now|at the moment|at present|at all|so far|in total|on (?:site|record)|or not"
+    r"|(?:any )?signs? of|right now|at the moment|at present|at all|so far|in total|on (?:site|record)"
+    r"|over the (?:two|three|four|\d+) days|or not"
     r"|last known|at (?:any|some) point|(?:any|one) of (?:you|us)|you (?:guys|lot|all)"
     r"|(?:hang|hung)(?:s|ing)? (?:about|around|out)$|(?:have|has|did) we (?:had|have|got|get)"
     r"|(?:left|caught|found)(?= (?:open|ajar|unlocked|on$|\w+ing\b)))\b",
@@ -24,7 +25,6 @@ _ARRIVING_PHRASES = re.compile(
     r"|(?:been|come|came) (?:round|around|by|in|over|here)\b(?! \w))",
     re.I,
 )
-_FINDING = re.compile(r"\b(?:c[ao]me across|r[au]n into)\b", re.I)
 _TEAM = r"(?:(?:any|one) of )?(?:an?|any|the|our|your) (?:robots?|bots?|units?|team)"
 _OBSERVERS = re.compile(
     rf"^((?:did|do|does|has|have|had) )(?:{_TEAM}|robots)(?= \w)|\bby (?:{_TEAM}|anyone|anybody)$"
@@ -99,7 +99,7 @@ def is_chat(word: str) -> bool:
 def _without_phrases(text: str, placed: Placed) -> str:
     if turn := _TURN.search(text):
         text, placed.nth = _TURN.sub(" ", text), _TURNS[turn[1].lower()]
-    text, observers = _OBSERVERS.subn(r"\1", _FINDING.sub("see", text.strip()))
+    text, observers = _OBSERVERS.subn(r"\1", text.strip())
     text, arrivals = _ARRIVING_PHRASES.subn(" ", text.strip())
     placed.has_doer, placed.arrives = bool(observers), bool(arrivals)
     return _IMPLIED_PHRASES.sub(" ", text.strip())

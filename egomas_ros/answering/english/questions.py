@@ -90,6 +90,8 @@ class RulePlanner:
         blank = Plan("read", Clause(), scope, goal=goal, question=question)
         scene = self._names.scene(question) or self._names.scene(typed)
         plan = self._by_form(question, options, blank, whole=scene is not None)
+        if not (plan.anchors or plan.negated or plan.quantifier or plan.operation == "said"):
+            plan = replace(plan, target=replace(plan.target, question=question))
         if plan.anchors and plan.operation != "order":
             scene = self._names.scene(anchored(question, plan, self._names)[0])
         if scene and plan.operation not in ("list", "unvisited", "changes"):

@@ -9,6 +9,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from egomas_ros.answering.english.lexicon import QUESTION_WORDS
+from egomas_ros.answering.english.thesaurus import THINGS, phrase_of
 from egomas_ros.text import words
 from egomas_ros.text.words import STOPWORDS
 
@@ -50,7 +51,7 @@ def mend_spelling(
 
     def mend(found: re.Match[str]) -> str:
         word = found[0].lower()
-        if is_known(word) or is_english(word):
+        if is_known(word) or is_english(word) or phrase_of(word) in THINGS:
             return found[0]
         pools: list[Collection[str]] = [QUESTION_WORDS, STOPWORDS] if len(word) <= 4 else []
         pools += [[*vocabulary, *_EVERYDAY]] if len(word) >= 4 else []

@@ -86,7 +86,7 @@ def quantified(text: str, names: Names) -> tuple[Quantifier, str]:
         if every and search(BE, auxiliary):
             return "all", auxiliary + rest[every.end() :]
         return "", text
-    if only := search(rf" the only (?:{AGENT}) (?:to|that|who)\b", rest):
+    if only := search(rf" the only (?:{AGENT})(?: (?:to|that|who)\b)?", rest):
         return "only", f"did {rest[: only.start()]}{rest[only.end() :]}"
     lead = rest[: agents[0][1]].strip().lower()
     leads: dict[str, Quantifier] = {

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
+from egomas_ros.answering.english.lexicon import NUMERALS
 from egomas_ros.text.things import EVERYDAY, KINDS, OTHER_NAMES
 from egomas_ros.text.words import stem, words
 
@@ -52,7 +53,7 @@ _SAME_THINGS = """
     alcohol, booze, liquor; soda, fizzy drink, soft drink; aubergine, eggplant; courgette, zucchini;
     coriander, cilantro; petrol, gasoline; number plate, licence plate, license plate, registration, rego, reg;
     windscreen, windshield; bonnet, hood; money, cash; statue, sculpture; cyclist, bicyclist, biker;
-    dog, pooch, doggo, mutt, hound; cat, puss, moggy, moggie, kitty; chicken, hen, chook; seagull, gull;
+    dog, pup, pooch, doggo, mutt, hound; cat, puss, moggy, moggie, kitty; chicken, hen, chook; seagull, gull;
     rabbit, bunny; calf, calves; goose, geese; leaf, leaves; thief, thieves;
      alarm, siren; power cut, blackout, outage, power failure, power outage;
     spill, spillage; fire, blaze; argument, quarrel, dispute; fight, scuffle, brawl, punch up;
@@ -63,10 +64,12 @@ _SAME_ACTS = """
     close, shut; turn on, switch on, power up; turn off, switch off, shut off, power down;
     wash, rinse; cut, chop, slice, dice; put, place, set, lay, stow; stir, mix; throw, toss, chuck;
     take, pick up, grab, fetch; repair, fix, mend; replace, swap, change;
-    break, smash, shatter; steal, nick, pinch, swipe;
+    break, smash, shatter, bust; burst, bust;
+    steal, nick, pinch, swipe;
     fall, tumble, stumble; faint, collapse, pass out, keel over, black out; vomit, throw up, puke, spew;
     sleep, nap, doze, snooze, kip, asleep; run, sprint, dash; shout, yell; cry, sob, weep;
-    deliver, drop off; collect, pick up; restock, refill, replenish, top up, fill; mow, cut;
+    deliver, drop off, drop round; carry, lug, haul;
+    collect, pick up; restock, refill, replenish, top up, fill; mow, cut;
     leak, drip; topple, tip over, overturn, fall over, knock over; hit, strike, bump, clip;
     go off, sound, ring; escape, get out, get loose; leave, depart, exit, drive off, drive away, walk out;
     enter, go in, walk in;
@@ -137,6 +140,7 @@ def _table(
 _THING_KINDS = [*_kinds(_KINDS_OF_THINGS), *KINDS.items()]
 THINGS = _table(
     [
+        *([word, str(number)] for word, number in NUMERALS.items() if number > 1),
         *map(_listed, _SAME_THINGS.split(";")),
         *([name, *more] for name, more in OTHER_NAMES.items()),
     ],

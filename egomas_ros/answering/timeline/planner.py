@@ -2,8 +2,9 @@
 
 import re
 from dataclasses import replace
+from functools import cached_property
 
-from egomas_ros.answering.english.faithful import what_differs
+from egomas_ros.answering.english.faithful import draws_on, lost_name, what_differs
 from egomas_ros.answering.english.lesson import LESSON, NO_PLAN, as_given
 from egomas_ros.answering.english.lexicon import PARTICLES
 from egomas_ros.answering.english.messages import main_question
@@ -61,6 +62,7 @@ class Planner:
     def __init__(self, context: QuestionContext, model: Pupil | None) -> None:
         self._context, self._model = context, model
         self._request = context.inquiry.request
+        self._replies: dict[str, str] = {}
 
     def first(self) -> Plan:
         """Give the plan to run, or raise `NotUnderstoodError`."""
@@ -71,7 +73,7 @@ class Planner:
         if self._request.options or not (plan.unplaced or plan.doubtful):
             return plan
         try:
-            return self._by_model()
+            return self._without_remarks() or self._by_model()
         except NotUnderstoodError as error:
             words_left = _quoted(plan.unplaced or plan.doubtful)
             raise NotUnderstoodError(
@@ -83,7 +85,7 @@ class Planner:
         if plan.planner != "rules" or self._request.options or outcome.is_computed or plan.scene:
             return None
         said = [word for clause in plan.clauses for word in words(clause.text)]
-        if not any(word in PARTICLES or self._is_strange(word) for word in said):
+        if not (self._replies or any(w in PARTICLES or self._is_strange(w) for w in said)):
             return None
         try:
             other = self._by_model()
@@ -96,14 +98,32 @@ class Planner:
         known = self._context.knows([stem(word)]) or has_other_names(word)
         return is_content(word) and not known
 
+    @cached_property
+    def _message(self) -> str:
+        return _spelt_right(self._context, self._request.question)[0]
+
+    def _without_remarks(self) -> Plan | None:
+        """Keep a question's own words if it stands alone, and the model finds its remarks idle."""
+        reader = _reader(self._context)
+        question, remarks = main_question(self._message, reader.is_time)
+        if not remarks:
+            return None
+        alone = plan_by_rules(self._context, question)
+        if alone.unplaced or alone.doubtful or alone.doubt:
+            return None
+        written = tidy(self._written())
+        is_lost = not set(terms(alone.target.text)) <= set(terms(written))
+        if draws_on(reader, written, question, remarks, anything=not is_lost):
+            return None
+        return replace(alone, notes=(*alone.notes, "The planner took the rest for a remark."))
+
     def _by_model(self) -> Plan:
-        context, request = self._context, self._request
+        context, reader = self._context, _reader(self._context)
+        previous = [tidy(question) for question in self._request.previous]
         written = self._written()
-        if written == NO_PLAN or not re.fullmatch(LESSON.pattern, written):
-            raise NotUnderstoodError("the planner found no question in it")
-        message = _spelt_right(context, request.question)[0]
-        previous = [tidy(question) for question in request.previous]
-        if differs := what_differs(_reader(context), message, previous, tidy(written)):
+        if lost := lost_name(reader, self._message, tidy(written)):
+            written = self._written(lost)
+        if differs := what_differs(reader, self._message, previous, tidy(written)):
             context.note(f"The plan “{written}” was refused: it adds or loses {differs}.")
             raise NotUnderstoodError(f"the planner's reading added or lost {differs}")
         plan = plan_by_rules(context, written)
@@ -111,29 +131,21 @@ class Planner:
             context.note(f"The plan “{written}” was refused: it cannot be run.")
             raise NotUnderstoodError("the planner could not put it more plainly")
         assert self._model
-        if alone := self._without_remarks(message, written):
-            return alone
         return replace(plan, planner=self._model.name, notes=(f"It wrote “{written}”", *plan.notes))
 
-    def _without_remarks(self, message: str, written: str) -> Plan | None:
-        """Where the model has mixed a remark into a question that stands alone, take that."""
-        reader = _reader(self._context)
-        question, remarks = main_question(message, reader.is_time)
-        if not remarks or (alone := plan_by_rules(self._context, question)).unplaced:
-            return None
-        sought = [word for clause in alone.clauses for word in words(clause.text)]
-        if alone.doubtful or any(map(self._is_strange, sought)):
-            return None
-        is_lost = not set(terms(" ".join(sought))) <= set(terms(written))
-        is_same = not what_differs(reader, question, [], tidy(written))
-        return alone if is_lost and is_same else None
+    def _written(self, lost: str = "") -> str:
+        if lost not in self._replies:
+            self._replies[lost] = self._ask(lost)
+        if not re.fullmatch(LESSON.pattern, written := self._replies[lost]) or written == NO_PLAN:
+            raise NotUnderstoodError("the planner found no question in it")
+        return written
 
-    def _written(self) -> str:
+    def _ask(self, lost: str) -> str:
         model, inquiry = self._model, self._context.inquiry
         if model is None:
             raise NotUnderstoodError("the planner model is off")
         inquiry.stage("planning with a model")
-        given = as_given(self._request.question, self._request.previous)
+        given = as_given(self._request.question, self._request.previous, lost)
         reply = self._context.use(
             model.name, lambda: model.follow(LESSON, given, timeout=inquiry.limit.left)
         )

@@ -54,7 +54,7 @@ class ClauseMatcher:
         }
         # Only the thing's first words: in "the red box fell", it is not the fall that is red.
         self._coloured = [term for term, colours in self._colours.items() if colours][:2]
-        self.numbers = {term for term in self.terms if any(c.isdigit() for c in term)}
+        self.numbers = {term for term in self.terms if term[0].isdigit()}
 
     def spellings(self, value: str) -> list[str]:
         """Give one of the clause's terms, and its synonyms."""

@@ -150,7 +150,8 @@ class SemanticMatcher(ClauseMatcher):
     def _premise(self, mention: Mention) -> str:
         seen = mention.observation
         text = seen.text if len(seen.text) <= SHORT else mention.sentence
-        return f"In the {seen.place}: {text}" if seen.place and self.clause.places else text
+        is_named = self.clause.places or set(self.terms).intersection(words.terms(seen.place))
+        return f"In the {seen.place}: {text}" if seen.place and is_named else text
 
     def _as_mention(self, seen: Observation, weights: dict[str, float]) -> Mention | None:
         """Take the sentence with the most like words, unless it is plainly about another thing."""
@@ -160,7 +161,7 @@ class SemanticMatcher(ClauseMatcher):
         )
         statement = read_statement(sentence)
         found = statement.positions(self.terms) or statement.positions(weights)
-        told_apart = self.numbers <= set(words.terms(f"{seen.text} {seen.place}"))
+        told_apart = self.numbers <= self._terms(f"{seen.text} {seen.place}")
         if not told_apart or self.clashes(statement) or not self.has_colours(statement):
             return None
         if self.is_opposed(statement) or self.swaps_names(statement):

@@ -18,6 +18,7 @@ _AT_ONCE = 4
 _MOST = 16
 _JUDGES_SHARE = 0.6  # Of its log-odds, where they are for. Against, it misses too much to count.
 _ENOUGH = 0.2
+_BEHIND, _PLAIN = 2.5, 3.0
 _IN_AN_ACCOUNT = -1.0  # One sentence of a long account seldom has every detail.
 
 
@@ -28,7 +29,7 @@ def _log_odds(chance: float) -> float:
 def _scores(context: QuestionContext, clause: Clause, texts: Sequence[str]) -> list[float] | None:
     if not (model := context.rater):
         return None
-    given = [as_weighed(clause.text, text) for text in texts]
+    given = [as_weighed(clause.question, text) for text in texts]
     rated = context.use(
         model.name,
         lambda: model.likelihoods(WEIGHING, given, (YES, NO), timeout=context.inquiry.limit.left),
@@ -54,13 +55,14 @@ def weighed(
     least = {
         text: _ENOUGH if len(m.observation.text) <= SHORT else _IN_AN_ACCOUNT for text, m in told
     }
-    kept: set[str] = set()
+    margins: dict[str, float] = {}
     for at in range(0, len(texts), _AT_ONCE):
         batch = texts[at : at + _AT_ONCE]
         if (scores := _scores(context, clause, batch)) is None:
             return None
-        shown = {text for text, score in zip(batch, scores, strict=True) if score > least[text]}
-        kept |= shown
-        if len(shown) * 2 < len(batch):
+        margins |= {text: score - least[text] for text, score in zip(batch, scores, strict=True)}
+        if sum(margins[text] > 0 for text in batch) * 2 < len(batch):
             break
-    return [replace(mention, sure=0.8) for text, mention in told if text in kept]
+    # Beside a record that plainly shows it, a doubtful one is more likely something else.
+    bar = max(0, min(max(margins.values(), default=0) - _BEHIND, _PLAIN))
+    return [replace(m, sure=0.8) for text, m in told if margins.get(text, 0) > bar]

@@ -61,9 +61,8 @@ def _judged_ends(context: QuestionContext, plan: Plan, there: Sequence[Mention])
     target = plan.target
     if not (target.subject and target.claim):
         return []
-    thing = replace(target, text=target.subject, verb="", is_state=False)
     later = replace(context.inquiry.scope, since=there[-1].observation.end + 1)
-    seen = find_mentions(context, thing, later, only="first").there[:_WEIGHED]
+    seen = find_mentions(context, target.thing(), later, only="first").there[:_WEIGHED]
     verdicts = context.judge([(m.sentence, target.claim) for m in seen]) or []
     ends = (m for m, v in zip(seen, verdicts, strict=False) if v.contradicts > 0.8)
     return [replace(m, manner="opposed", sure=0.8) for m in ends][:1]

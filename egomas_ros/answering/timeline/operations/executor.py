@@ -111,6 +111,10 @@ def _anchored(context: QuestionContext, plan: Plan) -> Outcome:
     if plan.operation == "meanwhile":
         timed = replace(timed, operation="recap")
     outcome = _on_target(context, timed)
+    if not outcome.answer and plan.relation == "after" and anchors[0][1:]:
+        # The clearing up is often among the records of what it follows.
+        begun = relations.anchored_scope(plan, [incident[:1] for incident in anchors])
+        outcome = _on_target(context, replace(timed, scope=begun))
     if not outcome.answer and plan.operation == "whether" and plan.relation in ("before", "after"):
         return relations.order(context, replace(plan, anchors=(plan.target, plan.anchors[0])))
     cited = hits_of(incident[0] for incident in anchors)

@@ -115,13 +115,12 @@ def _later_views(context: QuestionContext, plan: Plan, since: int) -> list[Menti
     target = plan.target
     if not target.is_state or target.subject.lower().startswith(("any ", "a ", "an ")):
         return []
-    in_subject = tuple(place for place in target.places if place.lower() in target.subject.lower())
-    thing = replace(target, text=target.subject, places=in_subject, verb="", is_state=False)
+    thing = target.thing()
     scope = replace(plan.scope, since=max(since, plan.scope.since))
     seen = find_mentions(context, thing, scope, only="last").there
     latest = [m for m in seen if m.time > since][-_LATEST:]
     rest = set(terms(target.text)) - set(terms(target.subject)) - lexicon.NEARNESS
-    if target.places and not in_subject and rest <= set(terms(" ".join(target.places))):
+    if target.places and not thing.places and rest <= set(terms(" ".join(target.places))):
         elsewhere = [m for m in latest if m.observation.place not in ("", *target.places)]
         return [replace(m, manner="opposed", sure=min(m.sure, 0.8)) for m in elsewhere]
     verdicts = context.judge([(m.sentence, target.claim) for m in latest]) or []
