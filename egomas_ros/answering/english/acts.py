@@ -16,7 +16,7 @@ _PARTS = wordlist("door doors")  # To open the fridge door is to open the fridge
 
 @dataclass(frozen=True)
 class Act:
-    """Positions in a statement: its verb, what that was done to, and where, whither or with what."""
+    """Positions in a statement: its verb, what that was done to, and where or with what."""
 
     verb: int
     thing: range

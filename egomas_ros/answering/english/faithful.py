@@ -10,7 +10,15 @@ from egomas_ros.answering.english.placing import is_chat, is_content
 from egomas_ros.answering.english.reading import QuestionReader
 from egomas_ros.answering.english.spelling import is_english
 from egomas_ros.errors import InputError
-from egomas_ros.text.words import COLOURS, NEGATIONS, capitalised_words, stem, terms, words
+from egomas_ros.text.words import (
+    COLOURS,
+    NEGATIONS,
+    capitalised_words,
+    stem,
+    terms,
+    wordlist,
+    words,
+)
 
 _DENIALS = NEGATIONS - {"cannot", "nor"} | {"unvisited", "unchecked"}
 # These deny nothing that is asked about.
@@ -20,6 +28,8 @@ _NO_DENIAL = re.compile(
     re.I,
 )
 _MAY_DENY = re.compile(r"\b(?:miss|skip|lack|fail|forg[eo]t|sans|yet|zero|n't)|n'?t\b|less\b", re.I)
+_NARROWING = wordlist("only except ignore ignoring excluding mean meant")
+_FRAGMENT = 3  # Words.
 _FOREIGN = 0.4  # With this share of words that are not English, a message is in another language.
 
 
@@ -42,6 +52,15 @@ def is_foreign(message: str) -> bool:
     return len(strange) >= max(_FOREIGN * len(said), 2)
 
 
+def binds(reader: QuestionReader, remark: str) -> bool:
+    """Tell whether a piece of a message narrows the question: "Ada", "only the red ones"."""
+    said = words(remark)
+    names = find_names(remark, [*reader.names.agents, *reader.names.places])
+    is_telling = names or not COLOURS.isdisjoint(said) or any(map(str.isdigit, said))
+    is_narrowing = len(said) <= _FRAGMENT or not _NARROWING.isdisjoint(said)
+    return reader.is_time(remark) or bool(is_telling and is_narrowing)
+
+
 class _Check:
     def __init__(self, reader: QuestionReader, message: str, previous: Sequence[str], plan: str):
         self._reader, self._plan = reader, plan
@@ -54,7 +73,7 @@ class _Check:
             for sentence in sentences_of(message)
             for p in re.split(", | and (?=i |need |can)", sentence, flags=re.I)
         ]
-        used = [p for p in pieces if wanted.intersection(terms(p)) or reader.is_time(p)]
+        used = [p for p in pieces if wanted.intersection(terms(p)) or binds(reader, p)]
         self._used = used or pieces
         self._asked = ", ".join(self._used)
 

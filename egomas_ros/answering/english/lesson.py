@@ -24,51 +24,87 @@ _TASK = (
     f"name, colour, number, time and not. Write {NO_PLAN} if the message asks nothing."
 )
 _EXAMPLES = """
-    The painters want the green bucket back. Any clue where it's wandered off to? > Where is the green bucket?
-    wat time did the sparky rock up yday > When did the electrician arrive yesterday?
-    Some muppet left the tap running, which of you clocked it? > Who saw the tap running?
-    shutter jams this wk, total > How many times did the shutter jam this week?
-    I'm filling in a form and need to know when the stray dog was last about. Ta! > When was the stray dog last seen?
-    freezer 2 shut or nah > Is freezer 2 shut?
-    So while the bloke was having a kip on the bench, Kit was up to what? > What was Kit doing when the man was sleeping on the bench?
-    Was off on Monday. Give us the lowdown on the loading bay that arvo > What happened in the loading bay on Monday afternoon?
-    did Mrs Okoro have anything to say re the boiler, I missed it > What did Mrs Okoro say about the boiler?
-    Someone sorted out the oil on the ramp and I want to thank them. Who? > Who cleaned the oil on the ramp?
-    scarf left in lift, colour? > What colour was the scarf in the lift?
-    that flipping gull, where's it hang about mostly > Where is the gull seen most often?
-    Settle a bet: siren first or the lights conking out? > Which happened first, the siren or the lights failing?
-    has the plumber been yet, been waiting ages > Has the plumber arrived?
-    how many of you lot spotted the old dear take a tumble > How many robots saw the old woman fall?
-    Accounts are chasing me. Crates on the 9am van, how many? > How many crates were on the van at 9am?
-    side door was open for ages last night wasnt it, how long > How long was the side door open last night?
-    good morning, lovely day > none
-    Dov's going spare about his keys, can't find them anywhere > Where are the keys?
-    R4 last mop when > When did R4 last mop?
-    anyone poked their nose in the cellar lately? when > When was the cellar last visited?
-    who's the champ at watering plants > Who waters plants the most?
-    first sign of smoke, what time? need it for the report > When was smoke first seen?
-    Need every time the alarm went today, for the fire officer > List all the times the alarm went off today?
-    busier for deliveries today vs Tuesday? > Were there more deliveries today than on Tuesday?
-    just Kit that saw the crack or others too > Did only Kit see the crack?
-    Bin lorry. Did it come this morning? Nobody here knows > Did the bin lorry come this morning?
-    sign on the gate says wot > What does the sign on the gate say?
-    ¿Quién vio la escalera roja ayer? > Who saw the red ladder yesterday?
-    which bot didnt do any sweeping > Which robot did not sweep?
-    where could I go to wash my hands > Where is a place to wash hands?
-    pump still leaking? maintenance r asking > Is the pump still leaking?
-    boxes Kit gave to porter, list (keep Kit) > What boxes did Kit give to the porter?
-    salt top ups, total count > How many times was the salt refilled?
-    Earlier: Where is the blue van? Now: who saw it? > Who saw the blue van?
-    Earlier: How many times did Kit charge today? Now: and yesterday? > How many times did Kit charge yesterday?
-    Earlier: When did the bell ring? Now: hose, where did that end up > Where is the hose?
+    The painters want the green bucket back. Any clue where it's wandered off to?
+    > Where is the green bucket?
+    wat time did the sparky rock up yday
+    > When did the electrician arrive yesterday?
+    Some muppet left the tap running, which of you clocked it?
+    > Who saw the tap running?
+    shutter jams this wk, total
+    > How many times did the shutter jam this week?
+    I'm filling in a form and need to know when the stray dog was last about. Ta!
+    > When was the stray dog last seen?
+    freezer 2 shut or nah
+    > Is freezer 2 shut?
+    So while the bloke was having a kip on the bench, Kit was up to what?
+    > What was Kit doing when the man was sleeping on the bench?
+    Was off on Monday. Give us the lowdown on the loading bay that arvo
+    > What happened in the loading bay on Monday afternoon?
+    did Mrs Okoro have anything to say re the boiler, I missed it
+    > What did Mrs Okoro say about the boiler?
+    Someone sorted out the oil on the ramp and I want to thank them. Who?
+    > Who cleaned the oil on the ramp?
+    scarf left in lift, colour?
+    > What colour was the scarf in the lift?
+    that flipping gull, where's it hang about mostly
+    > Where is the gull seen most often?
+    Settle a bet: siren first or the lights conking out?
+    > Which happened first, the siren or the lights failing?
+    has the plumber been yet, been waiting ages
+    > Has the plumber arrived?
+    how many of you lot spotted the old dear take a tumble
+    > How many robots saw the old woman fall?
+    Accounts are chasing me. Crates on the 9am van, how many?
+    > How many crates were on the van at 9am?
+    side door was open for ages last night wasnt it, how long
+    > How long was the side door open last night?
+    good morning, lovely day
+    > none
+    Dov's going spare about his keys, can't find them anywhere
+    > Where are the keys?
+    R4 last mop when
+    > When did R4 last mop?
+    anyone poked their nose in the cellar lately? when
+    > When was the cellar last visited?
+    who's the champ at watering plants
+    > Who waters plants the most?
+    first sign of smoke, what time? need it for the report
+    > When was smoke first seen?
+    Need every time the alarm went today, for the fire officer
+    > List all the times the alarm went off today?
+    busier for deliveries today vs Tuesday?
+    > Were there more deliveries today than on Tuesday?
+    just Kit that saw the crack or others too
+    > Did only Kit see the crack?
+    Bin lorry. Did it come this morning? Nobody here knows
+    > Did the bin lorry come this morning?
+    sign on the gate says wot
+    > What does the sign on the gate say?
+    ¿Quién vio la escalera roja ayer?
+    > Who saw the red ladder yesterday?
+    which bot didnt do any sweeping
+    > Which robot did not sweep?
+    where could I go to wash my hands
+    > Where is a place to wash hands?
+    pump still leaking? maintenance r asking
+    > Is the pump still leaking?
+    boxes Kit gave to porter, list (keep Kit)
+    > What boxes did Kit give to the porter?
+    salt top ups, total count
+    > How many times was the salt refilled?
+    Earlier: Where is the blue van? Now: who saw it?
+    > Who saw the blue van?
+    Earlier: How many times did Kit charge today? Now: and yesterday?
+    > How many times did Kit charge yesterday?
+    Earlier: When did the bell ring? Now: hose, where did that end up
+    > Where is the hose?
 """
+
+_LINES = [line.strip().removeprefix("> ") for line in _EXAMPLES.strip().splitlines()]
 
 LESSON = Lesson(
     _TASK,
-    tuple(
-        (given.strip(), plan)
-        for given, _, plan in (line.partition(" > ") for line in _EXAMPLES.strip().splitlines())
-    ),
+    tuple(zip(_LINES[::2], _LINES[1::2], strict=True)),
     pattern=rf"({_OPENINGS}) [^\n?]{{1,240}}\?|{NO_PLAN}",
 )
 

@@ -129,6 +129,11 @@ OPPOSITES = {
     for one, other in (pair.split("/"), pair.split("/")[::-1])
     for term in _stems(one)
 }
+# As nouns these name things that have nothing to do with the verbs, unlike a spill or a fall.
+HOMONYMS = _stems("""
+    stand rest lie run walk pass line show face hold look watch saw can set drive lead park step
+    ring lift bear tie block train store sink
+""")
 # What is done to one of these is not done to the whole.
 PARTS = _stems("lid cap handle cover bag box packet wrapper label peel skin holder rack")
 ARRIVING = _stems("arrive come enter deliver unload bring pull appear")

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from egomas_ros.answering.english.normalise import OPENS, SETS_THE_TIME, tidy
+from egomas_ros.answering.english.normalise import COMMANDS, OPENS, SETS_THE_TIME, fronted, tidy
 from egomas_ros.answering.english.patterns import AUX, RECAP, WH, search
 from egomas_ros.text.words import words
 
@@ -36,6 +36,12 @@ def _without_lead_in(sentence: str) -> list[str]:
         if _asks(rest := tidy(", ".join(pieces[at:]))):
             return [", ".join(pieces[:at]), rest]
     return [sentence]
+
+
+def is_fragment(message: str) -> bool:
+    """Tell whether a message has no question of its own, as "in the kitchen?" has none."""
+    asks = (_asks(fronted(one)) or search(COMMANDS, one) for one in sentences_of(message))
+    return not any(asks)
 
 
 def main_question(message: str, is_time: Callable[[str], bool]) -> tuple[str, list[str]]:

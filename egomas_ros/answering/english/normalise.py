@@ -64,6 +64,7 @@ _LAST_WH = (
     rf"(?:(?:which|what) (?:{AGENT}|room|place|day|colou?r)|how (?:many times|many|long)|{WH})"
 )
 OPENS = rf"^(?:(?:in|at|on|during|by|from|to) )?(?:{WH}|{AUX}|if|whether|any\w*)\b"
+COMMANDS = r"^(?:list|show|all|every|take|find|go)\b"
 SETS_THE_TIME = rf"^(?:{LINK}|between) (?!{AUX}\b)"
 
 # Each is tried on a question that starts with neither a question word nor an auxiliary.
@@ -105,7 +106,7 @@ def tidy(question: str) -> str:
 def fronted(text: str) -> str:
     """Put the question word first: "blue ladder where" is "where blue ladder"."""
     text = text.strip(" ,?.")
-    if search(OPENS, text) or (search(SETS_THE_TIME, text) and ", " in text):
+    if search(f"{OPENS}|{COMMANDS}", text) or (search(SETS_THE_TIME, text) and ", " in text):
         return text
     flat = " ".join(re.sub(r"[,;?!]|:(?!\d)| -+ |[—–]", " ", text).split())
     for pattern, plain in _FRONTED:
@@ -113,4 +114,4 @@ def fronted(text: str) -> str:
             return " ".join(found.expand(plain).split())
     *thing, last = flat.lower().split() or [""]
     is_state = last in ("on", "off") or (stem(last) in OPPOSITES and not last.endswith("s"))
-    return f"is {flat}" if thing and is_state else text
+    return f"is {flat}" if thing and is_state and thing[-1] not in ("went", "go") else text

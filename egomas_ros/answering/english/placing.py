@@ -13,8 +13,8 @@ Knows = Callable[[Sequence[str]], bool]  # Whether a record has these terms, one
 # A record of the thing implies these, so it need not repeat them.
 _IMPLIED_PHRASES = re.compile(
     r"\b(?:(?:end|wind|wound)(?:s|ed|ing)? up|t(?:ake|akes|ook|aken) place|(?:got|gone) to$"
-    r"|(?:any )?signs? of|right now|at the moment|at present|at all|so far|in total|on (?:site|record)"
-    r"|over the (?:two|three|four|\d+) days|or not"
+    r"|(?:any )?signs? of|right now|at the moment|at present|at all|so far|in total"
+    r"|on (?:site|record)|over the (?:two|three|four|\d+) days|or not"
     r"|last known|at (?:any|some) point|(?:any|one) of (?:you|us)|you (?:guys|lot|all)"
     r"|(?:hang|hung)(?:s|ing)? (?:about|around|out)$|(?:have|has|did) we (?:had|have|got|get)"
     r"|(?:left|caught|found)(?= (?:open|ajar|unlocked|on$|\w+ing\b)))\b",
@@ -31,7 +31,7 @@ _OBSERVERS = re.compile(
     rf"|^(?:{_TEAM}|robots)(?= (?:first |last )?(?:s[ae][ew]|spot|notice))",
     re.I,
 )
-_TURN = re.compile(r"\b(?:for )?the (first|second|third|fourth|fifth|last) time\b", re.I)
+_TURN = re.compile(r"\b(?:for )?the (first|second|third|fourth|fifth|last)(?: time\b| (?= ))", re.I)
 _TOKEN = re.compile(r"[\"“][^\"“”]{1,300}[\"”]|[^\s,;:?!()\"“”]+|,")
 _TURNS = lexicon.ORDINALS | {"first": 1, "last": -1}
 _NAMES_WITH_A_TURN = wordlist("aid floor responder responders name class gear")

@@ -13,27 +13,27 @@ from egomas_ros.answering.english.patterns import (
     BE,
     HAPPEN,
     PLACE,
-    SAY,
     SEE,
     search,
     without,
 )
 from egomas_ros.answering.english.placing import has_content, is_content
-from egomas_ros.answering.english.surveys import plan_survey, quantified
+from egomas_ros.answering.english.speech import is_about_speech, plan_speech
+from egomas_ros.answering.english.surveys import among_agents, plan_survey, quantified
 from egomas_ros.answering.plan import Clause, Detail, Extreme, Goal, Operation, Plan, Role, Wanted
 from egomas_ros.records import Scope
-from egomas_ros.text.words import stem, words
+from egomas_ros.text.words import STOPWORDS, stem, words
 
 _MOST = (
     r"\b(?:the )?(?:(?:most|least|fewest)"
     r"(?: (?:often|frequently|times|common(?:ly)?|of (?:the|its|their) time))?"
-    r"|usually|mostly|normally|more often|busiest|tends? to)\b"
+    r"|usually|mostly|normally|(?:more|less)(?: often|$)|busiest|tends? to)\b"
 )
 _FORESEEN = r"\b(?:will|going to|due(?! to)|supposed to|meant to|expected|scheduled|planned)\b"
 _NO_THING = (
     r"^(?:recap|describe)\b(?: (?:of|on|for)\b)?"
     r"|\b(?:unusual|notable|interesting|important|up to|following|pair of events|same time"
-    r"|the scene|busy with|working on|going on|went on|go on|activity|of note|to report)\b"
+    r"|the scene|busy with|working on|going on|went on|go on|of note|to report)\b"
 )
 _ASKED = (
     r"^(?:what|which|whose|how|why)(?: (?:colou?rs?|kind|sort|type|size|shape|number|brand|material"
@@ -43,8 +43,14 @@ _PUTTING = r"(?:put|leave|left|place|placed|drop|dropped|keep|kept|store|stored|
 _LEADING = (
     r"^(?:(?:take|bring|lead|guide|get) (?:me|us)|go|drive|navigate|head) to\b|^find(?: me)?\b"
 )
+_LASTING = (
+    r"\b(?:(?:go|went) on|lasts?|lasted|take|took)$|\b(?:stay|spen[dt])\w*"
+    r"|^did it take (?:(?:me|us|you) )?(?:to|for)\b"
+)
+_AT_PRESENT = (
+    r"\b(?:are there|do we have|(?:are|stand|sit|lie|hang) (?:on|in|at|by|near|along|under))\b"
+)
 _STARTING = r"\b(?:start(?:ed)?|beg[ia]n)(?:$| to\b|(?= \w+ing\b))"
-_SPOKEN_TO = r"^(?:who|when) did (?:i|we|you) \w+ (?:to|with)\b"
 _DETAILS: tuple[tuple[Detail, str], ...] = (
     ("colour", r"^(?:what|which) colou?r"),
     ("name", r"\b(?:name|called)\b"),
@@ -69,6 +75,12 @@ def _detail(question: str) -> Detail:
     if not search(OPENS, question) or (subject and lexicon.is_past(subject[1])):
         return "record"
     return next((detail for detail, pattern in _DETAILS if search(pattern, question)), "")
+
+
+def _unread(plan: Plan) -> Plan:
+    """Mark a plan that names nothing to look for."""
+    said = [word for word in words(plan.question) if word not in STOPWORDS]
+    return replace(plan, left_over=tuple(said or words(plan.question) or ["?"]))
 
 
 def plan_to_read(question: str, names: Names, scope: Scope) -> Plan:
@@ -110,11 +122,12 @@ class RulePlanner:
         if not options and (survey := plan_survey(question, blank, self._names)):
             return self._aimed(survey)
         wants, rest = self._wanted(question)
-        is_speech = search(rf"\b{SAY}\b", question) and not search(_SPOKEN_TO, question)
-        if is_speech and not search(r"^(?:why (?!.* say\b)|how many)", question):
-            return self._speech(rest, replace(blank, wants=wants))
-        if search(r"^how (?:many|long)\b", question):
-            plan = self._measured(question, blank)
+        if is_about_speech(question):
+            return plan_speech(rest, replace(blank, wants=wants), self._names)
+        if found := search(r"^how long\b", question):
+            plan = self._length(question, question[found.end() :], blank)
+        elif found := search(rf"^how many\b(?: different| separate)?(?: ({AGENT})\b)?", question):
+            plan = self._number(question, found[1] or "", question[found.end() :], blank)
         elif wants == "yes_no":
             plan = self._yes_or_no(question, blank)
         elif wants == "thing" or search(_FORESEEN, question):
@@ -137,11 +150,15 @@ class RulePlanner:
         if operation == "read" and plan.wants == "thing" and words(plan.question):
             is_latest = search(r"\b(?:last|now|is)\b", plan.question)
             return replace(plan, operation="last" if is_latest else "recap")
-        if operation == "whether" and not target.agents and search(HAPPEN, plan.question):
-            return replace(plan, operation="recap")
+        if operation in ("whether", "state") and not target.is_visit:
+            # Any record would be a Yes, so the records themselves are the answer.
+            is_open = search(rf"{HAPPEN}|\b(?:any|some)thing\b", plan.question)
+            return replace(plan, operation="recap") if is_open else _unread(plan)
+        if operation == "count" and plan.wants == "thing" and not target.is_visit:
+            return _unread(plan)
         if target.agents or target.places or target.stranger or operation == "count_agents":
             return plan
-        return replace(plan, left_over=(*plan.left_over, *words(plan.question)[-1:]) or ("?",))
+        return _unread(plan)
 
     def _wanted(self, text: str) -> tuple[Wanted, str]:
         """Read the question word, and give the rest."""
@@ -164,38 +181,28 @@ class RulePlanner:
         role: Role = "saw" if search(SEE, question) else "did" if of_agents else "any"
         # In "who saw Ada fall", Ada is part of what was seen.
         names = replace(self._names, agents=()) if of_agents and role == "saw" else self._names
-        return read_clause(without(r"^(?:did|do) we (?:hold|run|do)\b", rest), names, role)
+        return read_clause(rest, names, role)
 
-    def _measured(self, question: str, plan: Plan) -> Plan:
-        """Plan "how long" and "how many"."""
-        if found := search(r"^how long\b", question):
-            lasting = (
-                r"\b(?:for|(?:go|went) on(?: for)?|lasts?|lasted|take|took)$|\b(?:stay|spen[dt])\w*"
-            )
-            rest = without(lasting, without(r"\bfor$", question[found.end() :]))
-            rest = without(r"^ ?did it take (?:(?:me|us|you) )?(?:to|for)\b", rest)
-            target = self._clause(question, rest)
-            plan = replace(plan, is_ongoing=bool(search(r"^how long ha(?:s|ve)\b", question)))
-            return replace(plan, operation="duration", target=target, detail="length")
-        found = search(rf"^how many (?:different |separate )?(?:({AGENT})\b)?", f"{question} ")
-        assert found or not search(r"^how many\b", question)
-        noun, rest = (found[1] or "", question[found.end() :]) if found else ("", "")
+    def _length(self, question: str, rest: str, plan: Plan) -> Plan:
+        target = self._clause(question, without(_LASTING, without(r"\bfor$", rest)))
+        plan = replace(plan, is_ongoing=bool(search(r"^ ha(?:s|ve)\b", rest)))
+        return replace(plan, operation="duration", target=target, detail="length")
+
+    def _number(self, question: str, noun: str, rest: str, plan: Plan) -> Plan:
+        """Plan "how many". `noun` is what follows that, if it may mean the agents."""
         rest = without(r"\b(?:different|separate|times)\b", rest)
         are_people = noun.lower() in ("people", "persons")
+        detail: Detail = "people" if are_people else ""
         if noun and not (are_people and search(rf"^(?:{BE}|did|in|at|on)\b|^$", rest)):
             target = self._clause(question, rest, of_agents=True)
-            detail: Detail = "people" if are_people else ""
-            return replace(
-                plan, operation="count_agents", wants="agent", target=target, detail=detail
-            )
-        present = r"\b(?:are there|do we have|(?:are|stand|sit|lie|hang) (?:on|in|at|by|near|along|under))\b"
-        detail = "present" if search(present, question) else "people" if are_people else ""
-        rest = f"{noun} {rest}"
-        wants: Wanted = "time" if search(r"\btimes\b", question) else "thing"
-        target = self._clause(question, rest)
-        if wants == "thing":
-            target = replace(target, verb="", subject="", is_state=False)
-        return replace(plan, operation="count", wants=wants, target=target, detail=detail)
+            plan = replace(plan, operation="count_agents", wants="agent")
+            return replace(plan, target=target, detail=detail)
+        target = self._clause(question, f"{noun} {rest}")
+        if search(r"\btimes\b", question):
+            return replace(plan, operation="count", wants="time", target=target)
+        detail = "present" if search(_AT_PRESENT, question) else detail
+        target = replace(target, verb="", subject="", is_state=False)
+        return replace(plan, operation="count", target=target, detail=detail)
 
     def _yes_or_no(self, question: str, plan: Plan) -> Plan:
         present = search(r"^(?:is|are)\b|^(?:if|whether) .* (?:is|are)\b", question)
@@ -222,11 +229,14 @@ class RulePlanner:
     def _sighting(self, question: str, rest: str, plan: Plan) -> Plan:
         """Plan when, where and who."""
         of_agents = plan.wants == "agent"
+        if of_agents and (among := among_agents(rest, self._names)):
+            chosen = self._sighting(question, among[0], plan)
+            return replace(chosen, target=replace(chosen.target, agents=among[1], any_agent=True))
         if of_agents and (found := search(rf"^(?:{AUX} )?(?:not|never)\b", rest)):
             target = self._clause(question, rest[found.end() :], of_agents=True)
             return replace(plan, operation="most", extreme="never", negated=True, target=target)
         if search(_MOST, rest):
-            extreme: Extreme = "fewest" if search(r"\b(?:least|fewest)\b", rest) else "most"
+            extreme: Extreme = "fewest" if search(r"\b(?:least|fewest|less)\b", rest) else "most"
             rest = without(rf"{_MOST}|\b(?:spends?|spent|had|has|does|done|do we)\b", rest)
             target = self._clause(question, rest, of_agents=of_agents)
             return replace(plan, operation="most", extreme=extreme, target=target)
@@ -237,7 +247,7 @@ class RulePlanner:
             # "Missing" only says that it is looked for.
             rest = without(r"(?<=the )(?:missing|lost)\b(?! (?:child|kid|man|woman|person))", rest)
         if plan.wants == "place":
-            rest = without(rf"\b(?:(?:being |been )?{_PUTTING}|hiding|sitting|at)$", rest)
+            rest = without(rf"\b(?:(?:being |been )?{_PUTTING}|at)$", rest)
         target = self._clause(question, rest, of_agents=of_agents)
         operation: Operation = "who" if of_agents and target.nth >= 0 else "last"
         if target.nth == 1 or starts:
@@ -258,6 +268,8 @@ class RulePlanner:
         together = search(r"\b(?:same time|simultaneous\w*)\b", question)
         if together and not plan.anchors and not has_content(rest):
             return replace(plan, operation="meanwhile")
+        if search(r"^(?:what|how) about\b", question):
+            return _unread(plan)
         rest = without(r"\b(?:do|doing)$", rest)
         target, detail = self._clause(question, rest), _detail(question)
         if not search(rf"{OPENS}|{SETS_THE_TIME}|^(?:recap|describe)\b", question):
@@ -268,26 +280,3 @@ class RulePlanner:
         if detail == "object" and not (target.verb and not target.subject):
             detail = ""
         return replace(plan, target=replace(target, is_state=False), detail=detail)
-
-    def _speech(self, rest: str, plan: Plan) -> Plan:
-        """Plan "what did X say about Y" and "who mentioned Y"."""
-        told = r"(?: (?:to )?(?:us|you|me|anything|something)\b)?"
-        if not (found := search(rf"\b{SAY}\b{told}", rest)):
-            return replace(plan, target=read_clause(rest, self._names))
-        before, about = rest[: found.start()], rest[found.end() :]
-        asked = search(rf"^(?:what|which|why|how \w+)((?: \w+){{0,2}}?) {AUX}\b|^what\b", before)
-        subject = read_clause(
-            before[asked.end() :] if asked else before, replace(self._names, agents=())
-        )
-        speaker = " ".join(
-            word for word in words(subject.text) if is_content(word) and word != "person"
-        )
-        about = without(
-            r"^\s*(?:about|regarding|that|of|on|why|when|if)\b|\b(?:they|he|she|we)\b", about
-        )
-        topic = read_clause(about, self._names, "saw")
-        text = " ".join([*topic.agents, topic.text]).strip()
-        topic = replace(topic, agents=(), text=text, verb="", subject="", is_state=False)
-        topic = replace(topic, doubtful=(*topic.doubtful, *subject.doubtful), is_visit=False)
-        left_over = subject.unplaced if speaker or text else tuple(words(rest)[-1:])
-        return replace(plan, operation="said", target=topic, speaker=speaker, left_over=left_over)

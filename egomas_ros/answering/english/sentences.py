@@ -111,6 +111,17 @@ class Statement:
             return describes
         return before != "to" and before in lexicon.PREPOSITIONS | {"is", "are", "looks", "look"}
 
+    def is_noun(self, at: int) -> bool:
+        """Tell "a music stand" from "a sign stands", "we stand" and "it is standing"."""
+        word, before = self.words[at], self.words[max(at - 3, 0) : at]
+        if lexicon.is_verb(word) and (word.endswith(("ing", "ed")) or not before):
+            return False
+        name = list(takewhile(lambda other: other not in STOPWORDS, reversed(before)))
+        opening = before[-len(name) - 1] if len(name) < len(before) else ""
+        if word.endswith("s"):
+            return not name or (opening not in ("a", "an") and len(name) < 2)
+        return opening not in ("i", "we", "they", "you", "to", "he", "she", "it")
+
     def is_modifier(self, at: int) -> bool:
         """Tell whether a noun only says what kind another is: the fire in "the fire exit"."""
         word, head, after = [*self.words[at : at + 3], "", ""][:3]

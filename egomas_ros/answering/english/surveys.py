@@ -9,7 +9,10 @@ from egomas_ros.answering.plan import Plan, Quantifier, Wanted
 
 _PLACES = r"(?:rooms|places|areas|locations|parts|zones|spots)"
 _NOT = r"\b(?:not|never|nobody|no[ -]?one|no robots?|none of the robots)\b"
-_VISITED = r"\b(?:un)?(?:visit|check|patroll?|cover|inspect|miss|skipp?|look)(?:s|ed)?\b|\b(?:go|gone|seen)\b"
+_VISITED = (
+    r"\b(?:un)?(?:visit|check|patroll?|cover|inspect|miss|skipp?|look)(?:s|ed)?\b"
+    r"|\b(?:go|gone|seen)\b"
+)
 _TEAM = (
     r"(?:of )?(?:the |our )?(?:(?:two|three|four|five|six) )?(?:robots?|bots?|units?|agents?|you)"
 )
@@ -100,3 +103,11 @@ def quantified(text: str, names: Names) -> tuple[Quantifier, str]:
     if len(agents) > 1 and (both := search(r"^ (?:both|all|each)\b", rest[agents[-1][2] :])):
         return "all", f"{auxiliary} {rest[: agents[-1][2]]}{rest[agents[-1][2] + both.end() :]}"
     return "", text
+
+
+def among_agents(text: str, names: Names) -> tuple[str, tuple[str, ...]] | None:
+    """Part "swept more, Ada or Bo" into what is asked and the agents to choose from."""
+    named = find_names(text, names.agents)[-2:]
+    if len(named) < 2 or text[named[0][2] : named[1][1]] != " or " or named[1][2] < len(text):
+        return None
+    return text[: named[0][1]].strip(" ,"), (named[0][0], named[1][0])

@@ -60,7 +60,8 @@ def _task(plan: Plan) -> str:
             detail = _DETAILS.get(plan.detail, f"the answer to “{plan.question}?”")
             return f"Read {detail} from the records of {it}"
     if plan.goal:
-        return f"Give a pose for the {'nearest' if plan.goal == 'nearest' else 'last'} sighting of {it}"
+        which = "nearest" if plan.goal == "nearest" else "last"
+        return f"Give a pose for the {which} sighting of {it}"
     show = "rule out" if plan.negated else "show"
     task = _TASKS[plan.operation].format(it=it, wanted=wanted, recorded=recorded, show=show)
     return task + _QUANTIFIED.get(plan.quantifier, "")

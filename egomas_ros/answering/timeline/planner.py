@@ -4,10 +4,10 @@ import re
 from dataclasses import replace
 from functools import cached_property
 
-from egomas_ros.answering.english.faithful import draws_on, lost_name, what_differs
+from egomas_ros.answering.english.faithful import binds, draws_on, lost_name, what_differs
 from egomas_ros.answering.english.lesson import LESSON, NO_PLAN, as_given
 from egomas_ros.answering.english.lexicon import PARTICLES
-from egomas_ros.answering.english.messages import main_question
+from egomas_ros.answering.english.messages import is_fragment, main_question
 from egomas_ros.answering.english.normalise import tidy
 from egomas_ros.answering.english.placing import is_content
 from egomas_ros.answering.english.reading import QuestionReader
@@ -69,6 +69,8 @@ class Planner:
         plan = plan_by_rules(self._context)
         if plan.doubt:
             raise NotUnderstoodError(plan.doubt)
+        if self._request.previous and not plan.left_over and is_fragment(self._message):
+            plan = replace(plan, left_over=tuple(words(self._message)))
         # Options are weighed by all of the message's words, so none is passed over.
         if self._request.options or not (plan.unplaced or plan.doubtful):
             return plan
@@ -106,7 +108,7 @@ class Planner:
         """Keep a question's own words if it stands alone, and the model finds its remarks idle."""
         reader = _reader(self._context)
         question, remarks = main_question(self._message, reader.is_time)
-        if not remarks:
+        if not remarks or any(binds(reader, remark) for remark in remarks):
             return None
         alone = plan_by_rules(self._context, question)
         if alone.unplaced or alone.doubtful or alone.doubt:

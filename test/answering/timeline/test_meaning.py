@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
-from egomas_ros.answering.timeline.context import Meaning
+from egomas_ros.answering.timeline.meaning import Meaning
 from egomas_ros.models.local.base import limit_clock
 
 WORDS = [f"word{number}" for number in range(2000)]

@@ -76,6 +76,12 @@ def test_a_refusal_shows_the_nearest_thing(terminal):
     assert reply.evidence[0].speaker == "purser"
 
 
+def test_a_recap_names_who_spoke(terminal):
+    assert (
+        "heard purser say “The evening" in terminal.ask("What happened in the cafe today?").answer
+    )
+
+
 def test_between_two_happenings(terminal):
     reply = terminal.ask("What did Tern do between sweeping the quay and sweeping the car deck?")
     assert "coil a rope" in reply.answer

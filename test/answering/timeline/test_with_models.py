@@ -1,33 +1,13 @@
 """The small models for real, and a generative model both scripted and real."""
 
 import pytest
-from support.fake_server import FakeServer, failure
+from support.fake_server import FakeServer
 
 NO_MODELS = {"embed": None, "judge": None, "read": None}
-WHERE = {"operation": "last", "wants": "place", "thing": "the red toolbox"}
-READ = {"operation": "read", "wants": "thing", "thing": "the child"}
 
 
 def with_server(terminal, server, **settings):
     return terminal.answerer(NO_MODELS | {"generate": server.settings(retries=0)}, **settings)
-
-
-def test_the_model_plans_and_the_same_executor_computes(terminal):
-    with FakeServer(WHERE) as server:
-        answerer = with_server(terminal, server)
-        reply = terminal.ask("Point me at the red toolbox yesterday morning", answerer)
-    assert reply.answer.startswith("Quay")
-    assert f"Plan ({reply.model})" in reply.explanation
-    assert len(server.requests) == 1
-
-
-@pytest.mark.parametrize("step", ["no JSON", failure(500), WHERE | {"thing": "the kayak"}])
-def test_rules_take_over_from_a_model_that_fails_or_strays(terminal, step):
-    with FakeServer(step) as server:
-        reply = terminal.ask("Where is the red toolbox?", with_server(terminal, server))
-    assert reply.answer.startswith("Waiting hall")
-    assert "Plan (rules)" in reply.explanation
-    assert "Done without a model" in reply.explanation
 
 
 def citing(text, answer):
@@ -48,7 +28,7 @@ def citing(text, answer):
     ],
 )
 def test_what_the_model_reads_is_checked_against_what_it_cites(terminal, cited, answer, kept):
-    with FakeServer(READ, citing(cited, answer)) as server:
+    with FakeServer(citing(cited, answer)) as server:
         reply = terminal.ask("What is the child holding?", with_server(terminal, server))
     assert (reply.answer == answer) == kept
     assert ("was dropped" in reply.explanation) != kept

@@ -47,6 +47,8 @@ class ClauseMatcher:
         # "Put the plate in the fridge" is not "put the fridge on the plate".
         self._act = read_act(asked) if asked.words[:1] == (clause.verb,) else None
         self._asked = asked
+        is_thing = len(kept) == 1 and not lexicon.DETERMINERS.isdisjoint(asked.words[: kept[0]])
+        self._is_homonym = is_thing and asked.terms[kept[0]] in lexicon.HOMONYMS
         self._names = [words.stem(name.lower()) for name in re.findall(r"\b[A-Z][a-z]+", text)]
         self._absence = not lexicon.ABSENT.isdisjoint(asked.words)
         self._colours = {
@@ -199,6 +201,9 @@ class ClauseMatcher:
         if not wanted <= (placed if is_part and states else own | context):
             return None
         alone = len(wanted) == 1 and len(observation.text) <= SHORT and not self.clause.places
+        alone = alone and not self.clause.verb
+        if self._is_homonym and not any(map(statement.is_noun, found)):
+            return None
         is_unswitched = self._switch and not statement.switch
         if is_unswitched or (alone and all(map(statement.is_modifier, found))):
             return None

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from egomas_ros.answering.english.sentences import in_third_person
+from egomas_ros.answering.english.lexicon import SWITCHING
+from egomas_ros.answering.english.sentences import in_third_person, read_statement
 from egomas_ros.answering.plan import Clause
 from egomas_ros.answering.timeline.context import QuestionContext
 from egomas_ros.answering.timeline.matching.captions import has_facts
@@ -24,13 +25,15 @@ def _premise(mention: Mention) -> str:
 def _needs_no_judge(mention: Mention) -> bool:
     """A terse act was matched by the roles of its words, and a paraphrase by the judge itself."""
     by_facts = has_facts(mention.observation) and mention.at is not None
-    return mention.is_terse or bool(mention.marks) or by_facts or mention.sure <= 0.8
+    statement = read_statement(mention.sentence or mention.observation.text)
+    is_terse = mention.is_terse or (statement.switch and statement.words[0] in SWITCHING)
+    return bool(is_terse) or bool(mention.marks) or by_facts or mention.sure <= 0.8
 
 
 def first_upheld(
     context: QuestionContext, clause: Clause, mentions: Sequence[Mention]
 ) -> int | None:
-    """Find the first mention that shows what its manner says. Without a judge, that is the first."""
+    """Find the first mention that shows what its manner says. With no judge, the first does."""
     for at, mention in enumerate(mentions[:_MOST_TRIED]):
         if not clause.claim or _needs_no_judge(mention):
             return at

@@ -153,7 +153,8 @@ def most(context: QuestionContext, plan: Plan, found: Found) -> Outcome:
     tally = Counter({key: minutes[key] + len(ms) / 100 for key, ms in groups.items()})
     wanted = max(minutes.values())
     if plan.extreme != "most":
-        known = (plan.scope.agents or context.names.agents) if plan.wants == "agent" else ()
+        meant = plan.target.agents or plan.scope.agents or context.names.agents
+        known = meant if plan.wants == "agent" else ()
         if idle := [name for name in known if name not in groups]:
             answer = f"{listed(idle)}, with no record of it."
             return Outcome(

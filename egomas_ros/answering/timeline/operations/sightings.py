@@ -20,7 +20,7 @@ SURE = 0.92  # How often an answer computed from matching words is right.
 
 def nothing(found: Found) -> Outcome:
     """Say that it was not seen, and what came close."""
-    if not (near := sorted(found.others[::-1], key=lambda mention: mention.manner == "opposed")):
+    if not (near := sorted(found.others, key=lambda m: (m.manner == "opposed", -m.time))):
         return Outcome()
     reasons = {"denied": "it was recorded as absent", "there": "it was not that agent's doing"}
     reasons["opposed"] = "the records have only the opposite"

@@ -98,7 +98,7 @@ def state(context: QuestionContext, plan: Plan, found: Found) -> Outcome:
     if not views or (plan.quantifier and not target.is_state):
         return whether(context, plan, found)
     # Of two views of one record, the later in the list has looked closer.
-    views = sorted(reversed(views), key=lambda mention: -mention.time)
+    views = sorted(views, key=lambda mention: mention.time)[::-1]
     if plan.quantifier or not target.subject or target.subject.lower().startswith(("any ", "a ")):
         # One door that is open is enough, though another was seen shut since.
         latest = list({m.observation.place: m for m in reversed(views)}.values())

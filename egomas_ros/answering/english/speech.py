@@ -1,0 +1,35 @@
+"""Reads a question about what was said."""
+
+from dataclasses import replace
+
+from egomas_ros.answering.english.clauses import Names, read_clause
+from egomas_ros.answering.english.patterns import AUX, SAY, search, without
+from egomas_ros.answering.english.placing import is_content
+from egomas_ros.answering.plan import Plan
+from egomas_ros.text.words import words
+
+# These ask for a reason, a number or a person, and not for the words.
+_OF_ANOTHER_KIND = r"^(?:why (?!.* say\b)|how many|(?:who|when) did (?:i|we|you) \w+ (?:to|with)\b)"
+_TOLD = rf"\b{SAY}\b(?: (?:to )?(?:us|you|me|anything|something)\b)?"
+_BEFORE_THE_TOPIC = r"^\s*(?:about|regarding|that|of|on|why|when|if)\b|\b(?:they|he|she|we)\b"
+
+
+def is_about_speech(question: str) -> bool:
+    """Tell whether a question asks what was said, or by whom, when or where."""
+    return bool(search(_TOLD, question)) and not search(_OF_ANOTHER_KIND, question)
+
+
+def plan_speech(rest: str, plan: Plan, names: Names) -> Plan:
+    """Plan "what did X say about Y" and "who mentioned Y"."""
+    if not (found := search(_TOLD, rest)):
+        return replace(plan, target=read_clause(rest, names))
+    before, about = rest[: found.start()], rest[found.end() :]
+    asked = search(rf"^(?:what|which|why|how \w+)(?: \w+){{0,2}}? {AUX}\b|^what\b", before)
+    subject = read_clause(before[asked.end() if asked else 0 :], replace(names, agents=()))
+    speaker = " ".join(w for w in words(subject.text) if is_content(w) and w != "person")
+    topic = read_clause(without(_BEFORE_THE_TOPIC, about), names, "saw")
+    text = " ".join([*topic.agents, topic.text]).strip()
+    topic = replace(topic, agents=(), text=text, verb="", subject="", is_state=False)
+    topic = replace(topic, doubtful=(*topic.doubtful, *subject.doubtful), is_visit=False)
+    left_over = subject.unplaced if speaker or text else tuple(words(rest)[-1:])
+    return replace(plan, operation="said", target=topic, speaker=speaker, left_over=left_over)
