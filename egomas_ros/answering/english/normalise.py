@@ -57,7 +57,7 @@ _SPELLED_OUT = (
     (_FINDING, "see"),
     (r"\bearliest\b", "first"),
     (r"^(?:what|when) (?:is|was) (?=the (?:first|last) time\b)", ""),
-    (r"^what (?:is|was|are|were) the (colou?r)s? of\b", r"what \1 is"),
+    (r"\bin ?between\b", "between"),
 )
 
 _LAST_WH = (

@@ -98,7 +98,7 @@ def anchored(text: str, plan: Plan, names: Names) -> tuple[str, Plan]:
     for anchor in texts:
         if stands_for:
             anchor = re.sub(r"^(?:it|they|he|she)\b", lambda _: stands_for, anchor)
-        if subject.text:
+        if subject.text and search(rf"^where {AUX} (?:the|my|our) ", main):
             anchor = re.sub(r"\b(?:it|them)\b", lambda _: subject.text, anchor)
         anchor = without(r"^being\b", anchor)
         clause = _happening(anchor, names)

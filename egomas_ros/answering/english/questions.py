@@ -32,10 +32,12 @@ _MOST = (
 _FORESEEN = r"\b(?:will|going to|due(?! to)|supposed to|meant to|expected|scheduled|planned)\b"
 _NO_THING = (
     r"^(?:recap|describe)\b(?: (?:of|on|for)\b)?"
-    r"|\b(?:unusual|notable|interesting|important|up to|following|pair of events|same time"
+    r"|\b(?:unusual|notable|interesting|important|up to|(?:the )?(?:following|same time)"
+    r"|pair of events"
     r"|the scene|busy with|working on|going on|went on|go on|of note|to report)\b"
 )
 _ASKED = (
+    rf"^what {BE} the colou?rs? of\b|"
     r"^(?:what|which|whose|how|why)(?: (?:colou?rs?|kind|sort|type|size|shape|number|brand|material"
     r"|much|else|items?|objects?)(?: of)?)?\b"
 )
@@ -43,6 +45,7 @@ _PUTTING = r"(?:put|leave|left|place|placed|drop|dropped|keep|kept|store|stored|
 _LEADING = (
     r"^(?:(?:take|bring|lead|guide|get) (?:me|us)|go|drive|navigate|head) to\b|^find(?: me)?\b"
 )
+_KNOWING = r"kn[eo]w|reali[sz]|underst|aware|expect|think|believ|recogni[sz]|remember"
 _LASTING = (
     r"\b(?:(?:go|went) on|lasts?|lasted|take|took)$|\b(?:stay|spen[dt])\w*"
     r"|^did it take (?:(?:me|us|you) )?(?:to|for)\b"
@@ -50,9 +53,11 @@ _LASTING = (
 _AT_PRESENT = (
     r"\b(?:are there|do we have|(?:are|stand|sit|lie|hang) (?:on|in|at|by|near|along|under))\b"
 )
+# A record can show that an agent did not see or do a thing, but not that it did not know.
+_LEFT_OUT = rf"^(?:{AUX} )?(?:not|never)\b(?! (?:{_KNOWING}))"
 _STARTING = r"\b(?:start(?:ed)?|beg[ia]n)(?:$| to\b|(?= \w+ing\b))"
 _DETAILS: tuple[tuple[Detail, str], ...] = (
-    ("colour", r"^(?:what|which) colou?r"),
+    ("colour", rf"^(?:what|which)(?: {BE} the)? colou?r"),
     ("name", r"\b(?:name|called)\b"),
     ("time", r"^when "),
     ("cause", r"^why "),
@@ -139,7 +144,12 @@ class RulePlanner:
     def _aimed(self, plan: Plan) -> Plan:
         """See what a question means that names no thing, or find that it means nothing."""
         target, operation = plan.target, plan.operation
-        if names_a_thing(target) or operation in ("changes", "unvisited", "meanwhile"):
+        is_anyone = plan.anchors and target.text.lower() in ("people", "everyone", "everybody")
+        if (names_a_thing(target) and not is_anyone) or operation in (
+            "changes",
+            "unvisited",
+            "meanwhile",
+        ):
             return plan
         if operation == "count_agents" and plan.relation == "during":
             return replace(
@@ -232,7 +242,7 @@ class RulePlanner:
         if of_agents and (among := among_agents(rest, self._names)):
             chosen = self._sighting(question, among[0], plan)
             return replace(chosen, target=replace(chosen.target, agents=among[1], any_agent=True))
-        if of_agents and (found := search(rf"^(?:{AUX} )?(?:not|never)\b", rest)):
+        if of_agents and (found := search(_LEFT_OUT, rest)):
             target = self._clause(question, rest[found.end() :], of_agents=True)
             return replace(plan, operation="most", extreme="never", negated=True, target=target)
         if search(_MOST, rest):
@@ -241,8 +251,9 @@ class RulePlanner:
             target = self._clause(question, rest, of_agents=of_agents)
             return replace(plan, operation="most", extreme=extreme, target=target)
         rest = without(rf"\bthe (?=(?:first|last) {AGENT})|(?<=st ){AGENT} (?:to|that|who)\b", rest)
-        starts = search(_STARTING, rest) or search(r"^where (?!.*\blast\b).*\bfound$", question)
-        rest = without(_STARTING, rest)
+        starts = search(r"^where (?!.*\blast\b).*\bfound$", question)
+        if plan.wants in ("time", "day") and (starts := search(_STARTING, rest)):
+            rest = without(_STARTING, rest)
         if plan.wants == "place" or search(r"\bf[io]u?nd\b", question):
             # "Missing" only says that it is looked for.
             rest = without(r"(?<=the )(?:missing|lost)\b(?! (?:child|kid|man|woman|person))", rest)

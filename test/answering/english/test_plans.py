@@ -31,6 +31,7 @@ last place
     Do you know where the drill has got to? | the drill
     Where can I find the rake? | the rake
     Where would we get a torch? | a torch
+    where the heck is the broom | the broom
     locate the pump | the pump
     Where exactly was the spill? | the spill
     where is the rope pls | the rope
@@ -164,6 +165,9 @@ order thing
     crash before or after the fire | | anchors=crash,the_fire
 meanwhile thing
     What was Ada doing when the alarm went off? | | relation=during anchors=the_alarm_went_off
+    In between the rain and the leak, what did Bo do? | | relation=between agents=Bo
+    What happened in between the crash and the fire? | | anchors=the_crash,the_fire
+    what did Cy do inbetween sweeping and charging | | anchors=sweeping,charging
 recap thing
     Give me a summary of the yard | the yard | places=yard
     Can I have a quick recap of the barn? | the barn
