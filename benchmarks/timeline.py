@@ -15,7 +15,7 @@ import argparse
 import re
 import statistics
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
@@ -50,7 +50,8 @@ PARTS: dict[str, dict[str, Any]] = {
     "variety": {"variety": 0},
     "a search for each clause and option": {"clauses": False},
 }
-_BANDS = (0.4, 0.6, 0.8, 1.01)
+_MOST_VALUES = 8
+_BANDS = (0.4, 0.6, 0.85, 0.95, 1.01)
 
 
 def ablation(memory: Memory, questions: Sequence[Question]) -> None:
@@ -125,6 +126,10 @@ def answers(paths: Sequence[Path]) -> None:
             bands[band].append((reply.confidence, result.outcome == "right"))
     for kind, times in seconds.items():
         print(f"{kind}: {len(times)} answers, median {statistics.median(times):.2f} s")
+    everything = [pair for pairs in bands.values() for pair in pairs]
+    for value, count in Counter(stated for stated, _ in everything).most_common(_MOST_VALUES):
+        right = np.mean([is_right for stated, is_right in everything if stated == value])
+        print(f"at {value}: {count} answers, right {right:.2f}")
     for top, pairs in sorted(bands.items()):
         stated, right = np.mean(pairs, axis=0)
         print(f"below {min(top, 1)}: {len(pairs)} answers, stated {stated:.2f}, right {right:.2f}")

@@ -13,7 +13,8 @@ class AnsweringSettings(Section):
     method: str = Field(default="timeline", description="The method used when none is asked for.")
     planner: Literal["auto", "rules"] = Field(
         default="auto",
-        description="Who plans for `timeline`: `rules`, or `auto` (the model, if one is set).",
+        description="Who plans for `timeline`: `rules` alone, or with `auto` the planner model "
+        "too, for what they cannot place.",
     )
     time_limit: float = Field(
         default=60, gt=0, le=3600, description="Seconds for a question that sets no limit."

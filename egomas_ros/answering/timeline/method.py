@@ -5,6 +5,7 @@ from dataclasses import replace
 from egomas_ros.answering.inquiry import Finding, Hit, Inquiry, Resources
 from egomas_ros.answering.plan import Plan
 from egomas_ros.answering.timeline.choices.choosing import computed_choice, read_choice
+from egomas_ros.answering.timeline.confidence import fitted
 from egomas_ros.answering.timeline.context import QuestionContext, Toolkit
 from egomas_ros.answering.timeline.likeness import with_likeness
 from egomas_ros.answering.timeline.matching.captions import readable_hits, whole
@@ -93,5 +94,6 @@ class Timeline:
                 plan, outcome = again, other
         if not outcome.answer and not outcome.hits:
             outcome = replace(outcome, hits=context.best(plan)[:3])
-        reply = reply_to(context, with_likeness(context, plan, outcome), plan)
+        outcome = fitted(context, plan, with_likeness(context, plan, outcome))
+        reply = reply_to(context, outcome, plan)
         return Finding(reply, whole(context, outcome.hits), plan.scope, _about(plan), plan)

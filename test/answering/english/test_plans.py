@@ -36,6 +36,8 @@ last place
     Where exactly was the spill? | the spill
     where is the rope pls | the rope
     blue tarp where | blue tarp
+    spare wheel, where now? | spare wheel
+    oil drum which room | oil drum
     Pallet truck. Where? | Pallet truck
     I need the key. Where is it? | the key
     We're looking for the gloves. Where are they? | the gloves
@@ -131,6 +133,7 @@ state yes_no
     Do we still have a ladder? | a ladder
     tap still running | tap running
     van still in yard? | van in yard | places=yard
+    vet still here | vet
     light still on | light on
     gate open? | gate open
 either thing

@@ -85,6 +85,7 @@ def _by_meaning(
         found += matcher.witnesses(scope, [*known, *found])
     if found:
         matcher.context.rounds += 1
+        matcher.context.matched_by_meaning = True
         matcher.context.note(f"{len(found)} record(s) matched by meaning rather than by words.")
     return found
 

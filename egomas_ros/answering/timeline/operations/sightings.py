@@ -15,7 +15,7 @@ from egomas_ros.answering.timeline.matching.mentions import Found
 from egomas_ros.answering.timeline.operations.outcome import Outcome, each_agent_first, hits_of
 from egomas_ros.text.words import capital, listed, terms
 
-SURE = 0.92  # How often an answer computed from matching words is right.
+SURE = 0.92  # For an answer from matching words, where `confidence` has fitted no figure.
 
 
 def nothing(found: Found) -> Outcome:
