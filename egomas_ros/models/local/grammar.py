@@ -67,6 +67,18 @@ def _problem(matcher: LLMatcher) -> str:
     return " ".join(matcher.get_error().split())[:200]
 
 
+def _closed(schema: Any) -> Any:
+    """Allow only the keys that are named. A model would go on with "entries2", which none reads."""
+    if isinstance(schema, list):
+        return [_closed(part) for part in schema]
+    if not isinstance(schema, dict):
+        return schema
+    closed = {key: _closed(part) for key, part in schema.items()}
+    if closed.get("type") == "object" and closed.get("properties"):
+        closed.setdefault("additionalProperties", False)
+    return closed
+
+
 class Grammars:
     """Makes grammars over one model's tokens. Making this takes about a second."""
 
@@ -81,7 +93,7 @@ class Grammars:
 
     def fitting(self, schema: Mapping[str, Any]) -> Grammar:
         """Begin a reply that fits a JSON schema."""
-        source = LLMatcher.grammar_from_json_schema(dict(schema), _JSON)
+        source = LLMatcher.grammar_from_json_schema(_closed(dict(schema)), _JSON)
         return Grammar(self._compiled(source).deep_copy())
 
     def _compile(self, source: str) -> LLMatcher:

@@ -64,6 +64,14 @@ def test_the_generator_is_held_to_a_schema_that_it_is_not_told(
     assert "Paris" in chat.generate("What is the capital of France?", max_tokens=8).text
 
 
+def test_a_schema_allows_no_key_that_it_does_not_name(chat):
+    chat.ensure_loaded()
+    grammar = chat._grammar(Colour.model_json_schema())
+    begun = '{"colour": "red", "sure": [true]'
+    assert grammar.allows(chat._tokenizer.encode(begun + "}"))
+    assert not grammar.allows(chat._tokenizer.encode(begun + ', "'))
+
+
 def test_a_schema_that_is_no_grammar_is_only_begun(chat, caplog):
     schema = {"type": "object", "properties": {"a": {"$ref": "#/nowhere"}}}
     assert chat.generate("Give JSON.", schema=schema, max_tokens=1).text.startswith('{"')
