@@ -143,7 +143,8 @@ class Form:
 EVENTS = Form(
     MODEL,
     _Happening,
-    "Merge the records into events. Records of one happening make one event, whoever saw it.",
+    "Merge the records into a few events. Records of one happening make one event, whoever saw it, "
+    "and so do records that follow on from each other, so most events rest on several.",
     '"what": one sentence on what happened, "where": the place, "who": a list of those who took '
     'part, and "how": the means, objects and words used. Leave empty what the records do not tell',
     tokens=130,
