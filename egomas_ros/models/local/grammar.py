@@ -4,9 +4,8 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
-import llguidance.hf
 import torch
-from llguidance import LLMatcher
+from llguidance import LLMatcher, LLTokenizer
 from torch import Tensor
 
 from egomas_ros.models.interfaces import ModelError
@@ -84,7 +83,12 @@ class Grammars:
 
     def __init__(self, tokenizer: Any, size: int, ends: Sequence[int]) -> None:
         """`size` is how many logits the model gives, and `ends` are the tokens that end a text."""
-        self._tokens = llguidance.hf.from_tokenizer(tokenizer, size, list(ends))
+        if (backend := getattr(tokenizer, "backend_tokenizer", None)) is None:
+            raise ModelError("a grammar needs a tokenizer of the `tokenizers` library")
+        backend.no_padding()  # transformers sets both again at each call.
+        backend.no_truncation()
+        # Slices take time to make, and only speed up listing the allowed tokens, which is rare.
+        self._tokens = LLTokenizer(backend.to_str(), size, list(ends), slices=[])
         self._compiled = lru_cache(_KEPT)(self._compile)
 
     def matching(self, pattern: str) -> Grammar:
