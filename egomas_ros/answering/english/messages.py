@@ -12,7 +12,7 @@ _WANTING = (
     r"^(?:(?:i|we)(?: am| are| have|'m|'re|'ve)? )?(?:need|want|lost|looking for|cannot find)"
     r" ((?:the|my|our|an?) .+)"
 )
-_BARE = rf"^(?:{WH}|how many times|how many|how long|(?:which|what) \w+)$"
+_BARE = rf"^(?:{WH}|how many times|how many|how long|(?:which|what) \w+)(?: now| last| first)?$"
 
 
 def sentences_of(message: str) -> list[str]:

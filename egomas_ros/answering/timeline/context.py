@@ -133,7 +133,7 @@ class QuestionContext:
 
     @property
     def rater(self) -> Rater | None:
-        """The planner's model, if it can weigh records. A server's cannot, and options need none."""
+        """The planner's model, if it can weigh records. A server's cannot; options need none."""
         planner = None if self.inquiry.request.options else self._toolkit.planner
         return planner if self.understands and isinstance(planner, Rater) else None
 

@@ -20,7 +20,7 @@ NOW = CALENDAR.parse("2026-06-10T16:00")
 NAMES = Names(["Ada", "Bo", "Cy"], ["barn", "yard", "waiting hall", "aisle 3"])
 READER = QuestionReader(NAMES, CALENDAR, NOW, Scope(0, NOW))
 
-# Under each operation and sort of answer: the question, the words to look for, and any other fields.
+# Under each operation and sort of answer: the question, the words to look for, and other fields.
 TABLE = """
 last place
     Where is the red ladder? | the red ladder
