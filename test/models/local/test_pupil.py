@@ -92,9 +92,9 @@ def test_what_cannot_be_done_is_refused_and_leaves_no_trace(pupil):
     assert pupil.follow(WHERE, GIVEN).text == "Where is the red tool box?"
 
 
-def test_another_process_converts_no_weight_and_reads_no_example(pupil, assets, monkeypatch):
+def test_another_process_reads_no_example(pupil, assets, monkeypatch):
     reply = pupil.follow(WHERE, GIVEN)
-    written = {path: path.stat().st_mtime_ns for path in assets.rglob("*.int8")}
+    written = {path: path.stat().st_mtime_ns for path in assets.rglob("*.prefix")}
     later = LocalPupil(pupil.settings)
     later.ensure_loaded()
     passes = count_passes(later, monkeypatch)

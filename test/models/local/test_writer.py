@@ -84,17 +84,21 @@ def test_a_prompt_is_read_only_from_where_it_leaves_the_last(tmp_path, monkeypat
 
 
 @pytest.mark.parametrize(
-    ("kind", "weights", "vnni", "within"),
+    ("kind", "weights", "cpu", "within"),
     [
-        ("smollm3", "full", False, 1e-3),
-        ("qwen2", "auto", True, 0.2),
-        ("smollm3", "auto", False, 0.2),
+        ("smollm3", "full", "", 1e-3),
+        ("qwen2", "auto", "vnni", 0.2),
+        ("qwen2", "auto", "avx2", 0.2),
+        ("smollm3", "auto", "avx2", 0.2),
+        ("smollm3", "auto", "arm", 0.2),
     ],
 )
 def test_the_chances_are_those_of_transformers(
-    torch, tmp_path, monkeypatch, kind, weights, vnni, within
+    torch, tmp_path, monkeypatch, kind, weights, cpu, within
 ):
-    monkeypatch.setattr("egomas_ros.models.local.kernels.mapped.has_vnni", lambda: vnni)
+    monkeypatch.setattr("egomas_ros.models.local.kernels.mapped.has_vnni", lambda: cpu == "vnni")
+    if cpu == "arm":
+        monkeypatch.setattr("egomas_ros.models.local.kernels.mapped.has_int8", lambda: False)
     model = saved(tmp_path, kind)
     decoder = loaded(tmp_path, model, weights)
     text, replies = decoder.prefix(PREFIX), [(9,), (9, 10, 11), (12, 10)]
@@ -102,6 +106,14 @@ def test_the_chances_are_those_of_transformers(
         expected = [[chance(torch, model, p, reply) for reply in replies] for p in prompts]
         rated = decoder.writer.rate(text, prompts, replies, math.inf)
         assert rated == [pytest.approx(row, abs=within) for row in expected]
+
+
+def test_mapped_weights_are_converted_once(torch, tmp_path, monkeypatch):
+    monkeypatch.setattr("egomas_ros.models.local.kernels.mapped.has_int8", lambda: False)
+    model = saved(tmp_path, "smollm3")
+    first = loaded(tmp_path, model, "auto").reply(PROMPT, 6, math.inf, None)
+    monkeypatch.setattr("egomas_ros.models.local.kernels.mapped._convert", None)
+    assert loaded(tmp_path, model, "auto").reply(PROMPT, 6, math.inf, None) == first
 
 
 def test_kept_bytes_are_made_again_only_for_another_key_or_a_cut_file(torch, tmp_path, caplog):

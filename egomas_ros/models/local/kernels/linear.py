@@ -40,6 +40,12 @@ def spread(rows: Tensor) -> tuple[Tensor, Tensor]:
     return turned.div_(peaks), peaks
 
 
+def whole(rows: Tensor) -> tuple[Tensor, Tensor]:
+    """Give the rows turned and in 8 bits, and each one's step."""
+    turned, peaks = spread(rows)
+    return turned.mul_(127).round_().to(torch.int8), peaks.div_(127)
+
+
 class LastInput:
     """Queries, keys and values are made of one tensor, which is spread once for the three."""
 
@@ -58,20 +64,16 @@ class LastInput:
 class Int8Linear(nn.Module):
     """Stands in for a linear layer. Takes and gives float32."""
 
-    def __init__(self, layer: nn.Linear, shared: LastInput) -> None:
+    def __init__(self, rows: Tensor, steps: Tensor, bias: Tensor | None, shared: LastInput) -> None:
+        """`rows` and `steps` are what `whole` gives of the weights."""
         super().__init__()
         self._shared, self._steps = shared, 127 if has_vnni() else 63
-        self._bias = (
-            None if layer.bias is None else layer.bias.detach().to(torch.float32, copy=True)
-        )
-        rows, peaks = spread(layer.weight.detach().float())
+        self._bias = None if bias is None else bias.detach().to(torch.float32, copy=True)
         zeros = torch.zeros(len(rows), dtype=torch.long)
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # Deprecated, but its successor needs a compiler.
-            whole = torch._make_per_channel_quantized_tensor(
-                rows.mul_(127).round_().to(torch.int8), peaks[:, 0].double() / 127, zeros, 0
-            )
-            self._packed = torch.ops.quantized.linear_prepack(whole, None)
+            weight = torch._make_per_channel_quantized_tensor(rows, steps[:, 0].double(), zeros, 0)
+            self._packed = torch.ops.quantized.linear_prepack(weight, None)
 
     def forward(self, given: Tensor) -> Tensor:
         """Multiply."""
@@ -97,4 +99,5 @@ def use_int8(model: nn.Module, *, spare: str) -> None:
     for name in names:  # By name, so that each old layer is freed before the next is made.
         parent, _, own = name.rpartition(".")
         holder = model.get_submodule(parent)
-        setattr(holder, own, Int8Linear(getattr(holder, own), shared))
+        layer = getattr(holder, own)
+        setattr(holder, own, Int8Linear(*whole(layer.weight.detach().float()), layer.bias, shared))

@@ -1,11 +1,13 @@
 """Gives a large decoder 8-bit weights on any CPU, without ever holding its own in memory.
 
 They are turned as in `linear`, but stay plain rows. So they can be mapped from a file, and oneDNN
-multiplies a few tokens by them as fast as the memory can be read.
+multiplies a few tokens by them as fast as the memory can be read. That needs VNNI, so on older x86
+they are packed for FBGEMM at each load, which multiplies three to six times as fast as floats do.
 """
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -13,9 +15,10 @@ import torch
 from safetensors import safe_open
 from torch import Tensor, nn
 
-from egomas_ros.models.local.kernels.cpu import has_vnni
+from egomas_ros.models.local.kernels.cpu import has_vnni, one_thread
 from egomas_ros.models.local.kernels.kept import kept
-from egomas_ros.models.local.kernels.linear import LastInput, spread
+from egomas_ros.models.local.kernels.linear import Int8Linear, LastInput, spread, whole
+from egomas_ros.models.local.tuning import has_int8
 
 logger = logging.getLogger(__name__)
 
@@ -26,10 +29,12 @@ _IN_CACHE = 262_144  # Weights that are converted at once.
 _EMBEDDINGS = "model.embed_tokens.weight"
 
 
-def _whole(rows: Tensor) -> tuple[Tensor, Tensor]:
-    """Give the rows turned and in 8 bits, and each one's step."""
-    turned, peaks = spread(rows)
-    return turned.mul_(127).round_().to(torch.int8), peaks.div_(127)
+def _convert(weight: Tensor, rows: Tensor, steps: Tensor) -> None:
+    """Fill in what `whole` gives of a weight, a few rows at a time."""
+    count = max(_IN_CACHE // rows.shape[1], 1)
+    for at in range(0, len(rows), count):
+        some = slice(at, at + count)
+        rows[some], steps[some, None] = whole(weight[some].float())
 
 
 class MappedLinear(nn.Module):
@@ -46,7 +51,7 @@ class MappedLinear(nn.Module):
         return product if self._bias is None else product.add_(self._bias)
 
     def _in_integers(self, given: Tensor) -> Tensor:
-        tokens, steps = self._shared.converted(given, _whole)
+        tokens, steps = self._shared.converted(given, whole)
         if len(tokens) <= _FEW:  # The left side is read as it lies, and the right is repacked.
             sums = torch._int_mm(
                 self._rows, tokens.T.clone(memory_format=torch.contiguous_format)
@@ -102,17 +107,17 @@ def identity(files: Sequence[Path]) -> object:
     return _FORMAT, [(f.resolve().name, f.stat().st_size, f.stat().st_mtime_ns) for f in files]
 
 
-def fill(model: Any, files: Sequence[Path], folder: Path) -> None:
-    """Give weights to a model that was made with none. The 8-bit ones are kept in `folder`."""
-    stored, shared = _Stored(files), LastInput()
-    layers = {name: layer for name, layer in model.named_modules() if type(layer) is nn.Linear}
+def _mapped(
+    layers: Mapping[str, nn.Linear], stored: _Stored, key: object, folder: Path
+) -> list[tuple[Tensor, Tensor]]:
+    """Give each layer's rows and steps, from one file."""
     sizes = [n for one in layers.values() for n in (one.weight.numel(), 4 * one.out_features)]
 
-    def parts(block: Tensor) -> list[tuple[str, Tensor, Tensor]]:
+    def parts(block: Tensor) -> list[tuple[Tensor, Tensor]]:
         pieces = torch.split(block, sizes)
         return [
-            (name, rows.view(torch.int8).view(layers[name].weight.shape), steps.view(torch.float32))
-            for name, rows, steps in zip(layers, pieces[::2], pieces[1::2], strict=True)
+            (rows.view(torch.int8).view(layer.weight.shape), steps.view(torch.float32))
+            for layer, rows, steps in zip(layers.values(), pieces[::2], pieces[1::2], strict=True)
         ]
 
     def convert() -> Tensor:
@@ -120,19 +125,39 @@ def fill(model: Any, files: Sequence[Path], folder: Path) -> None:
             "Converting the weights to 8 bits, once: %.1f GB in %s", sum(sizes) / 1e9, folder
         )
         block = torch.empty(sum(sizes), dtype=torch.uint8)
-        for name, rows, steps in parts(block):
-            weight, count = stored[f"{name}.weight"], max(_IN_CACHE // rows.shape[1], 1)
-            for at in range(0, len(rows), count):
-                some = slice(at, at + count)
-                rows[some], steps[some, None] = _whole(weight[some].float())
+        for name, part in zip(layers, parts(block), strict=True):
+            _convert(stored[f"{name}.weight"], *part)
         return block
 
-    for name, rows, steps in parts(
-        kept(folder, "int8", identity(files), sum(sizes), convert, most=1)
-    ):
+    return parts(kept(folder, "int8", key, sum(sizes), convert, most=1))
+
+
+def fill(model: Any, files: Sequence[Path], folder: Path) -> None:
+    """Give weights to a model that was made with none. Those to be mapped are kept in `folder`."""
+    stored, shared = _Stored(files), LastInput()
+    layers = {name: layer for name, layer in model.named_modules() if type(layer) is nn.Linear}
+    # The largest first, while there is room for its copies.
+    names = sorted(layers, key=lambda name: -layers[name].weight.numel())
+
+    def bias(name: str) -> Tensor | None:
         has_bias = layers[name].bias is not None
-        bias = stored[f"{name}.bias"].to(torch.float32, copy=True) if has_bias else None
-        model.set_submodule(name, MappedLinear(rows, steps, bias, shared))
+        return stored[f"{name}.bias"].to(torch.float32, copy=True) if has_bias else None
+
+    def packed(name: str) -> Int8Linear:
+        rows = torch.empty(layers[name].weight.shape, dtype=torch.int8)
+        with one_thread():
+            _convert(stored[f"{name}.weight"], rows, steps := torch.empty(len(rows)))
+            return Int8Linear(rows, steps[:, None], bias(name), shared)
+
+    if has_int8() and not has_vnni():
+        with ThreadPoolExecutor(torch.get_num_threads()) as pool:
+            for name, layer in zip(names, pool.map(packed, names), strict=True):
+                model.set_submodule(name, layer)
+    else:
+        for name, part in zip(
+            layers, _mapped(layers, stored, identity(files), folder), strict=True
+        ):
+            model.set_submodule(name, MappedLinear(*part, bias(name), shared))
     model.model.embed_tokens = _Embeddings(stored[_EMBEDDINGS])
     rest = {name: stored[name].to(torch.float32, copy=True) for name, _ in model.named_parameters()}
     model.load_state_dict(rest, assign=True)
