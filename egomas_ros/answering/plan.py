@@ -41,7 +41,9 @@ Goal = Literal["", "any", "nearest"]
 Detail = Literal[
     "",
     "colour",
+    "colours",  # Of each of several things.
     "name",
+    "owner",
     "time",
     "length",
     "cause",

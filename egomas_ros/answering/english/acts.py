@@ -61,7 +61,8 @@ def heads(statement: Statement, thing: Sequence[int]) -> set[str]:
     """Give the terms that name the things themselves: "lid" and "cup" in "pan lid and cup"."""
     said = statement.words
     named = [at for at in thing if said[at] not in STOPWORDS | _ADVERBS]
-    return {statement.terms[at] for at in named if at + 1 not in named or said[at + 1] in _PARTS}
+    last = (at for at in named if at + 1 not in named or said[at + 1] in _PARTS)
+    return {statement.terms[at] for at in last if said[at + 1 : at + 2] != ("s",)}  # No owner.
 
 
 def words_at(statement: Statement, positions: Sequence[int]) -> str:

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from egomas_ros.answering.english import lexicon
 from egomas_ros.answering.english.clauses import find_names, match_name
-from egomas_ros.answering.english.messages import sentences_of
+from egomas_ros.answering.english.messages import main_question, sentences_of
 from egomas_ros.answering.english.placing import is_chat, is_content
 from egomas_ros.answering.english.reading import QuestionReader
 from egomas_ros.answering.english.spelling import is_english
@@ -29,6 +30,8 @@ _NO_DENIAL = re.compile(
 )
 _MAY_DENY = re.compile(r"\b(?:miss|skip|lack|fail|forg[eo]t|sans|yet|zero|n't)|n'?t\b|less\b", re.I)
 _NARROWING = wordlist("only except ignore ignoring excluding mean meant")
+# In a remark, these are the asker's own affairs: "he billed us for 2 hours".
+_A_LENGTH = re.compile(r"\b\w+ ?(?:hrs?|hours?|mins?|minutes?|quid|pounds|dollars|bucks)\b", re.I)
 _FRAGMENT = 3  # Words.
 _FOREIGN = 0.4  # With this share of words that are not English, a message is in another language.
 
@@ -115,6 +118,9 @@ class _Check:
     def lost_names(self) -> list[str]:
         known = self._reader.names
         asked = find_names(self._asked, [*known.agents, *known.places])
+        if re.match(r"(?:who|where|which) ", self._plan, re.I):  # "Ada or Bo" only offers answers.
+            offers = (p for p in pairwise(asked) if self._asked[p[0][2] : p[1][1]] == " or ")
+            asked = sorted(set(asked) - {name for pair in offers for name in pair})
         return [name for name, _, _ in asked if not find_names(self._plan, [name])]
 
     def _is_made_up(self, place: str) -> bool:
@@ -123,7 +129,9 @@ class _Check:
         return is_plain and not set(terms(place)) & set(terms(self._all))
 
     def numbers(self) -> str:
-        planned, asked = (_numbers(self._without_time(text)) for text in (self._plan, self._asked))
+        planned = _numbers(self._without_time(self._plan))
+        asked = _numbers(_A_LENGTH.sub(" ", self._without_time(self._asked)))
+        asked |= _numbers(self._without_time(main_question(self._message, self._reader.is_time)[0]))
         added = set() if self._is_foreign else planned - _numbers(self._all)
         return next((f"the number {n}" for n in sorted(added | (asked - _numbers(self._plan)))), "")
 

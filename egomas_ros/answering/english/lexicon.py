@@ -53,6 +53,7 @@ _CONTRASTS = """
 SWITCHING = wordlist("""
     turn turns turned turning switch switches switched switching power powered left leave leaves
 """)
+SWITCHED_ON = wordlist("running going")
 WEARING = wordlist("wear wears wore wearing")  # "A man in a hat" has it too.
 COPULAS = wordlist("is are was were")
 
@@ -61,7 +62,7 @@ REMOVAL = re.compile(
     r"\b(?:(?:mop|clean|wip|sweep|swept|clear)\w* (?:\w+ ){0,3}?up|remov\w+"
     r"|(?:t[ao][ko]\w+|driv\w+|drove|carr\w+|tow\w*|haul\w*) (?:\w+ ){0,4}?(?:away|off site)"
     r"|departs?|departed|(?:drives|drove|pulls|pulled) (?:off|out)|"
-    r"(?:leaves|leaving|(?:walk|head|sign)\w* out)(?= *(?:[.,]|$)))\b",
+    r"(?:(?:leaves|leaving)(?: the \w+)?|(?:walk|head|sign)\w* out)(?= *(?:[.,]|$)))\b",
     re.I,
 )
 
@@ -72,8 +73,10 @@ A_TIME = re.compile(
     r"|\b(?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|after|before|soon)\b",
     re.I,
 )
+A_DAY_OR_HOUR = re.compile(r"\b(?:(?!to)\w+day|last (?:night|week)|\w+ ago|o'clock)\b", re.I)
 A_LENGTH = re.compile(r"\b(?:second|minute|min|hour|day|week|month|year)s?\b", re.I)
 A_CAUSE = re.compile(r"\b(?:because|since|due|after|so|why|caus\w+|from|by|to|and|with)\b", re.I)
+OWNING = re.compile(r"\w['’]s\b|\b(?:belong\w+|own\w*|his|her|their|my)\b", re.I)
 WRITING = re.compile(r"\b(?:read(?:s|ing)|say(?:s|ing)|said|written|marked|labell?ed)\b|[\"“]")
 POINTS_BACK = re.compile(r"\b(?:he|she|it|they|him|her|that|this)\b", re.I)
 
@@ -136,6 +139,10 @@ HOMONYMS = _stems("""
 """)
 # What is done to one of these is not done to the whole.
 PARTS = _stems("lid cap handle cover bag box packet wrapper label peel skin holder rack")
+# These work on a surface by what they take off it: to scrub mud off the ramp is to scrub the ramp.
+CLEANING = _stems("scrub wipe wash rinse sweep mop clean clear hose brush scrape vacuum dust")
+# After these, "in" and "out" say which way.
+MOVING = _stems("carry bring take wheel move let walk sign check drive push pull lead book clock")
 ARRIVING = _stems("arrive come enter deliver unload bring pull appear")
 
 

@@ -15,6 +15,7 @@ _SHORT_FORMS = {
     "cant": "cannot", "can't": "cannot", "1st": "first", "2nd": "second", "3rd": "third",
     "rn": "now", "atm": "now", "any1": "anyone", "whom": "who", "whereabouts": "where",
     "wat": "what", "wot": "what", "n": "and", "&": "and", "@": "at", "l": "I",
+    "hrs": "hours", "mins": "minutes",
 }  # fmt: skip
 _OF_A_DATE = re.compile(r"\b(?:1st|2nd|3rd)\b(?! (?:time|one|seen|saw|see)\b)", re.I)
 _A_DATE = re.compile(r"\bon the \d|\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)", re.I)
@@ -56,7 +57,13 @@ _SPELLED_OUT = (
     (r"^(?:do we (?:still )?have|have we (?:still )?got)\b(?! to)", "is there"),
     (_FINDING, "see"),
     (r"\bearliest\b", "first"),
-    (r"^(?:what|when) (?:is|was) (?=the (?:first|last) time\b)", ""),
+    (r"^(?:what|when) (?:is|was) (?=the (?:first|last) (?:time|sighting)\b)", ""),
+    (r"^everywhere\b(?: that)?|^where all\b", "list places where"),
+    (
+        r"^(?:have|has|did) (?:we|you|i|any\w+|some\w+) (?:left|leave) "
+        r"(?=the (?:\w+ ){1,4}(?:open|unlocked|running|off|on(?! (?:the|an?)\b))\b)",
+        "is ",
+    ),
     (r"\bin ?between\b", "between"),
 )
 

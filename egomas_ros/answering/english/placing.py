@@ -28,6 +28,7 @@ _ARRIVING_PHRASES = re.compile(
 _TEAM = r"(?:(?:any|one) of )?(?:an?|any|the|our|your) (?:robots?|bots?|units?|team)"
 _OBSERVERS = re.compile(
     rf"^((?:did|do|does|has|have|had) )(?:{_TEAM}|robots)(?= \w)|\bby (?:{_TEAM}|anyone|anybody)$"
+    rf"|^(?:was|were|is) {_TEAM}(?= (?:last|first) (?:in|at)\b)"
     rf"|^(?:{_TEAM}|robots)(?= (?:first |last )?(?:s[ae][ew]|spot|notice))",
     re.I,
 )
@@ -156,7 +157,8 @@ class _Sorter:
             placed.nth = placed.nth if is_name else _TURNS[word]
             return not is_name
         if term in _HAPPENINGS:  # Alone, "an incident" is the thing.
-            return bool(self._things) or not self._is_noun(at)
+            is_name = at > 0 and word == "time" and self._knows([stem(self._said[at - 1]), term])
+            return not is_name and (bool(self._things) or not self._is_noun(at))
         if self._is_noun(at) and word not in _ADVERBS:
             return False
         before = self._said[at - 1] if at else ""
@@ -178,7 +180,9 @@ class _Sorter:
     def _keep(self, at: int) -> None:
         placed, word, following = self.placed, self._said[at], self._following(at)
         is_first, is_noun = not any(map(terms, placed.kept)), self._is_noun(at)
-        points = word in _PRONOUNS or (word in ("that", "this", "those", "her") and not following)
+        points = (word in _PRONOUNS and not is_noun) or (
+            word in ("that", "this", "those", "her") and not following
+        )
         if word in ("one", "ones"):
             points = not is_content(following) and following != "of" and len(self._things) < 2
         if word in _LOGIC or (points and (is_first or len(self._things) < 2)):
@@ -191,12 +195,17 @@ class _Sorter:
         if word != ",":
             placed.kept.append(self._tokens[at])
 
+    def _is_moved(self) -> bool:
+        return not lexicon.MOVING.isdisjoint(terms(" ".join(self.placed.kept)))
+
     def _trim(self) -> None:
         """Drop what dangles at either end, now that the words beside it are gone."""
         kept = self.placed.kept
         ending = STOPWORDS - lexicon.PARTICLES - {"can"}
         is_switched = self._said[-1:] == ["on"] or "on" in self._said[-2:-1]
-        while kept and kept[-1].lower() in ending - ({"on"} if is_switched else set()):
+        ending -= {"on"} if is_switched else set()
+        ending -= {"in"} if self._said[-1:] == ["in"] and self._is_moved() else set()
+        while kept and kept[-1].lower() in ending:
             kept.pop()
         while kept:
             first, second = kept[0].lower(), kept[1].lower() if kept[1:] else ""

@@ -57,6 +57,8 @@ _AT_PRESENT = (
 _LEFT_OUT = rf"^(?:{AUX} )?(?:not|never)\b(?! (?:{_KNOWING}))"
 _STARTING = r"\b(?:start(?:ed)?|beg[ia]n)(?:$| to\b|(?= \w+ing\b))"
 _DETAILS: tuple[tuple[Detail, str], ...] = (
+    ("colours", r"^(?:what|which) (?:colours|colors|colou?r (?:\w+ ){0,3}(?:are|were|have|do))\b"),
+    ("owner", r"^whose\b"),
     ("colour", rf"^(?:what|which)(?: {BE} the)? colou?r"),
     ("name", r"\b(?:name|called)\b"),
     ("time", r"^when "),

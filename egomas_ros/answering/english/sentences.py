@@ -13,6 +13,9 @@ from egomas_ros.text.words import COLOURS, NEGATIONS, STOPWORDS
 _REACH = 4  # How many words that carry meaning a "no" governs.
 _TURNS = frozenset(["but", "and", "while", "because", "so", "although", "though", "where", "only"])
 _PLACING = frozenset(["in", "on", "at", "by", "near", "beside", "behind", "under", "from"])
+_BESIDE = frozenset(["by", "near", "beside", "behind", "past", "opposite"])
+_FUNCTIONAL = (STOPWORDS | _BESIDE) - lexicon.DETERMINERS
+_OBJECTS = [(word,) for word in lexicon.DETERMINERS]
 _LACKING = re.compile(r"\b(?:without|with no)$", re.I)
 _JOINT = re.compile(r",? (?:and|but|while|whereas) |; ")
 _GONE = re.compile(
@@ -83,6 +86,27 @@ class Statement:
                 if is_turned or (ends and is_so and (word == "on" or not lexicon.is_verb(before))):
                     return word
         return ""
+
+    @property
+    def direction(self) -> str:
+        """Whether something is moved in or out, if it is one of them. Neither is a term."""
+        if not lexicon.MOVING.intersection(self.terms):
+            return ""
+        inward = "into" in self.words or self.words[-1] in ("in", "inside", "indoors")
+        outward = not {"out", "outside", "outdoors"}.isdisjoint(self.words)
+        return "" if inward == outward else "in" if inward else "out"
+
+    def has_another_doer(self, doer: Collection[str], verb: Collection[str]) -> bool:
+        """Tell whether an act is not by the one named: "the cook by the porter drops a tray"."""
+        named, acts = self.positions(doer), self.positions(verb)
+        if not (named and acts) or self.words[acts[0] + 1 : acts[0] + 2] not in _OBJECTS:
+            return False
+
+        def is_subject(at: int) -> bool:
+            before = (word for word in self.words[max(at - 4, 0) : at][::-1] if word in _FUNCTIONAL)
+            return at < acts[-1] and next(before, "") not in _BESIDE
+
+        return not any(map(is_subject, named))
 
     @property
     def is_of_a_lack(self) -> bool:

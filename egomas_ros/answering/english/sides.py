@@ -76,7 +76,9 @@ def comparison(question: str) -> Comparison | None:
         return None
     before, after = left[: found.start()].strip(), left[found.end() :].strip()
     other = without(rf"^(?:there|it|we) {AUX}\b|\b{AUX}$", other)
-    if not before or search(rf"^(?:{BE} there|ha(?:ve|s) there been|did we (?:have|get))$", before):
+    if not before or search(
+        rf"^(?:{AUX}|{BE} there|ha(?:ve|s) there been|did we (?:have|get))$", before
+    ):
         counted = f"how many {after}"
     else:
         counted = f"how many times {before} {after}"

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from egomas_ros.answering.english.clauses import Names, read_clause
+from egomas_ros.answering.english.lexicon import DETERMINERS
 from egomas_ros.answering.english.patterns import AUX, SAY, search, without
 from egomas_ros.answering.english.placing import is_content
 from egomas_ros.answering.plan import Plan
@@ -11,6 +12,8 @@ from egomas_ros.text.words import words
 # These ask for a reason, a number or a person, and not for the words.
 _OF_ANOTHER_KIND = r"^(?:why (?!.* say\b)|how many|(?:who|when) did (?:i|we|you) \w+ (?:to|with)\b)"
 _TOLD = rf"\b{SAY}\b(?: (?:to )?(?:us|you|me|anything|something)\b)?"
+_ANY_PERSON = r"\b(?:guy|bloke|chap|fella|man|lady|woman|people)$"
+_ANY_TOPIC = r"^(?:the )?(?:wrong|problem|matter|issue|trouble|cause|fault)$"
 _BEFORE_THE_TOPIC = r"^\s*(?:about|regarding|that|of|on|why|when|if)\b|\b(?:they|he|she|we)\b"
 
 
@@ -27,8 +30,10 @@ def plan_speech(rest: str, plan: Plan, names: Names) -> Plan:
     asked = search(rf"^(?:what|which|why|how \w+)(?: \w+){{0,2}}? {AUX}\b|^what\b", before)
     subject = read_clause(before[asked.end() if asked else 0 :], replace(names, agents=()))
     speaker = " ".join(w for w in words(subject.text) if is_content(w) and w != "person")
+    if len([word for word in words(subject.text) if word not in DETERMINERS]) > 1:
+        speaker = without(_ANY_PERSON, speaker)  # "The delivery guy".
     topic = read_clause(without(_BEFORE_THE_TOPIC, about), names, "saw")
-    text = " ".join([*topic.agents, topic.text]).strip()
+    text = without(_ANY_TOPIC if speaker else "^$", " ".join([*topic.agents, topic.text]))
     topic = replace(topic, agents=(), text=text, verb="", subject="", is_state=False)
     topic = replace(topic, doubtful=(*topic.doubtful, *subject.doubtful), is_visit=False)
     left_over = subject.unplaced if speaker or text else tuple(words(rest)[-1:])

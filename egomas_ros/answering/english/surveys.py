@@ -60,7 +60,7 @@ def _list(text: str, blank: Plan, names: Names) -> Plan | None:
         return replace(blank, operation="list", wants="time", target=read_clause(rest, names))
     if named := search(r"^where (?:has|have|did) (.+) (?:been|go)$", text):
         target = read_clause(named[1], names)
-        if target.agents and not target.text:
+        if (target.agents and not target.text) or (target.text and search("been$", text)):
             return replace(blank, operation="list", wants="place", target=target)
     return None
 

@@ -153,5 +153,6 @@ THINGS = _table(
 ACTS = _table(map(_listed, _SAME_ACTS.split(";")), _kinds(_KINDS_OF_ACTS))
 # The terms of things whose other names are all listed. A record with none is about something else.
 CREATURES = frozenset(stem(name) for name in THINGS[phrase_of("animal")] if " " not in name)
+PEOPLE = frozenset(stem(name.split()[-1]) for name in THINGS[phrase_of("person")])
 _GENERAL = {stem(kind) for kind, _ in _THING_KINDS}
 SPECIFIC = CREATURES.union(stem(name) for name in EVERYDAY if " " not in name) - _GENERAL

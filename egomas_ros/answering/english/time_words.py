@@ -43,7 +43,8 @@ _AGO = (
 )
 _BETWEEN_AGO = rf"(?:between )?({AMOUNT})(?: and | to | or |-)({AMOUNT}) ({UNIT}) ago"
 _AROUND = (
-    r"(?:(?P<roughly>(?:at )?(?:around|about))|(?:at|on|during|throughout|earl(?:y|ier)(?: on)?"
+    r"(?:(?P<roughly>(?:at )?(?:around|about))|(?:at|during|throughout|earl(?:y|ier)(?: on)?"
+    rf"|on(?! (?:today|yesterday|tonight|this (?:{PART}|week)|last (?:night|week)))"  # The oven on.
     r"|late|so far|(?:in|over|for)(?= (?:this|last|next|xxxx-|\d{4}-)))) "
 )
 _BOUND = rf"(?!(?<=\bday )(?:before yesterday|after tomorrow))({BOUND})"

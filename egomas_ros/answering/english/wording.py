@@ -7,6 +7,7 @@ from egomas_ros.times import Calendar
 _WANTED = {"time": "time", "day": "day", "place": "place", "agent": "robot", "thing": "record"}
 _QUANTIFIED = {"all": ", for all of them", "only": ", and no other robot", "none": ", for no robot"}
 _DETAILS = {"colour": "the colour", "name": "the name", "time": "the time", "cause": "the reason"}
+_DETAILS |= {"colours": "the colours", "owner": "the owner"}
 _TASKS = {
     "who": "Name who {recorded} {it}",
     "count_agents": "Count those who {recorded} {it}",

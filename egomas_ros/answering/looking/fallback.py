@@ -136,7 +136,8 @@ class SecondLook(Timeline):
             return True
         if _names_from_a_caption(plan.visual, finding):
             return True
-        return plan.detail == "colour" and set(map(stem, COLOURS)).isdisjoint(terms(reply.answer))
+        of_colour = plan.detail in ("colour", "colours")
+        return of_colour and set(map(stem, COLOURS)).isdisjoint(terms(reply.answer))
 
     def _is_unconfirmed(self, finding: Finding, visual: VisualQuery, seen: Sequence[Look]) -> bool:
         """Tell whether an unsure detail came from the facts of a scene that was now examined."""

@@ -46,7 +46,9 @@ class ClauseMatcher:
         self._switch = asked.words[-1] if ends else asked.switch
         # "Put the plate in the fridge" is not "put the fridge on the plate".
         self._act = read_act(asked) if asked.words[:1] == (clause.verb,) else None
-        self._asked = asked
+        self._asked, self._direction = asked, read_statement(clause.text).direction
+        is_active = clause.verb and clause.subject and not clause.is_state
+        self._doer = words.terms(clause.subject)[-1:] if is_active else []
         is_thing = len(kept) == 1 and not lexicon.DETERMINERS.isdisjoint(asked.words[: kept[0]])
         self._is_homonym = is_thing and asked.terms[kept[0]] in lexicon.HOMONYMS
         self._names = [words.stem(name.lower()) for name in re.findall(r"\b[A-Z][a-z]+", text)]
@@ -84,6 +86,8 @@ class ClauseMatcher:
         """Tell whether a sentence has the opposite of a word in its place: shut for open."""
         if self._switch and statement.switch not in ("", self._switch):
             return True
+        if self._direction and statement.direction not in ("", self._direction):
+            return True
         return any(
             at not in statement.denied
             and self._opposites[statement.terms[at]] not in statement.terms
@@ -111,12 +115,17 @@ class ClauseMatcher:
         wanted = heads(self._asked, self._act.thing).intersection(self.terms)
         setting = {self._asked.terms[at] for at in self._act.setting}.intersection(self.terms)
         elsewhere = {told[at] for at in act.setting} | self._terms(observation.place)
+        if told[act.verb] in lexicon.CLEANING and {"off", "from"}.intersection(statement.words):
+            things |= {told[at] for at in act.setting}
         if not wanted <= things and wanted <= {told[at] for at in act.thing}:
             return things.isdisjoint(lexicon.PARTS)  # The tomato plants, but not the pan lid.
         return wanted <= things and (setting <= elsewhere or bool(wanted))
 
     def swaps_names(self, statement: Statement) -> bool:
         """Tell whether a sentence has two people the other way round."""
+        doer = [name for term in self._doer for name in self.spellings(term)]
+        if statement.has_another_doer(doer, self.spellings(words.stem(self.clause.verb))):
+            return True
         told = [statement.terms[at] for at in statement.positions(self._names)]
         return len(set(told)) > 1 and told[0] != self._names[0] and "by" not in statement.words
 

@@ -83,6 +83,9 @@ def _by_meaning(
     found = matcher.paraphrases(scope, known, most)
     if not only:
         found += matcher.witnesses(scope, [*known, *found])
+    elif only == "first" and counted and not found:
+        first = min(known, key=lambda m: (not _counts(m, matcher.clause), m.time))
+        found = matcher.witnesses(scope, [first])
     if found:
         matcher.context.rounds += 1
         matcher.context.matched_by_meaning = True

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 
 from egomas_ros.answering.english import lexicon, thesaurus
 from egomas_ros.answering.english.claims import as_description, as_statement
@@ -10,7 +11,6 @@ from egomas_ros.answering.english.sentences import read_statement
 from egomas_ros.answering.plan import Clause
 from egomas_ros.answering.timeline.context import QuestionContext
 from egomas_ros.answering.timeline.matching.captions import has_facts, readable
-from egomas_ros.answering.timeline.matching.incidents import AT_ONCE
 from egomas_ros.answering.timeline.matching.literal import ClauseMatcher
 from egomas_ros.answering.timeline.matching.mention import SHORT, Mention
 from egomas_ros.answering.timeline.matching.synonyms import single_words
@@ -19,8 +19,10 @@ from egomas_ros.memory.index.search import all_of, any_of, term, weighted
 from egomas_ros.records import Observation, Scope
 from egomas_ros.text import words
 from egomas_ros.text.words import COLOURS
+from egomas_ros.times import MINUTE
 
 _CANDIDATES = 60
+_ON_THE_SCENE = 2 * MINUTE  # How long another robot may take to get there.
 _SYNONYM = 0.78  # Likeness from which the judge is asked whether two words mean the same.
 # The judge accepts a thing that would merely suit the scene, so more is asked for a thing than for
 # a whole statement, and more again where no word of the sentence is like the thing's name.
@@ -91,7 +93,7 @@ class SemanticMatcher(ClauseMatcher):
             is_new
             and (found := weighed(self.context, self.clause, alike, self._premise)) is not None
         ):
-            return found
+            return self._of_the_subject(found)
         found = self._judged([m for m in alike if not self._lacks_a_creature(m)], weights, most)
         checked = self.context.is_rater_ready and weighed(
             self.context, self.clause, found, self._premise
@@ -127,7 +129,7 @@ class SemanticMatcher(ClauseMatcher):
         happening = self._is_happening() or any(map(lexicon.is_verb, last))
         for mention in [m for m in known if m.manner == "there"][-4:]:
             told = mention.observation
-            since, until = told.start - AT_ONCE, told.end + AT_ONCE
+            since, until = told.start - _ON_THE_SCENE, told.end + _ON_THE_SCENE
             then = replace(scope, since=max(scope.since, since), until=min(scope.until, until))
             near = [
                 other
@@ -166,10 +168,33 @@ class SemanticMatcher(ClauseMatcher):
             return None
         if self.is_opposed(statement) or self.swaps_names(statement):
             return None
-        if self._own_act(seen, statement) is False:
+        if self._own_act(seen, statement) is False and not self._has_strange_words:
+            return None
+        if not self._known_names <= self._terms(f"{seen.text} {seen.place} {seen.agent}"):
             return None
         mention = self.mention(seen, statement, found)
         return mention if mention.manner in ("there", "reported") else None
+
+    @cached_property
+    def _has_strange_words(self) -> bool:
+        """Whether no record has some word of it, so that roles cannot be told by the words."""
+        return not all(any(self.context.knows([s]) for s in self.spellings(t)) for t in self.terms)
+
+    @cached_property
+    def _known_names(self) -> set[str]:
+        """The clause's proper names, if captions use them: then one without is of another."""
+        past = replace(self.context.inquiry.scope, since=0, agents=(), kinds=("caption",))
+        names = words.terms(" ".join(words.capitalised_words(f"of {self.clause.text}")))
+        return {name for name in names if self.context.search.count(term(name), past) > 1}
+
+    def _of_the_subject(self, mentions: list[Mention]) -> list[Mention]:
+        """Drop what has only the act in common: a moored boat, for a jet ski that is moored."""
+        subject, verb = set(words.terms(self.clause.subject)), words.stem(self.clause.verb)
+        told = ((m, self._terms(m.observation.text)) for m in mentions)
+        doubtful = [m for m, terms in told if subject and verb in terms and not subject & terms]
+        thing = replace(self.clause.thing(), question=f"did anyone see {self.clause.subject}")
+        kept = weighed(self.context, thing, doubtful, self._premise) or []
+        return [m for m in mentions if m not in doubtful or m in kept]
 
     def _lacks_a_creature(self, mention: Mention) -> bool:
         """A horse is not a calf, however alike the judge finds them."""

@@ -1,5 +1,6 @@
 """Finds the thesaurus's other words for a clause's, among those that the memory has."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
@@ -47,7 +48,8 @@ def single_words(context: QuestionContext, clause: Clause) -> dict[str, str]:
 
 def rephrased(context: QuestionContext, clause: Clause) -> list[Clause]:
     """Give the clause again with each other name, where either name has several words."""
-    said = words(clause.text)
+    if not (said := words(clause.text)):
+        return []
 
     def variant(stretch: range, other: str) -> Clause:
         text = " ".join([*said[: stretch.start], other, *said[stretch.stop :]])
@@ -57,7 +59,22 @@ def rephrased(context: QuestionContext, clause: Clause) -> list[Clause]:
         return replace(clause, text=text, verb=verb, is_state=is_state)
 
     phrases = (pair for pair in _listed(context, clause) if len(pair[0]) > 1 or " " in pair[1])
-    return [variant(*pair) for pair in islice(phrases, _MOST_VARIANTS)]
+    variants = [variant(*pair) for pair in islice(phrases, _MOST_VARIANTS)]
+    if clause.is_state and said[-1] in lexicon.SWITCHED_ON:
+        variants.append(replace(clause, text=" ".join([*said[:-1], "on"]), verb=""))
+    if clause.verb == said[0] == "put" and said[-1] == "on":
+        variants.append(replace(clause, text=" ".join(["turn on", *said[1:-1]]), verb="turn"))
+    return variants
+
+
+def in_words_of(record: str, claim: str) -> str:
+    """Put a record's own name for a thing into a claim, since the judge knows no slang."""
+    told = set(terms(record))
+    for word in words(claim):
+        others = () if stem(word) in told else thesaurus.THINGS.get((stem(word),), ())
+        if other := next((name for name in others if set(terms(name)) <= told), ""):
+            claim = re.sub(rf"\b{re.escape(word)}\b", other, claim, flags=re.I)
+    return claim
 
 
 def has_other_names(word: str) -> bool:

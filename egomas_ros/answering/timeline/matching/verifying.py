@@ -8,6 +8,7 @@ from egomas_ros.answering.plan import Clause
 from egomas_ros.answering.timeline.context import QuestionContext
 from egomas_ros.answering.timeline.matching.captions import has_facts
 from egomas_ros.answering.timeline.matching.mention import SHORT, Mention
+from egomas_ros.answering.timeline.matching.synonyms import in_words_of
 
 _MOST_TRIED = 3
 _SUPPORTED = 0.1  # The words have matched, so the judge only has to see no reason against.
@@ -26,7 +27,7 @@ def _needs_no_judge(mention: Mention) -> bool:
     """A terse act was matched by the roles of its words, and a paraphrase by the judge itself."""
     by_facts = has_facts(mention.observation) and mention.at is not None
     statement = read_statement(mention.sentence or mention.observation.text)
-    is_terse = mention.is_terse or (statement.switch and statement.words[0] in SWITCHING)
+    is_terse = mention.is_terse or (statement.switch and SWITCHING & {*statement.words[:2]})
     return bool(is_terse) or bool(mention.marks) or by_facts or mention.sure <= 0.8
 
 
@@ -37,7 +38,8 @@ def first_upheld(
     for at, mention in enumerate(mentions[:_MOST_TRIED]):
         if not clause.claim or _needs_no_judge(mention):
             return at
-        if not (verdicts := context.judge([(_premise(mention), clause.claim)])):
+        premise = _premise(mention)
+        if not (verdicts := context.judge([(premise, in_words_of(premise, clause.claim))])):
             return at
         supports = verdicts[0].supports
         if (

@@ -29,8 +29,8 @@ _PLURALS = ("people", "men", "women", "children")
 def stated_number(plan: Plan, mention: Mention) -> int | None:
     """Read "two boxes" as 2, "a box" as 1, and "boxes" as None."""
     statement = read_statement(mention.sentence)
-    counted = words.terms(plan.target.text)[:2]
-    found = statement.positions(counted) or statement.positions(with_other_names(counted[:1]))
+    counted = words.terms(f"{'person' if plan.detail == 'people' else ''} {plan.target.text}")[:2]
+    found = statement.positions([*with_other_names(counted[:1]), *counted])
     for at in found:
         for end in range(at, max(at - 3, 0), -1):
             if (number := number_ending(statement.words[:end])) is not None:

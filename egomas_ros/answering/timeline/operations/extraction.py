@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from egomas_ros.answering.citing import closest_sentence
-from egomas_ros.answering.english import lexicon
+from egomas_ros.answering.english import lexicon, thesaurus
 from egomas_ros.answering.english.acts import read_act, words_at
 from egomas_ros.answering.english.sentences import in_third_person, read_statement
 from egomas_ros.answering.inquiry import Hit
@@ -15,7 +15,7 @@ from egomas_ros.answering.timeline.matching.mentions import Found
 from egomas_ros.answering.timeline.matching.synonyms import with_other_names
 from egomas_ros.answering.timeline.operations.outcome import Outcome, each_agent_first, hits_of
 from egomas_ros.text import words
-from egomas_ros.text.words import capital, listed
+from egomas_ros.text.words import COLOURS, capital, listed
 
 _MOST_NAMED = 5
 _READ = 6
@@ -54,23 +54,32 @@ def closest_sentences(plan: Plan, hits: Sequence[Hit], least: float) -> list[Men
 
 def _colour(context: QuestionContext, plan: Plan, mentions: Sequence[Mention]) -> Outcome:
     terms = with_other_names(words.terms(plan.target.text)[:3])
+    found: dict[str, Mention] = {}
     for mention in mentions:
         statement = read_statement(mention.sentence)
         named = [statement.colours_of(at) for at in statement.positions(terms)]
+        if statement.words[-1:] and statement.words[-1] in COLOURS and mention.sure == 1:
+            named.append({statement.terms[-1]})  # "Paints the hull red".
         if colours := next(filter(None, named), None):
             written = dict.fromkeys(w for w in statement.words if words.stem(w) in colours)
-            said = " and ".join(written)
-            when = mention.setting(context.calendar)
-            answer = f"{capital(said)}, recorded by {mention.observation.agent} at {when}."
-            hits = hits_of([mention, *mentions])
-            return Outcome(answer, hits, 0.9 * mention.sure, tally={said: 1})
-    return Outcome(hits=hits_of(mentions), reason="no record gives its colour")
+            found.setdefault(" and ".join(written), mention)
+    if not found:
+        return Outcome(hits=hits_of(mentions), reason="no record gives its colour")
+    said = list(found)[: _MOST_NAMED if plan.detail == "colours" else 1]
+    best = found[said[0]]
+    when = best.setting(context.calendar)
+    answer = f"{capital(listed(said))}, recorded by {best.observation.agent} at {when}."
+    hits = hits_of([*map(found.__getitem__, said), *mentions])
+    return Outcome(answer, hits, 0.9 * best.sure, tally=dict.fromkeys(said, 1))
 
 
 def _is_of_kind(plan: Plan, span: str, mention: Mention) -> bool:
     """Tell whether words can be the name, time or reason that is asked for."""
     if plan.detail == "name":
         return span != span.lower()
+    if plan.detail == "owner":
+        is_person = not thesaurus.PEOPLE.isdisjoint(words.terms(span)[-1:])
+        return is_person or span != span.lower() or bool(lexicon.OWNING.search(mention.sentence))
     if plan.detail in ("time", "length"):
         return bool((lexicon.A_TIME if plan.detail == "time" else lexicon.A_LENGTH).search(span))
     short_caption = mention.observation.kind == "caption" and len(mention.observation.text) <= SHORT
@@ -83,7 +92,7 @@ def extract(
     context: QuestionContext, plan: Plan, mentions: Sequence[Mention], least: float
 ) -> Outcome:
     """Have the reader point at the answer in some sentences; without one, quote the first."""
-    if plan.detail == "colour":
+    if plan.detail in ("colour", "colours"):
         return _colour(context, plan, mentions)
     read = list({passage(m): m for m in reversed(mentions)}.items())[::-1]
     read = [(passage(m), m) for m in each_agent_first([m for _, m in read])[:_READ]]

@@ -101,6 +101,9 @@ def end(context: QuestionContext, plan: Plan, found: Found) -> Outcome:
             return Outcome(hits=hits_of(mentions), reason="it was not seen that often")
         best = incident[-1 if last and (best.is_terse or len(best.observation.text) > SHORT) else 0]
     seen = best.observation
+    if seen.kind == "speech" and lexicon.A_DAY_OR_HOUR.search(best.sentence):
+        # It tells of another time than its own.
+        return Outcome(f"{best.source(context.calendar)}.", hits_of([best, *mentions]), SURE)
     day = f"{context.calendar.local(seen.start):%A}, " if plan.wants == "day" else ""
     how = "heard" if seen.kind == "speech" else "recorded"
     answer = f"{day}{best.setting(context.calendar)}, {how} by {seen.agent}."

@@ -10,6 +10,7 @@ from egomas_ros.answering.plan import Clause, Plan
 from egomas_ros.answering.timeline.context import QuestionContext
 from egomas_ros.answering.timeline.matching.mention import SHORT, Mention
 from egomas_ros.answering.timeline.matching.mentions import find_mentions
+from egomas_ros.answering.timeline.matching.synonyms import with_other_names
 from egomas_ros.answering.timeline.operations.extraction import closest_sentences
 from egomas_ros.answering.timeline.operations.outcome import Outcome, hits_of
 from egomas_ros.memory.index.search import weighted
@@ -25,7 +26,8 @@ def _spoken_by(mention: Mention, speaker: str) -> bool:
     teller = set(words.terms(seen.speaker or f"{opening} {seen.agent}"))
     asked = set(words.terms(speaker))
     # "Nurse Ada" and "Ada" are one speaker, whichever of them the question uses.
-    return asked <= teller or bool(seen.speaker and teller and teller <= asked)
+    is_named = all(teller.intersection(with_other_names([word])) for word in asked)
+    return is_named or bool(seen.speaker and teller and teller <= asked)
 
 
 def _in_other_words(

@@ -64,7 +64,10 @@ def _of_the_agents(context: QuestionContext, plan: Plan, mentions: Sequence[Ment
 def whether(context: QuestionContext, plan: Plan, found: Found) -> Outcome:
     """Say Yes for a sighting and No for a record of its absence. Silence shows nothing."""
     target, mentions = plan.target, facts(plan, found)
-    if plan.quantifier or (target.agents[1:] and not target.any_agent):
+    if plan.quantifier and target.is_state and not target.agents:  # All the doors, not all robots.
+        if found.there or found.of("denied", "opposed"):
+            return state(context, plan, found)
+    elif plan.quantifier or (target.agents[1:] and not target.any_agent):
         return _of_the_agents(context, plan, mentions)
     if plan.throughout and (against := found.of("denied", "opposed")):
         return _judged(context, plan, against)
