@@ -128,6 +128,7 @@ class Statement:
         word, before = self.words[at], self.words[at - 1] if at else "the"
         describes = at + 1 < len(self.words) and self.words[at + 1] not in STOPWORDS
         if lexicon.is_past(word):  # "The broken window" is what is left afterwards.
+            describes = describes or word == "left"
             return describes and at > 0 and (before in lexicon.DETERMINERS or before.endswith("ly"))
         if word.endswith(("ing", "s")):
             return False

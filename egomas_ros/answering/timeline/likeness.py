@@ -6,9 +6,9 @@ from egomas_ros.answering.english.faithful import new_words
 from egomas_ros.answering.english.placing import is_content
 from egomas_ros.answering.plan import Plan
 from egomas_ros.answering.timeline.context import QuestionContext
-from egomas_ros.answering.timeline.matching.mention import Mention
+from egomas_ros.answering.timeline.matching.mention import SHORT, Mention
 from egomas_ros.answering.timeline.operations.outcome import Outcome
-from egomas_ros.text.words import listed, stem, words
+from egomas_ros.text.words import listed, stem, terms, words
 
 _NOT_MATCHED = ("read", "said", "recap", "meanwhile")  # These quote what they rest on.
 
@@ -31,4 +31,9 @@ def with_likeness(context: QuestionContext, plan: Plan, outcome: Outcome) -> Out
         quoted = Mention(first.observation, first.focus).quoted()
         likeness = "this is a likeness" if quoted in answer else f"its likeness is {quoted}"
         answer += f" The records never say {listed([f'“{word}”' for word in unknown])}; {likeness}."
+    elif context.matched_by_meaning and len(cited := outcome.hits[0].observation.text) > SHORT:
+        held = set(terms(cited))
+        said = (w for w in dict.fromkeys(words(plan.target.text)) if is_content(w))
+        if lacking := [f"“{word}”" for word in said if stem(word) not in held]:
+            answer += f" That record does not say {listed(lacking)}."
     return replace(outcome, answer=answer)

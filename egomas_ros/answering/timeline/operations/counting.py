@@ -12,7 +12,7 @@ from egomas_ros.answering.plan import Plan
 from egomas_ros.answering.timeline.context import QuestionContext
 from egomas_ros.answering.timeline.matching.captions import has_facts
 from egomas_ros.answering.timeline.matching.incidents import incidents, visits
-from egomas_ros.answering.timeline.matching.mention import Mention
+from egomas_ros.answering.timeline.matching.mention import SHORT, Mention
 from egomas_ros.answering.timeline.matching.mentions import Found
 from egomas_ros.answering.timeline.matching.synonyms import with_other_names
 from egomas_ros.answering.timeline.operations.facts.wording import unsure
@@ -94,7 +94,10 @@ def count(context: QuestionContext, plan: Plan, found: Found) -> Outcome:
     captioned = any(has_facts(mention.observation) for mention in found.there)
     if plan.wants == "thing" and (things := _count_things(context, plan, found.there)):
         return replace(things, confidence=unsure(context)) if captioned else things
-    if plan.wants == "thing" and captioned:
+    are_accounts = all(len(mention.observation.text) > SHORT for mention in found.there)
+    if plan.wants == "thing" and (
+        captioned or (are_accounts and not context.inquiry.request.options)
+    ):
         return Outcome(hits=hits_of(reversed(found.there)), reason="no record gives a number")
     firsts = [group[0] for group in reversed(happenings(plan, found))]
     context.note(f"{len(hits_of(found.there))} record(s) make {len(firsts)} incident(s).")

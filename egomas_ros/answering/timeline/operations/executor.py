@@ -6,6 +6,7 @@ from dataclasses import replace
 from egomas_ros.answering.plan import Operation, Plan
 from egomas_ros.answering.scene import SceneQuestion
 from egomas_ros.answering.timeline.context import QuestionContext
+from egomas_ros.answering.timeline.matching.accounts import partly_told
 from egomas_ros.answering.timeline.matching.captions import readable_hits
 from egomas_ros.answering.timeline.matching.mention import SHORT
 from egomas_ros.answering.timeline.matching.mentions import Found, find_in_text, find_mentions
@@ -85,6 +86,8 @@ def _from_text(context: QuestionContext, plan: Plan, find: Callable[..., Found])
         context.rounds += 1
         context.note(f"Nothing matched in full, so “{thing.text}” alone was looked for.")
         found = find(context, thing, plan.scope, only=only, kinds=kinds)
+    if not found.there and plan.operation in ("first", "last") and not found.of("denied"):
+        found = replace(found, there=partly_told(context, plan))
     if not found.there and plan.operation in ("read", "whether", "who"):
         summed = find(context, plan.target, plan.scope, kinds=("summary",))
         found = replace(found, there=summed.there)

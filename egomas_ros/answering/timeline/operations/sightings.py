@@ -33,6 +33,8 @@ def done(plan: Plan, mentions: Sequence[Mention]) -> Sequence[Mention]:
     target = plan.target
     has_doer = plan.wants == "agent" or (plan.wants == "yes_no" and target.subject)
     is_act = target.verb and not target.is_state and has_doer
+    if target.verb and not target.subject:  # A long account has any two words somewhere.
+        mentions = [m for m in mentions if len(m.observation.text) <= SHORT or m.as_act]
     return [m for m in mentions if m.as_act] if is_act else mentions
 
 
