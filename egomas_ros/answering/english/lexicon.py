@@ -45,9 +45,10 @@ SIMPLE_PASTS = wordlist("""
 _IRREGULAR = frozenset(PLAIN_FORM[form] for form in PAST_FORMS)
 
 _CONTRASTS = """
-    open ajar / close shut; lock padlock / unlock; load / unload; plug / unplug;
-    block obstruct / clear unblock; full fill / empty; clean / dirty; wet / dry; start / stop;
-    raise / lower; tidy / untidy messy; broken faulty jam stuck / repair mend fix; hot / cold;
+    open ajar reopen / close shut; lock padlock / unlock; load / unload; plug / unplug;
+    block obstruct / clear unblock; full fill / empty; clean / dirty; wet / dry; hot / cold;
+    raise / lower; tidy / untidy messy; broken faulty jam stuck / repair mend fix;
+    start restart / stop;
     occupied / vacant; awake / asleep; connect / disconnect; lit / unlit dark; busy crowded / quiet
 """
 SWITCHING = wordlist("""
@@ -75,6 +76,17 @@ A_TIME = re.compile(
 )
 A_DAY_OR_HOUR = re.compile(r"\b(?:(?!to)\w+day|last (?:night|week)|\w+ ago|o'clock)\b", re.I)
 A_LENGTH = re.compile(r"\b(?:second|minute|min|hour|day|week|month|year)s?\b", re.I)
+# What a question asks the measure of, and how a record gives that.
+MEASURES = {
+    stem(word): re.compile(units, re.I)
+    for asked, units in (
+        ("temperature", r"°|\bdegrees?\b|\d ?[CF]\b|minus|warm|hot|cold|cool|freez"),
+        ("cost price", r"[£$€]|\d|\b(?:pounds?|dollars?|euros?|pence|cents?|free)\b"),
+        ("weigh weight", r"\d|\b(?:kilo\w*|grams?|tonnes?|tons?|pounds?|stone)\b"),
+        ("speed", r"\d|\b(?:mph|knots?|miles|kilomet\w+)\b"),
+    )
+    for word in asked.split()
+}
 A_CAUSE = re.compile(r"\b(?:because|since|due|after|so|why|caus\w+|from|by|to|and|with)\b", re.I)
 OWNING = re.compile(r"\w['’]s\b|\b(?:belong\w+|own\w*|his|her|their|my)\b", re.I)
 WRITING = re.compile(r"\b(?:read(?:s|ing)|say(?:s|ing)|said|written|marked|labell?ed)\b|[\"“]")

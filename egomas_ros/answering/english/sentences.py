@@ -15,14 +15,14 @@ _TURNS = frozenset(["but", "and", "while", "because", "so", "although", "though"
 _PLACING = frozenset(["in", "on", "at", "by", "near", "beside", "behind", "under", "from"])
 _BESIDE = frozenset(["by", "near", "beside", "behind", "past", "opposite"])
 _FUNCTIONAL = (STOPWORDS | _BESIDE) - lexicon.DETERMINERS
-_OBJECTS = [(word,) for word in lexicon.DETERMINERS]
 _LACKING = re.compile(r"\b(?:without|with no)$", re.I)
 _JOINT = re.compile(r",? (?:and|but|while|whereas) |; ")
 _GONE = re.compile(
     r"\b(?:is|are|was|were|has|have|been|went) (?:now |still )?"
     rf"(?:{'|'.join(lexicon.ABSENT)})\b(?! to)"
     r"|\b(?:is|are|was|were)(?: not|n['’]t| no longer) (?:here|there|in|on|at|by|where|visible)\b"
-    r"|\b(?:has|have) been (?:removed|taken away)\b",
+    r"|\b(?:has|have) been (?:removed|taken away)\b"
+    r"|\b(?:is|are|was|were|has|have|did|does|do)(?: not|n['’]t)(?=\.?$)",
     re.I,
 )
 
@@ -90,7 +90,8 @@ class Statement:
     @property
     def direction(self) -> str:
         """Whether something is moved in or out, if it is one of them. Neither is a term."""
-        if not lexicon.MOVING.intersection(self.terms):
+        is_plain = "into" in self.words or " out of " in self.text
+        if not (is_plain or lexicon.MOVING.intersection(self.terms)):
             return ""
         inward = "into" in self.words or self.words[-1] in ("in", "inside", "indoors")
         outward = not {"out", "outside", "outdoors"}.isdisjoint(self.words)
@@ -99,7 +100,8 @@ class Statement:
     def has_another_doer(self, doer: Collection[str], verb: Collection[str]) -> bool:
         """Tell whether an act is not by the one named: "the cook by the porter drops a tray"."""
         named, acts = self.positions(doer), self.positions(verb)
-        if not (named and acts) or self.words[acts[0] + 1 : acts[0] + 2] not in _OBJECTS:
+        after = (w for at in acts for w in self.words[at + 1 :] if w not in lexicon.PARTICLES)
+        if not named or next(after, "") not in lexicon.DETERMINERS:
             return False
 
         def is_subject(at: int) -> bool:
@@ -161,7 +163,8 @@ class Statement:
         """Tell whether speech tells of the past as a fact, with no wish, plan or doubt in it."""
         past = any(word in ("was", "were") or lexicon.is_past(word) for word in self.words)
         doubt = self.text.endswith("?") or not lexicon.UNREAL.isdisjoint(self.words)
-        return past and not doubt and not self.denied
+        is_hearsay = not lexicon.SPEAKING.isdisjoint(self.terms)
+        return past and not (doubt or is_hearsay or self.denied)
 
     def actor(self, at: int, teller: str, agents: Mapping[str, str], reach: int) -> str:
         """Name the agent who does what stands at a position; nobody if it is only seen.

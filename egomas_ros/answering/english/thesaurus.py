@@ -101,7 +101,7 @@ _KINDS_OF_ACTS = """
     clean: wash, wipe, scrub, mop, sweep, hose, disinfect; wash: clean, scrub, hose;
     put: drop, pour, add, throw, insert, move, return, hang; drop: put; remove: take; pick: take;
     cook: fry, boil, bake, roast; move: push, pull, carry, drag, wheel, tow;
-    bring: carry, deliver, fetch; fall: slip, trip, collapse
+    open: reopen; start: restart; bring: carry, deliver, fetch; fall: slip, trip, collapse
 """
 
 

@@ -47,7 +47,8 @@ class ClauseMatcher:
         # "Put the plate in the fridge" is not "put the fridge on the plate".
         self._act = read_act(asked) if asked.words[:1] == (clause.verb,) else None
         self._asked, self._direction = asked, read_statement(clause.text).direction
-        is_active = clause.verb and clause.subject and not clause.is_state
+        has_object = clause.verb in asked.words[:-1]
+        is_active = has_object and clause.subject and not clause.is_state
         self._doer = words.terms(clause.subject)[-1:] if is_active else []
         is_thing = len(kept) == 1 and not lexicon.DETERMINERS.isdisjoint(asked.words[: kept[0]])
         self._is_homonym = is_thing and asked.terms[kept[0]] in lexicon.HOMONYMS
@@ -182,6 +183,7 @@ class ClauseMatcher:
             for part in parts_of(sentence):
                 if mention := self._match_part(observation, part, context, part != sentence):
                     mentions.append(replace(mention, sentence=sentence))
+        mentions.sort(key=lambda m: -len(wanted & self._terms(m.sentence)) if m.loose else 0)
         return [m for m in mentions if not m.loose] or mentions[:1]
 
     def _match_part(

@@ -9,6 +9,7 @@ from egomas_ros.answering.timeline.context import QuestionContext
 from egomas_ros.answering.timeline.matching.captions import has_facts
 from egomas_ros.answering.timeline.matching.mention import SHORT, Mention
 from egomas_ros.answering.timeline.matching.synonyms import in_words_of
+from egomas_ros.text.words import terms
 
 _MOST_TRIED = 3
 _SUPPORTED = 0.1  # The words have matched, so the judge only has to see no reason against.
@@ -29,6 +30,17 @@ def _needs_no_judge(mention: Mention) -> bool:
     statement = read_statement(mention.sentence or mention.observation.text)
     is_terse = mention.is_terse or (statement.switch and SWITCHING & {*statement.words[:2]})
     return bool(is_terse) or bool(mention.marks) or by_facts or mention.sure <= 0.8
+
+
+def is_refuted(context: QuestionContext, clause: Clause, mention: Mention) -> bool:
+    """Tell whether a record that has the clause's words, and denies some, says the opposite."""
+    statement = read_statement(mention.sentence)
+    if mention.manner != "there" or statement.denied.isdisjoint(
+        statement.positions(terms(clause.text))
+    ):
+        return False
+    verdicts = context.judge([(_premise(mention), clause.claim)])
+    return bool(verdicts and verdicts[0].contradicts > _STILL_SO)
 
 
 def first_upheld(

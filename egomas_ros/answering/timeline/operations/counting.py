@@ -1,5 +1,6 @@
 """Operations over all mentions: how many times, how many agents, and who, where or when most."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
@@ -26,6 +27,10 @@ _SAME_CHANGE = 10 * SECOND
 _PLURALS = ("people", "men", "women", "children")
 
 
+def _is_plural(name: str) -> bool:
+    return name in _PLURALS or (name.endswith("s") and not name.endswith(("ss", "us")))
+
+
 def stated_number(plan: Plan, mention: Mention) -> int | None:
     """Read "two boxes" as 2, "a box" as 1, and "boxes" as None."""
     statement = read_statement(mention.sentence)
@@ -37,9 +42,16 @@ def stated_number(plan: Plan, mention: Mention) -> int | None:
                 return number
             if statement.words[end - 1] in STOPWORDS:
                 break
-    name = statement.words[found[0]] if found else ""
-    plural = name in _PLURALS or (name.endswith("s") and not name.endswith(("ss", "us")))
-    return None if plural else 1
+    nouns = (at for at in found if lexicon.PARTICLES.isdisjoint(statement.words[at + 1 : at + 2]))
+    names = [statement.words[at] for at in nouns if at - found[0] < 2]
+    if names and (after := re.search(rf"{names[-1]}: (\w+(?: \w+)?)", statement.text, re.I)):
+        said = words.words(after[1])  # "I count the crates: twenty one."
+        if (number := number_ending(said[:1])) is not None:
+            return number_ending(said) or number
+    is_measure = words.words(plan.target.text)[1:2] == ["of"]
+    if is_measure and not statement.positions(counted[:1]):
+        return None
+    return None if any(map(_is_plural, names)) else 1
 
 
 def _told_apart(plan: Plan, mentions: Sequence[Mention]) -> Outcome:

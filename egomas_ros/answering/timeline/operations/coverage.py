@@ -12,7 +12,7 @@ from egomas_ros.answering.timeline.operations.sightings import SURE, nothing
 from egomas_ros.records import FIRST_HAND, Scope
 from egomas_ros.text.words import capital, listed
 
-_MOST_LISTED = 15
+_MOST_LISTED, _MOST_QUOTED = 15, 7
 
 
 def _some(parts: list[str]) -> str:
@@ -86,5 +86,7 @@ def listing(context: QuestionContext, plan: Plan, found: Found) -> Outcome:
         days = list(dict.fromkeys(calendar.local(m.time).date() for m in firsts))
         answer = f"{_some([f'{day:%A} {day}' for day in days])}."
         return Outcome(answer, hits, sure, value=[day.isoformat() for day in days])
-    answer = f"{_some([m.setting(calendar) for m in firsts])}."
+    are_quoted = 1 < len({m.sentence for m in firsts}) <= len(firsts) <= _MOST_QUOTED
+    told = [f"{m.setting(calendar)} {m.quoted(60) if are_quoted else ''}".strip() for m in firsts]
+    answer = f"{_some(told)}."
     return Outcome(answer, hits, sure, value=[calendar.iso(m.time) for m in firsts])

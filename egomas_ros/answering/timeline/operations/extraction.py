@@ -1,5 +1,6 @@
 """Answers an open question in the records' own words, or finds that they do not say."""
 
+import re
 from collections.abc import Sequence
 
 from egomas_ros.answering.citing import closest_sentence
@@ -75,6 +76,9 @@ def _colour(context: QuestionContext, plan: Plan, mentions: Sequence[Mention]) -
 
 def _is_of_kind(plan: Plan, span: str, mention: Mention) -> bool:
     """Tell whether words can be the name, time or reason that is asked for."""
+    measures = filter(None, map(lexicon.MEASURES.get, words.terms(plan.target.text)))
+    if not all(units.search(span) for units in measures):
+        return False
     if plan.detail == "name":
         return span != span.lower()
     if plan.detail == "owner":
@@ -131,6 +135,16 @@ def _objects(context: QuestionContext, mentions: Sequence[Mention]) -> Outcome |
     return Outcome(answer, hits_of(named.values()), 0.9 * best.sure, tally=dict.fromkeys(things, 1))
 
 
+def _label(context: QuestionContext, plan: Plan, mentions: Sequence[Mention]) -> Outcome | None:
+    """Answer "which bay" by the number or letter that follows that word."""
+    kind = plan.target.text.partition(" ")[0]
+    for mention in mentions if kind.isalpha() and kind not in lexicon.DETERMINERS else ():
+        if found := re.search(rf"\b(?i:{kind}) (?:\d+\w*|[A-HJ-Z]\d*)\b", mention.sentence):
+            answer = f"{capital(found[0])}: {mention.source(context.calendar)}."
+            return Outcome(answer, hits_of([mention, *mentions]), 0.7, tally={found[0]: 1})
+    return None
+
+
 def read(context: QuestionContext, plan: Plan, found: Found, hits: Sequence[Hit]) -> Outcome:
     """Read the mentions, latest first; where there are none, the best of the search."""
     mentions = [*reversed(found.there), *reversed(found.of("reported", "talk"))]
@@ -139,6 +153,8 @@ def read(context: QuestionContext, plan: Plan, found: Found, hits: Sequence[Hit]
     if mentions:
         literal = [m for m in mentions if m.manner == "there" and m.sure == 1]
         outcome = extract(context, plan, mentions, 0.25 if literal else 0.5)
+        if not outcome.answer and (labelled := _label(context, plan, literal)):
+            return labelled
         if outcome.answer or not (literal and plan.detail == "record"):
             return outcome
         return Outcome(f"{literal[0].source(context.calendar)}.", hits_of(literal), 0.6)

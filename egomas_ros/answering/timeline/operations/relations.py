@@ -24,6 +24,7 @@ def place_in_time(
     """Find the incident that a clause means."""
     found = find_mentions(context, clause, scope, only="first" if clause.nth == 1 else "")
     if groups := incidents(found.there or found.of("reported")):
+        groups = [group for group in groups if any(m.sure > 0.8 for m in group)] or groups
         earliest = earliest and not clause.nth
         incident = groups[0] if earliest else incident_meant(clause, groups)
         if len(groups) > 1 and incident:

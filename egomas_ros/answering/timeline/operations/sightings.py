@@ -41,6 +41,7 @@ def done(plan: Plan, mentions: Sequence[Mention]) -> Sequence[Mention]:
 def facts(plan: Plan, found: Found) -> Sequence[Mention]:
     """Give what shows that it was so. Failing a sighting, a plain report of an event will do."""
     reportable = len(terms(plan.target.text)) > 1 and not plan.target.agents
+    reportable = reportable and not (plan.wants == "agent" and plan.target.role == "saw")
     return done(plan, found.there) or (
         found.of("reported") if reportable and plan.wants != "place" else []
     )

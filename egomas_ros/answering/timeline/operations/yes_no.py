@@ -9,12 +9,14 @@ from egomas_ros.answering.plan import Plan
 from egomas_ros.answering.timeline.context import QuestionContext
 from egomas_ros.answering.timeline.matching.mention import Mention
 from egomas_ros.answering.timeline.matching.mentions import Found, find_mentions
-from egomas_ros.answering.timeline.matching.verifying import first_upheld
+from egomas_ros.answering.timeline.matching.verifying import first_upheld, is_refuted
 from egomas_ros.answering.timeline.operations.coverage import never_visited
 from egomas_ros.answering.timeline.operations.outcome import Outcome, each_agent_first, hits_of
 from egomas_ros.answering.timeline.operations.sightings import SURE, doers, facts, nothing
 from egomas_ros.text.words import listed, terms
+from egomas_ros.times import HOUR
 
+_STAYS_SO = 12 * HOUR
 _LATEST = 4  # Sightings of the thing that are looked at for its state.
 
 
@@ -24,7 +26,10 @@ def _word(plan: Plan, is_so: bool) -> str:
 
 def _judged(context: QuestionContext, plan: Plan, mentions: Sequence[Mention]) -> Outcome:
     """Answer by the first mention that the judge upholds."""
-    if (at := first_upheld(context, plan.target, mentions)) is None:
+    at = first_upheld(context, plan.target, mentions)
+    if at is None and is_refuted(context, plan.target, mentions[0]):
+        at, mentions = 0, [replace(mentions[0], manner="denied", sure=0.8)]
+    if at is None:
         return Outcome(
             hits=hits_of(mentions), reason="the records have its words but do not say so"
         )
@@ -61,6 +66,21 @@ def _of_the_agents(context: QuestionContext, plan: Plan, mentions: Sequence[Ment
     return Outcome(answer, hits_of([best, *pairs.values()]), 0.85 * best.sure, tally={word: 1})
 
 
+def _as_it_was_left(context: QuestionContext, plan: Plan) -> Outcome | None:
+    """Answer "was the door open at noon" by the last record of its state before that."""
+    target, scope = plan.target, plan.scope
+    said = read_statement(f"it is {target.text}")
+    can_change = said.switch or not lexicon.OPPOSITES.keys().isdisjoint(said.terms[-1:])
+    if not (target.is_state and can_change and plan.is_timed) or scope.until - scope.since > HOUR:
+        return None
+    since = max(scope.since - _STAYS_SO, context.inquiry.scope.since)
+    found = find_mentions(context, target, replace(scope, since=since), only="last")
+    views = sorted([*found.there, *found.of("denied", "opposed")], key=lambda m: -m.time)
+    if not (views and (outcome := _judged(context, plan, views[:1])).answer):
+        return None
+    return replace(outcome, answer=f"{outcome.answer} That is the last record of it before then.")
+
+
 def whether(context: QuestionContext, plan: Plan, found: Found) -> Outcome:
     """Say Yes for a sighting and No for a record of its absence. Silence shows nothing."""
     target, mentions = plan.target, facts(plan, found)
@@ -79,6 +99,8 @@ def whether(context: QuestionContext, plan: Plan, found: Found) -> Outcome:
         return never_visited(context, plan)
     # That Ada shut the door does not show that she never opened it.
     against = found.of("denied", "opposed") if target.is_state else found.of("denied")
+    if not against and (carried := _as_it_was_left(context, plan)):
+        return carried
     if not (target.subject or terms(target.text)[1:]):
         against = [m for m in against if not read_statement(m.sentence).is_of_a_lack]
     return _judged(context, plan, against[::-1]) if against else nothing(found)
