@@ -8,7 +8,7 @@ from egomas_ros.answering.english.clauses import Names, read_clause
 from egomas_ros.answering.english.lexicon import SEEING
 from egomas_ros.answering.english.patterns import AUX, HAPPEN, LINK, WH, search, without
 from egomas_ros.answering.english.placing import has_content, is_content
-from egomas_ros.answering.plan import Clause, Plan, Relation, Role, Wanted
+from egomas_ros.answering.plan import Clause, Plan, Relation, Wanted
 from egomas_ros.text.words import stem, words
 
 _END = r"(?:first|earlier|sooner|last|later|more recent(?:ly)?)"
@@ -107,8 +107,9 @@ def anchored(text: str, plan: Plan, names: Names) -> tuple[str, Plan]:
         if not names_a_thing(clause) and not clause.agents:
             clause = read_clause(f"{stands_for} in {anchor}", names)
         elif subject.agents and not clause.agents and search(r"^\w+ing\b", anchor):
-            role: Role = "saw" if stem(words(anchor)[0]) in SEEING else "did"
-            clause = replace(clause, agents=subject.agents[:1], role=role)
+            clause = replace(clause, agents=subject.agents[:1], role="did")
+            if stem(words(anchor)[0]) in SEEING:
+                clause = replace(clause, role="saw", nth=clause.nth or 1)
         anchors.append(clause)
     relation = _RELATIONS.get(link.lower(), "during")
     return main, replace(plan, relation=relation, anchors=tuple(anchors))

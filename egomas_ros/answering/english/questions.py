@@ -160,7 +160,7 @@ class RulePlanner:
         if plan.anchors and operation in ("read", "last", "recap", "who"):
             return replace(plan, operation="meanwhile")
         if operation == "read" and plan.wants == "thing" and words(plan.question):
-            is_latest = search(r"\b(?:last|now|is)\b", plan.question)
+            is_latest = search(r"\b(?:last|now|is(?!.* been\b))\b", plan.question)
             return replace(plan, operation="last" if is_latest else "recap")
         if operation in ("whether", "state") and not target.is_visit:
             # Any record would be a Yes, so the records themselves are the answer.

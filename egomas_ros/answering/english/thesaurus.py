@@ -44,7 +44,7 @@ _SAME_THINGS = """
     sofa, couch, settee; rug, mat; curtain, drape; wardrobe, closet; duvet, comforter, doona;
     television, tv, telly; phone, mobile, cell phone, cellphone, smartphone, mobile phone;
     radio, walkie talkie; photocopier, copier; air conditioner, aircon, air con, air conditioning;
-    backpack, rucksack, knapsack; handbag, purse; suitcase, luggage; parcel, package;
+    backpack, rucksack, knapsack; handbag, purse; parcel, package;
     umbrella, brolly; glasses, spectacles, specs, eyeglasses; sunglasses, sunnies, shades;
     jumper, sweater, pullover; trousers, pants; trainers, sneakers; jacket, coat; nappy, diaper;
     helmet, hard hat, hardhat; hi vis, high vis, hi viz, high visibility;

@@ -132,9 +132,10 @@ class ClauseMatcher:
 
     def clashes(self, statement: Statement) -> bool:
         """Tell whether a sentence is about another one: the blue box, and not the red."""
-        found = statement.positions(self._coloured)
+        meant = {name: term for term in self._coloured for name in self.spellings(term)}
+        found = statement.positions(meant)
         return bool(found) and not any(
-            self._colours[statement.terms[at]] <= statement.colours_of(at) for at in found
+            self._colours[meant[statement.terms[at]]] <= statement.colours_of(at) for at in found
         )
 
     def mention(self, observation: Observation, statement: Statement, found: list[int]) -> Mention:

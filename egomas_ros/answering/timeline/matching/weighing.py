@@ -65,4 +65,4 @@ def weighed(
             break
     # Beside a record that plainly shows it, a doubtful one is more likely something else.
     bar = max(0, min(max(margins.values(), default=0) - _BEHIND, _PLAIN))
-    return [replace(m, sure=0.8) for text, m in told if margins.get(text, 0) > bar]
+    return [replace(m, sure=0.75) for text, m in told if margins.get(text, 0) > bar]

@@ -71,7 +71,7 @@ def _count_things(
 ) -> Outcome | None:
     """Answer "how many boxes" from a number in the text. None: they come one at a time."""
     numbers = [(stated_number(plan, m), m) for m in reversed(mentions)]
-    said = words.words(plan.target.text)
+    said = words.words(plan.target.text.removesuffix(" left"))  # What is left is no act.
     if all(number == 1 for number, _ in numbers):
         are_there = plan.detail == "people" and not any(map(lexicon.is_past, said))
         return _told_apart(plan, mentions) if are_there or plan.detail == "present" else None

@@ -59,7 +59,7 @@ def _colour(context: QuestionContext, plan: Plan, mentions: Sequence[Mention]) -
     for mention in mentions:
         statement = read_statement(mention.sentence)
         named = [statement.colours_of(at) for at in statement.positions(terms)]
-        if statement.words[-1:] and statement.words[-1] in COLOURS and mention.sure == 1:
+        if statement.words[-1] in COLOURS and words.stem(plan.target.verb) in statement.terms:
             named.append({statement.terms[-1]})  # "Paints the hull red".
         if colours := next(filter(None, named), None):
             written = dict.fromkeys(w for w in statement.words if words.stem(w) in colours)

@@ -7,7 +7,6 @@ from egomas_ros.answering.citing import distinct
 from egomas_ros.answering.plan import Plan, Side
 from egomas_ros.answering.timeline.context import QuestionContext
 from egomas_ros.answering.timeline.operations.outcome import Outcome
-from egomas_ros.answering.timeline.operations.sightings import SURE
 from egomas_ros.records import FIRST_HAND
 from egomas_ros.text.words import capital, listed
 
@@ -25,7 +24,7 @@ def either(context: QuestionContext, plan: Plan, answers: Sequence[Outcome]) -> 
     if held[0][0].plan.operation == "state" and held[0][0].plan.target.is_state:
         held = held[:1]
     # Beside a side that a record names, one that is only like it is the same record again.
-    held = [pair for pair in held if pair[1].confidence > 0.8 * SURE] or held
+    held = [pair for pair in held if pair[1].hits[0].score >= 0.8] or held
     labels, best = [side.label for side, _ in held], held[0][1]
     lead = f"{_YES}{listed(labels)}" if plan.wants == "yes_no" else capital(listed(labels))
     answer = f"{lead}: {best.answer.removeprefix(_YES)}"
