@@ -50,6 +50,7 @@ Detail = Literal[
     "object",  # What the act was done to.
     "record",  # Any sentence with all of the words answers it.
     "present",  # For `count`: how many are there, and not how many there have been.
+    "amount",  # For `most`: the things that the records number, and not the times.
     "people",  # For `count` and `who`: they need be no agents.
 ]
 

@@ -141,6 +141,8 @@ class _Check:
             for text in (self._plan, self._asked, self._all)
         )
         added = set() if self._is_foreign else planned - offered
+        if re.match(r"what colou?r", self._plan, re.I):  # "Red or blue" only offers answers.
+            asked -= {stem(w) for pair in re.findall(r"(\w+) or (\w+)", self._asked) for w in pair}
         return "a colour" if added or asked - planned else ""
 
     def negation(self) -> str:

@@ -144,13 +144,37 @@ _WEIGHING = """
     when did the window get smashed | Shards of glass lie under the empty frame. | yes
     did anyone see dog food | A dog is eating a sandwich off the floor. | no
 """
+_TELLING = """
+    how heavy is the crate | A wooden crate stands on a pallet. | no
+    what was in the sack | A man tips turnips out of a sack. | yes
+    whose is the green scarf | I hand a green scarf to the clerk. | no
+    what was the sparky driving | The electrician parks a grey van. | yes
+    what is the phone number of the caterer | The caterer rings from a red phone. | no
+    why was the lift shut | I taped off the elevator, as its door sticks. | yes
+    how old is the boiler | The boiler is humming. | no
+    whose bag is on the bench | A nurse puts her satchel down on the bench. | yes
+    what did the sign by the pond warn of | A board by the water reads "Thin ice". | yes
+    why did the alarm go off | An alarm is ringing in the hall. | no
+    what did the fitter use on the hinge | A mechanic sprays oil on the hinge. | yes
+    what is the dog called | A brown dog sleeps by the gate. | no
+"""
+
+
+def _verdicts(table: str) -> tuple[tuple[str, str], ...]:
+    rows = (row.split("|") for row in table.strip().splitlines())
+    return tuple((as_weighed(q.strip(), text.strip()), said.strip()) for q, text, said in rows)
+
+
+# Checks that a record which is about the right thing also holds the answer.
+TELLING = Lesson(
+    "Each line has a question and one record. Say yes if the record states the answer, in whatever "
+    "words. Say no if it only mentions the same things.",
+    _verdicts(_TELLING),
+)
 # Weighs a record that has other words than were asked.
 WEIGHING = Lesson(
     "Each line has a question for a team of robots, and one record from their log. Say yes if the "
     "record shows the very thing or happening that the question is about, in whatever words. Say "
     "no if it shows only something like it, something near it, or the opposite.",
-    tuple(
-        (as_weighed(question.strip(), record.strip()), verdict.strip())
-        for question, record, verdict in (row.split("|") for row in _WEIGHING.strip().splitlines())
-    ),
+    _verdicts(_WEIGHING),
 )

@@ -63,6 +63,7 @@ REMOVAL = re.compile(
     r"\b(?:(?:mop|clean|wip|sweep|swept|clear)\w* (?:\w+ ){0,3}?up|remov\w+"
     r"|(?:t[ao][ko]\w+|driv\w+|drove|carr\w+|tow\w*|haul\w*) (?:\w+ ){0,4}?(?:away|off site)"
     r"|departs?|departed|(?:drives|drove|pulls|pulled) (?:off|out)|"
+    r"(?<!of )(?<!the )(?<!en )(?<!dead )(?<!dry )(?<!wet )leaves(?= (?:in|with|for|through) )|"
     r"(?:(?:leaves|leaving)(?: the \w+)?|(?:walk|head|sign)\w* out)(?= *(?:[.,]|$)))\b",
     re.I,
 )
@@ -76,18 +77,8 @@ A_TIME = re.compile(
 )
 A_DAY_OR_HOUR = re.compile(r"\b(?:(?!to)\w+day|last (?:night|week)|\w+ ago|o'clock)\b", re.I)
 A_LENGTH = re.compile(r"\b(?:second|minute|min|hour|day|week|month|year)s?\b", re.I)
-# What a question asks the measure of, and how a record gives that.
-MEASURES = {
-    stem(word): re.compile(units, re.I)
-    for asked, units in (
-        ("temperature", r"°|\bdegrees?\b|\d ?[CF]\b|minus|warm|hot|cold|cool|freez"),
-        ("cost price", r"[£$€]|\d|\b(?:pounds?|dollars?|euros?|pence|cents?|free)\b"),
-        ("weigh weight", r"\d|\b(?:kilo\w*|grams?|tonnes?|tons?|pounds?|stone)\b"),
-        ("speed", r"\d|\b(?:mph|knots?|miles|kilomet\w+)\b"),
-    )
-    for word in asked.split()
-}
 A_CAUSE = re.compile(r"\b(?:because|since|due|after|so|why|caus\w+|from|by|to|and|with)\b", re.I)
+ONLY_SOME = re.compile(r"\b(?:only|except|(?:but|just) one|(?:one|two|some) of|apart from)\b", re.I)
 OWNING = re.compile(r"\w['’]s\b|\b(?:belong\w+|own\w*|his|her|their|my)\b", re.I)
 WRITING = re.compile(r"\b(?:read(?:s|ing)|say(?:s|ing)|said|written|marked|labell?ed)\b|[\"“]")
 POINTS_BACK = re.compile(r"\b(?:he|she|it|they|him|her|that|this)\b", re.I)

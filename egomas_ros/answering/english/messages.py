@@ -44,6 +44,12 @@ def is_fragment(message: str) -> bool:
     return not any(asks)
 
 
+def opens_with_a_question_word(message: str) -> bool:
+    """Tell whether a message is one question that Yes or No cannot answer."""
+    opening = search(rf"^(?:who|which|how many|(?:where|when) {AUX})\b", message)
+    return bool(opening) and len(sentences_of(message)) == 1
+
+
 def main_question(message: str, is_time: Callable[[str], bool]) -> tuple[str, list[str]]:
     """Give the question, and the remarks around it. `is_time` tells a piece that is only that."""
     pieces = [piece for one in sentences_of(message) for piece in _without_lead_in(one)]

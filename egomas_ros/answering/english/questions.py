@@ -63,7 +63,7 @@ _DETAILS: tuple[tuple[Detail, str], ...] = (
     ("name", r"\b(?:name|called)\b"),
     ("time", r"^when "),
     ("cause", r"^why "),
-    ("object", r"^(?:what|which)(?: \w+)? (?:did|has|have) (?!the\b|an?\b)"),
+    ("object", r"^(?:what|which)(?: \w+)? (?:did|has|have) (?!(?:the|an?)\b(?! robots?\b))"),
 )
 
 
@@ -242,7 +242,10 @@ class RulePlanner:
         """Plan when, where and who."""
         of_agents = plan.wants == "agent"
         if of_agents and (among := among_agents(rest, self._names)):
-            chosen = self._sighting(question, among[0], plan)
+            things = search(r"^(.+) (more|fewer) (?!often|times)(\w.*)", among[0])
+            asked = things.expand(r"\1 \3 \2").replace("fewer", "less") if things else among[0]
+            chosen = self._sighting(question, asked, plan)
+            chosen = replace(chosen, detail="amount") if things else chosen
             return replace(chosen, target=replace(chosen.target, agents=among[1], any_agent=True))
         if of_agents and (found := search(_LEFT_OUT, rest)):
             target = self._clause(question, rest[found.end() :], of_agents=True)

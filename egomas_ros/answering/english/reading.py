@@ -108,6 +108,7 @@ class QuestionReader:
         # "A cat or a dog" is happy with either.
         is_any = all(words(label)[:1] in (["a"], ["an"], ["any"]) for label in split.labels)
         wants: Wanted = "yes_no" if is_any and not sides[0].plan.target.is_state else "thing"
+        wants = "agent" if sides[0].plan.wants == "agent" else wants
         target = Clause(places=sides[0].plan.target.places if wants == "yes_no" else ())
         either = Plan("either", target, whole.scope, wants, sides=sides, question=whole.question)
         return replace(either, notes=tuple(dict.fromkeys(n for s in sides for n in s.plan.notes)))

@@ -159,12 +159,17 @@ class Statement:
         ends = not after or after in functional or after[-1] == "s"
         return compound and head.isalpha() and ends
 
-    def is_report(self) -> bool:
-        """Tell whether speech tells of the past as a fact, with no wish, plan or doubt in it."""
-        past = any(word in ("was", "were") or lexicon.is_past(word) for word in self.words)
+    @property
+    def is_plain(self) -> bool:
+        """Whether it states a fact, with no order, wish, plan, doubt or hearsay in it."""
         doubt = self.text.endswith("?") or not lexicon.UNREAL.isdisjoint(self.words)
-        is_hearsay = not lexicon.SPEAKING.isdisjoint(self.terms)
-        return past and not (doubt or is_hearsay or self.denied)
+        is_order = self.words[0] in ("do", "don", "never")
+        return not (doubt or is_order or lexicon.SPEAKING.intersection(self.terms))
+
+    def is_report(self) -> bool:
+        """Tell whether speech tells of the past as a fact."""
+        past = any(word in ("was", "were") or lexicon.is_past(word) for word in self.words)
+        return past and self.is_plain and not self.denied
 
     def actor(self, at: int, teller: str, agents: Mapping[str, str], reach: int) -> str:
         """Name the agent who does what stands at a position; nobody if it is only seen.

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from egomas_ros.answering.english import lexicon
 from egomas_ros.answering.english.clauses import Names, find_names
-from egomas_ros.answering.english.patterns import AUX, BE, search, without
+from egomas_ros.answering.english.patterns import AGENT, AUX, BE, SEE, search, without
 from egomas_ros.text.words import COLOURS
 
 _CLASSES = (lexicon.PREPOSITIONS - {"on", "off"}, lexicon.DETERMINERS, frozenset(["on"]))
@@ -38,6 +38,9 @@ def either_or(question: str, names: Names) -> Alternatives | None:
     """Split "is the door open or closed", and "who swept, Ada or Bo"."""
     if found := search(r"^was it (.+?) or (.+?) (?:who|that) (.+)", question):
         return Alternatives("did", (found[1], found[2]), found[3])
+    if found := search(rf"^((?:who|which {AGENT}) {SEE}) (the .+) or (the .+|its .+)", question):
+        is_same = search(r"\bits?\b", found[3])  # "The crash or the mess that it made".
+        return Alternatives(found[1], (found[2], found[2] if is_same else found[3]))
     before, _, after = without(r"\beither\b", question).partition(" or ")
     if not (after and search(rf"^{AUX} ", before)) or search(r"^(?:not|after|before)\b", after):
         return None

@@ -60,7 +60,7 @@ _SAME_THINGS = """
     seagull, gull; rabbit, bunny; calf, calves; goose, geese; leaf, leaves; thief, thieves;
     alarm, siren; power cut, blackout, outage, power failure, power outage; spill, spillage;
     fire, blaze; argument, quarrel, dispute; fight, scuffle, brawl, punch up;
-    crash, collision, prang; picture, photo, photograph, pic; bench, seat; bike rack, bicycle rack;
+    crash, collision, prang; picture, photo, pic; bench, seat; bike rack, bicycle rack;
     fire extinguisher, extinguisher; shutter, roller door; graffiti, spray paint;
     blocked, obstructed
 """

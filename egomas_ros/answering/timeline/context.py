@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import TypeVar
 
 from egomas_ros.answering.english.clauses import Names, read_clause
-from egomas_ros.answering.english.lesson import LESSON, WEIGHING
+from egomas_ros.answering.english.lesson import LESSON, TELLING, WEIGHING
 from egomas_ros.answering.english.scene_words import Vocabulary
 from egomas_ros.answering.inquiry import Hit, Inquiry, Resources
 from egomas_ros.answering.plan import Plan
@@ -69,8 +69,8 @@ class Toolkit:
 
 def _teach(planner: LocalPupil) -> None:
     try:
-        planner.warm_up(LESSON)
-        planner.warm_up(WEIGHING)
+        for lesson in (LESSON, WEIGHING, TELLING):
+            planner.warm_up(lesson)
     except ModelError as error:
         logger.warning("%s", error)
 

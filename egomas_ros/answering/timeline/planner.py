@@ -7,7 +7,11 @@ from functools import cached_property
 from egomas_ros.answering.english.faithful import binds, draws_on, lost_name, what_differs
 from egomas_ros.answering.english.lesson import LESSON, NO_PLAN, as_given
 from egomas_ros.answering.english.lexicon import PARTICLES
-from egomas_ros.answering.english.messages import is_fragment, main_question
+from egomas_ros.answering.english.messages import (
+    is_fragment,
+    main_question,
+    opens_with_a_question_word,
+)
 from egomas_ros.answering.english.normalise import tidy
 from egomas_ros.answering.english.placing import is_content
 from egomas_ros.answering.english.reading import QuestionReader
@@ -132,6 +136,9 @@ class Planner:
         if plan.unplaced or plan.doubt:
             context.note(f"The plan “{written}” was refused: it cannot be run.")
             raise NotUnderstoodError("the planner could not put it more plainly")
+        if plan.sort == "yes_no" and opens_with_a_question_word(self._message):
+            context.note(f"The plan “{written}” was refused: it asks for another sort of answer.")
+            raise NotUnderstoodError("the planner's reading asked something else")
         assert self._model
         return replace(plan, planner=self._model.name, notes=(f"It wrote “{written}”", *plan.notes))
 

@@ -50,6 +50,8 @@ def test_a_plan_that_adds_or_loses_something_is_refused(message, plan, what):
     "case",
     [
         ("I was off on Monday with 2 kids. Where's the mop got to?", "Where is the mop?"),
+        ("The fitter wants 2 hrs pay. How long was he here?", "How long was the fitter here?"),
+        ("gate, Ada or Bo who shut it", "Who shut the gate?"),
         ("gate shut or not", "Is the gate shut?"),
         ("crate four where", "Where is crate 4?"),
         ("Wer hat gestern die rote Leiter gesehen?", "Who saw the red ladder yesterday?"),

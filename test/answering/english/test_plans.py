@@ -68,10 +68,12 @@ last time
     rat last seen | rat | nth=-1
     When did the alarm ring the second time? | the alarm ring | nth=2
     When was the barn last checked? | | places=barn is_visit=True
+    When was a robot last in the barn? | | places=barn is_visit=True
     When did Ada last visit the yard? | | agents=Ada places=yard is_visit=True
 first time
     When was the first time anyone saw smoke? | smoke
     earliest fox sighting | fox
+    What was the earliest sighting of the fox? | the fox
     earliest leak, thanks | leak
     When's the earliest Bo swept? | swept | agents=Bo
     When did the roof start to leak? | the roof leak
@@ -83,6 +85,7 @@ who person
     who'd see a rat | a rat | role=saw
     Which of you came across the wallet? | the wallet | role=saw
     Could you tell me who clocked the fox? | the fox | role=saw
+    Who carried the bins in? | carried the bins in
     Who turned on the tap? | turned on the tap | role=did verb=turned
     Hey, any idea who mopped? | mopped | role=did
 count number
@@ -127,6 +130,9 @@ state yes_no
     Isn't the hatch open? | the hatch open | negated=False
     Is the hatch not open? | the hatch open | negated=True
     Is anyone at the table now? | a person at the table
+    Have we left the heater on? | the heater on
+    did anyone leave the gate open | the gate open
+    Has someone left the tap running? | the tap running
     Are all the doors closed? | the doors closed | quantifier=all
     Do we have salt? | salt
     Have we got any rope? | any rope
@@ -152,6 +158,10 @@ list place
     Which rooms did Cy visit? | | agents=Cy
     Where has Ada been? | | agents=Ada
     Which aisles had a spill? | a spill
+    Where has the mop been? | the mop
+    everywhere the van was seen | the van
+    Everywhere that Bo swept | swept | agents=Bo
+    where all was there a leak | a leak
 list time
     List all the falls. | the falls
     Show me every time the van arrived | the van | arrives=True
@@ -186,6 +196,8 @@ read thing
     What's the colour of the van? | the van | detail=colour
     What was the color of the hat? | the hat | detail=colour
     What are the colours of the flag? | the flag | detail=colour
+    What colour are the vans? | the vans | detail=colours
+    Whose is the red bike? | the red bike | detail=owner
     colour of the van | the van | detail=colour
     color of the kite | the kite | detail=colour
     the colour of the mat? | the mat | detail=colour

@@ -24,7 +24,11 @@ class ClauseMatcher:
         # The records' term, and the clause's term that it means.
         self.synonyms: Mapping[str, str] = {}
         text = clause.text
-        for _, start, end in reversed(find_names(text, clause.places)):
+        # In "is the pool open", the place is the thing.
+        is_thing = clause.is_state and words.terms(clause.subject) in map(
+            words.terms, clause.places
+        )
+        for _, start, end in reversed(find_names(text, () if is_thing else clause.places)):
             text = text[:start] + text[end:]
         asked = read_statement(text)
         kept = [at for at, word in enumerate(asked.words) if word not in STOPWORDS | NEGATIONS]
@@ -152,7 +156,8 @@ class ClauseMatcher:
             polarity[""] = False
         manner: Manner = "there" if all(polarity.values()) else "denied"
         if observation.kind == "speech":
-            manner = "reported" if manner == "there" and statement.is_report() else "talk"
+            told: Manner = "reported" if statement.is_report() else "talk"
+            manner = told if manner == "there" else "gainsaid" if statement.is_plain else "talk"
         elif statement.is_talk(first):
             manner = "talk"
         # A long account lists the scenery after each act: "I sit down near a mirror".

@@ -11,8 +11,8 @@ from egomas_ros.times import Calendar
 SHORT = 300  # A text up to this length describes one thing, so its sentences are read together.
 
 # `opposed` has the thing with the opposite word: shut for open. `reported` is speech that states
-# it as a fact.
-Manner = Literal["there", "denied", "opposed", "reported", "talk"]
+# it as a fact, and `gainsaid` speech that as plainly denies it.
+Manner = Literal["there", "denied", "opposed", "reported", "gainsaid", "talk"]
 
 
 @dataclass(frozen=True)

@@ -81,6 +81,10 @@ def _by_meaning(
         scope = replace(scope, until=min(seen.start for seen in counted))
     most = 4 if counted and only else _JUDGED
     found = matcher.paraphrases(scope, known, most)
+    if found and not known and matcher.learn_from(found[0]):
+        named = [m for m in _by_words(matcher, scope, only) if not m.loose]
+        cited = {m.observation.id for m in found}
+        found += [replace(m, sure=0.75) for m in named if m.observation.id not in cited]
     if not only:
         found += matcher.witnesses(scope, [*known, *found])
     elif only == "first" and counted and not found:

@@ -100,6 +100,17 @@ class SemanticMatcher(ClauseMatcher):
         )
         return checked if isinstance(checked, list) else found
 
+    def learn_from(self, mention: Mention) -> bool:
+        """Take a paraphrase's own name for the one word that no record has. False: there is none."""
+        strange = [w for w in self.words if not self.context.knows([words.stem(w)])]
+        if len(strange) != 1 or self._is_happening():
+            return False
+        told = set(words.words(mention.sentence)) - COLOURS - set(self.words)
+        near = self.context.near_words(strange, 0.45, 16)[0]
+        if name := max(told.intersection(near), key=near.__getitem__, default=""):
+            self.synonyms = {**self.synonyms, words.stem(name): words.stem(strange[0])}
+        return bool(name)
+
     def _judged(
         self, alike: Sequence[Mention], weights: dict[str, float], most: int
     ) -> list[Mention]:

@@ -63,7 +63,8 @@ def rephrased(context: QuestionContext, clause: Clause) -> list[Clause]:
     if clause.is_state and said[-1] in lexicon.SWITCHED_ON:
         variants.append(replace(clause, text=" ".join([*said[:-1], "on"]), verb=""))
     if clause.verb == said[0] == "put" and said[-1] == "on":
-        variants.append(replace(clause, text=" ".join(["turn on", *said[1:-1]]), verb="turn"))
+        for verb in ("turn", "switch"):
+            variants.append(replace(clause, text=" ".join([verb, "on", *said[1:-1]]), verb=verb))
     return variants
 
 

@@ -34,7 +34,7 @@ def _needs_no_judge(mention: Mention) -> bool:
 
 def is_refuted(context: QuestionContext, clause: Clause, mention: Mention) -> bool:
     """Tell whether a record that has the clause's words, and denies some, says the opposite."""
-    statement = read_statement(mention.sentence)
+    statement = read_statement(_premise(mention))
     if mention.manner != "there" or statement.denied.isdisjoint(
         statement.positions(terms(clause.text))
     ):

@@ -9,8 +9,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from egomas_ros.answering.english.claims import as_description
-from egomas_ros.answering.english.lesson import NO, WEIGHING, YES, as_weighed
-from egomas_ros.answering.plan import Clause
+from egomas_ros.answering.english.lesson import NO, TELLING, WEIGHING, YES, as_weighed
+from egomas_ros.answering.plan import Clause, Plan
 from egomas_ros.answering.timeline.context import QuestionContext
 from egomas_ros.answering.timeline.matching.mention import SHORT, Mention
 
@@ -41,6 +41,17 @@ def _scores(context: QuestionContext, clause: Clause, texts: Sequence[str]) -> l
         yes - no + _JUDGES_SHARE * max(_log_odds(verdict.supports), 0)
         for (yes, no), verdict in zip(rated, verdicts, strict=True)
     ]
+
+
+def tells(context: QuestionContext, plan: Plan, record: str) -> bool:
+    """Tell whether a record holds an open question's answer. With no model to ask, it may."""
+    if not (model := context.rater) or not context.is_rater_ready:
+        return True
+    given, left = [as_weighed(plan.question, record)], context.inquiry.limit.left
+    rated = context.use(
+        model.name, lambda: model.likelihoods(TELLING, given, (YES, NO), timeout=left)
+    )
+    return not rated or rated[0][0] > rated[0][1]
 
 
 def weighed(

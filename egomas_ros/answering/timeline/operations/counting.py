@@ -37,13 +37,14 @@ def stated_number(plan: Plan, mention: Mention) -> int | None:
     counted = words.terms(f"{'person' if plan.detail == 'people' else ''} {plan.target.text}")[:2]
     found = statement.positions([*with_other_names(counted[:1]), *counted])
     for at in found:
+        at -= 2 * (at > 2 and statement.words[at - 1] == "of")  # "Ten tins of paint".
         for end in range(at, max(at - 3, 0), -1):
             if (number := number_ending(statement.words[:end])) is not None:
                 return number
             if statement.words[end - 1] in STOPWORDS:
                 break
     nouns = (at for at in found if lexicon.PARTICLES.isdisjoint(statement.words[at + 1 : at + 2]))
-    names = [statement.words[at] for at in nouns if at - found[0] < 2]
+    names = [statement.words[at] for at in nouns if at - found[0] < 1 + statement.is_noun(at)]
     if names and (after := re.search(rf"{names[-1]}: (\w+(?: \w+)?)", statement.text, re.I)):
         said = words.words(after[1])  # "I count the crates: twenty one."
         if (number := number_ending(said[:1])) is not None:
@@ -165,6 +166,11 @@ def most(context: QuestionContext, plan: Plan, found: Found) -> Outcome:
     minutes = {key: len({m.observation.start // MINUTE for m in ms}) for key, ms in groups.items()}
     if are_changes := all(m.at is not None and has_facts(m.observation) for m in found.there):
         minutes = {key: _changes(ms) for key, ms in groups.items()}
+    if plan.detail == "amount":
+        minutes = {
+            key: sum(stated_number(plan, group[0]) or 1 for group in incidents(ms))
+            for key, ms in groups.items()
+        }
     tally = Counter({key: minutes[key] + len(ms) / 100 for key, ms in groups.items()})
     wanted = max(minutes.values())
     if plan.extreme != "most":
@@ -183,6 +189,7 @@ def most(context: QuestionContext, plan: Plan, found: Found) -> Outcome:
     times = wanted if are_changes else len(incidents(groups[leaders[0]]))
     each = " each" if len(leaders) > 1 else ""
     how_often = "1 time" if times == 1 else f"{times} times"
+    how_often = str(wanted) if plan.detail == "amount" else how_often
     answer = f"{capital(listed(leaders))}, {how_often}{each}."
     cited = [m for key in leaders for m in reversed(groups[key])]
     acted = [m for m in found.there if m.actor] or found.there

@@ -10,10 +10,12 @@ from egomas_ros.answering.english.sentences import in_third_person, read_stateme
 from egomas_ros.answering.inquiry import Hit
 from egomas_ros.answering.plan import Plan
 from egomas_ros.answering.timeline.context import QuestionContext
+from egomas_ros.answering.timeline.matching.incidents import incidents
 from egomas_ros.answering.timeline.matching.literal import ClauseMatcher
 from egomas_ros.answering.timeline.matching.mention import SHORT, Mention
 from egomas_ros.answering.timeline.matching.mentions import Found
 from egomas_ros.answering.timeline.matching.synonyms import with_other_names
+from egomas_ros.answering.timeline.matching.weighing import tells
 from egomas_ros.answering.timeline.operations.outcome import Outcome, each_agent_first, hits_of
 from egomas_ros.text import words
 from egomas_ros.text.words import COLOURS, capital, listed
@@ -76,14 +78,14 @@ def _colour(context: QuestionContext, plan: Plan, mentions: Sequence[Mention]) -
 
 def _is_of_kind(plan: Plan, span: str, mention: Mention) -> bool:
     """Tell whether words can be the name, time or reason that is asked for."""
-    measures = filter(None, map(lexicon.MEASURES.get, words.terms(plan.target.text)))
-    if not all(units.search(span) for units in measures):
-        return False
     if plan.detail == "name":
         return span != span.lower()
     if plan.detail == "owner":
         is_person = not thesaurus.PEOPLE.isdisjoint(words.terms(span)[-1:])
-        return is_person or span != span.lower() or bool(lexicon.OWNING.search(mention.sentence))
+        is_name = span.istitle() and span != mention.observation.agent
+        return bool(
+            lexicon.OWNING.search(mention.sentence) or is_name or (is_person and len(span) < 30)
+        )
     if plan.detail in ("time", "length"):
         return bool((lexicon.A_TIME if plan.detail == "time" else lexicon.A_LENGTH).search(span))
     short_caption = mention.observation.kind == "caption" and len(mention.observation.text) <= SHORT
@@ -116,6 +118,8 @@ def extract(
     if not answers:
         return Outcome(hits=hits_of(mentions), reason="the records do not say")
     chance, span, best = max(answers, key=lambda answer: answer[0])
+    if best.sure < 1 and not tells(context, plan, passage(best)):
+        return Outcome(hits=hits_of(mentions), reason="the records do not say")
     cited = [best, *(m for _, _, m in answers), *mentions]
     answer = f"{capital(span.rstrip('.'))}: {best.source(context.calendar)}."
     return Outcome(answer, hits_of(cited), 0.85 * chance * best.sure, tally={span: 1})
@@ -147,7 +151,9 @@ def _label(context: QuestionContext, plan: Plan, mentions: Sequence[Mention]) ->
 
 def read(context: QuestionContext, plan: Plan, found: Found, hits: Sequence[Hit]) -> Outcome:
     """Read the mentions, latest first; where there are none, the best of the search."""
-    mentions = [*reversed(found.there), *reversed(found.of("reported", "talk"))]
+    mentions = [*reversed(found.there), *reversed(found.of("reported", "gainsaid", "talk"))]
+    if plan.target.nth == 1 and found.there:
+        mentions = incidents(found.there)[0]
     if plan.detail == "object" and (done := _objects(context, mentions)):
         return done
     if mentions:

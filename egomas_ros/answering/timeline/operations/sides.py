@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import zip_longest
 
 from egomas_ros.answering.citing import distinct
 from egomas_ros.answering.plan import Plan, Side
@@ -13,8 +14,19 @@ from egomas_ros.text.words import capital, listed
 _YES = "Yes, "
 
 
+def _whoever(answers: Sequence[Outcome]) -> Outcome:
+    """Name the agents of both sides."""
+    hits = distinct(hit for pair in zip_longest(*(a.hits for a in answers)) for hit in pair if hit)
+    if not (names := sorted({name for one in answers for name in one.tally})):
+        return Outcome(hits=hits)
+    sure = min(one.confidence for one in answers if one.answer)
+    return Outcome(f"{listed(names)}.", hits, sure, tally=dict.fromkeys(names, 1), value=names)
+
+
 def either(context: QuestionContext, plan: Plan, answers: Sequence[Outcome]) -> Outcome:
     """Name the side that holds. Of two states, the later one does."""
+    if plan.wants == "agent":
+        return _whoever(answers)
     held = [
         (side, one) for side, one in zip(plan.sides, answers, strict=True) if "Yes" in one.tally
     ]

@@ -99,6 +99,7 @@ def whether(context: QuestionContext, plan: Plan, found: Found) -> Outcome:
         return never_visited(context, plan)
     # That Ada shut the door does not show that she never opened it.
     against = found.of("denied", "opposed") if target.is_state else found.of("denied")
+    against = against or found.of("gainsaid")
     if not against and (carried := _as_it_was_left(context, plan)):
         return carried
     if not (target.subject or terms(target.text)[1:]):
@@ -112,7 +113,8 @@ def state(context: QuestionContext, plan: Plan, found: Found) -> Outcome:
     is_of_removal = lexicon.REMOVAL.search(target.text)
     views = [
         replace(m, manner="denied", sure=0.8)
-        if lexicon.REMOVAL.search(m.sentence) and not is_of_removal
+        if (lexicon.REMOVAL.search(m.sentence) and not is_of_removal)
+        or (plan.quantifier == "all" and lexicon.ONLY_SOME.search(m.sentence))
         else m
         for m in found.there
     ]
@@ -143,7 +145,7 @@ def _later_views(context: QuestionContext, plan: Plan, since: int) -> list[Menti
     thing = target.thing()
     scope = replace(plan.scope, since=max(since, plan.scope.since))
     seen = find_mentions(context, thing, scope, only="last").there
-    latest = [m for m in seen if m.time > since][-_LATEST:]
+    latest = [m for m in seen if m.time > since and m.sure > 0.8][-_LATEST:]
     rest = set(terms(target.text)) - set(terms(target.subject)) - lexicon.NEARNESS
     if target.places and not thing.places and rest <= set(terms(" ".join(target.places))):
         elsewhere = [m for m in latest if m.observation.place not in ("", *target.places)]
