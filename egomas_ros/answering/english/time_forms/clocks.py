@@ -102,7 +102,7 @@ def _write_bare(wording: Wording) -> None:
     for pattern in (
         rf"(?:between|from) (?P<it>{_BARE})(?={to}(?:(?:{_BARE}){ENDS}|{other}))",
         rf"(?:between|from) (?:{CLOCK}|{OCCASION}){to}(?P<it>{_BARE}){ENDS}",
-        rf"(?P<it>\d\d?(?:\.[0-5]\d)?)(?<!2[5-9])(?<![3-9]\d)(?= ?- ?(?:{CLOCK}))",
+        rf"(?P<it>\d\d?(?:\.[0-5]\d)?)(?<!2[5-9])(?<![3-9]\d)(?=(?: ?- ?| to )(?:{CLOCK}))",
         rf"between \D{{1,200}} and (?=\d{{4}}|\d\d?\.\d)(?P<it>{_BARE}){ENDS}",
         # "Did anyone look at one?" and "who walked by 12?" name no time.
         rf"(?!by \d\d?\b(?!\.\d))(?:{_AT}) (?!one{ENDS})(?P<it>{_BARE}){ENDS}",

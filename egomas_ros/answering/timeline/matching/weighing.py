@@ -17,7 +17,7 @@ from egomas_ros.answering.timeline.matching.mention import SHORT, Mention
 _AT_ONCE = 4
 _MOST = 16
 _JUDGES_SHARE = 0.6  # Of its log-odds, where they are for. Against, it misses too much to count.
-_ENOUGH = 0.2
+_ENOUGH = 1.0
 _BEHIND, _PLAIN = 2.5, 3.0
 _IN_AN_ACCOUNT = -1.0  # One sentence of a long account seldom has every detail.
 
