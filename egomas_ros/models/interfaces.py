@@ -86,7 +86,7 @@ class Pupil(Protocol):
 
 
 @runtime_checkable
-class Rater(Protocol):
+class Rater(Pupil, Protocol):
     """A pupil that can tell how likely it finds some replies."""
 
     def likelihoods(

@@ -101,7 +101,7 @@ class SemanticMatcher(ClauseMatcher):
         return checked if isinstance(checked, list) else found
 
     def learn_from(self, mention: Mention) -> bool:
-        """Take a paraphrase's own name for the one word that no record has. False: there is none."""
+        """Take a paraphrase's own name for the one word that no record has, if it can."""
         strange = [w for w in self.words if not self.context.knows([words.stem(w)])]
         if len(strange) != 1 or self._is_happening():
             return False
