@@ -51,7 +51,7 @@ PARTS: dict[str, dict[str, Any]] = {
     "a search for each clause and option": {"clauses": False},
 }
 _MOST_VALUES = 8
-_BANDS = (0.4, 0.6, 0.85, 0.95, 1.01)
+_BANDS = (0.4, 0.6, 0.88, 0.92, 1.01)
 
 
 def ablation(memory: Memory, questions: Sequence[Question]) -> None:

@@ -10,14 +10,14 @@ from egomas_ros.answering.timeline.operations.outcome import Outcome
 
 # Fitted with `benchmarks/timeline.py answers`, which prints the share right at each of them.
 _RIGHT = {
-    ("one record", "words"): 0.97,
-    ("one record", "meaning"): 0.81,
-    ("all records", "words"): 0.91,
-    ("all records", "meaning"): 0.72,
-    ("a passage", "words"): 0.93,
-    ("a passage", "meaning"): 0.76,
+    ("one record", "words"): 0.94,
+    ("one record", "meaning"): 0.74,
+    ("all records", "words"): 0.9,
+    ("all records", "meaning"): 0.8,
+    ("a passage", "words"): 0.91,
+    ("a passage", "meaning"): 0.85,
 }
-_FROM_AN_ACCOUNT = 0.6  # A long account mentions much in passing.
+_FROM_AN_ACCOUNT = 0.72  # A long account mentions much in passing.
 _OVER_ALL = ("count", "count_agents", "most", "list", "duration", "compare", "who", "order")
 _QUOTING = ("read", "said", "recap", "meanwhile", "changes")
 

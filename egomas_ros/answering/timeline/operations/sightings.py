@@ -130,7 +130,7 @@ def _where(context: QuestionContext, plan: Plan, mentions: list[Mention], found:
         spans = context.extract(f"{plan.question}?", [best.sentence or seen.text])
         place, chance = spans[0] if spans else ("", 0.0)
         place = place if chance >= 0.8 else f"Where {seen.agent} was"
-        sure *= 0.7
+        sure *= 0.75
     minute = context.calendar.minute
     answer = f"{capital(place)}, at {minute(seen.start)}: {seen.agent} recorded {best.quoted()}"
     later = [m for m in found.of("denied") if m.observation.start > seen.start]
