@@ -73,6 +73,9 @@ class Clause:
     question: str = field(default="", compare=False)  # As a question, for the language model.
     nth: int = 0  # Which incident: 1 is the first, and -1 the last.
     arrives: bool = False  # It is about a thing's coming, which starts a visit.
+    is_absence: bool = False  # It is about the thing's being gone.
+    is_any: bool = False  # `subject` is any such thing, and not one that the asker has in mind.
+    all_places: bool = False  # It must hold in each of `places`.
     is_speech: bool = False
     is_visit: bool = False  # Any record that an agent made in `places` shows it.
     any_agent: bool = False  # One of `agents` is enough.

@@ -3,18 +3,19 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from rapidfuzz.distance import OSA
 
 from egomas_ros.answering.english import lexicon
-from egomas_ros.answering.english.claims import parse
+from egomas_ros.answering.english.claims import Parsed, parse
 from egomas_ros.answering.english.patterns import search
 from egomas_ros.answering.english.placing import Knows, Placed, is_content, place_words
 from egomas_ros.answering.english.scene_words import Vocabulary
 from egomas_ros.answering.english.scenes import read_scene
 from egomas_ros.answering.plan import Clause, Role
 from egomas_ros.answering.scene import SceneQuestion
-from egomas_ros.text.words import STOPWORDS, stem, words, written_words
+from egomas_ros.text.words import STOPWORDS, capital, stem, words, written_words
 
 _LONGEST_NAME = 4  # Words.
 _VISITING = frozenset(map(stem, ["check", "patrol", "inspect", "enter", "look", "pass", "cover"]))
@@ -131,6 +132,10 @@ def read_clause(text: str, names: Names, role: Role = "any") -> Clause:
     placed = place_words(text, places, names.knows)
     is_visit = _is_visit(placed, places, text, by_agents or placed.has_doer)
     parsed = parse(placed, by_agents)
+    if placed.is_gone and not by_agents:
+        thing = " ".join(placed.kept)
+        parsed = Parsed(f"{capital(thing)} is gone.", is_state=True)
+    between = (text[a[2] : b[1]] for a, b in pairwise(find_names(text, places)))
     scene = names.scene(written)
     return Clause(
         text="" if is_visit else " ".join(placed.kept),
@@ -147,6 +152,9 @@ def read_clause(text: str, names: Names, role: Role = "any") -> Clause:
         question=f"did anyone see {written}",
         nth=placed.nth,
         arrives=placed.arrives and not is_visit,
+        is_absence=placed.is_gone and not by_agents,
+        is_any=bool(search(r"^(?:any|an?) ", parsed.subject)),
+        all_places="between" not in said and any(search("^ and (?:the )?$", b) for b in between),
         is_speech=bool(lexicon.SPEAKING.intersection(said)),
         is_visit=is_visit,
         any_agent="or" in words(listed),

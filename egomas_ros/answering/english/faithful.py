@@ -133,6 +133,7 @@ class _Check:
         asked = _numbers(_A_LENGTH.sub(" ", self._without_time(self._asked)))
         asked |= _numbers(self._without_time(main_question(self._message, self._reader.is_time)[0]))
         added = set() if self._is_foreign else planned - _numbers(self._all)
+        asked &= _numbers(re.sub(r"\D", " ", self._all)) if self._is_foreign else asked
         return next((f"the number {n}" for n in sorted(added | (asked - _numbers(self._plan)))), "")
 
     def colours(self) -> str:

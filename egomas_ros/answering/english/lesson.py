@@ -10,7 +10,7 @@ from egomas_ros.models.interfaces import Lesson
 
 NO_PLAN = "none"
 YES, NO = "yes", "no"
-_REMEMBERED = 3  # Earlier questions.
+REMEMBERED = 3  # Earlier questions.
 
 _AUXILIARIES = "is|are|was|were|did|do|does|has|have"
 _OPENINGS = (
@@ -117,7 +117,7 @@ def as_given(message: str, previous: Sequence[str], lost: str = "") -> str:
     message += f" (keep {lost})" if lost else ""
     if not previous:
         return message
-    return f"Earlier: {' '.join(previous[-_REMEMBERED:])} Now: {message}"
+    return f"Earlier: {' '.join(previous)} Now: {message}"
 
 
 def as_weighed(question: str, record: str) -> str:

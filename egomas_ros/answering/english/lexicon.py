@@ -61,10 +61,12 @@ COPULAS = wordlist("is are was were")
 # After these, a thing is no longer there.
 REMOVAL = re.compile(
     r"\b(?:(?:mop|clean|wip|sweep|swept|clear)\w* (?:\w+ ){0,3}?up|remov\w+"
-    r"|(?:t[ao][ko]\w+|driv\w+|drove|carr\w+|tow\w*|haul\w*) (?:\w+ ){0,4}?(?:away|off site)"
+    r"|(?:t[ao][ko]\w+|driv\w+|drove|carr\w+|tow\w*|haul\w*|rid\w+|rode|wheel\w*)"
+    r" (?:\w+ ){0,4}?(?:away|off site)"
     r"|departs?|departed|(?:drives|drove|pulls|pulled) (?:off|out)|"
     r"(?<!of )(?<!the )(?<!en )(?<!dead )(?<!dry )(?<!wet )leaves(?= (?:in|with|for|through) )|"
-    r"(?:(?:leaves|leaving)(?: the \w+)?|(?:walk|head|sign)\w* out)(?= *(?:[.,]|$)))\b",
+    r"(?:(?:leaves|leaving|ha(?:s|ve) left)(?: the \w+)?|(?:walk|head|sign)\w* out)"
+    r"(?= *(?:[.,]|$)))\b",
     re.I,
 )
 
@@ -78,6 +80,8 @@ A_TIME = re.compile(
 A_DAY_OR_HOUR = re.compile(r"\b(?:(?!to)\w+day|last (?:night|week)|\w+ ago|o'clock)\b", re.I)
 A_LENGTH = re.compile(r"\b(?:second|minute|min|hour|day|week|month|year)s?\b", re.I)
 A_CAUSE = re.compile(r"\b(?:because|since|due|after|so|why|caus\w+|from|by|to|and|with)\b", re.I)
+OWN_ACT = re.compile("I ")
+EVERY = re.compile(r"\b(?:all|both|every|each)\b", re.I)
 ONLY_SOME = re.compile(r"\b(?:only|except|(?:but|just) one|(?:one|two|some) of|apart from)\b", re.I)
 OWNING = re.compile(r"\w['’]s\b|\b(?:belong\w+|own\w*|his|her|their|my)\b", re.I)
 WRITING = re.compile(r"\b(?:read(?:s|ing)|say(?:s|ing)|said|written|marked|labell?ed)\b|[\"“]")

@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable
 
 from egomas_ros.answering.english.normalise import COMMANDS, OPENS, SETS_THE_TIME, fronted, tidy
-from egomas_ros.answering.english.patterns import AUX, RECAP, WH, search
+from egomas_ros.answering.english.patterns import AUX, RECAP, WH, search, without
+from egomas_ros.answering.english.placing import has_content
 from egomas_ros.text.words import words
 
 _END = re.compile(r"[?!]+|(?<!\bMr)(?<!\bMs)(?<!\bDr)(?<!\bMrs)(?<![.\s]\w)\.+(?!\w)| -+ |[—–;]")
@@ -42,6 +43,12 @@ def is_fragment(message: str) -> bool:
     """Tell whether a message has no question of its own, as "in the kitchen?" has none."""
     asks = (_asks(fronted(one)) or search(COMMANDS, one) for one in sentences_of(message))
     return not any(asks)
+
+
+def asks_twice(message: str) -> bool:
+    """Tell whether a message has two questions that each name something."""
+    pieces = (without("^(?:and|also) ", one) for one in sentences_of(message))
+    return sum(_asks(piece) == 3 and has_content(piece) for piece in pieces) > 1
 
 
 def opens_with_a_question_word(message: str) -> bool:

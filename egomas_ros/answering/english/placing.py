@@ -75,6 +75,7 @@ class Placed:
     has_doer: bool = False  # Its subject was the asker, the team or just anyone.
     is_seen: bool = False  # It asks for a sighting, or whether there is one.
     arrives: bool = False
+    is_gone: bool = False
     nth: int = 0
     unplaced: list[str] = field(default_factory=list)
     doubtful: list[str] = field(default_factory=list)
@@ -159,6 +160,8 @@ class _Sorter:
         if term in _HAPPENINGS:  # Alone, "an incident" is the thing.
             is_name = at > 0 and word == "time" and self._knows([stem(self._said[at - 1]), term])
             return not is_name and (bool(self._things) or not self._is_noun(at))
+        if word == "gone" and following in ("", "from", "now", "yet", "already", "again"):
+            placed.is_gone = not is_first
         if self._is_noun(at) and word not in _ADVERBS:
             return False
         before = self._said[at - 1] if at else ""
@@ -206,7 +209,8 @@ class _Sorter:
         ending -= {"on"} if is_switched else set()
         ending -= {"in"} if self._said[-1:] == ["in"] and self._is_moved() else set()
         while kept and kept[-1].lower() in ending:
-            kept.pop()
+            if (word := kept.pop().lower()) in NEGATIONS:
+                self.placed.unplaced.append(word)
         while kept:
             first, second = kept[0].lower(), kept[1].lower() if kept[1:] else ""
             if not (first in _TRIMMED or (first in DETERMINERS and second in STOPWORDS - {"can"})):

@@ -1,5 +1,6 @@
 """Plans a question by its form, with no language model. What has no place is kept as such."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -219,15 +220,20 @@ class RulePlanner:
     def _yes_or_no(self, question: str, plan: Plan) -> Plan:
         present = search(r"^(?:is|are)\b|^(?:if|whether) .* (?:is|are)\b", question)
         present = present or search(r"^any.*\b(?:now|at the moment|currently|still)\b", question)
+        present = present or search(r"^ha(?:s|ve) .* gone$", question)
         question = without(r"^(?:if|whether)\b", question)
+        question = re.sub(r"\b(?:no longer|never)\b", "not", question, flags=re.I)
         quantifier, rest = quantified(question, self._names)
         rest = without(_NO_THING, rest)
         negated = bool(search(rf"^{AUX} .*(?<!\bor )\bnot\b", rest))
         target = self._clause(question, without(r"(?<!\bor )\bnot\b", rest) if negated else rest)
-        if negated and not (target.is_state or target.agents):  # "Was a man not wearing a hat".
+        # "Was a man not wearing a hat" denies only the hat.
+        if negated and not (target.is_state or target.agents or target.is_visit or target.arrives):
             negated, target = False, self._clause(question, rest)
         if quantifier and target.role == "any" and target.verb and not target.subject:
             target = replace(target, role="did")
+        if target.all_places and not target.is_visit:
+            target = replace(target, unplaced=(*target.unplaced, "and"))
         operation: Operation = "state" if present and not target.is_visit else "whether"
         return replace(
             plan,
@@ -271,7 +277,7 @@ class RulePlanner:
         elif plan.relation == "after" and operation == "last" and not target.nth:
             operation = "first"  # "Where did it go after that" means next.
         if plan.wants == "place":
-            target = replace(target, is_state=False)
+            target = replace(target, is_state=False, is_absence=False)
             if search(rf"^{_PUTTING}$", target.verb) and not target.subject:
                 thing = target.text.partition(" ")[2]
                 plan = replace(plan, otherwise=read_clause(thing, self._names) if thing else None)

@@ -15,11 +15,13 @@ from egomas_ros.answering.english.visual import is_read_off_a_thing, read_visual
 from egomas_ros.answering.plan import Clause, Plan, Side, Wanted
 from egomas_ros.answering.visual_query import VisualQuery
 from egomas_ros.records import Scope
-from egomas_ros.text.words import words
+from egomas_ros.text.words import terms, words
 from egomas_ros.times import LATEST, Calendar
 
 _LONGEST = 40  # Words. A longer question has no common form.
 _RECENT = re.compile(r"\b(?:I|me|my|we|our|us|last|just|now|recently|before|earlier|is|are)\b")
+_UNIT = re.compile(r"week(?:end)?|month|year", re.I)
+_A_NORM = re.compile(r"\b(?:usual|normal|average|before|ever|expected|planned)\w*$", re.I)
 _OF_SETS = ("list", "unvisited", "changes", "compare", "duration")
 
 
@@ -89,7 +91,10 @@ class QuestionReader:
     def _one(self, period: Period) -> Plan:
         scope, notes = narrow(self.scope, period, self.calendar)
         plan = RulePlanner(self.names).plan(period.rest, self.options, scope)
-        if period.throughout and plan.operation in ("whether", "state"):
+        is_from_to = plan.target.is_state and any(
+            s.lower().startswith("from ") for s in period.said
+        )
+        if (period.throughout or is_from_to) and plan.operation in ("whether", "state"):
             plan = replace(plan, operation="whether", throughout=True, scene=None)
         return replace(plan, notes=tuple(notes), is_timed=bool(period.said), message=period.rest)
 
@@ -113,10 +118,20 @@ class QuestionReader:
         either = Plan("either", target, whole.scope, wants, sides=sides, question=whole.question)
         return replace(either, notes=tuple(dict.fromkeys(n for s in sides for n in s.plan.notes)))
 
+    def _is_no_side(self, other: Clause) -> bool:
+        """Tell "than usual", and a name that nobody has, from a thing that was never seen."""
+        is_name = other.text.istitle() and not self.names.knows(terms(other.text))
+        return is_name or bool(_A_NORM.search(other.written))
+
     def _compared(self, question: str, compared: Comparison) -> Plan:
         own, period = self.period(compared.counted), self.period(compared.other)
-        first = self._one(own)
         other = read_clause(period.rest, self.names)
+        if period.said and not own.said:
+            # In "more than Bo yesterday" it is the time of both. Alone, it is set against now.
+            unit = _UNIT.search(" ".join(period.said))
+            present = self.period(f"this {unit[0]}" if unit else "today")
+            own = replace(period if has_content(period.rest) else present, rest=own.rest)
+        first = self._one(own)
         second = self._one(replace(period if period.said else own, rest=own.rest))
         if names_a_thing(other):
             second = self._one(
@@ -142,5 +157,5 @@ class QuestionReader:
             sides=(Side(label, first), Side(compared.other, second)),
             question=question,
             notes=tuple(dict.fromkeys([*first.notes, *second.notes])),
-            left_over=("than",) if is_same else (),
+            left_over=("than",) if is_same or self._is_no_side(other) else (),
         )

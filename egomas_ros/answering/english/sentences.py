@@ -125,6 +125,15 @@ class Statement:
         name = takewhile(lambda to: self.words[to] not in STOPWORDS, range(at + 1, len(self.words)))
         return {self.terms[to] for to in name}
 
+    def name_around(self, head: Collection[str]) -> frozenset[str]:
+        """Give the terms that say which one of a kind it is: "back" and "2" in "back door 2"."""
+        if not (found := self.positions(head)):
+            return frozenset()
+        before = takewhile(lambda at: self.words[at] not in STOPWORDS, range(found[0] - 1, -1, -1))
+        number = [term for term in self.terms[found[0] + 1 : found[0] + 2] if term[0].isdigit()]
+        named = {self.terms[at] for at in before if not lexicon.is_verb(self.words[at])}
+        return frozenset([*(named - lexicon.OPPOSITES.keys()), *number])
+
     def is_nominal(self, at: int) -> bool:
         """Tell whether a word names a quality or a stuff: "a clean floor", "covered in dust"."""
         word, before = self.words[at], self.words[at - 1] if at else "the"
@@ -251,6 +260,12 @@ def parts_of(sentence: str) -> tuple[str, ...]:
             parts.append(sentence[start : joint.start()])
             start = joint.end()
     return (*parts, sentence[start:])
+
+
+def is_reversible(state: str) -> bool:
+    """Tell whether some words end in a state that has an opposite: "the door open"."""
+    said = read_statement(f"it is {state}")
+    return bool(said.switch) or said.terms[-1] in lexicon.OPPOSITES
 
 
 def in_third_person(text: str, teller: str) -> str:

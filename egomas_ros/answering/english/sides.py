@@ -54,6 +54,7 @@ def either_or(question: str, names: Names) -> Alternatives | None:
     if not start:
         return None
     length = _length_of_label(left[start:], right, names)
+    length += right[length : length + 1] in (["on"], ["off"]) and len(right) == length + 1
     labels = " ".join(left[start:]), " ".join(right[:length])
     return Alternatives(" ".join(left[:start]), labels, " ".join(right[length:]))
 

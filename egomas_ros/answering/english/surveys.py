@@ -67,8 +67,11 @@ def _list(text: str, blank: Plan, names: Names) -> Plan | None:
 
 def plan_survey(text: str, blank: Plan, names: Names) -> Plan | None:
     """Plan a list, what has changed, or where nobody has been; None for any other question."""
-    plan = _unvisited(text, blank, names) or _changes(text, blank, names)
-    return plan or _list(text, blank, names)
+    if plan := _unvisited(text, blank, names) or _changes(text, blank, names):
+        return plan
+    if (plan := _list(text, blank, names)) and (denial := search(rf"{_NOT}|\bhad no\b", text)):
+        return replace(plan, left_over=(denial[0],))  # Records do not show where it was not so.
+    return plan
 
 
 def quantified(text: str, names: Names) -> tuple[Quantifier, str]:

@@ -28,6 +28,7 @@ def _clause(clause: Clause) -> str:
     is_a_place = not set(terms(clause.text)) - set(terms(" ".join(clause.places)))
     text = f"“{clause.text}”" if not is_a_place else "a visit" if clause.is_visit else "the records"
     text += " arriving" if clause.arrives and not is_a_place else ""
+    text += " gone" if clause.is_absence else ""
     if agents := (" or " if clause.any_agent else " and ").join(clause.agents):
         how = {"any": "with", "saw": "seen by", "did": "done by"}[clause.role]
         text += f" {'by' if is_a_place else how} {agents}"
@@ -38,6 +39,8 @@ def _clause(clause: Clause) -> str:
 
 def _task(plan: Plan) -> str:
     it, wanted = _clause(plan.target), _WANTED.get(plan.wants, "record")
+    if plan.operation == "either" and plan.wants == "agent":
+        return f"Name who recorded {' or '.join(dict.fromkeys(f'“{s.label}”' for s in plan.sides))}"
     recorded = "carried out" if plan.target.role == "did" else "recorded"
     labels = [f"“{side.label}”" for side in plan.sides]
     match plan.operation:
@@ -71,7 +74,10 @@ def _task(plan: Plan) -> str:
 def _shared(plan: Plan) -> Clause:
     """Give the words that both sides have."""
     first, second = (side.plan.target.text.split() for side in plan.sides)
-    return Clause(" ".join(word for word in first if word in second))
+    shared = [word for word in first if word in second]
+    while shared and not terms(shared[-1]):
+        shared.pop()
+    return Clause(" ".join(shared))
 
 
 def understood_as(plan: Plan, calendar: Calendar) -> str:

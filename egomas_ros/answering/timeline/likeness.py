@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from egomas_ros.answering.english.faithful import new_words
+from egomas_ros.answering.english.messages import asks_twice
 from egomas_ros.answering.english.placing import is_content
 from egomas_ros.answering.plan import Plan
 from egomas_ros.answering.timeline.context import QuestionContext
@@ -19,7 +20,9 @@ def with_likeness(context: QuestionContext, plan: Plan, outcome: Outcome) -> Out
     if not (outcome.answer and outcome.hits) or outcome.is_computed or request.options:
         return outcome
     answer, sought = outcome.answer, " ".join(c.text for c in (plan.target, *plan.anchors))
-    if plan.planner != "rules" and new_words(
+    if asks_twice(request.question):
+        answer += f" One question is answered at a time, and this was “{plan.question}?”"
+    elif plan.planner != "rules" and new_words(
         " ".join([*request.previous, request.question]), sought
     ):
         answer += f" It was taken as “{plan.question}?”"

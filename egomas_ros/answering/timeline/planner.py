@@ -1,11 +1,12 @@
 """From a request to a plan: by the rules where they place every word, and else by a model."""
 
 import re
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 
 from egomas_ros.answering.english.faithful import binds, draws_on, lost_name, what_differs
-from egomas_ros.answering.english.lesson import LESSON, NO_PLAN, as_given
+from egomas_ros.answering.english.lesson import LESSON, NO_PLAN, REMEMBERED, as_given
 from egomas_ros.answering.english.lexicon import PARTICLES
 from egomas_ros.answering.english.messages import (
     is_fragment,
@@ -21,6 +22,7 @@ from egomas_ros.answering.timeline.context import QuestionContext
 from egomas_ros.answering.timeline.matching.synonyms import has_other_names
 from egomas_ros.answering.timeline.moments import at_its_moment
 from egomas_ros.answering.timeline.operations.outcome import Outcome
+from egomas_ros.errors import InputError
 from egomas_ros.models.interfaces import Pupil
 from egomas_ros.text.words import listed, stem, terms, words
 
@@ -57,7 +59,8 @@ def plan_by_rules(context: QuestionContext, text: str = "") -> Plan:
 
 
 def _quoted(said: tuple[str, ...]) -> str:
-    return listed([f"“{word}”" for word in list(dict.fromkeys(said))[:_MOST_NAMED]])
+    named = [f"“{word}”" for word in dict.fromkeys(said) if words(word)]
+    return listed(named[:_MOST_NAMED]) or "every part of it"
 
 
 class Planner:
@@ -108,6 +111,17 @@ class Planner:
     def _message(self) -> str:
         return _spelt_right(self._context, self._request.question)[0]
 
+    @cached_property
+    def _previous(self) -> list[str]:
+        """The earlier questions, from the last that stands alone. A model would mix in the rest."""
+        kept: list[str] = []
+        for question in self._request.previous[: -REMEMBERED - 1 : -1]:
+            kept.insert(0, question)
+            with suppress(InputError):
+                if not (is_fragment(question) or plan_by_rules(self._context, question).unplaced):
+                    break
+        return kept
+
     def _without_remarks(self) -> Plan | None:
         """Keep a question's own words if it stands alone, and the model finds its remarks idle."""
         reader = _reader(self._context)
@@ -125,7 +139,7 @@ class Planner:
 
     def _by_model(self) -> Plan:
         context, reader = self._context, _reader(self._context)
-        previous = [tidy(question) for question in self._request.previous]
+        previous = [tidy(question) for question in self._previous]
         written = self._written()
         if lost := lost_name(reader, self._message, tidy(written)):
             written = self._written(lost)
@@ -154,7 +168,7 @@ class Planner:
         if model is None:
             raise NotUnderstoodError("the planner model is off")
         inquiry.stage("planning with a model")
-        given = as_given(self._request.question, self._request.previous, lost)
+        given = as_given(self._request.question, self._previous, lost)
         reply = self._context.use(
             model.name, lambda: model.follow(LESSON, given, timeout=inquiry.limit.left)
         )

@@ -22,6 +22,17 @@ RECORDS = [
     ("02 13:20", "quay", "A dredger is moored."),
     ("02 13:30", "quay", "The dredger leaves the harbour."),
     ("02 13:40", "cafe", "All the skylights are closed."),
+    ("02 14:20", "quay", "The east hatch is locked."),
+    ("02 14:21", "quay", "The west hatch is unlocked."),
+    ("02 14:22", "quay", "The top hatch is locked."),
+    ("02 15:00", "quay", "A buoy lies by the steps."),
+    ("02 15:20", "quay", "The buoy is gone."),
+    ("02 15:50", "quay", "A buoy lies by the steps."),
+    ("01 22:00", "cafe", "The shutter is open."),
+    ("02 03:00", "cafe", "The shutter is closed."),
+    ("01 09:00", "quay", "A porter trips on the ramp."),
+    ("02 16:00", "quay", "A girl trips on the kerb."),
+    ("02 16:30", "cafe", "A man trips by the till."),
 ]
 
 
@@ -32,6 +43,7 @@ def site(own_terminal):
         own_terminal.writer.add([Observation("Tern", start, start, text, place=place)])
     own_terminal.add("02 14:00", "Tern", "cafe", "cook: Somebody told me there was a hornet nest.")
     own_terminal.add("02 14:10", "Tern", "cafe", "electrician: The quiz has moved to Friday.")
+    own_terminal.add("02 14:15", "Tern", "cafe", "cook: Nobody is scalded.")
     return own_terminal
 
 
@@ -54,5 +66,21 @@ def test_the_word_that_decides_is_not_passed_over(site):
         ("Was there a hornet nest?", "Not observed"),
         ("When did the quiz move?", "Tern heard electrician say"),
         ("What did the sparky say about the quiz?", "Electrician said"),
+        ("Did the electrician say the quiz has not moved?", "Not observed"),
+        ("Was anyone scalded?", "No"),
+        ("Are all the hatches locked?", "No"),
+        ("Is any hatch unlocked?", "Yes"),
+        ("Is the buoy gone?", "No"),
+        ("Has the dredger gone?", "Yes"),
+        ("How long was the buoy gone?", "30 minutes"),
+        ("How long was the shutter open today?", "3 hours"),
+        ("How long was the shutter open yesterday?", "2 hours"),
+        ("Was the shutter closed from 1am to 5am?", "No"),
+        ("Is the shutter no longer open?", "Yes"),
+        ("Were there more trips than yesterday?", "Yes, 2"),
+        ("Were there more trips today than usual?", "Not understood"),
+        ("Which days did the dredger not come?", "Not understood"),
+        ("Was the quay not checked today?", "No"),
+        ("Did Tern visit the quay and the waiting hall since 4pm?", "No"),
     ]:
         assert (question, site.ask(question).answer[: len(lead)]) == (question, lead)

@@ -37,5 +37,10 @@ def test_a_thing_that_has_gone_gives_no_goal(mapped):
     assert {seen.pose for seen in (*goal.evidence, *where.evidence)} == {None}
 
 
+def test_the_nearest_is_not_one_that_has_gone(mapped):
+    mapped.add("02 14:00", "Tern", "quay", "The bin is gone.", pose=Pose("map", 2, 1))
+    assert mapped.ask("Take me to the nearest bin").evidence[0].pose.x == 50
+
+
 def test_a_record_without_a_pose_says_so(mapped):
     assert mapped.ask("Take me to the kayak").answer.endswith("no pose to drive to.")

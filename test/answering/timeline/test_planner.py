@@ -63,10 +63,20 @@ def test_it_is_told_of_a_name_that_it_lost(terminal):
 
 @pytest.mark.parametrize("question", ["who saw it?", "what about the witnesses"])
 def test_a_follow_up_leans_on_earlier_questions(terminal, question):
-    previous = ["Where is the kayak?"]
+    previous = ["Where is the toolbox?", "Where is the kayak?"]
     reply, requests = ask(terminal, question, "Who saw the kayak?", previous=previous)
     assert reply.value == ["Tern"]
     assert f"Earlier: Where is the kayak? Now: {question}" in requests[0].prompt
+
+
+def test_a_second_question_is_not_dropped_in_silence(terminal):
+    reply, _ = ask(terminal, "Where is the kayak? And who swept?", "Where is the kayak?")
+    assert reply.answer.endswith("at a time, and this was “Where is the kayak?”")
+
+
+def test_a_plan_may_not_turn_who_into_whether(terminal):
+    reply, _ = ask(terminal, "Who saw the kayak, like", "Did anyone see the kayak?")
+    assert reply.reason == "not_understood"
 
 
 def test_a_remark_is_not_mixed_into_a_question_that_stands_alone(terminal):

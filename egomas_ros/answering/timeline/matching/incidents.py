@@ -60,10 +60,10 @@ def visits(mentions: Iterable[Mention]) -> list[list[Mention]]:
     groups: list[list[Mention]] = []
     for incident in incidents(mentions):
         last, first = groups[-1][-1] if groups else None, incident[0]
-        stayed = last and not lexicon.REMOVAL.search(last.sentence)
+        stayed = last and not last.is_removal
         again = lexicon.ARRIVES_AGAIN.search(first.sentence)
         soon = last and first.observation.start - last.observation.end <= _SAME_VISIT
-        if stayed and not again and (soon or lexicon.REMOVAL.search(first.sentence)):
+        if stayed and not again and (soon or first.is_removal):
             groups[-1] += incident
         else:
             groups.append(incident)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from egomas_ros.answering.citing import shorten
+from egomas_ros.answering.english.lexicon import OWN_ACT, REMOVAL
 from egomas_ros.answering.inquiry import Hit
 from egomas_ros.records import Mark, Observation
 from egomas_ros.times import Calendar
@@ -34,6 +35,16 @@ class Mention:
     def time(self) -> int:
         """When it was so."""
         return self.observation.start if self.at is None else self.at
+
+    @property
+    def is_removal(self) -> bool:
+        """Whether the thing leaves in it, or is taken away."""
+        return bool(REMOVAL.search(self.sentence))
+
+    @property
+    def is_own_act(self) -> bool:
+        """Whether its agent tells of itself."""
+        return bool(OWN_ACT.match(self.sentence))
 
     @property
     def hit(self) -> Hit:

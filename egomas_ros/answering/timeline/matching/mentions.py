@@ -97,6 +97,14 @@ def _by_meaning(
     return found
 
 
+def _as_absence(found: Found) -> Found:
+    """Turn a thing's mentions round. Their words have settled it, so no judge is needed."""
+    gone = [*found.of("denied"), *(m for m in found.there if m.is_removal)]
+    present = [replace(m, manner="opposed") for m in found.there if not m.is_removal]
+    there = (replace(m, manner="there", sure=min(m.sure, 0.8)) for m in gone)
+    return Found(sorted(there, key=lambda mention: mention.time), present)
+
+
 def find_in_text(
     context: QuestionContext,
     clause: Clause,
@@ -113,6 +121,9 @@ def find_in_text(
     if clause.stranger:
         context.note(f"No agent is called “{clause.stranger}”.")
         return Found()
+    if clause.is_absence:
+        thing = replace(clause, is_absence=False, is_state=False, question=clause.text)
+        return _as_absence(find_in_text(context, thing, scope, kinds=kinds, captions=captions))
     scope = replace(scope, kinds=kinds)
     matcher = SemanticMatcher(context, clause, captions=captions)
     if clause.role == "saw" or not matcher.terms:
@@ -148,7 +159,12 @@ def find_mentions(
 ) -> Found:
     """Find a clause in the facts and in the text. Where facts show it, captions add nothing."""
     seen: list[Mention] = []
-    if clause.sought and "caption" in kinds and (narrowed := clause.narrow(scope)):
+    if (
+        clause.sought
+        and not clause.is_absence
+        and "caption" in kinds
+        and (narrowed := clause.narrow(scope))
+    ):
         finder = Finder(context, replace(narrowed, places=clause.places or scope.places))
         seen = as_mentions(finder.find(clause.sought))
     told = find_in_text(context, clause, scope, only=only, kinds=kinds, captions=not seen)

@@ -24,7 +24,7 @@ def _views(context: QuestionContext, scope: Scope) -> list[Mention]:
     if len(seen) == _MOST_READ:
         context.note(f"Only the last {_MOST_READ} records on each side of the start were read.")
     sentences = (Mention(one, text) for one in reversed(seen) for text in words.sentences(one.text))
-    return [m for m in sentences if words.terms(m.sentence) and not m.sentence.startswith("I ")]
+    return [m for m in sentences if words.terms(m.sentence) and not m.is_own_act]
 
 
 def _contrasts(now: Statement, then: Statement) -> bool:
@@ -35,6 +35,9 @@ def _contrasts(now: Statement, then: Statement) -> bool:
     )
     denied = [{s.terms[at] for at in s.denied} & shared for s in (now, then)]
     switched = bool(now.switch and then.switch) and now.switch != then.switch
+    names = [(now.name_around([term]), then.name_around([term])) for term in shared]
+    if any(mine - theirs and theirs - mine for mine, theirs in names):
+        return False  # The back door and the side door.
     return bool(shared) and (opposed or switched or denied[0] != denied[1])
 
 
@@ -79,4 +82,5 @@ def changes(context: QuestionContext, plan: Plan) -> Outcome:
         for now, *then in told
     ]
     hits = hits_of([*(change[0] for change in told), *(change[-1] for change in told)])
+    parts += [f"and {len(found) - _TOLD} more"] if found[_TOLD:] else []
     return Outcome(f"{'; '.join(parts)}.", hits, 0.75, value=[c[0].sentence for c in told])

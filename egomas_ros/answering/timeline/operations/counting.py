@@ -1,13 +1,11 @@
 """Operations over all mentions: how many times, how many agents, and who, where or when most."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from egomas_ros.answering.english import lexicon
-from egomas_ros.answering.english.lexicon import number_ending
+from egomas_ros.answering.english.amounts import adds_up, amount, is_a_measure
 from egomas_ros.answering.english.sentences import read_statement
 from egomas_ros.answering.plan import Plan
 from egomas_ros.answering.timeline.context import QuestionContext
@@ -20,39 +18,19 @@ from egomas_ros.answering.timeline.operations.facts.wording import unsure
 from egomas_ros.answering.timeline.operations.outcome import Outcome, each_agent_first, hits_of
 from egomas_ros.answering.timeline.operations.sightings import SURE, doers, nothing
 from egomas_ros.text import words
-from egomas_ros.text.words import STOPWORDS, capital, listed
+from egomas_ros.text.words import capital, listed
 from egomas_ros.times import HOUR, MINUTE, SECOND
 
 _SAME_CHANGE = 10 * SECOND
-_PLURALS = ("people", "men", "women", "children")
-
-
-def _is_plural(name: str) -> bool:
-    return name in _PLURALS or (name.endswith("s") and not name.endswith(("ss", "us")))
 
 
 def stated_number(plan: Plan, mention: Mention) -> int | None:
-    """Read "two boxes" as 2, "a box" as 1, and "boxes" as None."""
+    """Give how many a mention tells of: 1 for one thing or happening, None for "some"."""
     statement = read_statement(mention.sentence)
     counted = words.terms(f"{'person' if plan.detail == 'people' else ''} {plan.target.text}")[:2]
-    found = statement.positions([*with_other_names(counted[:1]), *counted])
-    for at in found:
-        at -= 2 * (at > 2 and statement.words[at - 1] == "of")  # "Ten tins of paint".
-        for end in range(at, max(at - 3, 0), -1):
-            if (number := number_ending(statement.words[:end])) is not None:
-                return number
-            if statement.words[end - 1] in STOPWORDS:
-                break
-    nouns = (at for at in found if lexicon.PARTICLES.isdisjoint(statement.words[at + 1 : at + 2]))
-    names = [statement.words[at] for at in nouns if at - found[0] < 1 + statement.is_noun(at)]
-    if names and (after := re.search(rf"{names[-1]}: (\w+(?: \w+)?)", statement.text, re.I)):
-        said = words.words(after[1])  # "I count the crates: twenty one."
-        if (number := number_ending(said[:1])) is not None:
-            return number_ending(said) or number
-    is_measure = words.words(plan.target.text)[1:2] == ["of"]
-    if is_measure and not statement.positions(counted[:1]):
-        return None
-    return None if any(map(_is_plural, names)) else 1
+    number = amount(statement, statement.positions([*with_other_names(counted[:1]), *counted]))
+    is_unmeasured = is_a_measure(plan.target.text) and not statement.positions(counted[:1])
+    return None if number == 1 and is_unmeasured else number
 
 
 def _told_apart(plan: Plan, mentions: Sequence[Mention]) -> Outcome:
@@ -72,11 +50,11 @@ def _count_things(
 ) -> Outcome | None:
     """Answer "how many boxes" from a number in the text. None: they come one at a time."""
     numbers = [(stated_number(plan, m), m) for m in reversed(mentions)]
-    said = words.words(plan.target.text.removesuffix(" left"))  # What is left is no act.
+    is_summed = adds_up(plan.target.text)
     if all(number == 1 for number, _ in numbers):
-        are_there = plan.detail == "people" and not any(map(lexicon.is_past, said))
+        are_there = plan.detail == "people" and not is_summed
         return _told_apart(plan, mentions) if are_there or plan.detail == "present" else None
-    if any(map(lexicon.is_past, said)):  # Each act adds to the others.
+    if is_summed:
         stated = ([(n, m) for n, m in numbers if n and m in group] for group in incidents(mentions))
         if len(parts := [some[0] for some in stated if some]) > 1:
             total = sum(n for n, _ in parts)

@@ -45,6 +45,8 @@ def visited(context: QuestionContext, plan: Plan) -> Outcome:
 
 def unvisited(context: QuestionContext, plan: Plan) -> Outcome:
     """List the places that have no record in the span, and cite the last visit to each."""
+    if plan.scope.since > plan.scope.until:
+        return Outcome()
     if not (visits := _last_visits(context, plan)):
         return Outcome(reason="no record names a place")
     missed = [place for place, last in visits.items() if not last]

@@ -13,6 +13,7 @@ from egomas_ros.answering.timeline.operations.extraction import extract
 from egomas_ros.answering.timeline.operations.facts.wording import lasting, some_of
 from egomas_ros.answering.timeline.operations.outcome import Outcome, hits_of
 from egomas_ros.answering.timeline.operations.sightings import nothing
+from egomas_ros.answering.timeline.operations.states import state_after, state_before
 from egomas_ros.text.words import capital
 from egomas_ros.times import MINUTE, SECOND, Calendar
 
@@ -49,7 +50,7 @@ def _spells(there: Sequence[Mention], ends: Sequence[Mention]) -> list[_Spell]:
             spells.append(_Spell(begun.pop(place)[0], mention, has_ended=True))
     left = sorted((m for group in begun.values() for m in group), key=lambda mention: mention.time)
     for visit in visits(left):
-        has_left = bool(lexicon.REMOVAL.search(visit[-1].sentence))
+        has_left = visit[-1].is_removal
         spells.append(_Spell(visit[0], visit[-1], has_left))
     seen_twice = (s for s in spells if s.first.observation.id != s.last.observation.id)
     timed = (s for s in spells if s.first is s.last and s.first.is_terse and s.length)
@@ -83,8 +84,21 @@ def _until_now(context: QuestionContext, sightings: Sequence[Mention]) -> Outcom
     return Outcome(answer, hits_of([first, last]), 0.7, value=length / SECOND)
 
 
+def _with_edges(context: QuestionContext, plan: Plan, found: Found) -> Found:
+    """Count a state that began before the span from its start, and up to its end."""
+    there, others = list(found.there), list(found.others)
+    if there or found.of("opposed", "denied"):
+        begun = (m for m in state_before(context, plan) if m.manner == "there")
+        there[:0] = [replace(m, at=plan.scope.since - 1) for m in begun]
+    if there and all(end.time < there[-1].time for end in found.of("opposed", "denied")):
+        later = state_after(context, plan)
+        others += [replace(m, manner="opposed", at=plan.scope.until + 1) for m in later]
+    return Found(there, others)
+
+
 def duration(context: QuestionContext, plan: Plan, found: Found) -> Outcome:
     """Time the latest spell, or all of those in a span that the question names."""
+    found = _with_edges(context, plan, found)
     if not found.there:
         return nothing(found)
     stating = [m for m in reversed(found.there) if lexicon.A_LENGTH.search(m.sentence)]

@@ -119,7 +119,8 @@ def _anchored(context: QuestionContext, plan: Plan) -> Outcome:
         begun = relations.anchored_scope(plan, [incident[:1] for incident in anchors])
         outcome = _on_target(context, replace(timed, scope=begun))
     if not outcome.answer and plan.operation == "whether" and plan.relation in ("before", "after"):
-        return relations.order(context, replace(plan, anchors=(plan.target, plan.anchors[0])))
+        first = replace(plan.target, written=plan.target.text or plan.target.written)
+        return relations.order(context, replace(plan, anchors=(first, plan.anchors[0])))
     cited = hits_of(incident[0] for incident in anchors)
     return replace(outcome, hits=[*outcome.hits[:3], *cited, *outcome.hits[3:]])
 

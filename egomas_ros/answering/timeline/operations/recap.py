@@ -33,8 +33,8 @@ def _candidates(seen: Sequence[Observation], plan: Plan) -> Iterator[Candidate[M
     """Offer each record's first sentences. Asked what an agent did, its own acts count double."""
     for one in seen:
         for sentence in words.sentences(one.text)[:3]:
-            weight = 2 if plan.target.role == "did" and sentence.startswith("I ") else 1
             mention = Mention(one, sentence)
+            weight = 2 if plan.target.role == "did" and mention.is_own_act else 1
             yield Candidate(mention, sentence, one.start, (one.agent,), one.id, weight)
 
 

@@ -122,6 +122,10 @@ def _whither(mention: Mention) -> str:
 
 
 def _where(context: QuestionContext, plan: Plan, mentions: list[Mention], found: Found) -> Outcome:
+    if plan.goal == "nearest":
+        ends = [*found.of("denied"), *(m for m in mentions if m.is_removal)]
+        cleared = {m.observation.place: m.time for m in sorted(ends, key=lambda m: m.time)}
+        mentions = [m for m in mentions if m.time > cleared.get(m.observation.place, 0)] or mentions
     best, seen, hits = mentions[0], mentions[0].observation, hits_of(mentions)
     place, sure = seen.place, SURE * best.sure
     if not place and best.is_terse:
@@ -134,7 +138,7 @@ def _where(context: QuestionContext, plan: Plan, mentions: list[Mention], found:
     minute = context.calendar.minute
     answer = f"{capital(place)}, at {minute(seen.start)}: {seen.agent} recorded {best.quoted()}"
     later = [m for m in found.of("denied") if m.observation.start > seen.start]
-    is_gone = plan.operation == "last" and bool(lexicon.REMOVAL.search(best.sentence))
+    is_gone = plan.operation == "last" and best.is_removal
     gone = [m for m in later if m.observation.place == seen.place]
     if gone and plan.operation == "last":
         answer += f", but it was no longer there at {minute(gone[0].observation.start)}"

@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from egomas_ros.answering.english import lexicon
+from egomas_ros.answering.english.claims import as_statement
 from egomas_ros.answering.english.sentences import read_statement
 from egomas_ros.answering.inquiry import Hit
 from egomas_ros.answering.plan import Clause, Plan
 from egomas_ros.answering.timeline.context import QuestionContext
+from egomas_ros.answering.timeline.matching.literal import ClauseMatcher
 from egomas_ros.answering.timeline.matching.mention import SHORT, Mention
 from egomas_ros.answering.timeline.matching.mentions import find_mentions
 from egomas_ros.answering.timeline.matching.synonyms import with_other_names
@@ -63,6 +65,15 @@ def _written(context: QuestionContext, plan: Plan) -> Outcome:
     return Outcome(f"{best.source(context.calendar)}.", hits_of(written), 0.8 * best.sure)
 
 
+def _says_otherwise(topic: Clause, mention: Mention) -> bool:
+    """Tell whether the speech has only the subject of the statement asked about, or denies it."""
+    if not as_statement(topic.text):
+        return False
+    as_if_seen = replace(mention.observation, kind="caption")
+    manners = {m.manner for m in ClauseMatcher(topic, {}).match(as_if_seen)}
+    return mention.sure < 0.75 or not manners.isdisjoint(("denied", "opposed"))
+
+
 def said(context: QuestionContext, plan: Plan) -> Outcome:
     """Quote what somebody said about something."""
     # With no topic, it is the speaker's name that is looked up.
@@ -82,6 +93,8 @@ def said(context: QuestionContext, plan: Plan) -> Outcome:
         return _written(context, plan) if plan.speaker else Outcome(hits=hits_of(reversed(spoken)))
     mentions.sort(key=lambda m: (m.sure < 1, -m.observation.start))
     best = mentions[0]
+    if plan.wants == "yes_no" and _says_otherwise(topic, best):
+        return Outcome(hits=hits_of(mentions), reason="what was said is not that")
     seen = best.observation
     whole = replace(best, sentence="") if len(seen.text) <= SHORT else best
     leads = {"yes_no": "Yes, ", "time": f"{context.calendar.minute(seen.start)}: "}

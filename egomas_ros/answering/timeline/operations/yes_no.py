@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from egomas_ros.answering.english import lexicon
 from egomas_ros.answering.english.sentences import read_statement
-from egomas_ros.answering.plan import Plan
+from egomas_ros.answering.plan import Clause, Plan
 from egomas_ros.answering.timeline.context import QuestionContext
 from egomas_ros.answering.timeline.matching.mention import Mention
 from egomas_ros.answering.timeline.matching.mentions import Found, find_mentions
@@ -13,10 +13,10 @@ from egomas_ros.answering.timeline.matching.verifying import first_upheld, is_re
 from egomas_ros.answering.timeline.operations.coverage import never_visited
 from egomas_ros.answering.timeline.operations.outcome import Outcome, each_agent_first, hits_of
 from egomas_ros.answering.timeline.operations.sightings import SURE, doers, facts, nothing
+from egomas_ros.answering.timeline.operations.states import can_change, state_before
 from egomas_ros.text.words import listed, terms
 from egomas_ros.times import HOUR
 
-_STAYS_SO = 12 * HOUR
 _LATEST = 4  # Sightings of the thing that are looked at for its state.
 
 
@@ -68,29 +68,39 @@ def _of_the_agents(context: QuestionContext, plan: Plan, mentions: Sequence[Ment
 
 def _as_it_was_left(context: QuestionContext, plan: Plan) -> Outcome | None:
     """Answer "was the door open at noon" by the last record of its state before that."""
-    target, scope = plan.target, plan.scope
-    said = read_statement(f"it is {target.text}")
-    can_change = said.switch or not lexicon.OPPOSITES.keys().isdisjoint(said.terms[-1:])
-    if not (target.is_state and can_change and plan.is_timed) or scope.until - scope.since > HOUR:
-        return None
-    since = max(scope.since - _STAYS_SO, context.inquiry.scope.since)
-    found = find_mentions(context, target, replace(scope, since=since), only="last")
-    views = sorted([*found.there, *found.of("denied", "opposed")], key=lambda m: -m.time)
-    if not (views and (outcome := _judged(context, plan, views[:1])).answer):
+    views = state_before(context, plan) if plan.scope.until - plan.scope.since <= HOUR else []
+    if not (views and (outcome := _judged(context, plan, views)).answer):
         return None
     return replace(outcome, answer=f"{outcome.answer} That is the last record of it before then.")
+
+
+def _in_each_place(context: QuestionContext, plan: Plan) -> Outcome:
+    """Answer for the first place that was not visited, or else for all."""
+    outcomes = []
+    for place in plan.target.places:
+        one = replace(plan, target=replace(plan.target, places=(place,), all_places=False))
+        found = find_mentions(context, one.target, plan.scope, only="last")
+        outcomes.append(whether(context, one, found))
+        if not found.there:
+            return outcomes[-1]
+    return replace(outcomes[0], hits=[one.hits[0] for one in outcomes])
 
 
 def whether(context: QuestionContext, plan: Plan, found: Found) -> Outcome:
     """Say Yes for a sighting and No for a record of its absence. Silence shows nothing."""
     target, mentions = plan.target, facts(plan, found)
+    if target.all_places and target.is_visit:
+        return _in_each_place(context, plan)
     if plan.quantifier and target.is_state and not target.agents:  # All the doors, not all robots.
         if found.there or found.of("denied", "opposed"):
             return state(context, plan, found)
     elif plan.quantifier or (target.agents[1:] and not target.any_agent):
         return _of_the_agents(context, plan, mentions)
-    if plan.throughout and (against := found.of("denied", "opposed")):
-        return _judged(context, plan, against)
+    if plan.throughout:
+        left = [replace(m, manner="denied", sure=0.8) for m in mentions if m.is_removal]
+        earlier = [m for m in state_before(context, plan) if m.manner != "there"]
+        if against := [*earlier, *found.of("denied", "opposed"), *left]:
+            return _judged(context, plan, against)
     if plan.throughout and len(mentions) == 1:
         return Outcome(hits=hits_of(mentions), reason="one record does not show the whole span")
     if mentions:
@@ -107,13 +117,19 @@ def whether(context: QuestionContext, plan: Plan, found: Found) -> Outcome:
     return _judged(context, plan, against[::-1]) if against else nothing(found)
 
 
+def _which_one(target: Clause, mention: Mention) -> tuple[str, frozenset[str]]:
+    """Tell the back door from the front door, and from the back door of another place."""
+    name = read_statement(mention.sentence).name_around(terms(target.subject)[-1:])
+    return mention.observation.place, name
+
+
 def state(context: QuestionContext, plan: Plan, found: Found) -> Outcome:
     """Say whether something holds now, going by the latest record that bears on it."""
     target = plan.target
-    is_of_removal = lexicon.REMOVAL.search(target.text)
+    is_of_removal = target.is_absence or lexicon.REMOVAL.search(target.text)
     views = [
         replace(m, manner="denied", sure=0.8)
-        if (lexicon.REMOVAL.search(m.sentence) and not is_of_removal)
+        if (m.is_removal and not is_of_removal)
         or (plan.quantifier == "all" and lexicon.ONLY_SOME.search(m.sentence))
         else m
         for m in found.there
@@ -126,9 +142,12 @@ def state(context: QuestionContext, plan: Plan, found: Found) -> Outcome:
         return whether(context, plan, found)
     # Of two views of one record, the later in the list has looked closer.
     views = sorted(views, key=lambda mention: mention.time)[::-1]
-    if plan.quantifier or not target.subject or target.subject.lower().startswith(("any ", "a ")):
+    is_of_one = views[0].manner == "there" and not lexicon.EVERY.search(views[0].sentence)
+    if plan.quantifier == "all" and is_of_one and not can_change(target):
+        return Outcome(hits=hits_of(views), reason="the records do not follow each of them")
+    if plan.quantifier or target.is_any or not (target.subject or target.is_absence):
         # One door that is open is enough, though another was seen shut since.
-        latest = list({m.observation.place: m for m in reversed(views)}.values())
+        latest = list({_which_one(target, m): m for m in reversed(views)}.values())
         deciding = [m for m in latest if (m.manner == "there") != (plan.quantifier == "all")]
         is_gone = not target.is_state and views[0].manner != "there"
         views = views if is_gone else [*sorted(deciding, key=lambda m: -m.time), *views]
@@ -140,7 +159,7 @@ def state(context: QuestionContext, plan: Plan, found: Found) -> Outcome:
 def _later_views(context: QuestionContext, plan: Plan, since: int) -> list[Mention]:
     """Look at the thing's latest sightings, which may show it elsewhere, or in another state."""
     target = plan.target
-    if not target.is_state or target.subject.lower().startswith(("any ", "a ", "an ")):
+    if not (target.is_state and target.subject) or target.is_any:
         return []
     thing = target.thing()
     scope = replace(plan.scope, since=max(since, plan.scope.since))
