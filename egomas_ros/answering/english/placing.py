@@ -177,6 +177,7 @@ class _Sorter:
         if term in lexicon.LIGHT_VERBS and following in lexicon.PARTICLES:
             return False
         placed.arrives |= term in _ARRIVING
+        placed.is_seen |= term == stem("use") and is_first  # What follows is no verb.
         is_next = word == "next" and (not following or is_first) and following != "to"
         return term in _ARRIVING | _BEING_THERE or word in _ADVERBS or is_next
 

@@ -85,6 +85,7 @@ who person
     who'd see a rat | a rat | role=saw
     Which of you came across the wallet? | the wallet | role=saw
     Could you tell me who clocked the fox? | the fox | role=saw
+    Who used bleach? | bleach | role=did verb=
     Who carried the bins in? | carried the bins in
     Who turned on the tap? | turned on the tap | role=did verb=turned
     Hey, any idea who mopped? | mopped | role=did
