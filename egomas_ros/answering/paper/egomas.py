@@ -34,15 +34,15 @@ _MOST_QUERIES = 12
 _REPLY_TOKENS = 600
 _TASK = (
     "Each agent keeps its own detailed records, which are searched by keyword. Decide whose "
-    'records would answer the question. Reply with a JSON object that has "queries": a list of at '
-    f'most {_MOST_QUERIES} objects, each with "agent": one of the agents, and "query": a sentence '
-    "with the words that the wanted record would hold."
+    'records would answer the question. Reply with a JSON object that has "queries": a list of as '
+    f'few objects as are needed, {_MOST_QUERIES} at most, each with "agent": one of the agents, '
+    'and "query": up to ten keywords that the wanted record would hold. Do not copy the events.'
 )
 
 
 class _SubQuery(BaseModel):
     agent: str = Field(json_schema_extra={"maxLength": 200})
-    query: str = Field(json_schema_extra={"maxLength": 200})
+    query: str = Field(json_schema_extra={"maxLength": 120})
 
 
 class _SubQueries(BaseModel):
