@@ -5,9 +5,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from egomas_ros.answering.english import lexicon
-from egomas_ros.answering.english.lexicon import COPULAS, DETERMINERS, PARTICLES, PREPOSITIONS
+from egomas_ros.answering.english.lexicon import (
+    COLOURS,
+    COPULAS,
+    DETERMINERS,
+    PARTICLES,
+    PREPOSITIONS,
+)
 from egomas_ros.answering.english.placing import Placed
-from egomas_ros.text.words import COLOURS, NEGATIONS, STOPWORDS, capital, stem
+from egomas_ros.text.words import NEGATIONS, STOPWORDS, capital, stem
 
 _DOING = ("did", "do", "does")
 _HAVING = ("has", "have", "had")

@@ -6,13 +6,13 @@ from itertools import pairwise
 
 from egomas_ros.answering.english import lexicon
 from egomas_ros.answering.english.clauses import find_names, match_name
+from egomas_ros.answering.english.lexicon import COLOURS
 from egomas_ros.answering.english.messages import main_question, sentences_of
 from egomas_ros.answering.english.placing import is_chat, is_content
 from egomas_ros.answering.english.reading import QuestionReader
 from egomas_ros.answering.english.spelling import is_english
 from egomas_ros.errors import InputError
 from egomas_ros.text.words import (
-    COLOURS,
     NEGATIONS,
     capitalised_words,
     stem,
@@ -149,6 +149,9 @@ class _Check:
     def negation(self) -> str:
         if self._is_foreign or _denies(self._plan) == _denies(self._asked):
             return ""
+        tail = re.search(r"\bwhere (?:is|are|has|have|did) (?:it|they)\b.*", self._message, re.I)
+        if tail and not (_denies(tail[0]) or _denies(self._plan)):
+            return ""  # It was in the reason for asking.
         may_add = _denies(self._all) or _MAY_DENY.search(self._all)
         return "" if _denies(self._plan) and may_add else "a negation"
 

@@ -3,7 +3,10 @@
 import re
 from collections.abc import Sequence
 
+from egomas_ros.text import words
 from egomas_ros.text.words import PAST_FORMS, PLAIN_FORM, stem, wordlist
+
+COLOURS = words.COLOURS | wordlist("navy maroon teal turquoise")  # People name more than cameras.
 
 UNREAL = wordlist("""
     will ll would should could might must shall need needs want wants hope hopes plan plans
@@ -47,7 +50,7 @@ _IRREGULAR = frozenset(PLAIN_FORM[form] for form in PAST_FORMS)
 _CONTRASTS = """
     open ajar reopen / close shut; lock padlock / unlock; load / unload; plug / unplug;
     block obstruct / clear unblock; full fill / empty; clean / dirty; wet / dry; hot / cold;
-    raise / lower; tidy / untidy messy; broken faulty jam stuck / repair mend fix;
+    raise / lower; tidy / untidy messy; broken faulty jam stuck / repair mend fix work;
     start restart / stop;
     occupied / vacant; awake / asleep; connect / disconnect; lit / unlit dark; busy crowded / quiet
 """
@@ -64,7 +67,8 @@ REMOVAL = re.compile(
     r"|(?:t[ao][ko]\w+|driv\w+|drove|carr\w+|tow\w*|haul\w*|rid\w+|rode|wheel\w*)"
     r" (?:\w+ ){0,4}?(?:away|off site)"
     r"|departs?|departed|(?:drives|drove|pulls|pulled) (?:off|out)|"
-    r"(?<!of )(?<!the )(?<!en )(?<!dead )(?<!dry )(?<!wet )leaves(?= (?:in|with|for|through) )|"
+    r"(?<!of )(?<!the )(?<!en )(?<!dead )(?<!dry )(?<!wet )leaves?"
+    r"(?= (?:in|with|for|through|on (?:an?|foot)) )|"
     r"(?:(?:leaves|leaving|ha(?:s|ve) left)(?: the \w+)?|(?:walk|head|sign)\w* out)"
     r"(?= *(?:[.,]|$)))\b",
     re.I,
@@ -80,6 +84,7 @@ A_TIME = re.compile(
 A_DAY_OR_HOUR = re.compile(r"\b(?:(?!to)\w+day|last (?:night|week)|\w+ ago|o'clock)\b", re.I)
 A_LENGTH = re.compile(r"\b(?:second|minute|min|hour|day|week|month|year)s?\b", re.I)
 A_CAUSE = re.compile(r"\b(?:because|since|due|after|so|why|caus\w+|from|by|to|and|with)\b", re.I)
+RESTORED = re.compile(r"\b(?:again|back (?:in|on|up))\b", re.I)
 OWN_ACT = re.compile("I ")
 EVERY = re.compile(r"\b(?:all|both|every|each)\b", re.I)
 ONLY_SOME = re.compile(r"\b(?:only|except|(?:but|just) one|(?:one|two|some) of|apart from)\b", re.I)
@@ -148,6 +153,7 @@ HOMONYMS = _stems("""
 PARTS = _stems("lid cap handle cover bag box packet wrapper label peel skin holder rack")
 # These work on a surface by what they take off it: to scrub mud off the ramp is to scrub the ramp.
 CLEANING = _stems("scrub wipe wash rinse sweep mop clean clear hose brush scrape vacuum dust")
+FILLING = _stems("refill restock replenish fill top")
 # After these, "in" and "out" say which way.
 MOVING = _stems("carry bring take wheel move let walk sign check drive push pull lead book clock")
 ARRIVING = _stems("arrive come enter deliver unload bring pull appear")

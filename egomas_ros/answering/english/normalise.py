@@ -17,6 +17,8 @@ _SHORT_FORMS = {
     "wat": "what", "wot": "what", "n": "and", "&": "and", "@": "at", "l": "I",
     "hrs": "hours", "mins": "minutes",
 }  # fmt: skip
+_DAYS = ("to", "yester", "mon", "tues", "wednes", "thurs", "fri", "satur", "sun")
+_SHORT_FORMS |= {f"{day}days": f"{day}day's" for day in _DAYS}
 _OF_A_DATE = re.compile(r"\b(?:1st|2nd|3rd)\b(?! (?:time|one|seen|saw|see)\b)", re.I)
 _A_DATE = re.compile(r"\bon the \d|\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)", re.I)
 _ASK = r"(?:(?:can|could|would|will) (?:you|someone|anyone|somebody) (?:just |quickly )?)"
@@ -58,6 +60,11 @@ _SPELLED_OUT = (
     (_FINDING, "see"),
     (r"\bearliest\b", "first"),
     (r"^(?:what|when) (?:is|was) (?=the (?:first|last) (?:time|sighting)\b)", ""),
+    (
+        r"^(?:(?:what are|list|name|give me) )?(?:the names? of |names? of )?(?:all )?(?:the )?"
+        r"(?:robots|bots|units) (?:that|who|which)\b",
+        "which robots",
+    ),
     (r"^everywhere\b(?: that)?|^where all\b", "list places where"),
     (
         r"^(?:have|has|did) (?:we|you|i|any\w+|some\w+) (?:left|leave) "

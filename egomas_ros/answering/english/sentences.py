@@ -7,8 +7,9 @@ from functools import lru_cache
 from itertools import takewhile
 
 from egomas_ros.answering.english import lexicon
+from egomas_ros.answering.english.lexicon import COLOURS
 from egomas_ros.text import words
-from egomas_ros.text.words import COLOURS, NEGATIONS, STOPWORDS
+from egomas_ros.text.words import NEGATIONS, STOPWORDS
 
 _REACH = 4  # How many words that carry meaning a "no" governs.
 _TURNS = frozenset(["but", "and", "while", "because", "so", "although", "though", "where", "only"])
@@ -109,6 +110,12 @@ class Statement:
             return at < acts[-1] and next(before, "") not in _BESIDE
 
         return not any(map(is_subject, named))
+
+    @property
+    def is_of_a_state(self) -> bool:
+        """Whether it says how something is, and tells of no act."""
+        has_verb = any(map(lexicon.is_verb, self.words))
+        return not has_verb and not lexicon.COPULAS.isdisjoint(self.words)
 
     @property
     def is_of_a_lack(self) -> bool:
@@ -228,7 +235,9 @@ def _denied(text: str, tokens: list[re.Match[str]], said: tuple[str, ...]) -> fr
         denied.add(said.index("to") + 1)
     if gone := _GONE.search(text):
         start = max(text.rfind(mark, 0, gone.start()) for mark in (",", ";", " and ", " but "))
-        if re.fullmatch(r"\W*(?:\w+ )?(?:it|they)\W*", text[max(start, 0) : gone.start()], re.I):
+        if re.fullmatch(
+            r"\W*(?:\w+ )?(?:it|they|he|she)\W*", text[max(start, 0) : gone.start()], re.I
+        ):
             start = -1  # "I came for the key, but it is gone."
         denied.update(at for at, token in enumerate(tokens) if start < token.start() < gone.start())
     return frozenset(denied)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from egomas_ros.answering.english import lexicon
 from egomas_ros.answering.english.clauses import Names, find_names
+from egomas_ros.answering.english.lexicon import COLOURS
 from egomas_ros.answering.english.patterns import AGENT, AUX, BE, SEE, search, without
-from egomas_ros.text.words import COLOURS
 
 _CLASSES = (lexicon.PREPOSITIONS - {"on", "off"}, lexicon.DETERMINERS, frozenset(["on"]))
 
@@ -54,6 +54,8 @@ def either_or(question: str, names: Names) -> Alternatives | None:
     if not start:
         return None
     length = _length_of_label(left[start:], right, names)
+    if start == 1 and length == len(right) > len(left) - 1:  # They are its subjects.
+        length = len(left) - 1
     length += right[length : length + 1] in (["on"], ["off"]) and len(right) == length + 1
     labels = " ".join(left[start:]), " ".join(right[:length])
     return Alternatives(" ".join(left[:start]), labels, " ".join(right[length:]))
@@ -67,11 +69,14 @@ class Comparison:
     other: str
     is_fewer: bool
     is_open: bool = False  # "More or fewer".
+    is_choice: bool = False  # "More vans or more trucks".
 
 
 def comparison(question: str) -> Comparison | None:
     """Split "were there more falls today than yesterday", and "did Ada sweep more than Bo"."""
     left, _, other = question.partition(" than ")
+    if is_choice := not other and not search(r"more or (?:fewer|less)", question):
+        left, _, other = question.replace(", or ", " or ").partition(" or ")
     left, is_open = re.subn(r"\b(?:more or (?:fewer|less)|(?:fewer|less) or more)\b", "more", left)
     found = search(r"\b(more|fewer|less)\b(?: (?:often|times|frequently)\b)?", left)
     if not (other and found and search(rf"^(?:{AUX} |more |fewer )", left)):
@@ -79,11 +84,11 @@ def comparison(question: str) -> Comparison | None:
     if re.match(r"\d", other) or lexicon.number_ending(other.split()[:1]) is not None:
         return None
     before, after = left[: found.start()].strip(), left[found.end() :].strip()
-    other = without(rf"^(?:there|it|we) {AUX}\b|\b{AUX}$", other)
+    other = without(rf"^(?:more|fewer)\b|^(?:there|it|we) {AUX}\b|\b{AUX}$", other)
     if not before or search(
         rf"^(?:{AUX}|{BE} there|ha(?:ve|s) there been|did we (?:have|get))$", before
     ):
         counted = f"how many {after}"
     else:
         counted = f"how many times {before} {after}"
-    return Comparison(counted.strip(), other, found[1].lower() != "more", bool(is_open))
+    return Comparison(counted.strip(), other, found[1].lower() != "more", bool(is_open), is_choice)

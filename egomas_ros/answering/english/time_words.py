@@ -50,10 +50,8 @@ _AROUND = (
 _BOUND = rf"(?!(?<=\bday )(?:before yesterday|after tomorrow))({BOUND})"
 # In "what was said about tomorrow", that is what was spoken of, and not when.
 _FUTURE = rf"tomorrow|next (?:{WEEKDAY}|weekend|week|month|year)"
-_TALK = (
-    r"sa(?:ys?|id)|t(?:ell|old)|(?:talk|mention|discuss|decid|agree|plan|announc|ask)\w{0,5}"
-    rf"|(?:about|for|regarding) (?:{_FUTURE})|(?:{_FUTURE})'s"
-)
+_SAYS = r"sa(?:ys?|id)|t(?:ell|old)|(?:talk|mention|discuss|decid|agree|plan|announc|ask)\w{0,5}"
+_TALK = rf"{_SAYS}|(?:about|for|regarding) (?:{_FUTURE})|(?:{_FUTURE})'s"
 _ALL = rf"all (?:(?:through |of )?the )?(day|{PART}|weekend|week|month|year)(?: long)?"
 
 
@@ -205,6 +203,8 @@ def read_period(text: str, now: int, calendar: Calendar, *, by_itself: bool = Tr
     _split_mixed(wording)
     if not by_itself or wording.find(_TALK):
         wording.rewrite(_FUTURE, "_")
+    if wording.find(rf"{_SAYS}|promis\w+"):
+        wording.rewrite(rf"(?:about|for|regarding) (?P<it>{WEEKDAY})", "_")
     reader = _Reader(wording, now, calendar)
     reader.take(_ROLLING, reader.rolling)
     reader.take(_BETWEEN_AGO, reader.between_ago)

@@ -85,6 +85,9 @@ who person
     who'd see a rat | a rat | role=saw
     Which of you came across the wallet? | the wallet | role=saw
     Could you tell me who clocked the fox? | the fox | role=saw
+    names of all the robots that swept | swept
+    List the bots who saw the van | the van
+    What are the names of the robots which charged? | charged
     Who used bleach? | bleach | role=did verb=
     Who carried the bins in? | carried the bins in
     Who turned on the tap? | turned on the tap | role=did verb=turned
@@ -143,14 +146,18 @@ state yes_no
     vet still here | vet
     light still on | light on
     gate open? | gate open
+    lift working? | lift working
 either thing
     Is the door open or closed? | | sides=open,closed
     Is the mop in the barn or the waiting hall? | | sides=the_barn,the_waiting_hall
     Did the van come on Monday or Tuesday? | | sides=Monday,Tuesday
+    Did the dog or the cat chase a bird? | | sides=the_dog,the_cat
     Was it Ada or Bo who swept? | | sides=Ada,Bo
 compare yes_no
     Were there more falls today than yesterday? | | sides=today,yesterday extreme=most
     Did Ada sweep less often than Bo? | | sides=Ada,Bo extreme=fewest
+compare thing
+    Were there more vans or trucks? | | sides=vans,trucks detail=name
 duration duration
     How long was the door open for? | the door open | is_state=True
     How long has the exit been blocked? | the exit been blocked | is_ongoing=True

@@ -78,6 +78,8 @@ def test_the_word_that_decides_is_not_passed_over(site):
         ("Was the shutter closed from 1am to 5am?", "No"),
         ("Is the shutter no longer open?", "Yes"),
         ("Were there more trips than yesterday?", "Yes, 2"),
+        ("Were there more trips today or yesterday?", "Today, 2"),
+        ("What happened on the quay tuesday 14 to 15", "2026-06-02 14:2"),
         ("Were there more trips today than usual?", "Not understood"),
         ("Which days did the dredger not come?", "Not understood"),
         ("Was the quay not checked today?", "No"),

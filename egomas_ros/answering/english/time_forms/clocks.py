@@ -6,6 +6,7 @@ from datetime import timedelta
 from egomas_ros.answering.english.time_forms.patterns import (
     BOUND,
     CLOCK,
+    DATED,
     ENDS,
     NUMBER,
     OCCASION,
@@ -99,6 +100,7 @@ def write_clocks(wording: Wording) -> None:
 def _write_bare(wording: Wording) -> None:
     other = rf"(?:{CLOCK}|{OCCASION}|now)\b"
     to = rf"(?: (?:{TO}) | ?- ?)"
+    wording.rewrite(rf"(?:{DATED}) (?P<it>(\d\d?)(?: to |-)(\d\d?)){ENDS}", r"between \2 and \3")
     for pattern in (
         rf"(?:between|from) (?P<it>{_BARE})(?={to}(?:(?:{_BARE}){ENDS}|{other}))",
         rf"(?:between|from) (?:{CLOCK}|{OCCASION}){to}(?P<it>{_BARE}){ENDS}",

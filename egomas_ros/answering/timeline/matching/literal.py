@@ -7,12 +7,13 @@ from dataclasses import replace
 from egomas_ros.answering.english import lexicon
 from egomas_ros.answering.english.acts import has_no_subject, heads, read_act
 from egomas_ros.answering.english.clauses import find_names
+from egomas_ros.answering.english.lexicon import COLOURS
 from egomas_ros.answering.english.sentences import Statement, parts_of, read_statement
 from egomas_ros.answering.plan import Clause
 from egomas_ros.answering.timeline.matching.mention import SHORT, Manner, Mention
 from egomas_ros.records import Observation
 from egomas_ros.text import words
-from egomas_ros.text.words import COLOURS, NEGATIONS, STOPWORDS
+from egomas_ros.text.words import NEGATIONS, STOPWORDS
 
 
 class ClauseMatcher:
@@ -120,7 +121,8 @@ class ClauseMatcher:
         wanted = heads(self._asked, self._act.thing).intersection(self.terms)
         setting = {self._asked.terms[at] for at in self._act.setting}.intersection(self.terms)
         elsewhere = {told[at] for at in act.setting} | self._terms(observation.place)
-        if told[act.verb] in lexicon.CLEANING and {"off", "from"}.intersection(statement.words):
+        is_cleaned = told[act.verb] in lexicon.CLEANING and {"off", "from"} & {*statement.words}
+        if is_cleaned or told[act.verb] in lexicon.FILLING:
             things |= {told[at] for at in act.setting}
         if not wanted <= things and wanted <= {told[at] for at in act.thing}:
             return things.isdisjoint(lexicon.PARTS)  # The tomato plants, but not the pan lid.

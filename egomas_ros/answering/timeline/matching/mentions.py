@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from egomas_ros.answering.english.sentences import read_statement
 from egomas_ros.answering.plan import Clause
 from egomas_ros.answering.timeline.context import QuestionContext
 from egomas_ros.answering.timeline.matching.facts.sightings import Finder, as_mentions
@@ -81,6 +82,8 @@ def _by_meaning(
         scope = replace(scope, until=min(seen.start for seen in counted))
     most = 4 if counted and only else _JUDGED
     found = matcher.paraphrases(scope, known, most)
+    if any(m.is_terse for m in known):  # That a thing is on is not one more switching on.
+        found = [m for m in found if not read_statement(m.sentence).is_of_a_state]
     if found and not known and matcher.learn_from(found[0]):
         named = [m for m in _by_words(matcher, scope, only) if not m.loose]
         cited = {m.observation.id for m in found}

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from egomas_ros.answering.english import lexicon, thesaurus
 from egomas_ros.answering.english.claims import as_description, as_statement
+from egomas_ros.answering.english.lexicon import COLOURS
 from egomas_ros.answering.english.sentences import read_statement
 from egomas_ros.answering.plan import Clause
 from egomas_ros.answering.timeline.context import QuestionContext
@@ -18,7 +19,6 @@ from egomas_ros.answering.timeline.matching.weighing import weighed
 from egomas_ros.memory.index.search import all_of, any_of, term, weighted
 from egomas_ros.records import Observation, Scope
 from egomas_ros.text import words
-from egomas_ros.text.words import COLOURS
 from egomas_ros.times import MINUTE
 
 _CANDIDATES = 60

@@ -64,8 +64,13 @@ def _judged_ends(context: QuestionContext, plan: Plan, there: Sequence[Mention])
         return []
     later = replace(context.inquiry.scope, since=there[-1].observation.end + 1)
     seen = find_mentions(context, target.thing(), later, only="first").there[:_WEIGHED]
-    verdicts = context.judge([(m.sentence, target.claim) for m in seen]) or []
-    ends = (m for m, v in zip(seen, verdicts, strict=False) if v.contradicts > 0.8)
+    claim = target.claim if there[-1].sure > 0.8 else there[-1].sentence  # It knows no slang.
+    verdicts = context.judge([(m.sentence, claim) for m in seen]) or []
+    ends = (
+        m
+        for m, verdict in zip(seen, verdicts, strict=False)
+        if verdict.contradicts > 0.8 or lexicon.RESTORED.search(m.sentence)
+    )
     return [replace(m, manner="opposed", sure=0.8) for m in ends][:1]
 
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from egomas_ros.answering.citing import closest_sentence
 from egomas_ros.answering.english import lexicon, thesaurus
 from egomas_ros.answering.english.acts import read_act, words_at
+from egomas_ros.answering.english.lexicon import COLOURS
 from egomas_ros.answering.english.sentences import in_third_person, read_statement
 from egomas_ros.answering.inquiry import Hit
 from egomas_ros.answering.plan import Plan
@@ -18,7 +19,7 @@ from egomas_ros.answering.timeline.matching.synonyms import with_other_names
 from egomas_ros.answering.timeline.matching.weighing import tells
 from egomas_ros.answering.timeline.operations.outcome import Outcome, each_agent_first, hits_of
 from egomas_ros.text import words
-from egomas_ros.text.words import COLOURS, capital, listed
+from egomas_ros.text.words import capital, listed
 
 _MOST_NAMED = 5
 _READ = 6

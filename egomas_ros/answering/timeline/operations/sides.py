@@ -67,6 +67,8 @@ def compare(context: QuestionContext, plan: Plan, answers: Sequence[Outcome]) ->
     word = "Yes" if (first > second if plan.extreme == "most" else first < second) else "No"
     if plan.wants != "yes_no":
         word = "More" if first > second else "Fewer" if first < second else "The same"
+    if plan.detail == "name" and first != second:
+        word = capital(plan.sides[(first > second) != (plan.extreme == "most")].label)
     answer = f"{word}, {first} ({plan.sides[0].label}) against {second} ({plan.sides[1].label})."
     sure = min(one.confidence for one in answers if one.answer)
     return Outcome(answer, hits, sure, tally={word: 1})

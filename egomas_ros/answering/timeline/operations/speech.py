@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from egomas_ros.answering.english import lexicon
 from egomas_ros.answering.english.claims import as_statement
+from egomas_ros.answering.english.clauses import match_name
 from egomas_ros.answering.english.sentences import read_statement
 from egomas_ros.answering.inquiry import Hit
 from egomas_ros.answering.plan import Clause, Plan
@@ -29,6 +30,7 @@ def _spoken_by(mention: Mention, speaker: str) -> bool:
     asked = set(words.terms(speaker))
     # "Nurse Ada" and "Ada" are one speaker, whichever of them the question uses.
     is_named = all(teller.intersection(with_other_names([word])) for word in asked)
+    is_named = is_named or bool(seen.speaker and match_name(speaker, [seen.speaker]))
     return is_named or bool(seen.speaker and teller and teller <= asked)
 
 

@@ -159,7 +159,7 @@ def state(context: QuestionContext, plan: Plan, found: Found) -> Outcome:
 def _later_views(context: QuestionContext, plan: Plan, since: int) -> list[Mention]:
     """Look at the thing's latest sightings, which may show it elsewhere, or in another state."""
     target = plan.target
-    if not (target.is_state and target.subject) or target.is_any:
+    if not (target.is_state and target.subject) or target.is_any or plan.quantifier:
         return []
     thing = target.thing()
     scope = replace(plan.scope, since=max(since, plan.scope.since))
