@@ -110,7 +110,7 @@ def duration(context: QuestionContext, plan: Plan, found: Found) -> Outcome:
     if stating and (stated := extract(context, plan, stating, 0.5)).tally:
         return stated
     ends = found.of("opposed", "denied")
-    if not any(end.time > found.there[-1].time for end in ends):
+    if found.there[-1].sure < 0.8 or not any(end.time > found.there[-1].time for end in ends):
         ends += _judged_ends(context, plan, found.there)
     if plan.is_ongoing and (since := _unbroken(found.there, ends)):
         return _until_now(context, since)
