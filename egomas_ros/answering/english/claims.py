@@ -16,6 +16,7 @@ from egomas_ros.answering.english.placing import Placed
 from egomas_ros.text.words import NEGATIONS, STOPWORDS, capital, stem
 
 _DOING = ("did", "do", "does")
+_PLACING = PREPOSITIONS - {"of", "with"} | {"out"}
 _HAVING = ("has", "have", "had")
 
 
@@ -41,7 +42,7 @@ def _predicate(said: Sequence[str]) -> int:
         tells = (_is_quality(word) and (word != "on" or not following)) or lexicon.is_verb(word)
         if said[at - 1] not in DETERMINERS and (word in COPULAS or (tells and ends)):
             return at - (said[at - 1] in NEGATIONS and at > 1)
-    places = (at for at, word in enumerate(said) if at and word in PREPOSITIONS - {"of", "with"})
+    places = (at for at, word in enumerate(said) if at and word in _PLACING)
     return next(places, len(said) - 1)
 
 
