@@ -92,6 +92,11 @@ class _Check:
         pieces = [*self._used, *sentences_of(self._message), self._message, *self._previous]
         if planned == asked or (planned and planned in map(self._span, pieces)):
             return ""
+        question = main_question(self._message, self._reader.is_time)[0]
+        if not (planned or self._span(question)) and re.match(
+            "where (?:is|are) ", self._plan, re.I
+        ):
+            return ""  # It is when the thing is needed.
         if planned and not asked and not all(map(is_english, words(self._message))):
             return ""  # It has a word for the time that the rules do not know.
         if planned and self._previous and not self._without_time(self._message).strip("and ?"):

@@ -56,8 +56,9 @@ _CONTRASTS = """
 """
 SWITCHING = wordlist("""
     turn turns turned turning switch switches switched switching power powered left leave leaves
+    shut shuts
 """)
-SWITCHED_ON = wordlist("running going")
+SWITCHED_ON = wordlist("run running going")
 WEARING = wordlist("wear wears wore wearing")  # "A man in a hat" has it too.
 COPULAS = wordlist("is are was were")
 

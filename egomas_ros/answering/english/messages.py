@@ -10,8 +10,8 @@ from egomas_ros.text.words import words
 
 _END = re.compile(r"[?!]+|(?<!\bMr)(?<!\bMs)(?<!\bDr)(?<!\bMrs)(?<![.\s]\w)\.+(?!\w)| -+ |[—–;]")
 _WANTING = (
-    r"^(?:(?:i|we)(?: am| are| have|'m|'re|'ve)? )?(?:need|want|lost|looking for|cannot find)"
-    r" ((?:the|my|our|an?) .+)"
+    r"^(?:(?:i|we)(?: am| are| have|'m|'re|'ve)? )?"
+    r"(?:need|want|lost|left|mislaid|looking for|cannot find) ((?:the|my|our|an?) .+)"
 )
 _BARE = rf"^(?:{WH}|how many times|how many|how long|(?:which|what) \w+)(?: now| last| first)?$"
 

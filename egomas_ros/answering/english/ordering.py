@@ -31,7 +31,9 @@ def _compared(question: str, options: Sequence[str]) -> Sequence[str]:
         choice = choice or search(rf"^{AUX} (.+?) (?:{HAPPEN} )?{_END}$", question)
         choice = choice or search(rf"^(.+?),? (?:which|what) (?:\w+ )?{_END}$", question)
         if choice and " or " in choice[1]:
-            return re.split(r",? or |, ", choice[1])
+            act = search(rf"^(?:which|who)(?: one)? (\w+) {_END}\b", question)
+            verb = f" {act[1]}" if act and is_content(act[1].lower()) else ""
+            return [one + verb for one in re.split(r",? or |, ", choice[1])]
     if in_order := search(_IN_ORDER, question):
         rest = question[in_order.end() :].split(":")[-1]
         return re.split(r",? and |[,;] ", rest.strip(" ,"))

@@ -19,7 +19,7 @@ _FUNCTIONAL = (STOPWORDS | _BESIDE) - lexicon.DETERMINERS
 _LACKING = re.compile(r"\b(?:without|with no)$", re.I)
 _JOINT = re.compile(r",? (?:and|but|while|whereas) |; ")
 _GONE = re.compile(
-    r"\b(?:is|are|was|were|has|have|been|went) (?:now |still )?"
+    r"\b(?:is|are|was|were|has|have|been|went) (?:now |still |all )?"
     rf"(?:{'|'.join(lexicon.ABSENT)})\b(?! to)"
     r"|\b(?:is|are|was|were)(?: not|n['’]t| no longer) (?:here|there|in|on|at|by|where|visible)\b"
     r"|\b(?:has|have) been (?:removed|taken away)\b"

@@ -39,7 +39,8 @@ def either_or(question: str, names: Names) -> Alternatives | None:
     if found := search(r"^was it (.+?) or (.+?) (?:who|that) (.+)", question):
         return Alternatives("did", (found[1], found[2]), found[3])
     if found := search(rf"^((?:who|which {AGENT}) {SEE}) (the .+) or (the .+|its .+)", question):
-        is_same = search(r"\bits?\b", found[3])  # "The crash or the mess that it made".
+        # "The crash or the mess that it made", but a place must not be lost.
+        is_same = search(r"\bits?\b", found[3]) and not find_names(found[3], names.places)
         return Alternatives(found[1], (found[2], found[2] if is_same else found[3]))
     before, _, after = without(r"\beither\b", question).partition(" or ")
     if not (after and search(rf"^{AUX} ", before)) or search(r"^(?:not|after|before)\b", after):

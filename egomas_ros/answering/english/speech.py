@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from egomas_ros.answering.english.clauses import Names, read_clause
-from egomas_ros.answering.english.lexicon import DETERMINERS
+from egomas_ros.answering.english.lexicon import AUXILIARIES, DETERMINERS
 from egomas_ros.answering.english.patterns import AUX, SAY, search, without
 from egomas_ros.answering.english.placing import is_content
 from egomas_ros.answering.plan import Plan
@@ -28,9 +28,10 @@ def plan_speech(rest: str, plan: Plan, names: Names) -> Plan:
         return replace(plan, target=read_clause(rest, names))
     before, about = rest[: found.start()], rest[found.end() :]
     asked = search(rf"^(?:what|which|why|how \w+)(?: \w+){{0,2}}? {AUX}\b|^what\b", before)
-    subject = read_clause(before[asked.end() if asked else 0 :], replace(names, agents=()))
+    named = before[asked.end() if asked else 0 :]
+    subject = read_clause(named, replace(names, agents=()))
     speaker = " ".join(w for w in words(subject.text) if is_content(w) and w != "person")
-    if len([word for word in words(subject.text) if word not in DETERMINERS]) > 1:
+    if len([word for word in words(named) if word not in DETERMINERS | AUXILIARIES]) > 1:
         speaker = without(_ANY_PERSON, speaker)  # "The delivery guy".
     topic = read_clause(without(_BEFORE_THE_TOPIC, about), names, "saw")
     text = without(_ANY_TOPIC if speaker else "^$", " ".join([*topic.agents, topic.text]))

@@ -34,8 +34,8 @@ _LIKENESS = 0.6  # The cosine from which two questions are about the same kind o
 _MOST_MERGED = 3
 _REPLY_TOKENS = 400
 _FORM = (
-    f'"question": the question, "answer": its right answer, and "wrong": a list of {WRONG} '
-    "different wrong answers, each as plausible and as long as the right one"
+    '"question": the question, "answer": its right answer in ten words at most, and "wrong": a '
+    f"list of {WRONG} different wrong answers, each as plausible and as long as the right one"
 )
 
 _Line = Annotated[Text, Field(json_schema_extra={"maxLength": 200})]

@@ -181,6 +181,7 @@ changes thing
     What's changed in the barn? | the barn | places=barn
 order thing
     Did the van come before or after the alarm? | | anchors=the_van,the_alarm
+    Who left first, the vet or the baker? | | anchors=the_vet_left,the_baker_left
     rain before or after the leak | | anchors=rain,the_leak
     spill before or after lunch bell | | anchors=spill,lunch_bell
     crash before or after the fire | | anchors=crash,the_fire

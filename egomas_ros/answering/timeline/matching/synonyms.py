@@ -60,8 +60,8 @@ def rephrased(context: QuestionContext, clause: Clause) -> list[Clause]:
 
     phrases = (pair for pair in _listed(context, clause) if len(pair[0]) > 1 or " " in pair[1])
     variants = [variant(*pair) for pair in islice(phrases, _MOST_VARIANTS)]
-    if clause.is_state and said[-1] in lexicon.SWITCHED_ON:
-        variants.append(replace(clause, text=" ".join([*said[:-1], "on"]), verb=""))
+    if clause.subject and said[-1] in lexicon.SWITCHED_ON:
+        variants.append(replace(clause, text=" ".join([*said[:-1], "on"]), verb="", is_state=True))
     if clause.verb == said[0] == "put" and said[-1] == "on":
         for verb in ("turn", "switch"):
             variants.append(replace(clause, text=" ".join([verb, "on", *said[1:-1]]), verb=verb))

@@ -122,8 +122,12 @@ def extract(
     if best.sure < 1 and not tells(context, plan, passage(best)):
         return Outcome(hits=hits_of(mentions), reason="the records do not say")
     cited = [best, *(m for _, _, m in answers), *mentions]
-    answer = f"{capital(span.rstrip('.'))}: {best.source(context.calendar)}."
-    return Outcome(answer, hits_of(cited), 0.85 * chance * best.sure, tally={span: 1})
+    spans_told = [span]
+    if plan.detail == "record" and not plan.target.nth:  # "What was delivered" may be several.
+        spans_told += [other for _, other, m in answers if m.sure == 1 and m.manner == "there"]
+    named = list(dict.fromkeys(one.rstrip(".") for one in spans_told))[:_MOST_NAMED]
+    answer = f"{capital(listed(named))}: {best.source(context.calendar)}."
+    return Outcome(answer, hits_of(cited), 0.85 * chance * best.sure, tally=dict.fromkeys(named, 1))
 
 
 def _objects(context: QuestionContext, mentions: Sequence[Mention]) -> Outcome | None:

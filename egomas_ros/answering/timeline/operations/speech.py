@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from egomas_ros.answering.english import lexicon
+from egomas_ros.answering.english import lexicon, thesaurus
 from egomas_ros.answering.english.claims import as_statement
 from egomas_ros.answering.english.clauses import match_name
 from egomas_ros.answering.english.sentences import read_statement
@@ -31,7 +31,12 @@ def _spoken_by(mention: Mention, speaker: str) -> bool:
     # "Nurse Ada" and "Ada" are one speaker, whichever of them the question uses.
     is_named = all(teller.intersection(with_other_names([word])) for word in asked)
     is_named = is_named or bool(seen.speaker and match_name(speaker, [seen.speaker]))
-    return is_named or bool(seen.speaker and teller and teller <= asked)
+    is_short_for = len(speaker) > 2 and seen.speaker.lower().startswith(speaker)  # The ref.
+    return (
+        is_named
+        or (is_short_for and speaker not in thesaurus.PEOPLE)
+        or bool(seen.speaker and teller and teller <= asked)
+    )
 
 
 def _in_other_words(
