@@ -18,7 +18,7 @@ from egomas_ros.models.prompting import (
     numbered,
     room_beside,
 )
-from egomas_ros.text.words import terms
+from egomas_ros.text.words import COLOURS, terms, words
 
 Source = TypeVar("Source")
 
@@ -48,12 +48,19 @@ class Answer(Generic[Source]):
     cited: Sequence[Record[Source]]
 
     def is_borne_out(self, question: str) -> bool:
-        """Tell whether the cited records hold each number, and half of the words that it adds."""
+        """Tell whether the cited records hold each number, the colour, and half the new words."""
         records = " ".join(record.text for record in self.cited)
         numbers = set(re.findall(r"\d+", f"{question} {records}"))
         if not numbers.issuperset(re.findall(r"\d+", self.text)):
             return False
         asked, told = set(terms(f"{question} yes")), set(terms(records))
+        opening = words(self.text)[:1]
+        if not (terms(self.text) or opening in (["yes"], ["no"])):
+            return False
+        # "On the bench" adds nothing false, and yet may be about a toolbox of another colour.
+        colours = asked.intersection(terms(" ".join(COLOURS)))
+        if colours and colours.isdisjoint(told) and opening != ["no"]:
+            return False
         added = set(terms(self.text)) - asked
         return 2 * len(added & told) >= len(added) if added else bool(asked & told)
 

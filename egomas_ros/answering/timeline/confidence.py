@@ -27,6 +27,8 @@ def fitted(context: QuestionContext, plan: Plan, outcome: Outcome) -> Outcome:
     cited = [hit.observation for hit in outcome.hits[:1]]
     if not (outcome.answer and cited) or context.inquiry.request.options:
         return outcome
+    if context.read_by_model:  # The shares below say nothing of a generative model.
+        return outcome
     if has_facts(cited[0]) or cited[0].kind == "look" or outcome.confidence < context.look_below:
         return outcome
     if len(cited[0].text) > SHORT:

@@ -84,7 +84,7 @@ class QuestionContext:
         self.calendar, self.look_below = self.memory.calendar, toolkit.look_below
         self.models: dict[str, None] = {}
         self.notes: dict[str, None] = {}
-        self.rounds, self.matched_by_meaning = 1, False
+        self.rounds, self.matched_by_meaning, self.read_by_model = 1, False, False
         self._known: dict[tuple[str, ...], bool] = {}
         self._failed: set[str] = set()
         self._stats: dict[Scope, ScopeStats] = {}

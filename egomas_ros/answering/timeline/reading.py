@@ -63,6 +63,7 @@ def _read(context: QuestionContext, model: Generator, hits: Sequence[Hit]) -> Ou
             "Its answer was dropped, because the records that it cites do not bear it out."
         )
         return Outcome("", evidence, _SURE)
+    context.read_by_model = bool(answer.text)
     return Outcome(answer.text, evidence, _SURE)
 
 

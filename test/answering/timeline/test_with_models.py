@@ -33,6 +33,23 @@ def test_what_the_model_reads_is_checked_against_what_it_cites(terminal, cited, 
     assert (reply.answer == answer) == kept
     assert ("was dropped" in reply.explanation) != kept
     assert "paper boat" in reply.evidence[0].text
+    assert not kept or reply.confidence == 0.7
+
+
+@pytest.mark.parametrize(
+    ("question", "answer"),
+    [
+        ("Where is the yellow toolbox?", "On a bench."),
+        ("Where is the yellow toolbox?", "The yellow toolbox is on a bench."),
+        ("Why is the red toolbox on a bench?", "I"),
+    ],
+)
+def test_the_model_cannot_answer_for_another_colour_or_with_nothing(terminal, question, answer):
+    with FakeServer(citing("on a bench", answer)) as server:
+        answerer = with_server(terminal, server, answering={"planner": "rules"})
+        reply = terminal.ask(question, answerer)
+    assert "was dropped" in reply.explanation
+    assert answer not in reply.answer.split(": ")
 
 
 def test_the_model_chooses_among_options(terminal):
@@ -62,7 +79,7 @@ def test_a_small_model_that_cannot_load_is_done_without(terminal, tmp_path):
 @pytest.mark.model
 def test_the_default_models_find_paraphrases_and_extract(terminal):
     answerer = terminal.answerer({"plan": None})
-    spill = terminal.ask("Where was the spill?", answerer)
+    spill = terminal.ask("Where was the overturned cup?", answerer)
     assert spill.answer.startswith("Cafe")
     assert spill.rounds == 2
     assert "nli-deberta" in spill.model
