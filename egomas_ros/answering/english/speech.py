@@ -1,5 +1,6 @@
 """Reads a question about what was said."""
 
+import re
 from dataclasses import replace
 
 from egomas_ros.answering.english.clauses import Names, read_clause
@@ -14,6 +15,7 @@ _OF_ANOTHER_KIND = r"^(?:why (?!.* say\b)|how many|(?:who|when) did (?:i|we|you)
 _TOLD = rf"\b{SAY}\b(?: (?:to )?(?:us|you|me|anything|something)\b)?"
 _ANY_PERSON = r"\b(?:guy|bloke|chap|fella|man|lady|woman|people)$"
 _ANY_TOPIC = r"^(?:the )?(?:wrong|problem|matter|issue|trouble|cause|fault)$"
+_WHICH_SAYS = re.compile(r"(\b(?:an?|the|any) .+) (?:that|which|who) $", re.I)
 _BEFORE_THE_TOPIC = r"^\s*(?:about|regarding|that|of|on|why|when|if)\b|\b(?:they|he|she|we)\b"
 
 
@@ -28,7 +30,7 @@ def plan_speech(rest: str, plan: Plan, names: Names) -> Plan:
         return replace(plan, target=read_clause(rest, names))
     before, about = rest[: found.start()], rest[found.end() :]
     asked = search(rf"^(?:what|which|why|how \w+)(?: \w+){{0,2}}? {AUX}\b|^what\b", before)
-    named = before[asked.end() if asked else 0 :]
+    named = _WHICH_SAYS.sub(r"\1", before[asked.end() if asked else 0 :])
     subject = read_clause(named, replace(names, agents=()))
     speaker = " ".join(w for w in words(subject.text) if is_content(w) and w != "person")
     if len([word for word in words(named) if word not in DETERMINERS | AUXILIARIES]) > 1:

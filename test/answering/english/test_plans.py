@@ -201,6 +201,11 @@ recap yes_no
     Did anything happen in the yard? | the yard
 said thing
     What did the driver say about the gate? | the gate | speaker=driver
+said yes_no
+    Did you see a sign that says exit? | exit | speaker=sign
+    Was there a man who mentioned rain? | rain | speaker=man
+said place
+    Where is the box which says fragile? | fragile | speaker=box
 read thing
     What's the colour of the van? | the van | detail=colour
     What was the color of the hat? | the hat | detail=colour
