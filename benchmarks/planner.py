@@ -2,10 +2,12 @@
 
     python benchmarks/planner.py speed QUESTIONS... --llama-server BINARY --gguf FILE
     python benchmarks/planner.py memory QUESTIONS... --memory FILE
+    python benchmarks/planner.py sorts QUESTIONS... --memory FILE
 
 `speed` puts each question to the planner and to llama.cpp in turn, with the same prompt, threads
 and cached examples. `memory` loads all the base's default models, uses each, and gives the time
-that the planner took to load and the peak of resident memory.
+that the planner took to load and the peak of resident memory. `sorts` plans every question, and
+compares the sort of answer that the plan gives with the question's `wants`.
 """
 
 from __future__ import annotations
@@ -20,12 +22,15 @@ import statistics
 import subprocess
 import time
 import urllib.request
-from collections.abc import Callable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from egomas_ros.answering.answerer import Answerer
 from egomas_ros.answering.english.lesson import LESSON
+from egomas_ros.answering.timeline.context import QuestionContext, Toolkit
+from egomas_ros.answering.timeline.planner import NotUnderstoodError, Planner
 from egomas_ros.memory.reader import Memory
 from egomas_ros.models.interfaces import Generation
 from egomas_ros.models.lessons import shown, turn
@@ -120,10 +125,29 @@ def memory(questions: Sequence[str], file: Path) -> None:
     print(f"Peak: {peak:.2f} GB. The answers used: {', '.join(sorted(used))}")
 
 
+def sorts(rows: Sequence[Mapping[str, str]], file: Path) -> None:
+    """Print each miss, and how many plans ask for the sort of answer that was wanted."""
+    answerer = Answerer(Memory(file), Team())
+    toolkit = Toolkit(answerer.resources)
+    right: Counter[str] = Counter()
+    for row in rows:
+        inquiry = answerer.inquire(Request(question=row["question"], time_limit=600))
+        try:
+            plan = Planner(QuestionContext(toolkit, inquiry), toolkit.planner).first()
+        except NotUnderstoodError as error:
+            print(f"{row['question']} Not understood: {error}")
+            continue
+        if plan.sort == row["wants"]:
+            right[plan.planner] += 1
+        else:
+            print(f"{row['question']} Wanted {row['wants']}, and {plan.planner} gave {plan.sort}.")
+    print(f"{right.total()} of {len(rows)} are of the wanted sort, planned by {dict(right)}.")
+
+
 def main() -> None:
     """Run the measurement that the command line names."""
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", choices=["speed", "memory"])
+    parser.add_argument("part", choices=["speed", "memory", "sorts"])
     parser.add_argument("files", type=Path, nargs="+")
     parser.add_argument("--llama-server", type=Path)
     parser.add_argument("--gguf", type=Path)
@@ -131,15 +155,17 @@ def main() -> None:
     parser.add_argument("--threads", type=int, default=2)
     parser.add_argument("--sample", type=int, default=30)
     given = parser.parse_args()
-    lines = [line for file in given.files for line in read_text(file).splitlines()]
-    questions = [json.loads(line)["question"] for line in lines]
+    rows = [json.loads(line) for file in given.files for line in read_text(file).splitlines()]
+    questions = [row["question"] for row in rows]
     questions = random.Random(0).sample(questions, min(given.sample, len(questions)))
     if given.part == "memory" and given.memory:
         memory(questions, given.memory)
+    elif given.part == "sorts" and given.memory:
+        sorts(rows, given.memory)
     elif given.part == "speed" and given.llama_server and given.gguf:
         speed(questions, given.llama_server, given.gguf, given.threads)
     else:
-        parser.error("`speed` needs --llama-server and --gguf, and `memory` needs --memory")
+        parser.error("`speed` needs --llama-server and --gguf, and the others need --memory")
 
 
 if __name__ == "__main__":
