@@ -1,7 +1,7 @@
 """All English: a question to a plan, time words to a span, a sentence to a statement."""
 
 __all__ = [
-    "acts", "claims", "clauses", "faithful", "lesson", "lexicon", "messages", "normalise",
-    "placing", "questions", "reading", "scene_words", "scenes", "sentences", "spelling",
-    "thesaurus", "time_words", "visual", "wording",
+    "acts", "amounts", "claims", "clauses", "faithful", "lesson", "lexicon", "messages",
+    "normalise", "placing", "questions", "reading", "scene_words", "scenes", "sentences",
+    "spelling", "thesaurus", "time_words", "visual", "wording",
 ]  # fmt: skip

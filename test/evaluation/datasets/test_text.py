@@ -155,5 +155,6 @@ def test_an_invented_site_cites_only_what_its_log_holds(site):
     log = site.read_text().splitlines()
     starts = {CALENDAR.parse(json.loads(line)["start"]) for line in log}
     for question in load_questions(site.with_name("questions.jsonl"), CALENDAR):
-        assert bool(question.at) == question.answerable
+        is_a_trap = site.parent.name == "traps"  # Those are scored by their words alone.
+        assert bool(question.at) == question.answerable or (is_a_trap and not question.at)
         assert set(question.at) <= starts

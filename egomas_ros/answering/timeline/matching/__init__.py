@@ -1,6 +1,7 @@
 """Finds the observations that mention a clause, and groups them into incidents."""
 
 __all__ = [
+    "accounts",
     "captions",
     "facts",
     "incidents",
@@ -9,4 +10,5 @@ __all__ = [
     "mentions",
     "synonyms",
     "verifying",
+    "weighing",
 ]
