@@ -203,7 +203,7 @@ said thing
     What did the driver say about the gate? | the gate | speaker=driver
 said yes_no
     Did you see a sign that says exit? | exit | speaker=sign
-    Was there a man who mentioned rain? | rain | speaker=man
+    Was there a driver who mentioned rain? | rain | speaker=driver
 said place
     Where is the box which says fragile? | fragile | speaker=box
 read thing
