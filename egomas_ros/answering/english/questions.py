@@ -28,7 +28,7 @@ from egomas_ros.text.words import STOPWORDS, stem, words
 _MOST = (
     r"\b(?:the )?(?:(?:most|least|fewest)"
     r"(?: (?:often|frequently|times|common(?:ly)?|of (?:the|its|their) time))?"
-    r"|usually|mostly|normally|(?:more|less)(?: often|$)|busiest|tends? to)\b"
+    r"|usually|mostly|normally|(?:more|less)(?: often|$)|busiest|worst for|tends? to)\b"
 )
 _FORESEEN = r"\b(?:will|going to|due(?! to)|supposed to|meant to|expected|scheduled|planned)\b"
 _NO_THING = (

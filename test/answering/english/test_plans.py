@@ -112,6 +112,11 @@ most person
     Which robot didn't see the spill? | the spill | extreme=never
     Who hasn't swept? | swept | extreme=never
     Which robots haven't been in the barn? | | extreme=never is_visit=True
+most time
+    Which day was worst for jams? | jams | extreme=most
+    What day was the worst for spills? | spills | extreme=most
+most place
+    Which room is worst for litter? | litter | extreme=most
 whether yes_no
     Was the oven on? | the oven on | is_state=True subject=the_oven
     Wasn't the gate shut? | the gate shut | negated=False
