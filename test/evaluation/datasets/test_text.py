@@ -154,7 +154,7 @@ def test_the_released_files_load_whole(shared):
 def test_an_invented_site_cites_only_what_its_log_holds(site):
     log = site.read_text().splitlines()
     starts = {CALENDAR.parse(json.loads(line)["start"]) for line in log}
+    cites = site.parent.name != "traps"  # Those are scored by their words alone.
     for question in load_questions(site.with_name("questions.jsonl"), CALENDAR):
-        is_a_trap = site.parent.name == "traps"  # Those are scored by their words alone.
-        assert bool(question.at) == question.answerable or (is_a_trap and not question.at)
+        assert bool(question.at) == (question.answerable and cites)
         assert set(question.at) <= starts
