@@ -24,11 +24,16 @@ def _word(plan: Plan, is_so: bool) -> str:
     return "Yes" if is_so != plan.negated else "No"
 
 
+def _as_denial(mention: Mention) -> Mention:
+    """Count a mention against the target, though its words do not deny it outright."""
+    return replace(mention, manner="denied", sure=0.8)
+
+
 def _judged(context: QuestionContext, plan: Plan, mentions: Sequence[Mention]) -> Outcome:
     """Answer by the first mention that the judge upholds."""
     at = first_upheld(context, plan.target, mentions)
     if at is None and is_refuted(context, plan.target, mentions[0]):
-        at, mentions = 0, [replace(mentions[0], manner="denied", sure=0.8)]
+        at, mentions = 0, [_as_denial(mentions[0])]
     if at is None:
         return Outcome(
             hits=hits_of(mentions), reason="the records have its words but do not say so"
@@ -97,7 +102,7 @@ def whether(context: QuestionContext, plan: Plan, found: Found) -> Outcome:
     elif plan.quantifier or (target.agents[1:] and not target.any_agent):
         return _of_the_agents(context, plan, mentions)
     if plan.throughout:
-        left = [replace(m, manner="denied", sure=0.8) for m in mentions if m.is_removal]
+        left = [_as_denial(m) for m in mentions if m.is_removal]
         earlier = [m for m in state_before(context, plan) if m.manner != "there"]
         if against := [*earlier, *found.of("denied", "opposed"), *left]:
             return _judged(context, plan, against)
@@ -128,7 +133,7 @@ def state(context: QuestionContext, plan: Plan, found: Found) -> Outcome:
     target = plan.target
     is_of_removal = target.is_absence or lexicon.REMOVAL.search(target.text)
     views = [
-        replace(m, manner="denied", sure=0.8)
+        _as_denial(m)
         if (m.is_removal and not is_of_removal)
         or (plan.quantifier == "all" and lexicon.ONLY_SOME.search(m.sentence))
         else m
