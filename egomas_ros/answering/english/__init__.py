@@ -2,6 +2,6 @@
 
 __all__ = [
     "acts", "amounts", "claims", "clauses", "faithful", "lesson", "lexicon", "messages",
-    "normalise", "placing", "questions", "reading", "scene_words", "scenes", "sentences",
-    "spelling", "thesaurus", "time_words", "visual", "wording",
+    "normalise", "placing", "questions", "reading", "scenes", "sentences", "spelling",
+    "thesaurus", "time_words", "visual", "wording",
 ]  # fmt: skip

@@ -11,8 +11,8 @@ from egomas_ros.answering.english import lexicon
 from egomas_ros.answering.english.claims import Parsed, parse
 from egomas_ros.answering.english.patterns import search
 from egomas_ros.answering.english.placing import Knows, Placed, is_content, place_words
-from egomas_ros.answering.english.scene_words import Vocabulary
-from egomas_ros.answering.english.scenes import read_scene
+from egomas_ros.answering.english.scenes.reading import read_scene
+from egomas_ros.answering.english.scenes.words import Vocabulary
 from egomas_ros.answering.plan import Clause, Role
 from egomas_ros.answering.scene import SceneQuestion
 from egomas_ros.text.words import STOPWORDS, capital, stem, words, written_words
@@ -128,17 +128,19 @@ def read_clause(text: str, names: Names, role: Role = "any") -> Clause:
     listed = text[acting[0][1] : acting[-1][2]] if acting else ""
     if acting:
         text = text[: acting[0][1]] + re.sub(r"^'s\b", "", text[acting[-1][2] :])
-    places = tuple(dict.fromkeys(name for name, _, _ in find_names(text, names.places)))
+    located = find_names(text, names.places)
+    places = tuple(dict.fromkeys(name for name, _, _ in located))
     placed = place_words(text, places, names.knows)
     is_visit = _is_visit(placed, places, text, by_agents or placed.has_doer)
-    parsed = parse(placed, by_agents)
-    if placed.is_gone and not by_agents:
-        thing = " ".join(placed.kept)
-        parsed = Parsed(f"{capital(thing)} is gone.", is_state=True)
-    between = (text[a[2] : b[1]] for a, b in pairwise(find_names(text, places)))
+    kept = " ".join(placed.kept)
+    if is_absence := placed.is_gone and not by_agents:
+        parsed = Parsed(f"{capital(kept)} is gone.", is_state=True)
+    else:
+        parsed = parse(placed, by_agents)
+    between = (text[a[2] : b[1]] for a, b in pairwise(located))
     scene = names.scene(written)
     return Clause(
-        text="" if is_visit else " ".join(placed.kept),
+        text="" if is_visit else kept,
         agents=tuple(dict.fromkeys(name for name, _, _ in acting)),
         places=places,
         role="saw" if is_visit else role,
@@ -152,7 +154,7 @@ def read_clause(text: str, names: Names, role: Role = "any") -> Clause:
         question=f"did anyone see {written}",
         nth=placed.nth,
         arrives=placed.arrives and not is_visit,
-        is_absence=placed.is_gone and not by_agents,
+        is_absence=is_absence,
         is_any=bool(search(r"^(?:any|an?) ", parsed.subject)),
         all_places="between" not in said and any(search("^ and (?:the )?$", b) for b in between),
         is_speech=bool(lexicon.SPEAKING.intersection(said)),

@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from egomas_ros.answering.english.clauses import Names, read_clause
 from egomas_ros.answering.english.lesson import LESSON, TELLING, WEIGHING
-from egomas_ros.answering.english.scene_words import Vocabulary
+from egomas_ros.answering.english.scenes.words import Vocabulary
 from egomas_ros.answering.inquiry import Hit, Inquiry, Resources
 from egomas_ros.answering.plan import Plan
 from egomas_ros.answering.timeline.meaning import Meaning

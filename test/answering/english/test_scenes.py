@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from egomas_ros.answering.english.scene_words import Vocabulary
-from egomas_ros.answering.english.scenes import read_scene
+from egomas_ros.answering.english.scenes.reading import read_scene
+from egomas_ros.answering.english.scenes.words import Vocabulary
 from egomas_ros.text.things import EVERYDAY, is_a
 
 KNOWN = Vocabulary(

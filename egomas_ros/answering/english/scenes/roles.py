@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, cast
 
-from egomas_ros.answering.english.scene_phrases import Named, UnplacedError, noun_for
-from egomas_ros.answering.english.scene_words import Phrase, Vocabulary
+from egomas_ros.answering.english.scenes.phrases import Named, UnplacedError, noun_for
+from egomas_ros.answering.english.scenes.words import Phrase, Vocabulary
 from egomas_ros.answering.scene import (
     APPEARED,
     FLOOR,

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Any
 
-from egomas_ros.answering.english.scene_phrases import Named, UnplacedError, noun_for, noun_phrases
-from egomas_ros.answering.english.scene_roles import Roles
-from egomas_ros.answering.english.scene_words import Phrase, Vocabulary
+from egomas_ros.answering.english.scenes.phrases import Named, UnplacedError, noun_for, noun_phrases
+from egomas_ros.answering.english.scenes.roles import Roles
+from egomas_ros.answering.english.scenes.words import Phrase, Vocabulary
 from egomas_ros.answering.scene import APPEARED, SceneQuestion, Sought
 from egomas_ros.facts import PERSON
 from egomas_ros.text.words import STOPWORDS, stem, words

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from egomas_ros.answering.english.scene_words import Phrase, Vocabulary
+from egomas_ros.answering.english.scenes.words import Phrase, Vocabulary
 from egomas_ros.answering.scene import FLOOR, Sought, Written
 from egomas_ros.facts import PERSON
 from egomas_ros.text import things
