@@ -189,7 +189,7 @@ def run(folder: Path, options: argparse.Namespace) -> dict[str, Any]:
     team = Team(base, robots, "faulty", *script)
     report = _suffer(team, options)
     report["settled"], report["answers"] = team.wait(team.is_settled), team.wait(team.answers, 60)
-    report["crashes"] = sum(service.crashes for service in team.services)
+    report["crashes"] = [crash for service in team.services for crash in service.crashes]
     memory = team.stop()
     calm = Team(base, robots, "calm", *script)
     del calm.services[1]  # Nobody asks it anything.

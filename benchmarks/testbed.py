@@ -11,7 +11,7 @@ import signal
 import subprocess
 import sys
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 _INSIDE = "EGOMAS_TESTBED"
@@ -124,16 +124,17 @@ class Service:
     log: Path
     process: subprocess.Popen[bytes] | None = None
     stopped_by_us: bool = False
-    crashes: int = 0
+    crashes: list[str] = field(default_factory=list)
 
     def keep_running(self) -> None:
         """Start it unless it runs."""
         if self.process and self.process.poll() is None:
             return
-        self.crashes += bool(self.process) and not self.stopped_by_us
+        if self.process and not self.stopped_by_us:
+            self.crashes.append(f"{self.host.name}'s {self.name} ended with {self.process.poll()}")
         self.stopped_by_us = False
         with self.log.open("ab") as log:
-            command = [*self.host.prefix, sys.executable, *self.command]
+            command = [*self.host.prefix, sys.executable, "-Xfaulthandler", *self.command]
             self.process = subprocess.Popen(command, stdout=log, stderr=log)
 
     def signal(self, number: signal.Signals) -> None:
