@@ -2,7 +2,8 @@
 
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass
+from contextlib import ExitStack
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +31,7 @@ class Setup:
     namespace: str
     team: Team
     parameters: Mapping[str, Any]
+    probe: ExitStack = field(default_factory=ExitStack)  # The first real node closes it.
 
     def strings(self, key: str) -> list[str]:
         """Give a parameter that is a list, or one value standing for a list."""
@@ -63,18 +65,19 @@ def declare(node: Node, defaults: Mapping[str, Any]) -> dict[str, Any]:
 def read_setup(name: str, **defaults: Any) -> Setup:
     """Read `team`, `data_dir` and the given parameters."""
     # The team file says where the nodes go, so a short-lived node reads the parameters first.
-    probe = Node(name, enable_rosout=False, start_parameter_services=False)
-    try:
-        values = declare(probe, {"team": "", "data_dir": "", **defaults})
-        name, namespace = probe.get_name(), probe.get_namespace()
-    finally:
-        probe.destroy_node()
+    # It stays until there is another: a process's last node takes the DDS participant with it, and
+    # Fast DDS 3.2 can crash if that happens while it is discovering others.
+    probe, ending = Node(name, enable_rosout=False, start_parameter_services=False), ExitStack()
+    ending.callback(probe.destroy_node)
+    values = declare(probe, {"team": "", "data_dir": "", **defaults})
+    name, namespace = probe.get_name(), probe.get_namespace()
     team = load_team(Path(str(values["team"])).expanduser() if values["team"] else None)
     if values["data_dir"]:
         team = team.changed(data_dir=Path(str(values["data_dir"])))
     if values.get("memory"):
         team = team.changed(memory={"file": Path(str(values["memory"]))})
-    return Setup(name, join(team.namespace) if namespace == "/" else namespace, team, values)
+    namespace = join(team.namespace) if namespace == "/" else namespace
+    return Setup(name, namespace, team, values, ending)
 
 
 class Every:
@@ -102,6 +105,7 @@ class TeamNode(Node):
         place = ["--ros-args", "-r", f"__ns:={namespace or setup.namespace}"]
         given = [Parameter(k, value=v) for k, v in setup.parameters.items() if v not in (None, [])]
         super().__init__(setup.name, cli_args=place, parameter_overrides=given)
+        setup.probe.close()
         declare(self, setup.parameters)
         self.team = setup.team
         self._diagnostics = self.create_publisher(DiagnosticArray, TOPIC, 10)
