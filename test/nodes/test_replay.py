@@ -57,8 +57,9 @@ def test_a_rate_paces_the_robots_in_step_with_the_clock_and_skips_the_night(make
     offsets = [0, 10, 20, 30, 86_400, 86_410]
     team = make_team()
     clock = team.listen("rosgraph_msgs/msg/Clock", "/clock", lambda m: read_time(m.clock))
-    start_team(team, AGENTS)
     replay = team.start("replay", bags=bags_of(tmp_path, log_at(tmp_path, offsets)), rate=20.0)
+    wait_for(lambda: clock)  # It plays once the team is there, whether or not we have found it.
+    start_team(team, AGENTS)
     assert replay.wait(180) == 0
 
     assert [seen.start // SECOND - MORNING for seen in team.stored(6)] == offsets
