@@ -21,6 +21,7 @@ from egomas_ros.records import Observation, Pose
 from egomas_ros.text.files import UNDECODED, open_text, read_json
 from egomas_ros.times import Calendar
 
+LOG_SUFFIXES = {".jsonl", ".ndjson", ".json", ".csv", ".tsv"}
 MAX_LINE = 2**20  # Characters.
 
 _HEADER_WITHIN = 30  # Lines.
