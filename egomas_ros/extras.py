@@ -30,12 +30,20 @@ class Origin:
     # time since which no frame had been private.
     selection: str = ""
     open_since: int = 0
+    turn: int = 0  # Degrees clockwise by which its pictures were turned.
+    clock: str = ""  # How a bag's times were mended, unless in the usual way.
+
+    def is_read_like(self, other: Origin) -> bool:
+        """Tell whether both give the same keyframes."""
+        keys = ("fingerprint", "topic", "selection", "turn", "clock")
+        return all(getattr(self, key) == getattr(other, key) for key in keys)
 
     def extra(self) -> dict[str, str]:
         """Write it."""
         within = {"topic": self.topic} if self.topic else {"offset": f"{self.offset / SECOND:.3f}"}
         if self.selection:
             within |= {"selection": self.selection, "open_since": str(self.open_since)}
+        within |= {key: str(value) for key in ("turn", "clock") if (value := getattr(self, key))}
         return {"file": str(self.file), self.KEY: self.fingerprint, **within}
 
     @classmethod
@@ -50,6 +58,8 @@ class Origin:
                 0 if "topic" in extra else from_seconds(float(extra["offset"])),
                 extra.get("selection", ""),
                 int(extra.get("open_since", 0)),
+                int(extra.get("turn", 0)),
+                extra.get("clock", ""),
             )
         return None
 

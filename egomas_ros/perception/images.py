@@ -5,7 +5,7 @@ import functools
 import io
 import warnings
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import cv2
@@ -65,6 +65,22 @@ class Frame:
     pose: Pose | None = None
     place: str = ""
     name: str = ""  # Under which the robot keeps it, if it does.
+
+    def turned(self, degrees: int) -> "Frame":
+        """Give the frame of a camera that is mounted on its side or upside down, upright."""
+        if not degrees:
+            return self
+        rough = self.preview or self.pixels
+        return replace(
+            self,
+            pixels=lambda: turn(self.pixels(), degrees),
+            preview=lambda: turn(rough(), degrees),
+        )
+
+
+def turn(pixels: Pixels, degrees: int) -> Pixels:
+    """Turn clockwise by a multiple of 90 degrees."""
+    return np.ascontiguousarray(np.rot90(pixels, -degrees // 90))
 
 
 def is_depth(message: Any) -> bool:

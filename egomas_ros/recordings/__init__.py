@@ -2,4 +2,5 @@
 
 __all__ = [
     "bags", "choices", "convert", "egolife", "frames", "ingesting", "logs", "replay", "report",
+    "videos",
 ]  # fmt: skip

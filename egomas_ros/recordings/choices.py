@@ -4,11 +4,13 @@ import re
 from dataclasses import dataclass
 
 from egomas_ros.errors import InputError
+from egomas_ros.settings.robots import TURNS
 from egomas_ros.text.files import check_encoding
 from egomas_ros.times import Calendar
 
 SOURCES = ("transcript", "dense", "sync", "30sec", "10min", "log", "video", "bag")
 DATE_ORDERS = ("dmy", "mdy")
+BAG_TIMES = ("stamped", "recorded")
 
 
 def wearer_name(text: str) -> str:
@@ -29,6 +31,8 @@ class Choices:
     sources: tuple[str, ...] = ()
     topics: tuple[str, ...] = ()  # The topics read from bags.
     encoding: str = ""  # Of the text files.
+    rotate: int = 0  # Degrees clockwise, for every picture.
+    bag_time: str = ""  # Which of a bag's two clocks is right.
 
     def __post_init__(self) -> None:
         for source in self.sources:
@@ -36,6 +40,10 @@ class Choices:
                 raise InputError(f"--sources: {source!r} is not one of {', '.join(SOURCES)}")
         if self.encoding:
             check_encoding(self.encoding)
+        if self.rotate not in TURNS:
+            raise InputError(f"--rotate: {self.rotate} is not 90, 180 or 270")
+        if self.bag_time not in ("", *BAG_TIMES):
+            raise InputError(f"--bag-time: {self.bag_time!r} is neither stamped nor recorded")
         if self.date_order not in ("", *DATE_ORDERS):
             raise InputError(f"--date-order: {self.date_order!r} is neither dmy nor mdy")
 

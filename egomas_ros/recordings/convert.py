@@ -24,7 +24,7 @@ from egomas_ros.recordings.discovery import Recording, find_recordings
 from egomas_ros.recordings.egolife.names import FIRST_DAY
 from egomas_ros.recordings.report import Advance, Progress, Report, no_progress
 from egomas_ros.recordings.texts import Placed, Reading, read_texts
-from egomas_ros.recordings.video_times import Clip, place_videos
+from egomas_ros.recordings.videos.placing import Clip, place_videos
 from egomas_ros.settings.robots import ros_name
 from egomas_ros.settings.team import Team
 from egomas_ros.times import SECOND, Calendar, find_zone, machine_zone

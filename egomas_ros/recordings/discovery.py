@@ -8,10 +8,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from egomas_ros.errors import InputError
+from egomas_ros.recordings.bags.files import is_bag
 from egomas_ros.recordings.choices import Choices
 from egomas_ros.recordings.egolife.names import ClipName, clip_name
 from egomas_ros.recordings.egolife.reader import subtitle_source
-from egomas_ros.recordings.logs.reader import read_rows
+from egomas_ros.recordings.logs.reader import LOG_SUFFIXES, read_rows
 from egomas_ros.recordings.report import Report
 from egomas_ros.text.files import open_text
 
@@ -19,8 +20,6 @@ _VIDEOS = {
     *(".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".mpg", ".mpeg"),
     *(".ts", ".mts", ".m2ts", ".flv", ".wmv", ".ogv", ".3gp", ".h264", ".mjpeg"),
 }
-_BAGS = {".bag", ".mcap", ".db3"}
-_LOGS = {".jsonl", ".ndjson", ".json", ".csv", ".tsv"}
 _DATA_SETS = ("transcript", "dense", "sync", "30sec", "10min")
 _FIRST_KEY = re.compile(r'\s*\{\s*"([^"]+)"')
 _FIRST_CLIP = re.compile(r'"video_file"\s*:\s*"([^"]+)"')
@@ -52,15 +51,6 @@ class _NotARecordingError(InputError):
 
 class _QuestionsError(_NotARecordingError):
     """A file holds questions, which lie beside recordings and are never taken for them."""
-
-
-def is_bag(path: Path) -> bool:
-    """Tell whether a path is a ROS 1 bag, a ROS 2 bag's folder or a lone storage file."""
-    if not path.is_dir():
-        return path.suffix.lower() in _BAGS
-    return (path / "metadata.yaml").is_file() and any(
-        _BAGS & set(file.suffixes) for file in path.iterdir()
-    )
 
 
 def walk(path: Path) -> Iterator[Path]:
@@ -129,7 +119,7 @@ def _recognise(path: Path, encoding: str, *, named: bool) -> Recording:
         return Recording(path, subtitle_source(path, encoding), clip)
     if suffix == ".json" and (found := _json_data_set(path, encoding)):
         return found
-    if suffix in _LOGS:
+    if suffix in LOG_SUFFIXES:
         return _log(path, encoding, trusted=named and suffix != ".json")
     try:
         if named:

@@ -1,7 +1,9 @@
 """What earlier ingests stored of a recording, so that reading it again doubles nothing."""
 
-from collections.abc import Callable, Iterable, Sequence
+import hashlib
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import lru_cache
+from pathlib import Path
 
 from egomas_ros import facts
 from egomas_ros.extras import Origin
@@ -11,6 +13,16 @@ from egomas_ros.settings.robots import CaptionerSettings
 from egomas_ros.times import MINUTE, from_seconds
 
 _SLICE = 10 * MINUTE  # Of the memory, read at once.
+
+
+def fingerprint(path: Path) -> str:
+    """Tell a file or bag from others by its size and first bytes, wherever it is moved."""
+    summary = hashlib.sha256()
+    for file in sorted(path.iterdir()) if path.is_dir() else [path]:
+        if file.is_file():
+            with file.open("rb") as opened:
+                summary.update(str(file.stat().st_size).encode() + opened.read(2**18))
+    return summary.hexdigest()[:16]
 
 
 class EarlierIngests:
@@ -29,8 +41,13 @@ class EarlierIngests:
         settings: CaptionerSettings,
         *,
         staged: bool,
+        twins: Collection[tuple[str, str]] = (),
     ) -> None:
-        """`staged` tells whether any stage of perception is on now."""
+        """`staged` tells whether any stage of perception is on now.
+
+        `twins` are the other fingerprints and topics under which its view may have been stored.
+        """
+        self._sources = {(origin.fingerprint, origin.topic), *twins}
         self.kept: dict[str, Observation] = {}  # The captions that stand for what was not read.
         self._stored, self._origin, self._staged = stored, origin, staged
         self._period, self._glance = from_seconds(settings.period), from_seconds(settings.glance)
@@ -42,8 +59,8 @@ class EarlierIngests:
         found, ours = [], self._origin
         for old in self._stored(Scope(since, until, agents=self._agents, kinds=(kind,))):
             origin = Origin.of(old)
-            if origin and (origin.fingerprint, origin.topic) == (ours.fingerprint, ours.topic):
-                alike = (old.agent, origin.selection) == (self._agents[0], ours.selection)
+            if origin and (origin.fingerprint, origin.topic) in self._sources:
+                alike = old.agent == self._agents[0] and origin.is_read_like(ours)
                 found.append((old, alike))
         return found
 

@@ -174,13 +174,15 @@ def _captioned(
     advance: Advance,
 ) -> Iterator[Placed]:
     # Imported here, so that text needs neither OpenCV nor FFmpeg.
+    from egomas_ros.recordings.bags.captioning import bag_jobs
     from egomas_ros.recordings.captioning import RecordingCaptioner
-    from egomas_ros.recordings.video_times import place_videos, stored_starts
+    from egomas_ros.recordings.videos.captioning import read_video
+    from egomas_ros.recordings.videos.placing import place_videos, stored_starts
 
     captioner = RecordingCaptioner(reading, models, team, writer.memory.window)
     clips = place_videos(recordings, reading, partial(stored_starts, writer))
-    jobs = [partial(captioner.read_bag, r.path) for r in recordings if r.source == "bag"]
-    jobs += [partial(captioner.read_video, clip) for clip in clips]
+    jobs = bag_jobs(captioner, recordings)
+    jobs += [partial(read_video, captioner, clip) for clip in clips]
 
     def advance_within(number: int, done: float, total: float) -> None:
         advance(number + min(done / max(total, 1), 1), len(jobs))

@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from egomas_ros.errors import InputError, located
 from egomas_ros.recordings.bags import types
+from egomas_ros.recordings.bags.files import is_bag
 from egomas_ros.recordings.bags.reader import Bag, Topic
-from egomas_ros.recordings.discovery import is_bag, walk
+from egomas_ros.recordings.discovery import walk
 
 
 class BagMessage(NamedTuple):

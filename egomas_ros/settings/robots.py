@@ -8,9 +8,11 @@ from pydantic import Field, field_validator, model_validator
 
 from egomas_ros.records import MAX_NAME
 from egomas_ros.settings.section import Section
+from egomas_ros.settings.topics import without_transport
 
 DEFAULT_CAMERA = "camera/image_raw"
 SAMPLES = ("cat", "workshop", "launch")
+TURNS = (0, 90, 180, 270)
 
 _TOPIC = re.compile(r"/?[A-Za-z_][A-Za-z0-9_]*(/[A-Za-z_][A-Za-z0-9_]*)*")
 
@@ -105,6 +107,11 @@ class RobotSettings(Section):
     cameras: dict[str, str] = Field(
         default={}, max_length=15, description="Further cameras, as `name: topic`."
     )
+    rotate: int | dict[str, int] = Field(
+        default=0,
+        description="Degrees clockwise that make the picture of `camera` upright: 90, 180 or 270. "
+        "For further cameras, as `name: degrees`, where `camera` names the first.",
+    )
     pose: str = Field(
         default="", description="A pose or odometry topic, or `tf:map:base_link`. Empty: no poses."
     )
@@ -125,6 +132,17 @@ class RobotSettings(Section):
     def namespace(self) -> str:
         """Its ROS namespace, inside the team's."""
         return ros_name(self.name)
+
+    def camera_name(self, topic: str) -> str:
+        """Give the name in `cameras` of a recorded topic. Any other is taken for `camera`."""
+        recorded = f"/{without_transport(topic).lstrip('/')}"
+        ends = {name: f"/{without_transport(t).lstrip('/')}" for name, t in self.cameras.items()}
+        return next((name for name, end in ends.items() if recorded.endswith(end)), "")
+
+    def turn(self, camera: str) -> int:
+        """Give `rotate` for a camera by its name. The first has none."""
+        turns = self.rotate if isinstance(self.rotate, dict) else {"camera": self.rotate}
+        return turns.get(camera or "camera", 0)
 
     @field_validator("name", "source", mode="before")
     @classmethod
@@ -156,8 +174,17 @@ class RobotSettings(Section):
         return _topic(pose, "/robot1/amcl_pose, nor tf:map:base_link")
 
     @model_validator(mode="after")
+    def _turns_its_cameras(self) -> "RobotSettings":
+        turns = self.rotate if isinstance(self.rotate, dict) else {"camera": self.rotate}
+        if unknown := set(turns) - {"camera", *self.cameras}:
+            raise ValueError(f"`rotate`: {min(unknown)!r} is neither `camera` nor one of `cameras`")
+        if not set(turns.values()) <= set(TURNS):
+            raise ValueError("`rotate` is 90, 180 or 270 degrees clockwise")
+        return self
+
+    @model_validator(mode="after")
     def _has_sound(self) -> "RobotSettings":
-        silent = re.match(r"\d*$|sample:|/dev/video", self.source)
+        silent = re.match(r"\d*$|sample:|/dev/", self.source)
         if self.microphone == "source" and silent:
             raise ValueError("`microphone: source` needs a video or a stream as its `source`")
         return self

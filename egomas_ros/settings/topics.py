@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable
 
 NOTES = ("note", "notes")
+# What image_transport adds to a camera's topic for each copy, the cheapest to read first.
+TRANSPORTS = ("compressed", "h264", "h265", "ffmpeg", "foxglove", "zstd", "theora")
 
 # Whole words where they are short, since `scamp`, `frontier` and `backhoe` are robots.
 _END = "(?!(?-i:[a-z]))"  # A capital begins another word.
@@ -17,9 +19,15 @@ _OF_A_ROBOT = re.compile(rf"bot{_END}|rover|drone|^(uav|ugv|amr|agv|agent|tb|r)_
 _NOT_ITS_POSE = re.compile(r"goal|initial|target|clicked|setpoint|waypoint|dock|marker")
 
 
+def without_transport(topic: str) -> str:
+    """Give the name of the camera's topic that this is a compressed copy of, or else itself."""
+    base, _, last = topic.rpartition("/")
+    return base if base and last in TRANSPORTS else topic
+
+
 def folder_of(topic: str) -> str:
     """Give what comes before a topic's own name."""
-    return topic.removesuffix("/compressed").rpartition("/")[0]
+    return without_transport(topic).rpartition("/")[0]
 
 
 def is_own_pose(name: str) -> bool:

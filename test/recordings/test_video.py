@@ -7,7 +7,7 @@ from support.recorded import ColourModels, picture, run_ingest, write, write_vid
 
 from egomas_ros.errors import InputError, UnavailableError
 from egomas_ros.perception.video import read_frames
-from egomas_ros.recordings.video_times import time_in_name
+from egomas_ros.recordings.videos.placing import time_in_name
 from egomas_ros.times import SECOND, Calendar, find_zone
 
 PARIS = Calendar(find_zone("Europe/Paris"), date(2024, 1, 1))

@@ -1,3 +1,3 @@
 """Looking again at the recordings that a memory was made from."""
 
-__all__ = ["access", "source"]
+__all__ = ["access", "camera", "source"]

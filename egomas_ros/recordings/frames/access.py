@@ -23,9 +23,9 @@ if TYPE_CHECKING:
     from egomas_ros.perception.frames.store import FrameStore
     from egomas_ros.perception.frames.worker import Looker
     from egomas_ros.perception.privacy import PrivacyGate
+    from egomas_ros.recordings.frames.camera import RecordedCamera
     from egomas_ros.recordings.frames.source import (
         LocalFrames,
-        RecordedCamera,
         RecordedSource,
         Stretch,
     )
@@ -78,11 +78,18 @@ class RecordedFrames:
 
     def _camera(self, seen: Observation, origin: Origin) -> RecordedCamera:
         """Give the one object for a camera, which remembers what it has read of its file."""
-        from egomas_ros.recordings.frames.source import RecordedCamera
+        from egomas_ros.recordings.bags.camera import BagCamera
+        from egomas_ros.recordings.videos.camera import VideoCamera
 
-        start = 0 if origin.topic else round(seen.start - origin.offset, -7)
-        period = from_seconds(self._resources.team.frames.period)
-        new = RecordedCamera(origin.file, origin.fingerprint, start, origin.topic, period)
+        file, period = origin.file, from_seconds(self._resources.team.frames.period)
+        new: RecordedCamera
+        if origin.topic:
+            new = BagCamera(
+                file, origin.fingerprint, 0, origin.topic, period, origin.turn, origin.clock
+            )
+        else:
+            start = round(seen.start - origin.offset, -7)
+            new = VideoCamera(file, origin.fingerprint, start, "", period, origin.turn)
         return self._cameras.setdefault(new, new)
 
     def _is_open(self, agent: str, recorded: RecordedCamera, stamp: int) -> bool:

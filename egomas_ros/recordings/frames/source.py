@@ -4,99 +4,26 @@ import threading
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache, cached_property, partial
+from functools import cache, partial
 from pathlib import Path
 
 from egomas_ros.errors import EgomasError, InputError, UnavailableError, located
 from egomas_ros.looks import Order, Report
-from egomas_ros.messages import read_time
 from egomas_ros.models.interfaces import Pixels, Vectors
 from egomas_ros.models.loading import Models
 from egomas_ros.perception.frames.search import find_frame
 from egomas_ros.perception.frames.store import FrameStore, Kept
 from egomas_ros.perception.frames.worker import Looker
-from egomas_ros.perception.images import decode, shrink, to_jpeg
-from egomas_ros.perception.location import Locator
-from egomas_ros.perception.video import frame_at, video_length
-from egomas_ros.recordings.bags.reader import Bag, Topic, deserialize
-from egomas_ros.recordings.poses import bag_locator, video_locator
-from egomas_ros.recordings.video_times import fingerprint
+from egomas_ros.perception.images import shrink, to_jpeg
+from egomas_ros.recordings.earlier import fingerprint
+from egomas_ros.recordings.frames.camera import RecordedCamera
+from egomas_ros.recordings.videos.camera import VideoCamera
 from egomas_ros.records import Scope
 from egomas_ros.settings.team import Team
 from egomas_ros.sqlite import IN_RAM
-from egomas_ros.times import LATEST, SECOND, from_seconds
+from egomas_ros.times import LATEST, from_seconds
 
 _NO_QUOTA = 1 << 62
-_PRIVATE = "that frame is private"
-
-
-@dataclass(frozen=True)
-class RecordedCamera:
-    """A video that begins at `start`, or else a bag's `topic`."""
-
-    path: Path
-    fingerprint: str
-    start: int = 0
-    topic: str = ""
-    period: int = SECOND
-
-    def is_there(self) -> bool:
-        """Tell whether the file is still on disk, and still the one that was read."""
-        with suppress(OSError, ValueError):
-            readable = self.path.is_file() or (bool(self.topic) and self.path.is_dir())
-            return readable and fingerprint(self.path) == self.fingerprint
-        return False
-
-    @cached_property
-    def _length(self) -> int:
-        return video_length(self.path)
-
-    def _camera(self, bag: Bag) -> list[Topic]:
-        return [t for t in bag.topics if t.name == self.topic and t.role == "camera"]
-
-    @cached_property
-    def _recorded(self) -> dict[int, int]:
-        """Map each stamp in the bag to its record time, by which the bag can seek."""
-        times: dict[int, int] = {}
-        # What comes before a damaged part is still of use.
-        with suppress(InputError), Bag(self.path) as bag:
-            for topic, recorded, data in bag.messages(self._camera(bag)):
-                stamp = read_time(deserialize(data, topic.type).header.stamp)
-                times.setdefault(stamp or recorded, recorded)
-        return times
-
-    def stamps(self) -> list[int]:
-        """List the times of one frame a period."""
-        if not self.topic:
-            return list(range(self.start, self.start + self._length, self.period))
-        return sorted({s // self.period: s for s in sorted(self._recorded, reverse=True)}.values())
-
-    def locator(self, agent: str, team: Team) -> Locator:
-        """Read where its robot was."""
-        if not self.topic:
-            return video_locator(agent, team)
-        with Bag(self.path) as bag:
-            if not (cameras := self._camera(bag)):
-                raise InputError(f"it has no camera {self.topic}")
-            return bag_locator(bag, cameras[0], agent, team)
-
-    def pixels(self, stamp: int, is_open: Callable[[int], bool]) -> Pixels:
-        """Give the frame at a time, if the gate `is_open` then, or raise `UnavailableError`."""
-        try:
-            if not is_open(stamp):
-                raise InputError(_PRIVATE)
-            if not self.topic:
-                offset, pixels = frame_at(self.path, max(stamp - self.start, 0))
-                if not is_open(self.start + offset):  # In a slow video it may be much later.
-                    raise InputError(_PRIVATE)
-                return pixels
-            with Bag(self.path) as bag:
-                if (recorded := self._recorded.get(stamp)) is not None:
-                    for topic, _, data in bag.messages(self._camera(bag), recorded):
-                        return decode(deserialize(data, topic.type))
-            raise InputError("it has no frame of that time")
-        except (InputError, OSError) as error:
-            raise UnavailableError(f"{self.path.name}: {error}") from error
 
 
 @dataclass(frozen=True)
@@ -196,7 +123,7 @@ def video_frames(path: Path, team: Team, models: Models) -> LocalFrames:
     """Give one file's frames, or raise `InputError`. Its embeddings are kept in `data_dir`."""
     if not path.is_file():
         raise InputError(f"{path} is not a file")
-    recorded = RecordedCamera(path, fingerprint(path), period=from_seconds(team.frames.period))
+    recorded = VideoCamera(path, fingerprint(path), period=from_seconds(team.frames.period))
     with located(path):
         recorded.stamps()
     kept = team.data_dir.expanduser() / "videos" / f"{recorded.fingerprint}.db"

@@ -1,6 +1,5 @@
 """Decides whose each video is and when it starts."""
 
-import hashlib
 import logging
 import re
 import time
@@ -14,6 +13,7 @@ from egomas_ros.errors import InputError
 from egomas_ros.memory.writer import MemoryWriter
 from egomas_ros.perception.video import TimedPixels, VideoInfo, read_frames, video_info
 from egomas_ros.recordings.discovery import Recording
+from egomas_ros.recordings.earlier import fingerprint
 from egomas_ros.recordings.egolife.names import stamp
 from egomas_ros.recordings.report import counted
 from egomas_ros.recordings.texts import Reading
@@ -43,16 +43,6 @@ class Clip:
             for offset, pixels in read_frames(self.path):
                 if reading.takes(self.agent, self.start + offset):
                     yield self.start + offset, pixels
-
-
-def fingerprint(path: Path) -> str:
-    """Tell a file or bag from others by its size and first bytes, wherever it is moved."""
-    summary = hashlib.sha256()
-    for file in sorted(path.iterdir()) if path.is_dir() else [path]:
-        if file.is_file():
-            with file.open("rb") as opened:
-                summary.update(str(file.stat().st_size).encode() + opened.read(2**18))
-    return summary.hexdigest()[:16]
 
 
 def time_in_name(name: str) -> datetime | None:

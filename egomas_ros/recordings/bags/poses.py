@@ -8,42 +8,16 @@ from egomas_ros.messages import ESTIMATE, ODOMETRY, POSE_TYPES, read_pose, read_
 from egomas_ros.perception.location import SPACING, Locator, PoseTrack
 from egomas_ros.recordings.bags.reader import Bag, Topic, deserialize
 from egomas_ros.recordings.bags.types import TF_TYPES
+from egomas_ros.recordings.robots import team_robot, unplaced
 from egomas_ros.records import is_odometry
-from egomas_ros.settings.robots import RobotSettings, ros_name, tf_frames
-from egomas_ros.settings.site import Site
+from egomas_ros.settings.robots import tf_frames
 from egomas_ros.settings.team import Team
 from egomas_ros.settings.topics import folder_of
 
 
-def _robot(agent: str, team: Team, topic: str = "") -> RobotSettings | None:
-    """Find the team's robot by the topic, or else by the agent, which may be a wrong guess."""
-    known = {robot.namespace: robot for robot in team.robots}
-    for robot in team.robots:
-        for camera in (robot.camera, *robot.cameras.values()):
-            known[camera.removesuffix("/compressed")] = robot
-    keys = (
-        *folder_of(topic).lower().split("/"),
-        topic.removesuffix("/compressed"),
-        ros_name(agent),
-    )
-    return next((known[key] for key in keys if key in known), None)
-
-
-def _unplaced(team: Team, *, has_source: bool) -> Locator:
-    locator = Locator(Site(team.areas, team.privacy), PoseTrack() if has_source else None)
-    locator.run_id = ""  # A recording belongs to no run, so its odometry is never a goal.
-    return locator
-
-
-def video_locator(agent: str, team: Team) -> Locator:
-    """A video has no poses, even where its robot had."""
-    robot = _robot(agent, team)
-    return _unplaced(team, has_source=bool(robot and robot.pose))
-
-
 def bag_locator(bag: Bag, of: Topic, agent: str, team: Team) -> Locator:
     """Read the poses of a topic's robot: as the team file says, or its only ones."""
-    robot = _robot(agent, team, of.name)
+    robot = team_robot(agent, team, of.name)
     # The only robot of a bag may be any of the team, whatever it is called there.
     is_alone = all(topic.namespace == of.namespace for topic in bag.chosen())
     settings = {r.pose for r in ([robot] if robot else team.robots if is_alone else ()) if r.pose}
@@ -56,7 +30,7 @@ def bag_locator(bag: Bag, of: Topic, agent: str, team: Team) -> Locator:
     name = f"/{of.name.lstrip('/')}"  # ROS 1 recorded topics as they were typed.
     tf = [t for t in bag.topics if t.type in TF_TYPES and name.startswith(f"{folder_of(t.name)}/")]
     pairs = set(filter(None, map(tf_frames, settings))) if tf else set()
-    locator = _unplaced(team, has_source=any((estimates, odometries, pairs, robot and settings)))
+    locator = unplaced(team, has_source=any((estimates, odometries, pairs, robot and settings)))
     if pairs:
         from egomas_ros.recordings.bags.transforms import read_tf  # SciPy is slow to import.
 

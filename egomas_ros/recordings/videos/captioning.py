@@ -1,0 +1,53 @@
+"""Captions a video, and writes down what is said in it."""
+
+import logging
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain
+
+from egomas_ros.errors import InputError
+from egomas_ros.extras import Origin
+from egomas_ros.perception.images import Frame
+from egomas_ros.perception.speech.utterances import read_sound_track, utterances, write_down
+from egomas_ros.recordings.captioning import Camera, RecordingCaptioner
+from egomas_ros.recordings.earlier import fingerprint
+from egomas_ros.recordings.report import Advance
+from egomas_ros.recordings.robots import video_locator
+from egomas_ros.recordings.texts import Placed
+from egomas_ros.recordings.videos.placing import Clip
+
+logger = logging.getLogger(__name__)
+
+
+def read_video(captioner: RecordingCaptioner, clip: Clip, advance: Advance) -> Iterator[Placed]:
+    """Caption one video, and write down what is said in it."""
+
+    def frames() -> Iterator[Frame]:
+        for stamp, pixels in clip.frames(captioner.reading):
+            advance(stamp - clip.start, clip.duration)
+            yield Frame(stamp, pixels)
+
+    origin = Origin(clip.path.resolve(), fingerprint(clip.path))
+    camera = captioner.camera(origin, [clip.agent], video_locator(clip.agent, captioner.team))
+    for seen in captioner.captions(camera, frames(), start=clip.start):
+        yield str(clip.path), seen
+    try:
+        yield from _speech(captioner, clip, camera)
+    except InputError as error:
+        logger.warning("%s: %s", clip.path, error)
+
+
+def _speech(captioner: RecordingCaptioner, clip: Clip, camera: Camera) -> Iterator[Placed]:
+    track = read_sound_track(clip.path)
+    if (first := next(track, None)) is None or not (model := captioner.models.transcriber()):
+        return
+    language = captioner.team.captioner.language
+    for heard in utterances((clip.start + at, sound) for at, sound in chain([first], track)):
+        start = heard.start
+        if camera.earlier.has_speech(start) or not captioner.reading.takes(clip.agent, start):
+            continue
+        if not camera.gate.is_open(start):
+            captioner.reading.report.turned_away += 1
+        elif said := write_down(heard, model, agent=clip.agent, language=language):
+            origin = replace(camera.origin, offset=start - clip.start, open_since=start)
+            yield str(clip.path), replace(said, extra=origin.extra())
