@@ -21,7 +21,9 @@ StartDate = Annotated[
     str, option("--start-date DATE", "The date of day 1. For EgoLife: 2024-01-01.")
 ]
 Agent = Annotated[str, option("--agent NAME", "Whose the videos, bags and unsigned log lines are.")]
-Start = Annotated[str, option("--start TIME", "When the videos start, in ISO 8601.")]
+Start = Annotated[
+    str, option("--start TIME", "When the videos, photographs and bags start, in ISO 8601.")
+]
 DateOrder = Annotated[str, option("--date-order dmy|mdy", "How a log's 01/02/2026 is read.")]
 Encoding = Annotated[
     str, option("--encoding NAME", "Of the text files, like cp1250. Default: detected.")
@@ -55,7 +57,8 @@ def make_team(file: Path | None, *, time_zone: str, start_date: str) -> Team:
 def make_choices(options: Mapping[str, Any]) -> Choices:
     """Read those of a command's options that choose among the recordings."""
     given = {key: options[key] for key in vars(Choices()) if key in options}
-    values: Any = {k: v.strip() if isinstance(v, str) else listed(v) for k, v in given.items()}
+    values: Any = {k: v.strip() if isinstance(v, str) else v for k, v in given.items()}
+    values |= {k: listed(v) for k, v in given.items() if not isinstance(v, str | int)}
     for key, allowed in (("days", range(1, 1000)), ("hours", range(24))):
         values[key] = numbers(given[key], option=f"--{key}", allowed=allowed)
     return Choices(**values)

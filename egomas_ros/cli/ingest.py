@@ -27,6 +27,10 @@ def command(
     wearers: shared.Wearers = None,
     sources: shared.Sources = None,
     topics: Annotated[list[str] | None, option("LIST", "Only these topics of the bags.")] = None,
+    rotate: Annotated[int, option("DEGREES", "Turn every picture clockwise: 90, 180 or 270.")] = 0,
+    bag_time: Annotated[
+        str, option("stamped|recorded", "Which of a bag's clocks is right. Default: judged.")
+    ] = "",
     period: Annotated[
         float | None, option("SECONDS", "Between keyframes, while the view changes.")
     ] = None,

@@ -23,7 +23,7 @@ class Choices:
     """An empty value chooses everything, or leaves the matter to the files."""
 
     agent: str = ""  # For videos, bags, and log lines that name nobody.
-    start: str = ""  # When the videos start, in ISO 8601.
+    start: str = ""  # When the videos, photographs and bags start, in ISO 8601.
     date_order: str = ""  # How a log's 01/02/2026 is read.
     days: tuple[int, ...] = ()
     hours: tuple[int, ...] = ()

@@ -1,0 +1,198 @@
+"""What the names of a recording and its folders say: when it was made, and by whom."""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta, timezone
+from pathlib import Path
+
+_YEAR = r"(?P<Y>19[7-9]\d|20[0-3]\d)"
+_DATE = rf"(?<!\d){_YEAR}[-_.Y]?(?P<M>\d\d)[-_.M]?(?P<D>\d\d)"
+_FRACTION = r"(?:[.,]?(?P<f>\d{3,9}))?"
+_BETWEEN = r"(?:,? [^\W\d]{1,3}(?: las?)? |[-_T ]{1,3})"  # " at ", in any language.
+_SHORT = r"(?P<h>\d\d?)[-_.:](?P<m>\d\d)[-_.:](?P<s>\d\d)"
+_HALF = r"[\s_]?(?P<half>[AaPp])\.?[Mm]\.?(?![A-Za-z])"
+_TIMES = [
+    re.compile(form)
+    for form in (
+        rf"{_DATE}{_BETWEEN}{_SHORT}{_HALF}",
+        rf"{_DATE}{_BETWEEN}?(?P<h>\d\d)[-_.:h]?(?P<m>\d\d)(?:[-_.:m]?(?P<s>\d\d){_FRACTION})?"
+        r"(?!\d)(?:s(?![A-Za-z]))?(?P<zone>[_ ]?(?:Z|UTC)(?![A-Za-z])|\+[01]\d:?[0-5]\d(?!\d)"
+        r"|(?<=T\d{6})-[01]\d[03]0(?!\d))?",
+        rf"{_DATE}{_BETWEEN}{_SHORT}(?!\d)",
+        rf"(?<=^ScreenRecording_)(?P<M>\d\d)-(?P<D>\d\d)-{_YEAR} {_SHORT}",  # An iPhone's.
+        # Dash cams with two digits for the year.
+        r"(?<!\d)(?P<y>[12]\d)(?P<M>\d\d)(?P<D>\d\d)[-_](?P<h>\d\d)(?P<m>\d\d)(?P<s>\d\d)(?!\d)",
+    )
+]
+_UNIX = re.compile(r"(?<![\d.])(1[2-9]\d{8})(?:[._](\d{3,9})|((?:\d{3}){0,3}))(?!\d)")
+_DAY = re.compile(rf"{_DATE}(?!\d)")
+_IN_UTC = re.compile(r"PXL_\d|GMT\d")  # A Pixel's camera, and Zoom.
+
+_GENERIC = re.compile(
+    r"(?i)rosbag2?|bags?|vid|videos?|img|images?|pxl|dji|mvi|movi?|movies?|dsc[fn]?|pic|pictures?"
+    r"|photos?|pano|mvimg|frames?|snap(?:shot)?s?|captures?|clips?|files?|rec|records?|recordings?"
+    r"|rec[ms]\w\w|dst|gmt|win|pro|main|sub|whatsapp|wa\d+|ringvideo|rpreplay|final|from"
+    r"|screen(?:cast|shot|record(?:er|ing))?s?|normal|events?|parking|manual|no|ev|pa|evt"
+)
+_GENERIC_FOLDER = re.compile(
+    r"(?i)dcim|camera|\d{3}(?:[a-z_][a-z\d_]{4})|dji_\d{3}\w*|media|data|downloads|desktop"
+    r"|documents|tmp|home|mnt|ro|(?:recent|saved|sentry)clips|dav|jpg|private|avchd|bdmv|stream"
+    r"|m4root|mp4record|cont_rec|evt_rec|movie_\w|rgb|colou?r|image_raw|frames|stills"
+)
+_SIDE = re.compile(
+    r"(?i)(?:^|[-_ .])(front|rear|back|cabin|interior|(?:left|right)(?:_repeater|_pillar)?)$"
+)
+# After a dash cam's time: a counter, the kind of clip, the lens, and the quality.
+_LENS = re.compile(r"[-_]?(?:\d+[-_]?)?[NEPM]?[-_]?([FRI])[HL]?|[-_]?\d{3,}[-_]?(?:[NEP]_)?([A-Z])")
+_LENSES = {"F": "front", "R": "rear", "I": "interior", "D": ""}  # D is DJI's, for any camera.
+_COUNTED = re.compile(
+    r"(?:IMG|VID|DJI|MVI|MOV[A-Z]?|MAH|_?DSC[FN]?|GOPR|G[HXPLS0]|GRMN|FILE|PICT|SAM|CIMG|C|P)"
+    r"_?E?\d{4,8}(?:_\d{3}|([FR]))?|\d{5,8}"
+)
+_WORD = re.compile(r"\d+(?:\.\d+){3}|[^\W_]+(?:['’][^\W_]+)?")  # An IP address is one.
+_EXTENSIONS = re.compile(r"(?:\.[A-Za-z][A-Za-z\d]{0,5})+$")
+_NOBODY = "camera"
+
+
+@dataclass(frozen=True)
+class Recorder:
+    """Who made a recording, and with which of its cameras, if it has several."""
+
+    agent: str
+    camera: str = ""
+
+
+def _moment(found: re.Match[str]) -> datetime:
+    parts = {key: value for key, value in found.groupdict().items() if value}
+    year = int(parts.get("Y") or f"20{parts['y']}")
+    month, day, hour, minute, second = (int(parts.get(key, 0)) for key in "MDhms")
+    if half := parts.get("half"):
+        hour = hour % 12 + 12 * (half in "Pp")
+    zone = None
+    if "zone" in parts or _IN_UTC.match(found.string):
+        ahead = parts.get("zone", "") if parts.get("zone", "Z")[0] in "+-" else "Z"
+        zone = datetime.strptime(ahead, "%z").tzinfo
+    micro = int(parts.get("f", "").ljust(6, "0")[:6])
+    return datetime(year, month, day, hour, minute, second, micro, zone)
+
+
+def _written(name: str) -> tuple[datetime, re.Match[str]] | None:
+    for form in _TIMES:
+        for found in form.finditer(name):
+            with suppress(ValueError):
+                return _moment(found), found
+    return None
+
+
+def unix_time_in_name(name: str) -> datetime | None:
+    """Find seconds since 1970, or their thousandths to billionths. It may be a serial number."""
+    if not (found := _UNIX.search(name)):
+        return None
+    micro = int((found[2] or found[3]).ljust(6, "0")[:6])
+    return datetime.fromtimestamp(int(found[1]), timezone.utc) + timedelta(microseconds=micro)
+
+
+def time_in_name(name: str, *, exact: bool = False) -> datetime | None:
+    """Find a time like 20260310_140500 or 2026-03-10 at 2.05.00 PM, with its zone if that is known.
+
+    Unless `exact`, it is to the second.
+    """
+    if not (written := _written(name)):
+        return None
+    return written[0] if exact else written[0].replace(microsecond=0)
+
+
+def _dated(name: str) -> tuple[date, re.Match[str]] | None:
+    for found in _DAY.finditer(name):
+        with suppress(ValueError):
+            return date(*(int(found[key]) for key in "YMD")), found
+    return None
+
+
+def date_in_name(name: str) -> date | None:
+    """Find a date like 20260310 or 2026-03-10."""
+    return dated[0] if (dated := _dated(name)) else None
+
+
+def _around_time(name: str) -> tuple[str, str] | None:
+    """Give what stands before a name's time or date, and what stands after it."""
+    written = _written(name)
+    found = written[1] if written else _UNIX.search(name) or (_dated(name) or (None, None))[1]
+    return (name[: found.start()], name[found.end() :]) if found else None
+
+
+def _meaningful(text: str, *, leads: bool) -> str:
+    """Drop generic words from both ends, and numbers that no name stands before."""
+    words = list(_WORD.finditer(text))
+    if leads and len(words) == 1 and re.fullmatch(r"\d\d?_", text):
+        return words[0][0]  # 1_, 2_: robots more often than counters.
+    while words and (words[0][0].isdecimal() or _GENERIC.fullmatch(words[0][0])):
+        del words[0]
+    while words and _GENERIC.fullmatch(words[-1][0]):
+        del words[-1]
+    return text[words[0].start() : words[-1].end()] if words else ""
+
+
+def _without_time(before: str, after: str) -> Recorder:
+    camera = ""
+    after = re.sub(r"\s*\(\d+\)$|~\d+$", "", after)  # A second copy.
+    if lens := _LENS.fullmatch(after):
+        camera, after = _LENSES.get(letter := lens[1] or lens[2], letter), ""
+    elif re.match(r"(?i)(?:rec[ms]\w\w|pxl)_", before) or re.fullmatch(r"-[a-z\d]{6}", after):
+        after = after if _SIDE.search(after) else ""  # Flags, or an event's id.
+    name = "_".join(
+        filter(None, (_meaningful(before, leads=True), _meaningful(after, leads=False)))
+    )
+    if side := _SIDE.search(name):
+        camera, name = side[1].lower(), _meaningful(name[: side.start()], leads=False)
+    return Recorder(name, camera)
+
+
+def _is_part_of_a_date(folder: Path) -> bool:
+    """Tell whether it is a year, or a number within a year's or a day's folder."""
+    for each in (folder, *folder.parents):
+        if re.fullmatch(rf"{_YEAR}(?:[-_.YMDH]?\d\d){{0,3}}[DH]?", each.name):
+            return True
+        if not (each.name.isdecimal() or each.name in ("dav", "jpg")):
+            break
+    return False
+
+
+def folder_recorder(folder: Path, camera: str = "") -> Recorder:
+    """Name a recorder after the nearest folder whose name says more than a date or `DCIM`."""
+    folder = folder.resolve()
+    for each in (folder, *folder.parents):
+        name = each.name
+        if _is_part_of_a_date(each) or _GENERIC_FOLDER.fullmatch(name) or _GENERIC.fullmatch(name):
+            continue
+        if _SIDE.fullmatch(name) or name in ("F", "R"):
+            camera = camera or _LENSES.get(name, name.lower())
+        elif name := _without_time(*around).agent if (around := _around_time(name)) else name:
+            return Recorder(name, camera)
+    return Recorder(_NOBODY, camera)
+
+
+def _bare_name(path: Path) -> str:
+    return path.name if path.is_dir() else _EXTENSIONS.sub("", path.stem)
+
+
+def recorder_of(path: Path) -> Recorder | None:
+    """Tell who made a file that a recorder named, by a time or a counter. Else give None."""
+    name = _bare_name(path)
+    if around := _around_time(name):
+        named = _without_time(*around)
+        return named if named.agent else folder_recorder(path.parent, named.camera)
+    if counted := _COUNTED.fullmatch(name):
+        return folder_recorder(path.parent, _LENSES.get(counted[1], ""))
+    return None
+
+
+def recorder_name(path: Path) -> str:
+    """Give the agent of a file or folder whose name has a time or date in it, or else nothing.
+
+    That is the name without the time. Where only a counter or a word like `rosbag2` is left, it is
+    the nearest folder that has a meaningful name.
+    """
+    recorder = recorder_of(path) if _around_time(_bare_name(path)) else None
+    return recorder.agent if recorder else ""
