@@ -20,7 +20,7 @@ TimeZone = Annotated[str, option("--time-zone ZONE", "The team's zone, like Euro
 StartDate = Annotated[
     str, option("--start-date DATE", "The date of day 1. For EgoLife: 2024-01-01.")
 ]
-Agent = Annotated[str, option("--agent NAME", "Whose the videos, bags and unsigned log lines are.")]
+Agent = Annotated[str, option("--agent NAME", "Whose the footage and unsigned log lines are.")]
 Start = Annotated[
     str, option("--start TIME", "When the videos, photographs and bags start, in ISO 8601.")
 ]
@@ -37,7 +37,7 @@ Wearers = Annotated[
 ]
 Sources = Annotated[
     list[str] | None,
-    option("--sources LIST", "Only these: transcript,dense,sync,30sec,10min,log,video,bag."),
+    option("--sources LIST", "Only these: transcript,dense,sync,30sec,10min,log,video,photo,bag."),
 ]
 
 
@@ -64,10 +64,13 @@ def make_choices(options: Mapping[str, Any]) -> Choices:
     return Choices(**values)
 
 
+def _list(title: str, lines: Iterable[str]) -> None:
+    print(title, *(f"  {line}" for line in lines), sep="\n", file=sys.stderr)
+
+
 def _tell(title: str, tally: Tally, most: int) -> None:
-    print(title, *(f"  {example}" for example in tally.examples[:most]), sep="\n", file=sys.stderr)
-    if tally.count > most:
-        print(f"  and {tally.count - most:,} more", file=sys.stderr)
+    more = [f"and {tally.count - most:,} more"] if tally.count > most else []
+    _list(title, tally.examples[:most] + more)
 
 
 def tell_absent(choices: Choices, found: Iterable[str]) -> None:
@@ -78,10 +81,20 @@ def tell_absent(choices: Choices, found: Iterable[str]) -> None:
         print(f"--wearers: nothing was read of {', '.join(absent)}.", file=sys.stderr)
 
 
+def _tell_problems(problems: Tally) -> None:
+    _tell("Left out:", problems, EXAMPLES)
+    if others := problems.lines(after_examples=True):
+        _list("Among those are:", others)
+
+
 def tell_left_out(report: Report, *, kept: int) -> None:
     """Say what was left out. Raise `InputError` if a line or file was lost, or nothing was kept."""
-    problems = report.problems
+    problems, passed_over = report.problems, report.passed_over
+    if passed_over.count:
+        _list(f"Passed over {counted(passed_over.count, 'file')}:", passed_over.lines())
     if not kept:
+        if len(problems.files) > 1:
+            _tell_problems(problems)
         first = next(iter(problems.examples + report.bad_cues.examples), "")
         more = f" (and {problems.count - 1:,} more)" if problems.count > 1 else ""
         nothing = "the recordings are empty, or --wearers, --days and --hours leave nothing of them"
@@ -92,12 +105,10 @@ def tell_left_out(report: Report, *, kept: int) -> None:
             "observations' own words. The same command tries again.",
             file=sys.stderr,
         )
-    if report.passed_over.count:
-        _tell(f"Passed over {counted(report.passed_over.count, 'file')}:", report.passed_over, 3)
     if report.bad_cues.count:
         _tell(f"Skipped {counted(report.bad_cues.count, 'bad cue')}:", report.bad_cues, 3)
     if problems.count == 1:
         raise InputError(f"{problems.examples[0]}; the rest was kept")
     if problems.count:
-        _tell("Left out:", problems, EXAMPLES)
+        _tell_problems(problems)
         raise InputError(f"{problems.count:,} lines or files were left out; the rest was kept")

@@ -30,7 +30,7 @@ def command(
     wearers: shared.Wearers = None,
     sources: shared.Sources = None,
 ) -> None:
-    """Write videos, logs, and EgoLife or MA-EgoQA folders as ROS 2 bags, one an agent."""
+    """Write videos, photographs, logs, EgoLife or MA-EgoQA as ROS 2 bags, one an agent."""
     from egomas_ros.recordings.convert import BagFormat, make_bags
 
     team = shared.make_team(team_file, time_zone=time_zone, start_date=start_date)

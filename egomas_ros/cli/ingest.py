@@ -36,7 +36,7 @@ def command(
     ] = None,
     events: Annotated[str, option("NAME", "Who writes events, as memory.events.")] = "",
 ) -> None:
-    """Put logs, videos, bags, and EgoLife or MA-EgoQA folders into a memory."""
+    """Put logs, videos, photographs, bags, and EgoLife or MA-EgoQA folders into a memory."""
     from egomas_ros.recordings.ingesting import ingest, open_destination
 
     team = shared.make_team(team_file, time_zone=time_zone, start_date=start_date)

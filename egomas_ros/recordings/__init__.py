@@ -1,4 +1,4 @@
-"""Logs, videos, bags and data sets in; bags out."""
+"""Logs, videos, photographs, bags and data sets in; bags out."""
 
 __all__ = [
     "bags", "choices", "convert", "egolife", "frames", "ingesting", "logs", "replay", "report",

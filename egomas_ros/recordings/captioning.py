@@ -85,19 +85,23 @@ class RecordingCaptioner:
         areas = [area.model_dump() for area in team.areas]
         return digest(team.privacy.model_dump(), areas, sorted({r.pose for r in team.robots}))
 
+    def stream(self, camera: Camera, **settings: float) -> CameraStream:
+        """Give a camera's way from frames to observations. `settings` replace the captioner's."""
+        return CameraStream(
+            camera.agent,
+            camera.gate,
+            self.team.captioner.model_copy(update=settings),
+            model=self.models.captioner().name,
+            window=self.window,
+            stages=self._stages,
+        )
+
     def captions(
         self, camera: Camera, frames: Iterable[Frame], *, start: int = 0
     ) -> Iterator[Observation]:
         """Perceive a camera's frames. `start` is a video's, which its offsets count from."""
         model, file, topic = self.models.captioner(), camera.origin.file, camera.origin.topic
-        stream = CameraStream(
-            camera.agent,
-            camera.gate,
-            self.team.captioner,
-            model=model.name,
-            window=self.window,
-            stages=self._stages,
-        )
+        stream = self.stream(camera)
         keyframes = _keyframes(camera, frames, stream)
         for seen, since in caption_keyframes(keyframes, stream, model, camera.earlier.recall):
             origin = replace(camera.origin, offset=seen.start - start, open_since=since)
@@ -106,17 +110,18 @@ class RecordingCaptioner:
             yield replace(seen, frame=frame, extra={**seen.extra, **origin.extra()})
         kept = camera.earlier.kept.values()  # Storing them again counts them.
         yield from (old for old in kept if self.reading.takes(camera.agent, old.start))
-        self._tell_left_out(camera, stream)
-
-    def _tell_left_out(self, camera: Camera, stream: CameraStream) -> None:
-        self.reading.report.private_frames += stream.private.total()
-        if unplaced := stream.private[NO_POSE]:
-            remedy = _BAG_REMEDY if camera.origin.topic else _VIDEO_REMEDY
-            logger.warning("%s: no pose places %s. %s", camera, counted(unplaced, "frame"), remedy)
+        self.tell_private(camera, stream)
         if stream.bad and not stream.good:
             raise InputError(f"{camera.agent} {camera.name}".strip() + f": {stream.problem}")
         if stream.bad:
             logger.warning("%s: %d frames could not be decoded", camera, stream.bad)
+
+    def tell_private(self, camera: Camera, stream: CameraStream) -> None:
+        """Count the frames that were kept out, and name the remedy for those with no pose."""
+        self.reading.report.private_frames += stream.private.total()
+        if unplaced := stream.private[NO_POSE]:
+            remedy = _BAG_REMEDY if camera.origin.topic else _VIDEO_REMEDY
+            logger.warning("%s: no pose places %s. %s", camera, counted(unplaced, "frame"), remedy)
 
 
 def _keyframes(camera: Camera, frames: Iterable[Frame], stream: CameraStream) -> Iterator[Keyframe]:

@@ -8,7 +8,7 @@ from egomas_ros.settings.robots import TURNS
 from egomas_ros.text.files import check_encoding
 from egomas_ros.times import Calendar
 
-SOURCES = ("transcript", "dense", "sync", "30sec", "10min", "log", "video", "bag")
+SOURCES = ("transcript", "dense", "sync", "30sec", "10min", "log", "video", "photo", "bag")
 DATE_ORDERS = ("dmy", "mdy")
 BAG_TIMES = ("stamped", "recorded")
 
@@ -22,7 +22,7 @@ def wearer_name(text: str) -> str:
 class Choices:
     """An empty value chooses everything, or leaves the matter to the files."""
 
-    agent: str = ""  # For videos, bags, and log lines that name nobody.
+    agent: str = ""  # For videos, photographs, bags, and log lines that name nobody.
     start: str = ""  # When the videos, photographs and bags start, in ISO 8601.
     date_order: str = ""  # How a log's 01/02/2026 is read.
     days: tuple[int, ...] = ()

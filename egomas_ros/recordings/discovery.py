@@ -1,26 +1,27 @@
 """Finds the recordings under the paths that a user gives, and tells what each one is."""
 
 import itertools
+import logging
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from egomas_ros.errors import InputError
-from egomas_ros.recordings.bags.files import is_bag
+from egomas_ros.recordings.bags.files import goes_with_a_bag, is_bag
 from egomas_ros.recordings.choices import Choices
 from egomas_ros.recordings.egolife.names import ClipName, clip_name
 from egomas_ros.recordings.egolife.reader import subtitle_source
+from egomas_ros.recordings.kinds import begins_like_a_video, is_photo, is_video, why_not_read
 from egomas_ros.recordings.logs.reader import LOG_SUFFIXES, read_rows
 from egomas_ros.recordings.report import Report
 from egomas_ros.text.files import open_text
 
-_VIDEOS = {
-    *(".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".mpg", ".mpeg"),
-    *(".ts", ".mts", ".m2ts", ".flv", ".wmv", ".ogv", ".3gp", ".h264", ".mjpeg"),
-}
+logger = logging.getLogger(__name__)
+
 _DATA_SETS = ("transcript", "dense", "sync", "30sec", "10min")
+_LITTER = ("._", ".DS_Store", "__MACOSX")  # What macOS leaves in every folder and archive.
 _FIRST_KEY = re.compile(r'\s*\{\s*"([^"]+)"')
 _FIRST_CLIP = re.compile(r'"video_file"\s*:\s*"([^"]+)"')
 
@@ -53,25 +54,36 @@ class _QuestionsError(_NotARecordingError):
     """A file holds questions, which lie beside recordings and are never taken for them."""
 
 
-def walk(path: Path) -> Iterator[Path]:
-    """Give the files and bags at any depth, in order, leaving out hidden ones."""
+def _entries(path: Path, unreadable: Callable[[OSError], None] | None = None) -> Iterator[Path]:
+    """Give the files and bags at any depth, in order, and hidden folders without their files."""
     if path.name == "metadata.yaml" and is_bag(path.parent):
         path = path.parent
     if not path.is_dir():
         yield path
         return
     seen = set()
-    for folder, folders, files in os.walk(path, followlinks=True):
+    for folder, folders, names in os.walk(path, onerror=unreadable, followlinks=True):
         here = Path(folder)
-        folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
         if here.resolve() in seen:
             folders.clear()
-        elif is_bag(here):
-            folders.clear()
-            yield here
-        else:
-            yield from (here / name for name in sorted(files) if not name.startswith("."))
+            continue
         seen.add(here.resolve())
+        hidden = [name for name in folders if name.startswith((".", *_LITTER))]
+        folders[:] = sorted(set(folders) - set(hidden))
+        files = [here / name for name in sorted(names + hidden) if not name.startswith(_LITTER)]
+        if is_bag(here):
+            yield here
+            files = [file for file in files if not (is_bag(file) or goes_with_a_bag(file))]
+        yield from files
+
+
+def _is_hidden(file: Path, under: Path) -> bool:
+    return file.name.startswith(".") and file not in (under, under.parent)
+
+
+def walk(path: Path) -> Iterator[Path]:
+    """Give the files and bags at any depth, in order, leaving out hidden ones."""
+    return (file for file in _entries(path) if not _is_hidden(file, path))
 
 
 def _json_data_set(path: Path, encoding: str) -> Recording | None:
@@ -111,22 +123,28 @@ def _recognise(path: Path, encoding: str, *, named: bool) -> Recording:
         return Recording(path, "bag")
     if not path.is_file():
         raise _NotARecordingError("it is not an ordinary file")
-    if suffix in _VIDEOS:
+    if is_photo(path):
+        return Recording(path, "photo")
+    if is_video(path):
         return Recording(path, "video", clip_name(path.name))
     if suffix == ".srt":
         if not (clip := clip_name(path.name)):
-            raise _NotARecordingError("its name is not like A1_JAKE_DAY1_11000000.srt")
+            raise _NotARecordingError(
+                "only EgoLife's subtitles are read, whose names are like A1_JAKE_DAY1_11000000.srt"
+            )
         return Recording(path, subtitle_source(path, encoding), clip)
     if suffix == ".json" and (found := _json_data_set(path, encoding)):
         return found
     if suffix in LOG_SUFFIXES:
         return _log(path, encoding, trusted=named and suffix != ".json")
+    if begins_like_a_video(path):
+        return Recording(path, "video")
     try:
         if named:
             return _log(path, encoding, trusted=False)
     except InputError:
         pass
-    raise _NotARecordingError("it is not a log, a video, a bag or an EgoLife file")
+    raise _NotARecordingError(why_not_read(path))
 
 
 def _is_chosen(recording: Recording, choices: Choices) -> bool:
@@ -137,8 +155,15 @@ def _is_chosen(recording: Recording, choices: Choices) -> bool:
 
 
 def _under(path: Path, encoding: str, report: Report) -> Iterator[Recording]:
-    for file in walk(path):
+    def unreadable(error: OSError) -> None:
+        report.problems.add(f"{error.filename}: the folder cannot be listed ({error.strerror})")
+
+    for file in _entries(path, unreadable):
+        if file != path and goes_with_a_bag(file) and any(map(is_bag, file.parent.iterdir())):
+            continue
         try:
+            if _is_hidden(file, path):
+                raise _NotARecordingError("it is hidden; to have it read, give its own path")
             yield _recognise(file, encoding, named=file == path)
         except _QuestionsError as error:
             report.passed_over.add(f"{file}: {error}")
@@ -149,21 +174,46 @@ def _under(path: Path, encoding: str, report: Report) -> Iterator[Recording]:
             (report.passed_over if harmless else report.problems).add(f"{file}: {error}")
 
 
+def _without_strays(found: list[Recording], path: Path, report: Report) -> list[Recording]:
+    """Pass over the pictures in a folder that are no camera's photographs."""
+    if not path.is_dir() or all(recording.source != "photo" for recording in found):
+        return found
+    from egomas_ros.recordings.photos.strays import why_stray  # Text needs no Pillow.
+
+    others = {r.path.with_suffix("") for r in found if r.source != "photo"}
+    kept = []
+    for recording in found:
+        if recording.source == "photo" and (why := why_stray(recording.path, path, others)):
+            report.passed_over.add(f"{recording.path}: {why}")
+        else:
+            kept.append(recording)
+    return kept
+
+
+def _refusal(headline: str, report: Report) -> InputError:
+    """Name every file that was not read: a lone one in the error itself, and several before it."""
+    lines = report.problems.lines() + report.passed_over.lines()
+    if len(lines) == 1:
+        return InputError(f"{headline} ({lines[0]})" if headline else lines[0])
+    if lines:
+        logger.warning("%s", "\n  ".join(["Not read:", *lines]))
+    return InputError(headline or "no recording was named")
+
+
 def find_recordings(paths: Iterable[Path], choices: Choices, report: Report) -> list[Recording]:
     """List what will be read. A path that is missing or holds no recording is an error."""
     found: dict[Path, Recording] = {}
     for path in paths:
         if not path.exists():
             raise InputError(f"{path} does not exist")
-        inside = list(_under(path, choices.encoding, report))
+        inside = _without_strays(list(_under(path, choices.encoding, report)), path, report)
         if not inside and path.is_dir():
-            skipped = report.problems.examples or report.passed_over.examples
-            why = f" ({skipped[-1]})" if skipped else ""
-            raise InputError(f"{path} holds no log, video, bag or EgoLife file{why}")
+            raise _refusal(f"{path} holds no log, video, photograph, bag or EgoLife file", report)
         for recording in inside:
             found.setdefault(recording.path.resolve(), recording)
     if not found:
-        raise InputError(next(iter(report.passed_over.examples), "no recording was named"))
+        raise _refusal("", report)
+    report.passed_over.take_back(lambda file: Path(file).resolve() in found)
     if not (chosen := [r for r in found.values() if _is_chosen(r, choices)]):
         raise InputError("no recording matches the chosen sources, wearers and days")
     return chosen

@@ -12,6 +12,9 @@ from egomas_ros.records import Observation, Scope
 from egomas_ros.settings.robots import CaptionerSettings
 from egomas_ros.times import MINUTE, from_seconds
 
+# A setting: 1 in a memory that had footage while a video's agent was always its whole file name.
+OLDER_FOOTAGE = "has_older_footage"
+
 _SLICE = 10 * MINUTE  # Of the memory, read at once.
 
 
@@ -68,9 +71,10 @@ class EarlierIngests:
         """Give the caption of a time. It costs no model call, and cannot come out otherwise."""
         return next((old.text for old, _ in self._within(stamp, stamp, "caption")), "")
 
-    def has_speech(self, start: int) -> bool:
-        """Tell whether the utterance that begins then is written down."""
-        return any(old.start == start for old, _ in self._within(start, start, "speech"))
+    def has_speech(self, start: int, end: int) -> bool:
+        """Tell whether an utterance is written down, even if it was timed a little otherwise."""
+        middle = (start + end) // 2
+        return bool(self._within(middle, middle, "speech"))
 
     def covers(self, stamp: int) -> bool:
         """Tell whether a frame lies among captions that were chosen otherwise."""

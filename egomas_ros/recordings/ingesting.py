@@ -16,6 +16,7 @@ from egomas_ros.memory.writer import MemoryWriter
 from egomas_ros.models.loading import Models
 from egomas_ros.recordings.choices import Choices
 from egomas_ros.recordings.discovery import Recording, find_recordings
+from egomas_ros.recordings.earlier import OLDER_FOOTAGE
 from egomas_ros.recordings.egolife.names import FIRST_DAY
 from egomas_ros.recordings.report import Advance, Progress, Report, no_progress
 from egomas_ros.recordings.texts import Placed, Reading, read_texts
@@ -72,7 +73,7 @@ def ingest(
     models: Models | None = None,
     progress: Progress = no_progress,
 ) -> Report:
-    """Store the logs, videos, bags and EgoLife files under `paths`, then build their events.
+    """Store the logs, footage, bags and EgoLife files under `paths`, then build their events.
 
     A path with nothing to read raises `InputError` before anything is stored. Bad lines and
     damaged files are left out and counted in the report. Running it again adds nothing.
@@ -86,10 +87,12 @@ def ingest(
         reading.calendar.parse(choices.start)
     with progress("Reading") as advance:
         _store(_located(read_texts(recordings, reading, advance), reading, team), writer, report)
-    if any(recording.source in ("video", "bag") for recording in recordings):
+    if any(recording.source in ("video", "photo", "bag") for recording in recordings):
+        if writer.memory.setting(OLDER_FOOTAGE) is None:
+            writer.remember(OLDER_FOOTAGE, writer.memory.setting("has_footage") or 0)
         writer.remember("has_footage", 1)
         writer.sync_index()
-        with progress("Reading videos and bags") as advance:
+        with progress("Reading footage") as advance:
             _store(_captioned(recordings, reading, writer, team, models, advance), writer, report)
     writer.sync_index()
     with progress("Building events") as advance:
@@ -176,13 +179,19 @@ def _captioned(
     # Imported here, so that text needs neither OpenCV nor FFmpeg.
     from egomas_ros.recordings.bags.captioning import bag_jobs
     from egomas_ros.recordings.captioning import RecordingCaptioner
+    from egomas_ros.recordings.photos.captioning import read_photos
+    from egomas_ros.recordings.videos import placing
     from egomas_ros.recordings.videos.captioning import read_video
-    from egomas_ros.recordings.videos.placing import place_videos, stored_starts
+    from egomas_ros.recordings.videos.stored import as_stored
 
     captioner = RecordingCaptioner(reading, models, team, writer.memory.window)
-    clips = place_videos(recordings, reading, partial(stored_starts, writer))
+    clips = placing.place_clips(recordings, reading, partial(placing.stored_starts, writer))
+    clips = list(as_stored(clips, writer.memory, reading))
+    placing.tell_agents(clips, reading)
+    albums = placing.by_camera(clip for clip in clips if clip.is_photo)
     jobs = bag_jobs(captioner, recordings)
-    jobs += [partial(read_video, captioner, clip) for clip in clips]
+    jobs += [partial(read_video, captioner, clip) for clip in clips if not clip.is_photo]
+    jobs += [partial(read_photos, captioner, album) for album in albums]
 
     def advance_within(number: int, done: float, total: float) -> None:
         advance(number + min(done / max(total, 1), 1), len(jobs))

@@ -29,11 +29,12 @@ _UNIX = re.compile(r"(?<![\d.])(1[2-9]\d{8})(?:[._](\d{3,9})|((?:\d{3}){0,3}))(?
 _DAY = re.compile(rf"{_DATE}(?!\d)")
 _IN_UTC = re.compile(r"PXL_\d|GMT\d")  # A Pixel's camera, and Zoom.
 
+_PART = r"(?:part|chapter|seg|segment|chunk)[-_ ]?\d+"
 _GENERIC = re.compile(
     r"(?i)rosbag2?|bags?|vid|videos?|img|images?|pxl|dji|mvi|movi?|movies?|dsc[fn]?|pic|pictures?"
     r"|photos?|pano|mvimg|frames?|snap(?:shot)?s?|captures?|clips?|files?|rec|records?|recordings?"
-    r"|rec[ms]\w\w|dst|gmt|win|pro|main|sub|whatsapp|wa\d+|ringvideo|rpreplay|final|from"
-    r"|screen(?:cast|shot|record(?:er|ing))?s?|normal|events?|parking|manual|no|ev|pa|evt"
+    r"|rec[ms]\d\w|whatsapp|wa\d{4}|signal|ringvideo|rpreplay|from|normal|events?|parking|manual"
+    r"|screen(?:cast|shot|record(?:er|ing))?s?|(?-i:NO|EV|PA|EVT|WIN|Pro|GMT|DST|Final|Shot)"
 )
 _GENERIC_FOLDER = re.compile(
     r"(?i)dcim|camera|\d{3}(?:[a-z_][a-z\d_]{4})|dji_\d{3}\w*|media|data|downloads|desktop"
@@ -47,9 +48,11 @@ _SIDE = re.compile(
 _LENS = re.compile(r"[-_]?(?:\d+[-_]?)?[NEPM]?[-_]?([FRI])[HL]?|[-_]?\d{3,}[-_]?(?:[NEP]_)?([A-Z])")
 _LENSES = {"F": "front", "R": "rear", "I": "interior", "D": ""}  # D is DJI's, for any camera.
 _COUNTED = re.compile(
-    r"(?:IMG|VID|DJI|MVI|MOV[A-Z]?|MAH|_?DSC[FN]?|GOPR|G[HXPLS0]|GRMN|FILE|PICT|SAM|CIMG|C|P)"
-    r"_?E?\d{4,8}(?:_\d{3}|([FR]))?|\d{5,8}"
+    r"(?:IMG|VID|DJI|MVI|MOV[A-Z]?|MAH|_?DSC[FN]?|GOPR|G[HXPS0]|GRMN|FILE|PICT|SAM|CIMG)"
+    r"_?E?\d{4,8}(?:_\d{3}|([FR]))?|C\d{4}|P\d{7}|0\d{4,7}"
 )
+_IN_PARTS = re.compile(rf"(?i)(?:^|[-_ .]+){_PART}$")
+_STREAM = re.compile(r"(?i)(?<=\d)_(?:main|sub|extra\d?)_$")  # Of an NVR's channel.
 _WORD = re.compile(r"\d+(?:\.\d+){3}|[^\W_]+(?:['’][^\W_]+)?")  # An IP address is one.
 _EXTENSIONS = re.compile(r"(?:\.[A-Za-z][A-Za-z\d]{0,5})+$")
 _NOBODY = "camera"
@@ -134,12 +137,13 @@ def _meaningful(text: str, *, leads: bool) -> str:
     return text[words[0].start() : words[-1].end()] if words else ""
 
 
-def _without_time(before: str, after: str) -> Recorder:
-    camera = ""
+def without_time(before: str, after: str) -> Recorder:
+    """Read what stands around a name's time. The agent is empty if that names nobody."""
+    camera, before, after = "", _STREAM.sub("_", before), _IN_PARTS.sub("", after)
     after = re.sub(r"\s*\(\d+\)$|~\d+$", "", after)  # A second copy.
     if lens := _LENS.fullmatch(after):
         camera, after = _LENSES.get(letter := lens[1] or lens[2], letter), ""
-    elif re.match(r"(?i)(?:rec[ms]\w\w|pxl)_", before) or re.fullmatch(r"-[a-z\d]{6}", after):
+    elif re.match(r"(?i)(?:rec[ms]\d\w|pxl)_", before) or re.fullmatch(r"-[a-z\d]{6}", after):
         after = after if _SIDE.search(after) else ""  # Flags, or an event's id.
     name = "_".join(
         filter(None, (_meaningful(before, leads=True), _meaningful(after, leads=False)))
@@ -168,21 +172,30 @@ def folder_recorder(folder: Path, camera: str = "") -> Recorder:
             continue
         if _SIDE.fullmatch(name) or name in ("F", "R"):
             camera = camera or _LENSES.get(name, name.lower())
-        elif name := _without_time(*around).agent if (around := _around_time(name)) else name:
+        elif name := without_time(*around).agent if (around := _around_time(name)) else name:
             return Recorder(name, camera)
     return Recorder(_NOBODY, camera)
 
 
-def _bare_name(path: Path) -> str:
+def bare_name(path: Path) -> str:
+    """Give a name without any of its extensions."""
     return path.name if path.is_dir() else _EXTENSIONS.sub("", path.stem)
+
+
+def is_part(path: Path) -> bool:
+    """Tell whether a name ends like `_part2` or `-segment007`."""
+    return bool(_IN_PARTS.search(path.stem))
 
 
 def recorder_of(path: Path) -> Recorder | None:
     """Tell who made a file that a recorder named, by a time or a counter. Else give None."""
-    name = _bare_name(path)
+    name = bare_name(path)
     if around := _around_time(name):
-        named = _without_time(*around)
+        named = without_time(*around)
         return named if named.agent else folder_recorder(path.parent, named.camera)
+    if is_part(path):
+        whole = _IN_PARTS.sub("", name)
+        return Recorder(whole) if whole else folder_recorder(path.parent)
     if counted := _COUNTED.fullmatch(name):
         return folder_recorder(path.parent, _LENSES.get(counted[1], ""))
     return None
@@ -194,5 +207,5 @@ def recorder_name(path: Path) -> str:
     That is the name without the time. Where only a counter or a word like `rosbag2` is left, it is
     the nearest folder that has a meaningful name.
     """
-    recorder = recorder_of(path) if _around_time(_bare_name(path)) else None
+    recorder = recorder_of(path) if _around_time(bare_name(path)) else None
     return recorder.agent if recorder else ""

@@ -1,3 +1,3 @@
 """Video files."""
 
-__all__ = ["camera", "captioning", "placing"]
+__all__ = ["camera", "captioning", "clips", "placing", "stored"]

@@ -1,21 +1,28 @@
-"""Fetches the frames of a video that has been ingested."""
+"""Fetches the frames of a video or a photograph that has been ingested."""
 
+from dataclasses import dataclass
 from functools import cached_property
 
 from egomas_ros.models.interfaces import Pixels
 from egomas_ros.perception.location import Locator
 from egomas_ros.perception.video import frame_at, video_length
 from egomas_ros.recordings.frames.camera import RecordedCamera
+from egomas_ros.recordings.kinds import is_photo
+from egomas_ros.recordings.photos.files import photo_pixels
 from egomas_ros.recordings.robots import video_locator
+from egomas_ros.recordings.videos.clips import MENDED
 from egomas_ros.settings.team import Team
 
 
+@dataclass(frozen=True)
 class VideoCamera(RecordedCamera):
-    """A video that begins at `start`."""
+    """A video that begins at `start`, or a photograph that was taken then."""
+
+    clock: str = MENDED  # As its `Origin` has it.
 
     @cached_property
     def _length(self) -> int:
-        return video_length(self.path)
+        return 1 if is_photo(self.path) else video_length(self.path)
 
     def stamps(self) -> list[int]:
         """List the times of one frame a period."""
@@ -26,5 +33,8 @@ class VideoCamera(RecordedCamera):
         return video_locator(agent, team)
 
     def _frame_at(self, stamp: int) -> tuple[int, Pixels]:
-        offset, pixels = frame_at(self.path, max(stamp - self.start, 0))
+        if is_photo(self.path):
+            return self.start, photo_pixels(self.path)
+        wanted = max(stamp - self.start, 0)
+        offset, pixels = frame_at(self.path, wanted, mended=self.clock == MENDED)
         return self.start + offset, pixels

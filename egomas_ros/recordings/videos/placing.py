@@ -1,116 +1,191 @@
-"""Decides whose each video is and when it starts."""
+"""Decides whose each video and photograph is, and when it starts."""
 
 import logging
-import re
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, replace
-from datetime import datetime, timezone
-from pathlib import Path
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby, pairwise
+from statistics import median
 
-from egomas_ros.errors import InputError
 from egomas_ros.memory.writer import MemoryWriter
-from egomas_ros.perception.video import TimedPixels, VideoInfo, read_frames, video_info
 from egomas_ros.recordings.discovery import Recording
 from egomas_ros.recordings.earlier import fingerprint
-from egomas_ros.recordings.egolife.names import stamp
-from egomas_ros.recordings.report import counted
+from egomas_ros.recordings.report import EXAMPLES, Tally, counted
 from egomas_ros.recordings.texts import Reading
-from egomas_ros.times import LATEST, MINUTE
+from egomas_ros.recordings.videos.clips import Clip
+from egomas_ros.recordings.videos.drafts import TICK, Draft, draft
+from egomas_ros.times import LATEST, MINUTE, SECOND
+
+__all__ = ["Clip", "place_videos"]  # As `egomas bag` takes them.
 
 logger = logging.getLogger(__name__)
 
-_UNDATED = -1
-_NAMED_TIME = re.compile(
-    r"(?<!\d)(19[7-9]\d|20[0-3]\d)[-_.]?(\d\d)[-_.]?(\d\d)(?:[-_T ]| at )?"
-    r"(\d\d)[-_.:h]?(\d\d)(?:[-_.:m]?(\d\d)(?:[.,]?\d{3,9})?)?(?!\d)(Z\b)?"
-)
+ShareTime = Callable[[Sequence[Clip]], Sequence[int]]  # Gives the starts of those that tell none.
+
+_OVERLAP = 3 * SECOND  # Dash cams repeat a second or two in the next clip.
+_FILM = 30  # So many pictures, more than two a second, are a camera's frames.
 
 
-@dataclass(frozen=True)
-class Clip:
-    """A video placed in time."""
-
-    path: Path
-    agent: str
-    start: int
-    duration: int
-
-    def frames(self, reading: Reading) -> Iterator[TimedPixels]:
-        """Stream the chosen frames with their stamps. Damage is reported when it is reached."""
-        with reading.surviving(self.path):
-            for offset, pixels in read_frames(self.path):
-                if reading.takes(self.agent, self.start + offset):
-                    yield self.start + offset, pixels
-
-
-def time_in_name(name: str) -> datetime | None:
-    """Find a time like 20260310_140500 or 2026-03-10T14-05. Only a closing Z gives it a zone."""
-    for found in _NAMED_TIME.finditer(name):
-        year, month, day, hour, minute, second = (int(part or 0) for part in found.groups()[:6])
-        with suppress(ValueError):
-            zone = timezone.utc if found[7] else None
-            return datetime(year, month, day, hour, minute, second, tzinfo=zone)
-    return None
-
-
-def _start(video: Recording, info: VideoInfo, reading: Reading) -> int:
-    calendar = reading.calendar
-    if reading.choices.start:
-        return calendar.parse(reading.choices.start)
-    if video.clip:
-        return stamp(calendar, video.clip.day, video.clip.start)
-    moment = time_in_name(video.path.stem) or info.created
-    if moment and not 0 <= calendar.stamp(moment) <= LATEST - info.duration:
-        raise InputError("its time is outside 1970 to 2038; give --start")
-    return calendar.stamp(moment) if moment else _UNDATED
-
-
-def _is_chosen(video: Recording, agent: str, reading: Reading) -> bool:
-    if not video.clip or reading.choices.start:
-        return reading.choices.takes_agent(agent)
-    return reading.takes(agent, stamp(reading.calendar, video.clip.day, video.clip.start))
-
-
-def just_before_now(undated: Sequence[Clip]) -> int:
+def just_before_now(undated: Sequence[Clip]) -> list[int]:
     """Pick a round time at which videos start if they are to have ended by now."""
     latest = time.time_ns() - max(clip.duration for clip in undated)
-    return latest - latest % (10 * MINUTE)
+    return [latest - latest % (10 * MINUTE)] * len(undated)
+
+
+def start_key(clip: Clip) -> str:
+    """Name the memory's setting that keeps an undated file's start."""
+    return f"video_start:{fingerprint(clip.path)}"
 
 
 def stored_starts(writer: MemoryWriter, undated: Sequence[Clip]) -> list[int]:
     """Give each video the start that it had before, and new ones that of those given with them."""
-    keys = [f"video_start:{fingerprint(clip.path)}" for clip in undated]
+    keys = [start_key(clip) for clip in undated]
     known = [writer.memory.setting(key) for key in keys]
-    shared = next(filter(None, known), None) or just_before_now(undated)
+    shared = next(filter(None, known), None) or just_before_now(undated)[0]
     for key, start in zip(keys, known, strict=True):
         if not start:
             writer.remember(key, shared)
     return [start or shared for start in known]
 
 
-def place_videos(
-    recordings: Sequence[Recording],
-    reading: Reading,
-    share_time: Callable[[Sequence[Clip]], Sequence[int]] | None = None,
-) -> list[Clip]:
-    """Place the videos in time order. `share_time` gives the starts of those that tell none."""
-    clips = []
-    for video in recordings:
-        agent = reading.choices.agent or (video.clip.wearer if video.clip else video.path.stem)
-        if video.source == "video" and _is_chosen(video, agent, reading):
-            with reading.surviving(video.path):
-                info = video_info(video.path)
-                clips.append(Clip(video.path, agent, _start(video, info, reading), info.duration))
-    dated = [clip for clip in clips if clip.start != _UNDATED]
-    if undated := [clip for clip in clips if clip.start == _UNDATED]:
-        starts = share_time(undated) if share_time else [just_before_now(undated)] * len(undated)
-        dated += [replace(clip, start=at) for clip, at in zip(undated, starts, strict=True)]
-        for at in sorted(set(starts)):
-            logger.info(
-                "Start of %s with no recorded time: %s (--start sets it).",
-                counted(starts.count(at), "video"),
-                reading.calendar.iso(at),
+def _runs(drafts: Iterable[Draft]) -> list[list[Draft]]:
+    """Gather the files of a series that tell the same time, or none: they follow one another."""
+    runs = defaultdict(list)
+    for one in sorted(drafts, key=lambda one: one.order):
+        key = (one.series, one.told.start, one.clip.is_photo)
+        is_alone = not one.series or one.told.by_name
+        runs[one.clip.path if is_alone else key].append(one)
+    return list(runs.values())
+
+
+def _in_turn(run: Iterable[Draft], start: int) -> Iterator[Clip]:
+    for one in run:
+        yield replace(one.clip, start=start - start % TICK)
+        start += one.clip.duration
+
+
+def _from_given_start(runs: Sequence[list[Draft]], start: int) -> Iterator[Clip]:
+    """Start each agent's first clip then. A series keeps the distances that it tells."""
+    told = [run[0].told.start if run[0].series else None for run in runs]
+    first: dict[str, int] = {}
+    for run, at in zip(runs, told, strict=True):
+        if at is not None:
+            first[run[0].clip.agent] = min(at, first.get(run[0].clip.agent, at))
+    for run, at in zip(runs, told, strict=True):
+        yield from _in_turn(run, start if at is None else start + at - first[run[0].clip.agent])
+
+
+def _undated(runs: Sequence[list[Draft]], reading: Reading, share: ShareTime) -> list[Clip]:
+    wholes = [replace(run[0].clip, duration=sum(one.clip.duration for one in run)) for run in runs]
+    clips: list[Clip] = []
+    counts: Counter[tuple[int, bool]] = Counter()
+    for run, start in zip(runs, share(wholes), strict=True):
+        clips += _in_turn(run, start)
+        counts.update((start, one.clip.is_photo) for one in run)
+    for (start, is_photo), count in sorted(counts.items()):
+        logger.info(
+            "Start of %s with no recorded time: %s%s (--start sets it).",
+            counted(count, "photograph" if is_photo else "video"),
+            reading.calendar.iso(start),
+            ", a second apart in the order of their names" if is_photo and count > 1 else "",
+        )
+    return clips
+
+
+def _started(drafts: Sequence[Draft], reading: Reading, share: ShareTime) -> Iterator[Clip]:
+    runs = _runs(drafts)
+    if reading.choices.start:
+        yield from _from_given_start(runs, reading.calendar.parse(reading.choices.start))
+        return
+    for run in runs:
+        if run[0].told.start is not None:
+            yield from _in_turn(run, run[0].told.start)
+    if undated := [run for run in runs if run[0].told.start is None]:
+        yield from _undated(undated, reading, share)
+
+
+def by_camera(clips: Iterable[Clip]) -> Iterator[list[Clip]]:
+    """Give each camera's videos, and apart from them its photographs, in time order."""
+    ordered = sorted(clips, key=lambda clip: (clip.agent, clip.camera, clip.is_photo, clip.start))
+    for _, own in groupby(ordered, lambda clip: (clip.agent, clip.camera, clip.is_photo)):
+        yield list(own)
+
+
+def _spaced(photos: list[Clip]) -> Iterator[Clip]:
+    """Thin out a camera's frames, and give each picture a tick of its own."""
+    gaps = [later.start - one.start for one, later in pairwise(photos)]
+    if len(photos) >= _FILM and TICK < median(gaps) < SECOND // 2:
+        seconds = groupby(photos, lambda photo: photo.start // SECOND)
+        count, photos = len(photos), [next(own) for _, own in seconds]
+        logger.info(
+            "%s of %s are a camera's frames, several a second, so one a second is read.",
+            counted(count, "picture"),
+            photos[0].agent,
+        )
+    free = 0
+    for photo in photos:
+        start = max(photo.start, free)
+        yield replace(photo, start=start)
+        free = start + TICK
+
+
+def _doubt_overlaps(videos: Sequence[Clip], doubts: Tally) -> None:
+    for one, later in pairwise(videos):
+        if one.start + one.duration - later.start > min(_OVERLAP, one.duration // 2):
+            doubts.add(
+                f"{later.path}: it starts before another video of {later.agent} has ended; if they "
+                "are two robots' or follow one another, give each its own --agent or --start"
             )
-    return sorted(dated, key=lambda clip: clip.start)
+
+
+def tell_agents(clips: Iterable[Clip], reading: Reading) -> None:
+    """Say which agents were not simply named after a file."""
+    named = Counter(clip.agent for clip in clips if clip.agent not in clip.path.stem)
+    if named and not reading.choices.agent:
+        each = [f"{name} ({counted(n, 'file')})" for name, n in named.most_common(EXAMPLES)]
+        more = f" and {len(named) - EXAMPLES:,} more" if len(named) > EXAMPLES else ""
+        logger.info("Named after folders: %s%s (--agent sets it).", ", ".join(each), more)
+
+
+def place_clips(
+    recordings: Sequence[Recording], reading: Reading, share_time: ShareTime = just_before_now
+) -> list[Clip]:
+    """Place the videos and photographs in time order, and say what is in doubt."""
+    drafts: list[Draft] = []
+    doubts, clips = Tally(), []
+    for found in recordings:
+        if found.source in ("video", "photo"):
+            with reading.surviving(found.path):
+                drafts += filter(None, [draft(found, reading, doubts)])
+    for clip in _started(drafts, reading, share_time):
+        if 0 <= clip.start <= LATEST - clip.duration:
+            clips.append(clip)
+        else:
+            reading.report.problems.add(
+                f"{clip.path}: its time is outside 1970 to 2038; give --start"
+            )
+    placed: list[Clip] = []
+    for own in by_camera(clips):
+        if not own[0].is_photo:
+            _doubt_overlaps(own, doubts)
+        placed += _spaced(own) if own[0].is_photo else own
+    for line in doubts.lines():
+        logger.warning("%s", line)
+    return sorted(placed, key=lambda clip: clip.start)
+
+
+def place_videos(recordings: Sequence[Recording], reading: Reading) -> list[Clip]:
+    """Place them for bags, in which an agent has one camera: any other becomes an agent."""
+    clips, cameras = place_clips(recordings, reading), defaultdict(set)
+    tell_agents(clips, reading)
+    for clip in clips:
+        cameras[clip.agent].add(clip.camera)
+    names = {}
+    for agent, own in cameras.items():
+        for camera in sorted(own - {"", "front"}) if len(own) > 1 else ():
+            names[agent, camera] = name = f"{agent}_{camera}"
+            logger.warning(
+                "A bag holds one camera, so %s's %s is written as %s.", agent, camera, name
+            )
+    return [replace(c, agent=names.get((c.agent, c.camera), c.agent)) for c in clips]

@@ -1,0 +1,3 @@
+"""Photographs."""
+
+__all__ = ["captioning", "files", "strays"]
