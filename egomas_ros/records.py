@@ -6,8 +6,10 @@ import hashlib
 import json
 import math
 import re
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
+from functools import lru_cache
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
@@ -38,9 +40,19 @@ REASONS = (NOT_UNDERSTOOD, NOBODY_LOOKED, NOT_SEEN, UNFINISHED)
 Value = bool | int | float | str | list[str] | None
 
 
+# In `extra`, on the way to the memory alone: the start that earlier releases read in a log's row.
+MISREAD_START = "misread_start"
+
+
 def digest(*parts: object) -> str:
     """Make a short id that depends on `parts` alone."""
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:20]
+
+
+@lru_cache(4096)
+def name_key(name: str) -> str:
+    """Give what the spellings of one agent share. Case and the kind of spaces do not count."""
+    return unicodedata.normalize("NFD", " ".join(name.split()).casefold())
 
 
 def is_odometry(frame_id: str, *, if_unsure: bool = False) -> bool:
@@ -101,6 +113,11 @@ class Observation:
     model: str = ""
     thumbnail: bytes = field(default=b"", repr=False)
     extra: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def said(self) -> tuple[str, ...]:
+        """All that an id is derived from, besides the agent and the start."""
+        return self.text, self.kind, self.camera, self.speaker, self.place
 
     def checked(self) -> Observation:
         """Return it tidied and with an id, or raise `InputError`."""
@@ -186,12 +203,18 @@ class Scope:
     places: tuple[str, ...] = ()
     kinds: tuple[str, ...] = ()
 
+    def has_agent(self, name: str) -> bool:
+        """Tell whether an agent is inside, however it is spelled."""
+        return (
+            not self.agents or name in self.agents or name_key(name) in map(name_key, self.agents)
+        )
+
     def holds(self, observation: Observation) -> bool:
         """Tell whether an observation is inside. An empty tuple rules nothing out."""
         return (
             observation.end >= self.since
             and observation.start <= self.until
-            and (not self.agents or observation.agent in self.agents)
+            and self.has_agent(observation.agent)
             and (not self.places or observation.place in self.places)
             and (not self.kinds or observation.kind in self.kinds)
         )

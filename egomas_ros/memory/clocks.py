@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from egomas_ros.memory.events.windows import LIVE_FOR
-from egomas_ros.records import Heartbeat
+from egomas_ros.records import Heartbeat, name_key
 from egomas_ros.times import SECOND
 
 TOLERATED = 30 * SECOND
@@ -42,7 +42,7 @@ class ClockMonitor:
     def hear(self, beat: Heartbeat, now: int) -> bool:
         """Take in a heartbeat, heard at the base's `now`. False for that of a second robot."""
         at = self._steady()
-        robot = self._robots.setdefault(beat.agent, _Robot(beat, at))
+        robot = self._robots.setdefault(name_key(beat.agent), _Robot(beat, at))
         before = robot.beat
         if beat.run_id != before.run_id:
             # After a restart the old run is never heard again.
@@ -60,7 +60,7 @@ class ClockMonitor:
 
     def _live(self) -> dict[str, _Robot]:
         at = self._steady()
-        return {name: r for name, r in sorted(self._robots.items()) if at - r.at < LIVE_FOR}
+        return {r.beat.agent: r for _, r in sorted(self._robots.items()) if at - r.at < LIVE_FOR}
 
     def skews(self) -> dict[str, float]:
         """Give the seconds by which each live robot's clock is ahead of the base's."""

@@ -35,11 +35,12 @@ class FactSearch:
 
     def __init__(self, memory: Memory) -> None:
         self._memory, self._longest = memory, memory.longest()
+        self._spellings, self._read = memory.spellings(), memory.observation_reader()
         self._scanned: list[tuple[Observation, set[Key]]] | None = None
         # Asked each time, since a writer may upgrade the file under a reader.
         if memory.db.execute("PRAGMA user_version").fetchone()[0] < WITH_FACTS:
             sql = f"SELECT {rows.OBSERVATION_COLUMNS} FROM observations WHERE {MAY_HAVE_FACTS}"
-            found = map(rows.read_observation, memory.db.execute(sql))
+            found = map(self._read, memory.db.execute(sql))
             self._scanned = [(seen, keys_of(seen)) for seen in sorted(found, key=_order)]
 
     def names(self, topic: Topic) -> list[str]:
@@ -65,10 +66,10 @@ class FactSearch:
         if self._scanned is not None:
             found = [seen for seen, keys in self._scanned if key in keys and scope.holds(seen)]
             return reversed(found) if newest_first else iter(found)
-        tests, values = rows.scope_tests(scope, self._longest)
+        tests, values = rows.scope_tests(self._spellings.spelled_out(scope), self._longest)
         sql = f"{_HOLDING} AND {tests} ORDER BY stamp {'DESC' if newest_first else ''}"
         span = scope.since - self._longest, scope.until
-        return map(rows.read_observation, self._memory.db.execute(sql, [*key, *span, *values]))
+        return map(self._read, self._memory.db.execute(sql, [*key, *span, *values]))
 
 
 def _order(seen: Observation) -> tuple[int, str, str]:

@@ -37,13 +37,16 @@ def note_gap(connection: sqlite3.Connection, before: Heartbeat, beat: Heartbeat)
 
 
 def _noted_gaps(memory: Memory, scope: Scope, most: int) -> Iterator[_Found]:
-    mine = f"AND agent IN ({', '.join('?' * len(scope.agents))})" if scope.agents else ""
+    spellings = memory.spellings()
+    names = spellings.spelled_out(scope).agents
+    mine = f"AND agent IN ({', '.join('?' * len(names))})" if names else ""
     noted = memory.db.execute(
         f'SELECT agent, start, "end", reason FROM gaps WHERE "end" > ? AND start < ? {mine} '
         'AND "end" - start >= ? ORDER BY "end" DESC LIMIT ?',
-        [scope.since, scope.until, *scope.agents, SHORTEST, 2 * most],
+        [scope.since, scope.until, *names, SHORTEST, 2 * most],
     ).fetchall()
-    for agent, start, end, reason in noted:
+    for name, start, end, reason in noted:
+        agent = spellings.shown(name)
         # Out of reach, a robot may have recorded after all, and delivered that since.
         inside = Scope(start + 1, end - 1, agents=(agent,), kinds=FIRST_HAND)
         if first := next(memory.observations(inside, limit=1), None):
@@ -91,7 +94,7 @@ def find_gaps(memory: Memory, scope: Scope, most: int = MOST) -> tuple[Gap, ...]
     cut = {
         (min(end, scope.until), max(start, scope.since), agent, reason)
         for agent, start, end, reason in found
-        if not scope.agents or agent in (*scope.agents, "everyone")
+        if agent == "everyone" or scope.has_agent(agent)
     }
     latest = sorted(gap for gap in cut if gap[0] - gap[1] >= SHORTEST)[-most:]
     iso = memory.calendar.iso

@@ -2,7 +2,7 @@
 
 import json
 import threading
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
@@ -12,8 +12,9 @@ from sqlite_utils import Database
 
 from egomas_ros.memory import rows, tombstones
 from egomas_ros.memory.schema import open_to_read
+from egomas_ros.memory.spellings import Spellings, spellings_among
 from egomas_ros.memory.stays import LONGEST_VISIT
-from egomas_ros.records import Event, Heartbeat, Observation, Scope
+from egomas_ros.records import Event, Heartbeat, Observation, Scope, name_key
 from egomas_ros.times import DAY, LATEST, SECOND, Calendar, find_zone
 
 EVERYTHING = Scope()
@@ -23,6 +24,9 @@ WITHOUT_A_MODEL = (FACTS, WORDS)
 MODEL = "model"
 BUILDER = "builder"  # In `meta`. A memory from before `facts` has none.
 _CLOCK_SET = 365 * DAY
+_KNOWN = "observations OR heard"
+# An agent is shown as its robot last spelled it, which its ROS names follow, or as first stored.
+_SHOWN_FIRST = "ORDER BY heard DESC, rowid"
 
 
 @dataclass(frozen=True)
@@ -35,6 +39,16 @@ class Agent:
     last: int | None
     heartbeat: Heartbeat | None
     heard: int | None
+
+    def joined(self, other: "Agent") -> "Agent":
+        """Add what is stored under another spelling."""
+        times = [at for at in (self.first, self.last, other.first, other.last) if at is not None]
+        return replace(
+            self,
+            observations=self.observations + other.observations,
+            first=min(times, default=None),
+            last=max(times, default=None),
+        )
 
 
 @dataclass(frozen=True)
@@ -112,14 +126,34 @@ class Memory:
         """Give a number that rises whenever `observations` or `events` change."""
         return self._value("SELECT seq FROM sqlite_sequence WHERE name = ?", table) or 0
 
+    def spellings(self) -> Spellings:
+        """Give the ways in which the agents are spelled now."""
+        names = self.db.execute(f"SELECT name FROM agents WHERE {_KNOWN} {_SHOWN_FIRST}")
+        return spellings_among(tuple(name for (name,) in names))
+
+    def scope_tests(self, scope: Scope) -> tuple[str, list[object]]:
+        """Give a scope as SQL and its values. For this package's own modules."""
+        return rows.scope_tests(self.spelled_out(scope), self.longest())
+
+    def spelled_out(self, scope: Scope) -> Scope:
+        """Give a scope with every stored spelling of its agents."""
+        return self.spellings().spelled_out(scope) if scope.agents else scope
+
+    def observation_reader(self) -> Callable[[Sequence[Any]], Observation]:
+        """Give what turns rows into observations. For this package's own modules."""
+        spellings = self.spellings()
+        return lambda row: spellings.observation(rows.read_observation(row))
+
     def agents(self) -> list[Agent]:
         """List everyone who has sent an observation or a heartbeat, and is not forgotten."""
-        sql = """SELECT name, observations, first, last, heartbeat, heard FROM agents
-                 WHERE observations OR heard ORDER BY name"""
-        return [
-            Agent(name, count, first, last, Heartbeat(**json.loads(beat)) if beat else None, heard)
-            for name, count, first, last, beat, heard in self.db.execute(sql)
-        ]
+        sql = f"""SELECT name, observations, first, last, heartbeat, heard FROM agents
+                  WHERE {_KNOWN} {_SHOWN_FIRST}"""
+        found: dict[str, Agent] = {}
+        for name, count, first, last, beat, heard in self.db.execute(sql):
+            heartbeat = Heartbeat(**json.loads(beat)) if beat else None
+            agent, key = Agent(name, count, first, last, heartbeat, heard), name_key(name)
+            found[key] = found[key].joined(agent) if key in found else agent
+        return sorted(found.values(), key=lambda agent: agent.name)
 
     def places(self) -> list[str]:
         """List the places that observations name."""
@@ -131,7 +165,7 @@ class Memory:
 
     def count_in(self, scope: Scope) -> int:
         """Count the observations in a scope."""
-        return self.db.table("observations").count_where(*rows.scope_tests(scope, self.longest()))
+        return self.db.table("observations").count_where(*self.scope_tests(scope))
 
     def count_events(self) -> dict[str, int]:
         """Count the events of each builder."""
@@ -158,11 +192,11 @@ class Memory:
         self, scope: Scope = EVERYTHING, *, limit: int = -1, newest_first: bool = False
     ) -> Iterator[Observation]:
         """Stream the observations in a scope by time, in an order that arrival does not affect."""
-        tests, values = rows.scope_tests(scope, self.longest())
+        tests, values = self.scope_tests(scope)
         order = "start DESC, agent, id" if newest_first else "start, agent, id"
         sql = f"SELECT {rows.OBSERVATION_COLUMNS} FROM observations WHERE {tests}"
         cursor = self.db.execute(f"{sql} ORDER BY {order} LIMIT ?", [*values, limit])
-        return map(rows.read_observation, cursor)
+        return map(self.observation_reader(), cursor)
 
     def _by(self, table: str, columns: str, key: str, wanted: Iterable[object]) -> Iterator[Any]:
         sql = f"SELECT {key}, {columns} FROM {table} WHERE {rows.among(key)}"
@@ -171,12 +205,14 @@ class Memory:
     def get(self, ids: Sequence[str]) -> list[Observation]:
         """Give the observations with these ids, in that order, leaving out unknown ones."""
         found = {r[0]: r[1:] for r in self._by("observations", rows.OBSERVATION_COLUMNS, "id", ids)}
-        return [rows.read_observation(found[key]) for key in ids if key in found]
+        read = self.observation_reader()
+        return [read(found[key]) for key in ids if key in found]
 
     def observations_at(self, changes: Iterable[int]) -> dict[int, Observation]:
         """Look up index hits. One that was revised or removed since is left out."""
         found = self._by("observations", rows.OBSERVATION_COLUMNS, "change", changes)
-        return {row[0]: rows.read_observation(row[1:]) for row in found}
+        read = self.observation_reader()
+        return {row[0]: read(row[1:]) for row in found}
 
     def observations_with(self, key: str, *, after_change: int = 0) -> list[Observation]:
         """Give the observations stored or revised since a change whose `extra` has a key."""
@@ -184,13 +220,14 @@ class Memory:
         sql = f"""SELECT {rows.OBSERVATION_COLUMNS} FROM observations
                   WHERE change > ? AND instr(extra, ?)"""
         found = self.db.execute(sql, [after_change, json.dumps(key)])
-        return [seen for seen in map(rows.read_observation, found) if key in seen.extra]
+        return [seen for seen in map(self.observation_reader(), found) if key in seen.extra]
 
     def observation_of_frame(self, agent: str, frame: str) -> Observation | None:
         """Give an observation that was made from this frame of an agent."""
-        sql = f"SELECT {rows.OBSERVATION_COLUMNS} FROM observations WHERE agent = ? AND frame = ?"
-        row = self.db.execute(f"{sql} LIMIT 1", [agent, frame]).fetchone()
-        return rows.read_observation(row) if row else None
+        tests, values = self.scope_tests(Scope(agents=(agent,)))
+        sql = f"SELECT {rows.OBSERVATION_COLUMNS} FROM observations WHERE {tests} AND frame = ?"
+        row = self.db.execute(f"{sql} LIMIT 1", [*values, frame]).fetchone()
+        return self.observation_reader()(row) if row else None
 
     def thumbnail(self, observation_id: str) -> bytes:
         """Give an observation's JPEG thumbnail, or no bytes."""
@@ -203,7 +240,8 @@ class Memory:
     def events_at(self, changes: Iterable[int]) -> dict[int, Event]:
         """Look up index hits. One whose window was rebuilt since is left out."""
         found = self._by("events", rows.EVENT_COLUMNS, "change", changes)
-        return {row[0]: rows.read_event(row[1:]) for row in found}
+        shown = self.spellings().event
+        return {row[0]: shown(rows.read_event(row[1:])) for row in found}
 
     def has_events(self, builder: str) -> bool:
         """Tell whether a builder has made any event."""
@@ -217,7 +255,8 @@ class Memory:
             'AND window_start BETWEEN ? AND ? AND "end" >= ? ORDER BY window_start, start, id',
             [builder, scope.since - self.reach(builder), scope.until, scope.since],
         )
-        return (e for e in map(rows.read_event, cursor) if self.event_in_scope(e, scope))
+        found = map(self.spellings().event, map(rows.read_event, cursor))
+        return (event for event in found if self.event_in_scope(event, scope))
 
     def reach(self, builder: str) -> int:
         """Give a time that no event outlasts the start of its window by."""
@@ -227,7 +266,7 @@ class Memory:
         """Tell whether an event may be used: its words must not come from later or other agents."""
         if event.end < scope.since or event.start > scope.until:
             return False
-        if scope.agents and not set(event.agents) <= set(scope.agents):
+        if not all(map(scope.has_agent, event.agents)):
             return False
         if event.builder == FACTS and event.end > max(
             scope.until, event.window_start + self.window
@@ -263,7 +302,8 @@ class Memory:
 
     def forgotten(self, since: int = 0, until: int = LATEST) -> list[Scope]:
         """List the forgotten scopes that overlap a span."""
-        return tombstones.within(self.db.conn, since, until)
+        shown, stones = self.spellings().all_shown, tombstones.within(self.db.conn, since, until)
+        return [replace(stone, agents=shown(stone.agents)) for stone in stones]
 
     def last_removal(self) -> int:
         """Give a number that rises whenever records are forgotten or expire. It starts at zero."""

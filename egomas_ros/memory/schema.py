@@ -8,6 +8,7 @@ from sqlite_utils import Database
 from egomas_ros import sqlite
 from egomas_ros.errors import InputError
 from egomas_ros.memory import fact_rows
+from egomas_ros.records import name_key
 
 _MIGRATIONS = (
     """
@@ -95,6 +96,7 @@ def open_to_read(path: Path) -> Database:
         raise InputError(f"there is no memory at {path}; make one with `egomas ingest`")
     connection, version = sqlite.open_to_read(path, FORMAT)
     if version:
+        connection.create_function("name_key", 1, name_key, deterministic=True)
         return Database(connection, execute_plugins=False)
     connection.close()
     raise InputError(f"{path} is not set up yet; `egomas ingest` or a memory node does that")

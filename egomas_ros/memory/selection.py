@@ -7,7 +7,7 @@ from typing import Any
 
 from egomas_ros.memory import rows
 from egomas_ros.memory.reader import Memory
-from egomas_ros.records import Event, Observation, Scope
+from egomas_ros.records import Event, Observation, Scope, name_key
 
 
 def _bin(scope: Scope, bins: int, column: str) -> str:
@@ -28,11 +28,11 @@ class SelectedObservations:
     def __init__(self, memory: Memory, scope: Scope, changes: Sequence[int] | None = None) -> None:
         self._memory, self._scope = memory, scope
         if changes is None:
-            self._tests, self._values = rows.scope_tests(scope, memory.longest())
+            self._tests, self._values = memory.scope_tests(scope)
             return
         # Given the agents in plain, SQLite would read all of theirs rather than the few changes.
-        tests, values = rows.scope_tests(replace(scope, agents=()), memory.longest())
-        more, lists = _among({"agent": scope.agents or None, "change": changes})
+        tests, values = memory.scope_tests(replace(scope, agents=()))
+        more, lists = _among({"agent": memory.spelled_out(scope).agents or None, "change": changes})
         self._tests, self._values = tests + more, [*values, *lists]
 
     def _select(self, columns: str, rest: str) -> list[Any]:
@@ -40,7 +40,15 @@ class SelectedObservations:
         return self._memory.db.execute(sql, self._values).fetchall()
 
     def _read(self, rest: str) -> list[Observation]:
-        return list(map(rows.read_observation, self._select(rows.OBSERVATION_COLUMNS, rest)))
+        found = self._select(rows.OBSERVATION_COLUMNS, rest)
+        return list(map(self._memory.observation_reader(), found))
+
+    def _by_agent(self, columns: str, groups: str) -> list[Any]:
+        """Give each agent's name, and then some columns, for each of its groups."""
+        spellings = self._memory.spellings()
+        agent = "name_key(agent)" if spellings.others else "agent"  # It costs a call for each row.
+        found = self._select(f"agent, {columns}", f"GROUP BY {agent}, {groups}")
+        return [(spellings.shown(name), *rest) for name, *rest in found]
 
     def count(self) -> int:
         """Count them."""
@@ -64,21 +72,20 @@ class SelectedObservations:
     def by_bin(self, bins: int) -> list[tuple[str, int, int, int]]:
         """Count them in equal parts of the span: agent, bin, last bin reached, and count."""
         first, last = _bin(self._scope, bins, "start"), _bin(self._scope, bins, 'max("end")')
-        columns = f"agent, {first} AS bin, {last}, count(*)"
-        return self._select(columns, "GROUP BY agent, bin ORDER BY bin")
+        return self._by_agent(f"{first} AS bin, {last}, count(*)", "bin ORDER BY bin")
 
     def by_place(self) -> list[tuple[str, str, int, int, int]]:
         """Count them in each place: agent, place, count, first start and last end."""
-        columns = 'agent, place, count(*), min(start), max("end")'
-        return self._select(columns, "GROUP BY agent, place")
+        return self._by_agent('place, count(*), min(start), max("end")', "place")
 
 
 def _event_filters(scope: Scope, ids: Sequence[str] | None = None) -> tuple[str, list[str]]:
     """Give SQL for a scope's agents and places. Any one of an event's agents will do."""
     tests, values = _among({'"where"': scope.places or None, "id": ids})
     if scope.agents:
-        tests += f" AND EXISTS (SELECT 1 FROM json_each(agents) AS a WHERE {rows.among('a.value')})"
-        values.append(json.dumps(scope.agents))
+        is_named = rows.among("name_key(a.value)")
+        tests += f" AND EXISTS (SELECT 1 FROM json_each(agents) AS a WHERE {is_named})"
+        values.append(json.dumps(list(map(name_key, scope.agents))))
     return tests, values
 
 

@@ -4,14 +4,19 @@ import sqlite3
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from operator import attrgetter
 
 from egomas_ros.errors import InputError
 from egomas_ros.facts import check_facts, facts_of
 from egomas_ros.memory import fact_rows, rows, tombstones, traces
-from egomas_ros.records import Observation
+from egomas_ros.memory.misread import remove_misread
+from egomas_ros.memory.reader import Memory
+from egomas_ros.memory.spellings import Spellings
+from egomas_ros.records import MISREAD_START, Observation, name_key
 
 _FIND = f"SELECT {rows.OBSERVATION_COLUMNS} FROM observations WHERE id = ?"
+_FIND_ALIKE = f"""
+    SELECT {rows.OBSERVATION_COLUMNS} FROM observations WHERE agent = ? AND start = ?
+    AND text = ? AND kind = ? AND camera = ? AND speaker = ? AND place = ?"""
 _PUT = (
     f"INSERT OR REPLACE INTO observations ({rows.OBSERVATION_COLUMNS}) "
     f"VALUES ({', '.join('?' * 15)})"
@@ -29,7 +34,6 @@ _COUNT_KIND = """
 _REOPEN = """
     UPDATE windows SET change = max(change, :change) WHERE start = :start AND NOT EXISTS (
         SELECT 1 FROM builds WHERE window_start = :start AND builder NOT IN ('facts', 'words'))"""
-_identity = attrgetter("agent", "start", "text", "kind")  # What no revision may change.
 
 
 @dataclass
@@ -39,6 +43,7 @@ class Receipt:
     added: int = 0
     revised: int = 0
     repeated: int = 0
+    retimed: int = 0  # Of those revised, the ones that had been stored at a wrong time.
     turned_away: int = 0  # Forgotten, expired or private: nobody should keep these.
     rejected: list[tuple[Observation, str]] = field(default_factory=list)
 
@@ -53,11 +58,11 @@ class _Stored:
 def store(
     connection: sqlite3.Connection,
     observations: Iterable[Observation],
-    window: int,
+    memory: Memory,
     is_private: Callable[[Observation], bool],
 ) -> Receipt:
     """Check and store a batch, and keep the counts and the windows in step."""
-    receipt, checked, stored = Receipt(), [], []
+    receipt, window, checked, admitted, stored = Receipt(), memory.window, [], [], []
     for given in observations:
         try:
             check_facts(given.extra)
@@ -72,15 +77,23 @@ def store(
         is_forgotten = any(scope.holds(new) for scope in forgotten)
         if is_private(new) or is_forgotten or any(traces.tells_of(new, s) for s in ordered):
             receipt.turned_away += 1
-            continue
+        else:
+            admitted.append((given, new))
+    replaced = remove_misread(connection, memory, [new for _, new in admitted])
+    known = [name for (name,) in connection.execute("SELECT name FROM agents")]
+    spellings = Spellings([*known, *(new.agent for _, new in admitted)])
+    for given, new in admitted:
+        if MISREAD_START in new.extra:
+            new = replace(new, extra={k: v for k, v in new.extra.items() if k != MISREAD_START})
         try:
-            if result := _put(connection, traces.cut_short(new, ordered)):
+            if result := _put(connection, traces.cut_short(new, ordered), spellings):
                 stored.append(result)
             else:
                 receipt.repeated += 1
         except InputError as error:
             receipt.rejected.append((given, str(error)))
-    receipt.added = sum(one.is_new for one in stored)
+    receipt.retimed = len(replaced)
+    receipt.added = sum(one.is_new and one.observation.id not in replaced for one in stored)
     receipt.revised = len(stored) - receipt.added
     _take_stock(connection, stored, window)
     return receipt
@@ -91,14 +104,29 @@ def _within_window(new: Observation, window: int) -> Observation:
     return replace(new, end=end) if new.revision and new.end > end else new
 
 
-def _put(connection: sqlite3.Connection, new: Observation) -> _Stored | None:
+def _identity(seen: Observation) -> tuple[object, ...]:
+    """Give what no revision may change."""
+    return name_key(seen.agent), seen.start, seen.text, seen.kind
+
+
+def _find(
+    connection: sqlite3.Connection, new: Observation, spellings: Spellings
+) -> Observation | None:
+    """Give it as it is stored. Under another spelling of its agent, it has another id."""
     row = connection.execute(_FIND, [new.id]).fetchone()
-    old = rows.read_observation(row) if row else None
+    for name in spellings.of(new.agent):
+        if not row and name != new.agent:
+            row = connection.execute(_FIND_ALIKE, [name, new.start, *new.said]).fetchone()
+    return rows.read_observation(row) if row else None
+
+
+def _put(connection: sqlite3.Connection, new: Observation, spellings: Spellings) -> _Stored | None:
+    old = _find(connection, new, spellings)
     if old and _identity(old) != _identity(new):
         raise InputError(f"id {new.id!r} already names another observation, by {old.agent}")
     if new.thumbnail:  # Whichever revision brings it.
         sql = "INSERT OR IGNORE INTO thumbnails VALUES (?, ?)"
-        connection.execute(sql, [new.id, new.thumbnail])
+        connection.execute(sql, [(old or new).id, new.thumbnail])
     if old and new.revision <= old.revision:
         return None
     new = replace(old, end=new.end, revision=new.revision) if old else new

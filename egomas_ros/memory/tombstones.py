@@ -4,6 +4,7 @@ import json
 import sqlite3
 import uuid
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from egomas_ros.records import Scope
@@ -13,7 +14,7 @@ LAST_REMOVAL = "last_removal"  # In `meta`: the change number that the latest re
 EXPIRED_BEFORE = "expired_before"  # In `meta`: retention has removed all that starts earlier.
 
 _COLUMNS = "since, until, agents, places, kinds"
-_CONCERNS = "(agents = '[]' OR {} IN (SELECT value FROM json_each(agents)))"
+_CONCERNS = "(agents = '[]' OR name_key({}) IN (SELECT name_key(value) FROM json_each(agents)))"
 
 
 def _scope(row: Sequence[Any]) -> Scope:
@@ -49,21 +50,32 @@ def number_of(connection: sqlite3.Connection, tombstone_id: str) -> int:
     return number
 
 
+def _for(agent: str, scope: Scope) -> Scope:
+    """A robot looks for its name as it spells it."""
+    is_spelled_otherwise = scope.agents and agent not in scope.agents and scope.has_agent(agent)
+    return replace(scope, agents=(*scope.agents, agent)) if is_spelled_otherwise else scope
+
+
 def after(connection: sqlite3.Connection, number: int, agent: str) -> dict[str, Scope]:
     """Give the next page of those that concern a robot, by id, oldest first."""
     # A robot may pass on observations in another's name, so only visits are for it alone.
     sql = f"""SELECT id, {_COLUMNS} FROM tombstones
               WHERE number > ? AND (kinds = '[]' OR {_CONCERNS.format("?")})
               ORDER BY number LIMIT {PAGE}"""
-    return {row[0]: _scope(row[1:]) for row in connection.execute(sql, [number, agent])}
+    return {
+        row[0]: _for(agent, _scope(row[1:])) for row in connection.execute(sql, [number, agent])
+    }
 
 
 def waiting_for(connection: sqlite3.Connection, listed: Sequence[str] = ()) -> list[str]:
     """Name the robots, heard or only `listed`, that have not confirmed all that concerns them."""
-    sql = f"""WITH heard AS (SELECT name, forgotten FROM agents WHERE heartbeat IS NOT NULL)
+    # Beside max(), SQLite takes a plain column from the row that has the maximum.
+    sql = f"""WITH robots AS (
+                  SELECT name, max(forgotten) AS forgotten FROM agents
+                  WHERE heartbeat IS NOT NULL GROUP BY name_key(name))
               SELECT name FROM (
-                  SELECT * FROM heard UNION
-                  SELECT value, 0 FROM json_each(?) WHERE value NOT IN (SELECT name FROM heard)
+                  SELECT * FROM robots UNION SELECT value, 0 FROM json_each(?)
+                  WHERE name_key(value) NOT IN (SELECT name_key(name) FROM robots)
               ) AS robot WHERE EXISTS (
                   SELECT 1 FROM tombstones AS stone WHERE number > robot.forgotten
                   AND {_CONCERNS.format("robot.name")}) ORDER BY name"""

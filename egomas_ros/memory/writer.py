@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import logging
 import sqlite3
 import time
 import uuid
@@ -20,6 +21,7 @@ from egomas_ros.memory.gaps import note_gap
 from egomas_ros.memory.index.generation import Advance
 from egomas_ros.memory.index.writer import Indexer
 from egomas_ros.memory.lock import WriteLock
+from egomas_ros.memory.misread import MISREAD_UNTIL
 from egomas_ros.memory.reader import BUILDER, FACTS, WITHOUT_A_MODEL, WORDS, Memory
 from egomas_ros.memory.schema import open_to_write
 from egomas_ros.memory.storing import Receipt, store
@@ -28,6 +30,8 @@ from egomas_ros.settings.memory import DEFAULT_WINDOW
 from egomas_ros.settings.site import Site
 from egomas_ros.settings.team import Team
 from egomas_ros.times import SECOND, find_zone, machine_zone
+
+logger = logging.getLogger(__name__)
 
 
 def _when(builder: str, event: Event) -> tuple[int, ...]:
@@ -58,6 +62,7 @@ class MemoryWriter:
             find_zone(team.time_zone)
         path.parent.mkdir(parents=True, exist_ok=True)
         self.is_occupied, self._zone_is_set = False, bool(team.time_zone)
+        self._has_retimed = False
         self._site = Site(team.areas, team.privacy)
         with ExitStack() as opened:
             opened.callback(WriteLock(path, holder, namespace).release)
@@ -65,6 +70,7 @@ class MemoryWriter:
                 "id": uuid.uuid4().hex,
                 "time_zone": team.time_zone or machine_zone(),
                 "window": team.memory.window or DEFAULT_WINDOW,
+                MISREAD_UNTIL: 0,
                 BUILDER: WORDS if team.memory.events == WORDS else FACTS,
             }
             self._file = open_to_write(path, first_values)
@@ -97,7 +103,10 @@ class MemoryWriter:
 
     def close(self) -> None:
         """Bring the index up to date and free the lock."""
-        self._opened.close()
+        with self._opened:
+            if self._has_retimed:  # The index still counts them at their old times too.
+                self._has_retimed = False
+                self.rebuild_index()
 
     def sync_index(self) -> None:
         """Make everything committed searchable. It costs about 0.1 s when there is news."""
@@ -158,14 +167,25 @@ class MemoryWriter:
             is_private = partial(
                 self._site.is_private, zone=find_zone(self.memory.setting("time_zone"))
             )
-            return store(connection, observations, self.memory.window, is_private)
+            receipt = store(connection, observations, self.memory, is_private)
+        if receipt.retimed and not self._has_retimed:
+            self._has_retimed = True
+            logger.warning(
+                "%s holds rows of a log that an earlier release stored without their time of day. "
+                "They are stored anew, at the right time.",
+                self.memory.path,
+            )
+        return receipt
 
     def hear(self, heartbeats: Iterable[Heartbeat]) -> None:
         """Keep each robot's latest heartbeat, and the gaps that they reveal."""
         with self.transaction() as connection:
+            spellings = self.memory.spellings()
+            sql = f"""SELECT heartbeat FROM agents WHERE {rows.among("name")}
+                      AND heartbeat IS NOT NULL ORDER BY heard DESC"""
             for beat in heartbeats:
-                sql = "SELECT heartbeat FROM agents WHERE name = ? AND heartbeat IS NOT NULL"
-                if before := connection.execute(sql, [beat.agent]).fetchone():
+                names = json.dumps([beat.agent, *spellings.of(beat.agent)])
+                if before := connection.execute(sql, [names]).fetchone():
                     note_gap(connection, Heartbeat(**json.loads(before[0])), beat)
                 connection.execute(
                     "INSERT INTO agents (name, heartbeat, heard) VALUES (?, ?, ?) ON CONFLICT "

@@ -4,7 +4,7 @@ import heapq
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
 
@@ -25,6 +25,7 @@ from egomas_ros.recordings.egolife.names import FIRST_DAY
 from egomas_ros.recordings.report import Advance, Progress, Report, no_progress
 from egomas_ros.recordings.texts import Placed, Reading, read_texts
 from egomas_ros.recordings.videos.placing import Clip, place_videos
+from egomas_ros.records import Observation, digest, name_key
 from egomas_ros.settings.robots import ros_name
 from egomas_ros.settings.team import Team
 from egomas_ros.times import SECOND, Calendar, find_zone, machine_zone
@@ -63,11 +64,12 @@ class _Spool:
     """Sorts observations by agent and time on disk, since a log may be in any order."""
 
     def __init__(self, path: Path) -> None:
+        self._names: dict[str, str] = {}
         self._db = sqlite.connect(path)
         self._db.executescript(
             "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;"
-            "CREATE TABLE spool (agent TEXT, start INTEGER, type TEXT, data BLOB);"
-            "CREATE INDEX in_order ON spool (agent, start);"
+            "CREATE TABLE spool (agent TEXT, start INTEGER, type TEXT, data BLOB, spelled, said);"
+            "CREATE INDEX in_order ON spool (agent, start, said);"
             "BEGIN;"  # Never committed, since the file is thrown away.
         )
 
@@ -79,8 +81,19 @@ class _Spool:
             except InputError as error:
                 report.problems.add(f"{where}: {error}")
             else:
-                row = (found.agent, *pack_observation(found))
-                self._db.execute("INSERT INTO spool VALUES (?, ?, ?, ?)", row)
+                self._add(found)
+
+    def _add(self, found: Observation) -> None:
+        """Keep it with its id, unless it has come under another spelling of its agent."""
+        agent, said = self.name(found.agent), digest(*found.said)
+        sql = "SELECT 1 FROM spool WHERE agent = ? AND start = ? AND said = ? AND spelled != ?"
+        if not self._db.execute(sql, [agent, found.start, said, found.agent]).fetchone():
+            row = (agent, *pack_observation(replace(found, agent=agent)), found.agent, said)
+            self._db.execute("INSERT INTO spool VALUES (?, ?, ?, ?, ?, ?)", row)
+
+    def name(self, agent: str) -> str:
+        """Give an agent's name as it was first spelled."""
+        return self._names.setdefault(name_key(agent), agent)
 
     def agents(self) -> set[str]:
         """Name those who have observations."""
@@ -181,9 +194,11 @@ def make_bags(
     with _scratch_folder(out) as scratch, closing(_Spool(scratch / "spool.db")) as spool:
         with progress("Reading") as advance:
             spool.fill(read_texts(recordings, reading, advance), report)
-        for agent, folder in _folders(spool.agents() | {c.agent for c in clips}, out).items():
+        agents = spool.agents() | {spool.name(clip.agent) for clip in clips}
+        for agent, folder in _folders(agents, out).items():
             with progress(f"Writing {folder.name}") as advance:
-                frames = _frames([c for c in clips if c.agent == agent], reading, form, advance)
+                own = [clip for clip in clips if spool.name(clip.agent) == agent]
+                frames = _frames(own, reading, form, advance)
                 messages = heapq.merge(frames, spool.messages(agent), key=lambda m: m[0])
                 draft = scratch / folder.name
                 counts = write_bag(draft, messages, agent=agent, storage=form.storage, notes=notes)

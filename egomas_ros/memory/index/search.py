@@ -12,7 +12,13 @@ from numpy.typing import NDArray
 from tantivy import FieldType, Occur, Order, Query
 
 from egomas_ros.errors import UnavailableError
-from egomas_ros.memory.index.generation import SCHEMA, TABLES, Generation, current_generation
+from egomas_ros.memory.index.generation import (
+    SCHEMA,
+    TABLES,
+    Generation,
+    agent_number,
+    current_generation,
+)
 from egomas_ros.memory.index.writer import open_generation
 from egomas_ros.memory.lock import is_held
 from egomas_ros.memory.reader import Memory
@@ -141,7 +147,7 @@ class Search:
 
     def _within(self, query: Query, scope: Scope) -> Query:
         """Leave out a bound that excludes nothing: testing it would be most of a search's cost."""
-        return _within(query, self.memory.widened(scope))
+        return _within(query, self.memory.spelled_out(self.memory.widened(scope)))
 
     def vocabulary(self) -> list[str]:
         """List the observations' words as they were written. The list only grows."""
@@ -166,6 +172,8 @@ class Search:
             np.array(searcher.fast_field_values(name, addresses), dtype=np.int64)
             for name in ("change", "start", "agent_number")
         )
+        for other, shown in self.memory.spellings().others.items():
+            agents[agents == agent_number(other)] = agent_number(shown)
         # tantivy's rarity counts the whole index, and so what lies outside the scope.
         frequencies = (searcher.doc_freq("text", value) for value in values)
         scale = _K1_PLUS_1 * sum(rarity(n, max(n, searcher.num_docs)) for n in frequencies)
@@ -195,7 +203,7 @@ class Search:
 
     def observations(self, query: Query, scope: Scope, top: int) -> list[tuple[Observation, float]]:
         """Give the best observations with their BM25 scores."""
-        scores = self._best("observations", _within(query, scope), top)
+        scores = self._best("observations", _within(query, self.memory.spelled_out(scope)), top)
         found = self.memory.observations_at(scores)
         return [(found[change], score) for change, score in scores.items() if change in found]
 

@@ -44,7 +44,7 @@ class Removed:
 
 def mark(connection: sqlite3.Connection, memory: Memory, scope: Scope) -> None:
     """Add a scope's observations to the temporary table `doomed`."""
-    _mark(connection, memory, *rows.scope_tests(scope, memory.longest()))
+    _mark(connection, memory, *memory.scope_tests(scope))
 
 
 def mark_these(connection: sqlite3.Connection, memory: Memory, ids: Sequence[str]) -> None:

@@ -8,12 +8,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from egomas_ros.errors import InputError, UnavailableError
-from egomas_ros.memory import tombstones, traces
+from egomas_ros.memory import rows, tombstones, traces
 from egomas_ros.memory.index.generation import Advance
 from egomas_ros.memory.reader import Memory
 from egomas_ros.memory.removal.delete import Removed, mark, mark_these, remove_marked, reopen
 from egomas_ros.memory.writer import MemoryWriter
-from egomas_ros.records import Scope
+from egomas_ros.records import Scope, name_key
 from egomas_ros.settings.privacy import visits
 from egomas_ros.settings.team import Team
 from egomas_ros.times import LATEST
@@ -40,7 +40,7 @@ def _resolve(what: str, typed: Sequence[str], known: Iterable[str]) -> tuple[str
         raise InputError(f"name at most {_MOST_NAMES} {what}s")
     names, found = sorted(set(known)), set()
     for name in typed:
-        if not (same := [one for one in names if one.casefold() == name.strip().casefold()]):
+        if not (same := [one for one in names if name_key(one) == name_key(name)]):
             listed = ", ".join(names[:30]) or "none"
             raise InputError(f"there is no {what} {name[:40]!r}; the memory knows: {listed}")
         found.update(same)
@@ -74,7 +74,7 @@ def scope_of(order: Order, memory: Memory, team: Team, now: int) -> Scope:
 
 def count(memory: Memory, scope: Scope) -> int:
     """Count the observations that `remove` would take."""
-    later = _telling_of(memory.db.conn, scope)
+    later = _telling_of(memory.db.conn, memory.spelled_out(scope))
     if not scope.places:
         return memory.count_in(scope) + len(later)
     there = {o.id: (o.agent, o.start, o.end) for o in memory.observations(scope)}
@@ -109,18 +109,21 @@ def _up_to_now(connection: sqlite3.Connection, scope: Scope, now: int) -> Iterat
         yield replace(scope, until=min(scope.until, now))
 
 
-def _retire(connection: sqlite3.Connection, agent: str) -> None:
+def _retire(connection: sqlite3.Connection, spellings: Sequence[str]) -> None:
     """Take a robot with no records left off the team, until it is heard again."""
-    sql = "UPDATE agents SET heard = NULL WHERE name = ? AND observations = 0"
-    if connection.execute(sql, [agent]).rowcount:
-        connection.execute("DELETE FROM gaps WHERE agent = ?", [agent])
+    run, names, is_its = connection.execute, [json.dumps(spellings)], rows.among("name")
+    if not run(f"SELECT 1 FROM agents WHERE {is_its} AND observations", names).fetchone():
+        run(f"UPDATE agents SET heard = NULL WHERE {is_its}", names)
+        run(f"DELETE FROM gaps WHERE {rows.among('agent')}", names)
 
 
 def remove(writer: MemoryWriter, scope: Scope, now: int) -> Removed:
     """Remove a scope in one commit and set its tombstones. `scrub` must follow."""
     with writer.occupied(), writer.transaction() as connection:
+        spellings = writer.memory.spellings()
+        scope = spellings.spelled_out(scope)
         mark(connection, writer.memory, scope)
-        stones = list(_up_to_now(connection, scope, now))
+        stones = list(map(spellings.spelled_out, _up_to_now(connection, scope, now)))
         for stone in stones:
             tombstones.add(connection, stone)
         noted = {FORGETS: (writer.memory.setting(FORGETS) or 0) + 1, _SCRUB_DUE: 1}
@@ -132,7 +135,7 @@ def remove(writer: MemoryWriter, scope: Scope, now: int) -> Removed:
         removed = remove_marked(connection, writer.memory)
         events = reopen(connection, writer.memory, _cut_stays(connection, stones))
         for name in scope.agents if not scope.since and not scope.places else ():
-            _retire(connection, name)
+            _retire(connection, spellings.of(name))
         return replace(removed, events=removed.events + events)
 
 
