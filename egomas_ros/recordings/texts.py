@@ -14,6 +14,7 @@ from egomas_ros.recordings.egolife import reader
 from egomas_ros.recordings.egolife.cues import Cue, group_cues, join_sources
 from egomas_ros.recordings.egolife.names import stamp
 from egomas_ros.recordings.logs.reader import read_log
+from egomas_ros.recordings.logs.workbooks import is_workbook
 from egomas_ros.recordings.report import Advance, Report, Tally
 from egomas_ros.records import Observation, Scope
 from egomas_ros.settings.site import NO_SOURCE
@@ -83,9 +84,11 @@ def _wearer_day(
 
 def _as_stored(path: Path, reading: Reading) -> Choices:
     """One bad byte makes UTF-8 look like Windows-1252, which would double what is stored of it."""
-    if not reading.choices.encoding and detect(path) == "cp1252":
+    if not reading.choices.encoding and not is_workbook(path) and detect(path) == "cp1252":
         utf8 = replace(reading.choices, encoding="utf-8")
-        lines = (seen for _, seen in read_log(path, reading.calendar, utf8, bad=Tally()))
+        lines = (
+            seen for _, seen in read_log(path, reading.calendar, utf8, bad=Tally(), aloud=False)
+        )
         first = next((seen for seen in lines if not (seen.agent + seen.text).isascii()), None)
         if first and first.id in (o.id for o in reading.stored(Scope(first.start, first.start))):
             logger.warning("%s was stored as UTF-8 before, and is read so after all.", path)

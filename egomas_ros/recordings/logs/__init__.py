@@ -1,3 +1,3 @@
-"""Observation logs: JSON Lines, JSON and CSV."""
+"""Observation logs: JSON Lines, JSON, CSV and workbooks."""
 
 __all__ = ["reader", "writer"]

@@ -148,7 +148,8 @@ def test_a_row_with_an_unquoted_separator_is_not_cut_short(tmp_path):
     [("cp1250", "Łukasz"), ("cp1251", "Иван"), ("cp932", "田中"), ("mac_roman", "Zoë")],
 )
 def test_another_encoding_is_stated_or_the_one_assumed_is_named(tmp_path, caplog, encoding, agent):
-    (tmp_path / "a.csv").write_bytes(f"agent,start,text\r\n{agent},2026-03-14,Hi.".encode(encoding))
+    table = f"agent,start,text\r\n{agent},2026-03-14 14:05,Hi."
+    (tmp_path / "a.csv").write_bytes(table.encode(encoding))
     assert read(tmp_path / "a.csv", encoding=encoding)[0][0].agent == agent
     assert not caplog.text
     read(tmp_path / "a.csv")
