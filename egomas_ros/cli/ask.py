@@ -12,6 +12,7 @@ import typer
 from rich.console import Console
 
 from egomas_ros.cli import _asking
+from egomas_ros.cli._batch import run_batch
 from egomas_ros.cli._options import AsJson, TeamFile, option
 from egomas_ros.cli._replies import plain, print_reply
 from egomas_ros.errors import InputError
@@ -60,7 +61,7 @@ def command(
         else:
             ask = stack.enter_context(_asking.open_team(settings, read_only=bool(batch)))
         if batch:
-            _asking.run_batch(batch, flags, lambda request: ask(request).as_dict(), Reply.as_dict)
+            run_batch(batch, flags, lambda request: ask(request).as_dict(), Reply.as_dict)
         else:
             with _waiting():
                 reply = ask(Request.read(flags))

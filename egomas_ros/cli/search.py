@@ -9,6 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from egomas_ros.cli import _asking
+from egomas_ros.cli._batch import run_batch
 from egomas_ros.cli._options import AsJson, MemoryFile, TeamFile, option
 from egomas_ros.cli._replies import print_evidence
 from egomas_ros.records import MAX_EVIDENCE, Evidence, Reply, Request
@@ -40,7 +41,7 @@ def command(
     with closing(Archive(memory, load_team(team))) as archive:
         archive.method(method)  # An unknown one is refused before a batch is read.
         if batch:
-            _asking.run_batch(batch, flags, lambda r: _found(archive.search(r, top)), _refused)
+            run_batch(batch, flags, lambda r: _found(archive.search(r, top)), _refused)
             return
         evidence = archive.search(Request.read(flags), top)
     if as_json:

@@ -10,7 +10,7 @@ from rich.console import Console
 from support.fake_server import FakeServer
 from support.labelled import NINE, command_line, make_memory, write_team
 
-from egomas_ros.cli._asking import LONGEST_LINE, read_request, run_batch
+from egomas_ros.cli._batch import LONGEST_LINE, read_request, run_batch
 from egomas_ros.cli._replies import print_reply
 from egomas_ros.errors import InputError
 from egomas_ros.offline import Archive
@@ -81,7 +81,7 @@ def test_bad_input_is_one_line_and_exit_2(egomas, verb, arguments, cause):
 
 
 @pytest.mark.parametrize("verb", ["ask", "search"])
-def test_a_batch_gives_a_line_for_each_line(egomas, tmp_path, verb):
+def test_a_batch_gives_a_line_for_each_line_that_is_not_blank(egomas, tmp_path, verb):
     lines = [
         b'\xef\xbb\xbf{"question": "ladder", "id": 7}',
         b"",
@@ -96,9 +96,44 @@ def test_a_batch_gives_a_line_for_each_line(egomas, tmp_path, verb):
     (tmp_path / "in.jsonl").write_bytes(b"\r\n".join(lines))
     ran = egomas(verb, "--batch", tmp_path / "in.jsonl", "--agent", "Bo")
     assert ran.code == 0
-    assert [line["status"] for line in ran.lines] == ["answered", *["bad_request"] * 7, "answered"]
+    assert [line["status"] for line in ran.lines] == ["answered", *["bad_request"] * 6, "answered"]
     assert {seen["agent"] for seen in ran.lines[0]["evidence"]} == {"Bo"}
     assert {seen["agent"] for seen in ran.lines[-1]["evidence"]} == {"Ada"}
+
+
+TWO = [{"question": "ladder café"}, {"question": "violin"}]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        b"\n \r\n" + b"\n\n".join(json.dumps(one).encode() for one in TWO) + b"\n\n",
+        json.dumps(TWO).encode(),
+        json.dumps([one["question"] for one in TWO]).encode(),
+        ("\n" + json.dumps(TWO, indent=2)).encode("utf-8-sig"),
+        json.dumps(TWO, indent=2, ensure_ascii=False).encode("utf-16"),
+        json.dumps([one | {"note": "x" * LONGEST_LINE} for one in TWO]).encode(),
+    ],
+    ids=range(6),
+)
+def test_a_batch_may_have_blank_lines_or_be_an_array(tmp_path, capsys, content):
+    (tmp_path / "in").write_bytes(content)
+    run_batch(tmp_path / "in", {}, lambda r: {"question": r.question}, Reply.as_dict)
+    assert list(map(json.loads, capsys.readouterr().out.splitlines())) == TWO
+
+
+def test_an_array_on_standard_input_loses_only_its_bad_items(egomas, monkeypatch):
+    piped = io.BytesIO(json.dumps([TWO[0], 7, {}, TWO[1]], indent=1).encode())
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(piped))
+    statuses = [line["status"] for line in egomas("search", "--batch", "-").lines]
+    assert statuses == ["answered", "bad_request", "bad_request", "answered"]
+
+
+def test_a_broken_array_is_refused_with_its_line(egomas, tmp_path):
+    (tmp_path / "in").write_text('\n[\n{"question": "ladder"}\n{"question": "violin"}\n]')
+    ran = egomas("search", "--batch", tmp_path / "in")
+    assert (ran.code, ran.out) == (2, "")
+    assert "in: line 4 is not JSON" in ran.err
 
 
 def test_earlier_questions_reach_the_method_as_text(egomas, tmp_path, monkeypatch):
