@@ -23,6 +23,10 @@ class UnavailableError(EgomasError):
     """Something needed is missing or out of reach for now: a model, a server, ROS, a disk."""
 
 
+class UnfitMachineError(UnavailableError):
+    """This machine cannot run what the settings ask for. Starting again will not help."""
+
+
 def one_line(error: BaseException) -> str:
     """Give an error's message on one line, or its type's name if it has none."""
     return " ".join(str(error).split()) or type(error).__name__
@@ -43,9 +47,9 @@ def status_of(error: Exception) -> Failure:
 
 
 def exit_code(error: Exception) -> int:
-    """Give 2 for bad input, a bad path too, and 1 for something out of reach."""
+    """Give 2 for what a restart cannot mend, such as bad input, and 1 for what is out of reach."""
     bad_path = (FileNotFoundError, IsADirectoryError, NotADirectoryError, PermissionError)
-    return 2 if isinstance(error, (InputError, *bad_path)) else 1
+    return 2 if isinstance(error, (InputError, UnfitMachineError, *bad_path)) else 1
 
 
 def error_for(status: str, message: str) -> EgomasError:

@@ -2,12 +2,16 @@
 
 import json
 import logging
+import math
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import huggingface_hub as hub
+from huggingface_hub import constants
 from huggingface_hub.errors import EntryNotFoundError
 from huggingface_hub.utils.tqdm import disable_progress_bars
 
@@ -24,6 +28,9 @@ STAGE_JOBS: dict[Stage, str] = {"things": "detect", "vocabulary": "find"}
 # What transformers reads. Code, pickles and the other formats in a repository stay there.
 _FILES = ["*.json", "*.safetensors", "*.txt", "*.model", "*.jinja", "*.tiktoken"]
 _WEIGHTS, _SHARDS = "model.safetensors", "model.safetensors.index.json"
+PATIENCE = 15.0  # Seconds for the hub's first answer.
+_ASK_AGAIN_AFTER = 30.0
+_silent: dict[str, float] = {}  # When a hub last failed to answer, by its address.
 
 
 def jobs(models: ModelsSettings) -> Iterator[tuple[str, ModelSettings]]:
@@ -49,9 +56,23 @@ def _find(name: str, file: str, cache: Path | None) -> Path | None:
         return path if (path := Path(name, file).expanduser()).is_file() else None
     try:
         found = hub.try_to_load_from_cache(name, file, cache_dir=cache)
-    except ValueError:  # No id at all.
+    except (ValueError, PermissionError):  # No id at all, or another user's cache.
         return None
     return Path(found) if isinstance(found, str) else None
+
+
+def model_type(name: str) -> str:
+    """Give transformers' name for a model's kind, or nothing if its configuration is not here."""
+    with suppress(OSError, ValueError, AttributeError):  # Loading it will say what is wrong.
+        if config := _find(name, "config.json", None):
+            return str(json.loads(config.read_bytes()).get("model_type", ""))
+    return ""
+
+
+def size(name: str) -> int:
+    """Give the bytes of those of a model's weights that are here."""
+    files = (_find(name, file, None) for file in _weight_names(name, None))
+    return sum(file.stat().st_size for file in files if file)
 
 
 def _weight_names(name: str, cache: Path | None) -> list[str]:
@@ -80,9 +101,29 @@ def check_reachable(name: str, timeout: float) -> None:
         raise _failure(name, error) from error
 
 
+def check_answers(name: str) -> None:
+    """Call this before fetching: the hub's own client waits minutes or for ever on a silent hub.
+
+    After one such wait, the models that follow fail at once.
+    """
+    address, began = constants.ENDPOINT, time.monotonic()
+    if began - _silent.get(address, -math.inf) >= _ASK_AGAIN_AFTER:
+        try:
+            return check_reachable(name, PATIENCE)
+        except ModelError:
+            if time.monotonic() - began < PATIENCE:
+                raise
+        _silent[address] = time.monotonic()
+    raise ModelError(
+        f"the hub at {urlsplit(address).hostname} did not answer in {PATIENCE:g} s. "
+        "Check the network, or run `egomas download` elsewhere and copy the cache"
+    )
+
+
 def weight_files(name: str, note: str = "") -> list[Path]:
     """Give a model's safetensors. Before any is fetched, its size is logged with the note."""
     if not is_here(name) and not is_folder(name):
+        check_answers(name)
         if not sys.stderr.isatty():
             disable_progress_bars()
         try:
@@ -99,9 +140,9 @@ def _fetch_weights(name: str, note: str) -> None:
     with suppress(EntryNotFoundError):  # A small model is one file.
         hub.hf_hub_download(name, _SHARDS)
     missing = [file for file in _weight_names(name, None) if not _find(name, file, None)]
-    size = sum(hub.get_hf_file_metadata(hub.hf_hub_url(name, file)).size or 0 for file in missing)
+    total = sum(hub.get_hf_file_metadata(hub.hf_hub_url(name, file)).size or 0 for file in missing)
     if missing:
-        logger.warning("%s", f"Downloading {name}, {size / 1e9:.1f} GB, once. {note}".strip())
+        logger.warning("%s", f"Downloading {name}, {total / 1e9:.1f} GB, once. {note}".strip())
     for file in missing:
         hub.hf_hub_download(name, file)
 
@@ -110,9 +151,19 @@ def download(name: str, cache: Path | None = None) -> int:
     """Fetch what is missing of a model, and give its size in bytes."""
     if not sys.stderr.isatty():
         disable_progress_bars()
+    offline = False
+    try:
+        check_answers(name)
+    except ModelError:
+        if not (offline := is_here(name, cache)):
+            raise
     try:
         folder = hub.snapshot_download(
-            name, cache_dir=cache, allow_patterns=_FILES, ignore_patterns=["*/*"]
+            name,
+            cache_dir=cache,
+            allow_patterns=_FILES,
+            ignore_patterns=["*/*"],
+            local_files_only=offline,
         )
     except Exception as error:
         raise _failure(name, error) from error

@@ -7,7 +7,7 @@ from typing import Any, Protocol, runtime_checkable
 import numpy as np
 from numpy.typing import NDArray
 
-from egomas_ros.errors import UnavailableError
+from egomas_ros.errors import UnavailableError, UnfitMachineError
 from egomas_ros.facts import Box
 
 Pixels = NDArray[np.uint8]  # Height x width x 3, RGB.
@@ -19,6 +19,10 @@ Vectors = NDArray[np.float32]  # One row of length 1 for each text.
 
 class ModelError(UnavailableError):
     """A model could not be loaded or reached, or gave nothing usable."""
+
+
+class UnfitModelError(ModelError, UnfitMachineError):
+    """A model needs a device or a package that this machine lacks."""
 
 
 class PromptTooLongError(ModelError):

@@ -25,11 +25,34 @@ _ANGLES = str.maketrans("<>＜＞﹤﹥", "‹›‹›‹›")
 _BRACKETED = re.compile(r"\[([/|]?[a-z]?[A-Z][A-Z_]+\|?|\|\w+\|)\]")
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f\ud800-\udfff]")
 _CITATION = re.compile(r"(?<![\d.:-])\d{1,9}(?![\d.:])")
-_THOUGHT_END = re.compile(r"</(?:think|thought)>")
 _START = re.compile(r"\{|\A\s*(?:```\w*\s*)?\[")
 _MOST_STARTS = 200
 _TEMPLATE_TOKENS = 60  # The chat template's own, and the tags.
 _REPAIR_TOKENS = 100  # For the second try's complaint.
+
+_THOUGHT = r"(?i:(?:\w{1,12}[:_])?(?:think|thinking|thoughts?|reasoning|analysis))"
+_REPLY = r"(?i:answer|response|conclusion)"
+# Beside the usual tags, in order: Kimi, Magistral, Command, OpenThinker, gpt-oss, Gemma, Apriel
+# and Granite. A server that drops special tokens leaves `analysis…assistantfinal…` of gpt-oss's.
+_MARKS = {
+    "opens": rf"<{_THOUGHT}>|◁think▷|\[THINK\]|<\|START_THINKING\|>|<\|begin_of_thought\|>"
+    r"|<\|channel\|>(?:analysis|commentary)|\Aanalysis(?=[A-Z])|<\|channel>|<unused94>"
+    r"|\AHere (?:are my reasoning steps|is my thought process):",
+    "closes": rf"</{_THOUGHT}>|◁/think▷|\[/THINK\]|<\|END_THINKING\|>|<\|end_of_thought\|>"
+    r"|<channel\|>|<unused95>",
+    "replies": rf"<{_REPLY}>|<\|channel\|>final(?: ?<\|constrain\|>\w+)?|assistantfinal"
+    r"|\[BEGIN FINAL RESPONSE\]|Here is my response:",
+    "wraps": rf"</{_REPLY}>|\[END FINAL RESPONSE\]|<[|｜][\w▁]{{1,40}}[|｜]>|<turn\|>"
+    r"|<end_of_\w{1,20}>|</s>|<eos>",
+}
+# One that stands in quotes is what a sign says.
+_MARK = re.compile(
+    "|".join(
+        rf"""(?P<{kind}>(?<!["“'`])(?:{marks})|(?:{marks})(?!["”'`]))"""
+        for kind, marks in _MARKS.items()
+    )
+)
+_OPEN_THOUGHT = re.compile(rf"<({_THOUGHT})>\s*\Z")
 
 
 def as_data(text: str) -> str:
@@ -65,9 +88,32 @@ def room_beside(model: Generator, fixed: str, max_tokens: int) -> int:
 
 
 def without_thinking(text: str) -> str:
-    """Drop the thoughts that a model writes before its reply, finished or not."""
-    text = _THOUGHT_END.split(text)[-1].strip()
-    return "" if text.startswith(("<think>", "<thought>")) else text
+    """Drop a model's thoughts, finished or not, and the marks around them and around its reply."""
+    text, done, thinking = text.strip(), 0, False
+    kept: list[str] = []
+    for mark in _MARK.finditer(text):
+        if not thinking:
+            kept.append(text[done : mark.start()])
+        # A chat template may have opened the thought, so that the reply only closes it.
+        if mark.lastgroup == "replies" or (mark.lastgroup == "closes" and not thinking):
+            kept.clear()
+        if mark.lastgroup != "wraps":
+            thinking = mark.lastgroup == "opens"
+        done = mark.end()
+    return ("".join(kept) + ("" if thinking else text[done:])).strip()
+
+
+def is_mark(token: str) -> bool:
+    """Tell whether `without_thinking` needs to see a special token."""
+    return token == "<|channel|>" or any(
+        mark.lastgroup != "wraps" for mark in _MARK.finditer(token)
+    )
+
+
+def with_thought_closed(chat: str) -> str:
+    """Close a thought that a chat template has opened. Cut short, it would pass for the reply."""
+    opened = _OPEN_THOUGHT.search(chat[-64:])
+    return f"{chat}\n</{opened[1]}>\n\n" if opened else chat
 
 
 def _values(text: str) -> Iterator[object]:

@@ -28,7 +28,8 @@ class ModelSettings(Section):
     device: str = Field(
         default="auto",
         pattern=r"^(auto|cpu|mps|cuda(:\d+)?)$",
-        description="Where a local model runs: `auto`, `cpu`, `mps`, `cuda` or `cuda:N`.",
+        description="Where a local model runs: `auto`, `cpu`, `mps`, `cuda` or `cuda:N`. "
+        "For the chat models of the `jetson` and `server` profiles, `auto` is `cuda`.",
     )
     weights: Literal["full", "half", "int8", "int4", "auto"] = Field(
         default="full",

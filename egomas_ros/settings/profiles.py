@@ -49,3 +49,22 @@ def laid_over(defaults: dict[str, Any], given: Any) -> Any:
         if isinstance(defaults.get(key), dict)
     }
     return defaults | given | nested
+
+
+def on_the_gpu(profile: str, filled: Any) -> Any:
+    """Keep a GPU profile's chat models from falling back to a CPU, where they take 32 bits.
+
+    That holds for the profile's own and for any in 4 bits, unless their `device` says otherwise.
+    """
+    if profile not in ("jetson", "server") or not isinstance(filled, dict):
+        return filled
+    own = PROFILES[profile]["models"]["caption"]["name"]
+    large = {
+        job: model | {"device": "cuda"}
+        for job in ("caption", "generate")
+        if isinstance(model := filled.get(job), dict)
+        and (model.get("name") == own or model.get("weights") == "int4")
+        and model.get("device", "auto") == "auto"
+        and not model.get("url")
+    }
+    return filled | large

@@ -25,7 +25,7 @@ from egomas_ros.settings.paths import anchor, default_data_dir
 from egomas_ros.settings.perception import LookFor, PerceptionSettings, Stage
 from egomas_ros.settings.places import AreaSettings
 from egomas_ros.settings.privacy import PrivacySettings
-from egomas_ros.settings.profiles import PROFILES, Profile, laid_over
+from egomas_ros.settings.profiles import PROFILES, Profile, laid_over, on_the_gpu
 from egomas_ros.settings.robots import CaptionerSettings, RobotSettings
 from egomas_ros.settings.section import Section
 from egomas_ros.settings.yaml_file import read_yaml
@@ -103,7 +103,8 @@ class Team(Section):
             given["models"] = with_plan_implied(given["models"])
         profile = PROFILES.get(str(given.get("profile")), PROFILES["cpu"])
         models = ModelsSettings().model_dump() | profile["models"]
-        return laid_over({"captioner": profile["captioner"], "models": models}, given)
+        filled = laid_over({"captioner": profile["captioner"], "models": models}, given)
+        return filled | {"models": on_the_gpu(str(given.get("profile")), filled.get("models", {}))}
 
     @model_validator(mode="after")
     def _private_areas_exist(self) -> Team:

@@ -68,7 +68,9 @@ def test_the_download_is_announced_first_and_never_made_to_warm_up(monkeypatch, 
             raise EntryNotFoundError("gone")
 
     monkeypatch.setattr("huggingface_hub.hf_hub_download", download)
-    monkeypatch.setattr("huggingface_hub.get_hf_file_metadata", lambda _: SimpleNamespace(size=6e9))
+    monkeypatch.setattr(
+        "huggingface_hub.get_hf_file_metadata", lambda *_, **__: SimpleNamespace(size=6e9)
+    )
     pupil = LocalPupil(ModelSettings(name="some/model"))
     pupil.warm_up(LESSON)
     assert not said_before

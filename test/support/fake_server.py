@@ -89,7 +89,15 @@ class _Handler(BaseHTTPRequestHandler):
         fake = self.server.fake
         body = json.loads(self.rfile.read(int(self.headers["content-length"])))
         headers = {key.lower(): value for key, value in self.headers.items()}
-        response = fake.respond(Received(self.path, headers, body))
+        self._send(fake.respond(Received(self.path, headers, body)))
+
+    def do_GET(self):
+        listed = self.server.fake.listed
+        is_list = listed and self.path == "/v1/models"
+        self._send(Response({"data": [{"id": n} for n in listed]}) if is_list else failure(404))
+
+    def _send(self, response):
+        fake = self.server.fake
         if response.hang_up or fake.stopped.wait(response.delay):
             return
         data = response.body
@@ -116,6 +124,7 @@ class FakeServer:
         self.script = list(script) or ["ok"]
         self.embeddings = word_vectors
         self.requests = []
+        self.listed = []  # The names under /models.
         self.stopped = threading.Event()
         self._guard = threading.Lock()
         self._http = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)

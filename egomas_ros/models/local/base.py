@@ -11,6 +11,7 @@ from typing import Any
 
 from egomas_ros.errors import one_line
 from egomas_ros.models.interfaces import ModelError
+from egomas_ros.models.local import fitness
 from egomas_ros.models.local.tuning import (
     has_int8,
     int4_options,
@@ -82,8 +83,8 @@ def choose_device(wanted: str = "auto") -> tuple[str, Any]:
         wanted = "cuda" if torch.cuda.is_available() else "cpu"
     if not wanted.startswith("cuda"):
         return wanted, torch.float32
-    if not torch.cuda.is_available():
-        raise ModelError(f"device is {wanted}, but this build of torch finds no CUDA device")
+    if lack := fitness.lack_of_cuda():
+        raise ModelError(f"device is {wanted}, but {lack}")
     has_bfloat = torch.cuda.get_device_capability(wanted)[0] >= 8
     return wanted, torch.bfloat16 if has_bfloat else torch.float16
 
@@ -100,6 +101,9 @@ def from_pretrained(loader: Any, name: str, **options: Any) -> Any:
     except (OSError, ValueError, TypeError, AttributeError):  # Each is seen on a partial cache.
         if folder.is_dir():
             raise
+    from egomas_ros.models import hub
+
+    hub.check_answers(name)
     logger.info("Downloading %s.", name)
     return loader.from_pretrained(source, **options)
 
@@ -131,6 +135,10 @@ class LocalModel:
         self._loaded = False
         self._failure, self._retry_at = "", 0.0
 
+    def check_machine(self) -> None:
+        """Raise `UnfitModelError` if it can never load here. Nothing is fetched or loaded."""
+        fitness.require(self.settings)
+
     def fetch(self) -> None:
         """Do what is slow before `load`. Other models can load meanwhile."""
 
@@ -156,6 +164,8 @@ class LocalModel:
         if self.settings.weights == "int4" and self.device.startswith("cuda"):
             options |= int4_options(self.device, dtype)
             return from_pretrained(loader, self.name, **options).eval()
+        if self.settings.weights == "int4":
+            logger.warning("%s takes 32 bits, since `weights: int4` needs CUDA.", self.name)
         if self.settings.weights == "auto" and self.device == "cpu" and has_int8():
             from egomas_ros.models.local.kernels.towers import speed_up
 
@@ -177,6 +187,7 @@ class LocalModel:
                 return
             if time.monotonic() < self._retry_at:
                 raise ModelError(self._failure)
+            self.check_machine()
             try:
                 self.fetch()
                 with _loading:

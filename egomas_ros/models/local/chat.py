@@ -22,7 +22,7 @@ from egomas_ros.models.local.tuning import (
     remember_last_images,
     set_image_side,
 )
-from egomas_ros.models.prompting import as_data, without_thinking
+from egomas_ros.models.prompting import as_data, is_mark, with_thought_closed, without_thinking
 
 if TYPE_CHECKING:
     from egomas_ros.models.local.grammar import Grammar, Grammars
@@ -52,6 +52,9 @@ class LocalChat(LocalModel):
         self._tokenizer = self._processor.tokenizer if self._sees else self._processor
         self._tokenizer.padding_side = "left"
         self._tokenizer.pad_token = self._tokenizer.pad_token or self._tokenizer.eos_token
+        # Without its marks, which may be special tokens, a thought could not be told from a reply.
+        added = self._tokenizer.added_tokens_decoder.items()
+        self._unsaid = {at for at, token in added if token.special and not is_mark(token.content)}
         # Counting must not wait for a turn, and a tokenizer cannot be shared between threads.
         self._counter, self._counting = copy.deepcopy(self._tokenizer), threading.Lock()
         longest = getattr(config.get_text_config(), "max_position_embeddings", None)
@@ -226,7 +229,7 @@ class LocalChat(LocalModel):
             tokenize=False,
             enable_thinking=False,
         )
-        return chat
+        return with_thought_closed(chat)
 
     def _complete(
         self,
@@ -254,10 +257,11 @@ class LocalChat(LocalModel):
             written = self._generate(inputs, most, deadline, grammar)
         if time.monotonic() > deadline:
             raise ModelError(f"the model {self.name} did not finish in time")
-        return [
-            Generation(self._tokenizer.decode(reply, skip_special_tokens=True), asked, len(reply))
-            for asked, reply in written
-        ]
+        return [Generation(self._decode(reply), asked, len(reply)) for asked, reply in written]
+
+    def _decode(self, reply: Sequence[int]) -> str:
+        text: str = self._tokenizer.decode([token for token in reply if token not in self._unsaid])
+        return text
 
     def _check_room(self, length: int, most: int) -> None:
         if length + most > self._context:

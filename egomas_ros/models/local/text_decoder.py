@@ -39,7 +39,9 @@ class TextDecoder:
     def __init__(self, owner: LocalModel, config: Any, tokenizer: Any) -> None:
         self._name, self._config, self._files = owner.name, config, list[Path]()
         loader: Any = transformers.AutoModelForCausalLM
-        if owner.settings.weights == "auto" and choose_device(owner.settings.device)[0] == "cpu":
+        # A CPU has no 4 bits. The nearest is 8, where 32 would not fit a small machine.
+        is_small = owner.settings.weights in ("auto", "int4")
+        if is_small and choose_device(owner.settings.device)[0] == "cpu":
             set_limits(owner.settings, "cpu")
             self._files = hub.weight_files(owner.name)
             with torch.device("meta"):

@@ -3,14 +3,13 @@
 import ctypes
 import gc
 import logging
+import platform
 import re
 import sys
 import warnings
 from collections import deque
-from importlib.util import find_spec
 from typing import Any
 
-from egomas_ros.models.interfaces import ModelError
 from egomas_ros.settings.models import ModelSettings
 
 logger = logging.getLogger(__name__)
@@ -57,8 +56,6 @@ def set_limits(settings: ModelSettings, device: str) -> None:
 
 def int4_options(device: str, dtype: Any) -> dict[str, Any]:
     """Give the loading options for 4-bit weights. The vision tower keeps its own."""
-    if missing := [name for name in ("bitsandbytes", "accelerate") if not find_spec(name)]:
-        raise ModelError(f"`weights: int4` needs more: pip install {' '.join(missing)}")
     import transformers
 
     make: Any = transformers.BitsAndBytesConfig
@@ -75,7 +72,9 @@ def has_int8() -> bool:
     """Tell whether torch has FBGEMM, its kernels for small weights, which need x86 with AVX2."""
     import torch
 
-    return getattr(getattr(torch.backends, "quantized", None), "engine", "") in ("x86", "fbgemm")
+    engine = getattr(getattr(torch.backends, "quantized", None), "engine", "")
+    # Arm builds name that engine too, and then fail in its first kernel.
+    return engine in ("x86", "fbgemm") and platform.machine().lower() in ("x86_64", "amd64")
 
 
 def pack_for_cpu(model: Any, *, int8: bool) -> None:

@@ -27,6 +27,23 @@ _LONGEST_SIDE = 1024
 _ROOM_TO_THINK = 4096
 _PIECE = re.compile(r"[A-Za-z]{1,5}|\S|\n")
 _SURE_TOKEN = re.compile(r"[A-Za-z]+|[0-9]+|[\u3040-\u9fff]{3}")
+# What a model says when the picture did not reach it, or when it will not describe it.
+_NO_CAPTION = re.compile(
+    r"(?:[^.!?\"“]{0,40}[.!] )?(?:[^.!?\"“]{0,80}\b)?(?:"
+    r"I(?:['’]m| am)? (?:\w+ly )?(?:can ?not|can['’]t|unable to|not able to|do not|don['’]t) "
+    r"(?:\w+ly |have the (?:cap)?ability to )?"
+    r"(?:(?:see|view|access|process|analy[sz]e|describe|interpret)(?: or \w+)? "
+    r"(?:an |any |the |this |your )?(?:attached )?(?:image|picture|photo)s?"
+    r"(?:[.,!]|$| (?:attached|provided|you|directly|here|in (?:your|the|this) (?:mess|chat|conv)))"
+    r"|(?:help|assist) (?:you )?with)"
+    r"|no (?:image|picture|photo) (?:(?:was|is|has been) )?(?:provided|attached|uploaded)"
+    r"|you (?:have not|haven['’]t|did not|didn['’]t|forgot to) (?:provid|attach|upload|shar)\w+ "
+    r"(?:an|any|the) (?:image|picture|photo))"
+    r"|Please (?:upload|provide|attach|share) (?:an|a|the) (?:image|picture|photo)",
+    re.IGNORECASE,
+)
+_TEST_CARD = np.full((224, 224, 3), 255, np.uint8)
+_TEST_CARD[80:144, 80:144] = 0  # A black square on white.
 
 
 def _most_tokens(text: str) -> int:
@@ -69,6 +86,21 @@ def _objection(said: str, request: dict[str, Any]) -> str:
     return "response_format" if "response_format" in request else ""
 
 
+def _fault(reply: ChatReply) -> str:
+    """Say why a reply is no caption, and what to do. Empty if it is one."""
+    if _NO_CAPTION.match(text := reply.text):
+        said = " ".join(text.split())[:120]
+        return f"it replies {said!r}; serve a model that takes images (in llama.cpp, with --mmproj)"
+    if re.search(r"\w", text):
+        return ""
+    if reply.has_words and not text:
+        return (
+            "its replies hold only thinking; turn that off with the model's `extra_body`, "
+            "or correct the server's reasoning parser"
+        )
+    return "its replies are empty; check the server's log, and that the model takes images"
+
+
 class RemoteChat:
     """A `Generator` and a `Captioner`."""
 
@@ -97,6 +129,21 @@ class RemoteChat:
         timeout: float | None = None,
     ) -> Generation:
         """Reply greedily, within `timeout` however many requests that takes."""
+        replies = self._replies(prompt, system, images, schema, max_tokens, timeout)
+        usages = [reply.usage or Usage() for reply in replies]
+        read = sum(usage.prompt_tokens or 0 for usage in usages)
+        return Generation(replies[-1].text, read, sum(usage.written for usage in usages))
+
+    def _replies(
+        self,
+        prompt: str,
+        system: str,
+        images: Sequence[Pixels],
+        schema: Mapping[str, Any] | None,
+        max_tokens: int,
+        timeout: float | None,
+    ) -> list[ChatReply]:
+        """Give the reply, after one that was spent on thinking if there was such."""
         deadline = self._server.deadline(timeout)
         request: dict[str, Any] = {
             "messages": _messages(prompt, system, images),
@@ -116,9 +163,7 @@ class RemoteChat:
                 raise ModelError(
                     f"{self._server.title} spent all its tokens on thinking; raise its `thinking`"
                 )
-        usages = [reply.usage or Usage() for reply in replies]
-        read = sum(usage.prompt_tokens or 0 for usage in usages)
-        return Generation(replies[-1].text, read, sum(usage.written for usage in usages))
+        return replies
 
     def caption(
         self, images: Sequence[Pixels], *, prompt: str, max_tokens: int, full_size: bool = False
@@ -127,14 +172,36 @@ class RemoteChat:
         return self.caption_clips([([image], prompt) for image in images], max_tokens=max_tokens)
 
     def caption_clips(self, clips: Sequence[Clip], *, max_tokens: int) -> list[str]:
-        """Send one clip a request, a few at once, and leave the batching to the server."""
+        """Send one clip a request, a few at once, and leave the batching to the server.
 
-        def describe(clip: Clip) -> str:
+        A clip about which nothing is said gets an empty caption. If that is so of all of them,
+        and of a test card too, the fault is not the pictures', and `ModelError` is raised.
+        """
+
+        def ask(clip: Clip) -> ChatReply:
             frames, prompt = clip
-            return self.generate(as_data(prompt), images=frames, max_tokens=max_tokens).text
+            return self._replies(as_data(prompt), "", frames, None, max_tokens, None)[-1]
 
         with ThreadPoolExecutor(self.settings.batch or 4) as pool:
-            return list(pool.map(describe, clips))
+            replies = list(pool.map(ask, clips))
+        if replies and all(map(_fault, replies)):
+            tried = ask(([_TEST_CARD], "Describe this image."))
+            if fault := _fault(tried):
+                raise ModelError(f"{self._server.title} gives no captions: {fault}")
+        return ["" if _fault(reply) else reply.text for reply in replies]
+
+    def try_out(self, *, sees: bool) -> None:
+        """Ask for one token, or raise `ModelError`. A server may list what it will not serve."""
+        request = {
+            "messages": _messages("Hello.", "", [_TEST_CARD] if sees else []),
+            "max_tokens": 1,
+        }
+        try:
+            self._send(request, "", self._server.deadline())
+        except RefusedError as error:
+            # A model that must think first has still been reached.
+            if not re.search(r"max_(?:completion_|output_)?tokens", error.said):
+                raise
 
     @staticmethod
     def _only_thought(reply: ChatReply, max_tokens: int) -> bool:

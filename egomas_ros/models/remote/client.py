@@ -72,6 +72,12 @@ class ChatReply(BaseModel):
         return self.choices[0].finish_reason == "length"
 
     @property
+    def has_words(self) -> bool:
+        """Whether the model wrote anything, if only thoughts."""
+        message = self.choices[0].message
+        return any(str(part or "").strip() for _, part in message)
+
+    @property
     def text(self) -> str:
         """The reply without the thinking."""
         message = self.choices[0].message

@@ -7,7 +7,7 @@ import pytest
 import torch
 
 from egomas_ros.models.interfaces import Generation, ModelError
-from egomas_ros.models.local import base, tuning
+from egomas_ros.models.local import base, fitness, tuning
 from egomas_ros.models.local.chat import LocalChat
 from egomas_ros.perception.sources import Source
 from egomas_ros.settings.models import ModelSettings, ModelsSettings
@@ -42,10 +42,12 @@ def test_cuda_gets_half_precision_and_the_memory_cap(gpu, capability, dtype):
 
 def test_int4_is_loaded_straight_onto_the_gpu_or_names_what_it_needs(gpu, monkeypatch):
     model = base.LocalModel(Team(profile="jetson").models.caption)
-    monkeypatch.setattr(tuning, "find_spec", lambda name: name == "accelerate")
-    with pytest.raises(ModelError, match=r"pip install bitsandbytes$"):
-        model.load_weights(gpu)
-    monkeypatch.setattr(tuning, "find_spec", lambda name: True)
+    monkeypatch.setattr(fitness, "_import_failure", lambda name: name * (name == "bitsandbytes"))
+    with pytest.raises(ModelError, match=r"Run `pip install bitsandbytes`"):
+        model.ensure_loaded()
+    monkeypatch.setattr(fitness, "is_jetson", lambda: True)
+    with pytest.raises(ModelError, match="PyPI's do not work on a Jetson"):
+        model.ensure_loaded()
     model.load_weights(gpu)
     assert gpu.options["quantization_config"].load_in_4bit
     assert (gpu.options["device_map"], gpu.moved_to) == ({"": "cuda"}, None)
@@ -91,13 +93,23 @@ def test_a_clip_that_does_not_fit_loses_frames_and_other_errors_are_not_retried(
 
 @pytest.mark.parametrize(("int8", "error"), [(False, 1e-3), (True, 0.1)])
 def test_small_weights_give_nearly_the_same_numbers(int8, error):
-    if torch.backends.quantized.engine not in ("x86", "fbgemm"):
+    if not tuning.has_int8():
         pytest.skip("needs an x86 CPU")
     torch.manual_seed(0)
     model, given = torch.nn.Sequential(torch.nn.Linear(64, 64)), torch.randn(3, 64)
     expected = model(given)
     tuning.pack_for_cpu(model, int8=int8)
     assert 0 < (model(given) - expected).abs().max() < error
+
+
+def test_an_arm_build_that_names_the_x86_engine_keeps_full_weights(monkeypatch):
+    monkeypatch.setattr(torch.backends, "quantized", SimpleNamespace(engine="x86"))
+    monkeypatch.setattr("platform.machine", lambda: "AMD64")
+    assert tuning.has_int8()
+    monkeypatch.setattr("platform.machine", lambda: "aarch64")
+    model = torch.nn.Sequential(torch.nn.Linear(64, 64))
+    tuning.pack_for_cpu(model, int8=False)
+    assert type(model[0]) is torch.nn.Linear
 
 
 def test_a_profile_gives_defaults_that_the_file_can_change():
