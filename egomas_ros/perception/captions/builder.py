@@ -44,11 +44,15 @@ def clean_caption(text: str) -> str:
 
 
 def describe(
-    keyframes: Sequence[Keyframe], model: Captioner, settings: CaptionerSettings
+    keyframes: Sequence[Keyframe],
+    model: Captioner,
+    settings: CaptionerSettings,
+    on_blank: Callable[[Keyframe], None],
 ) -> list[str]:
     """Give each keyframe's caption, asking the model once about all that is new.
 
-    One that cannot be decoded, or about which nothing is said, gets an empty one.
+    One that cannot be decoded, or about which nothing is said, gets an empty one. The
+    second kind is given to `on_blank`.
     """
     subjects = [k if k.clip and isinstance(model, ClipCaptioner) else k.scene for k in keyframes]
     clips: dict[int, Clip] = {}
@@ -64,6 +68,9 @@ def describe(
             logger.warning("A keyframe is passed over: %s", error)
     written = _ask(model, list(clips.values()), settings) if clips else []
     texts = {key: clean_caption(t[: MAX_TEXT // 2]) for key, t in zip(clips, written, strict=True)}
+    for keyframe, subject in zip(keyframes, subjects, strict=True):
+        if keyframe.needs_caption and texts.get(id(subject)) == "":
+            on_blank(keyframe)
     # What happened in a clip is not true of its last view for ever, so its scene does not keep it.
     for keyframe in keyframes:
         keyframe.scene.text = texts.get(id(keyframe.scene), keyframe.scene.text)

@@ -1,8 +1,10 @@
 """One camera's way from frames to observations: the same for a live robot and a recording."""
 
+import logging
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from datetime import datetime, timezone
 from itertools import islice
 
 from egomas_ros.errors import InputError
@@ -16,7 +18,9 @@ from egomas_ros.perception.stages import Stages
 from egomas_ros.perception.watching import Watcher, watch_batch
 from egomas_ros.records import Observation
 from egomas_ros.settings.robots import CaptionerSettings
-from egomas_ros.times import from_seconds
+from egomas_ros.times import SECOND, from_seconds
+
+logger = logging.getLogger(__name__)
 
 _MOST_HELD = 32  # A recording's keyframes that wait for a batch to fill.
 _DETECTED_AT_ONCE = 8
@@ -47,6 +51,7 @@ class CameraStream:
         self._sampler = Sampler(from_seconds(stages.period), settings.change) if stages else None
         self.builder = ObservationBuilder(agent, model, window, gate.locator.own)
         self.good = self.bad = 0
+        self.blank: list[int] = []  # The stamps of a recording's keyframes that got no caption.
         self.private: Counter[str] = Counter()  # The frames kept out, by reason.
         self.problem = ""  # Why the last frame could not be decoded.
 
@@ -101,7 +106,7 @@ def caption_keyframes(
     """
     growing, since = None, 0
     for batch in _batches(_watched(iter(keyframes), stream), stream.settings.batch):
-        texts = _recalled(batch, [recall(k.stamp) for k in batch], model, stream.settings)
+        texts = _recalled(batch, [recall(k.stamp) for k in batch], model, stream)
         if stream.stages:
             stream.stages.study(batch, texts)
         for keyframe, text in zip(batch, texts, strict=True):
@@ -111,6 +116,14 @@ def caption_keyframes(
             growing, since = seen, keyframe.stamp if keyframe.link == "fresh" else since
     if growing:
         yield growing, since
+    if stream.blank:
+        logger.warning(
+            "%s: the model %s gave no caption for %d of the keyframes, the first at %s",
+            stream.builder.agent,
+            model.name,
+            len(stream.blank),
+            datetime.fromtimestamp(stream.blank[0] // SECOND, timezone.utc).isoformat(),
+        )
 
 
 def _watched(keyframes: Iterator[Keyframe], stream: CameraStream) -> Iterator[Keyframe]:
@@ -122,10 +135,13 @@ def _watched(keyframes: Iterator[Keyframe], stream: CameraStream) -> Iterator[Ke
 
 
 def _recalled(
-    batch: list[Keyframe], stored: list[str], model: Captioner, settings: CaptionerSettings
+    batch: list[Keyframe], stored: list[str], model: Captioner, stream: CameraStream
 ) -> list[str]:
+    def note(keyframe: Keyframe) -> None:
+        stream.blank.append(keyframe.stamp)
+
     # A batch is asked whole or not at all, since int8 makes a caption depend on its neighbours.
-    written = stored if all(stored) else describe(batch, model, settings)
+    written = stored if all(stored) else describe(batch, model, stream.settings, note)
     for keyframe, text in zip(batch, stored, strict=True):
         if text and not keyframe.clip:
             keyframe.scene.text = text

@@ -25,6 +25,7 @@ ATTEMPTS = 10  # About three minutes. Past that, one batch must not hold up the 
 _LONGEST_WAIT = 30.0
 _ACTIVE = 60.0  # Seconds for which a camera that needed the model counts as sharing it.
 _SMOOTHING = 0.3
+_MOST_BLANK = 3  # Keyframes in a row with no caption, from which the model counts as failing.
 _MOST_LIGHT = 256  # Keyframes that need no model, and wait behind those that do.
 
 
@@ -181,13 +182,16 @@ class CaptionWorker(Loop):
     def __init__(
         self, model: Captioner, settings: CaptionerSettings, stages: Stages | None = None
     ) -> None:
+        """Raise `UnfitMachineError` if the model can never load here."""
+        if check_machine := getattr(model, "check_machine", None):
+            check_machine()
         self.model, self.settings, self.stages = model, settings, stages
         self.queues: list[CaptionQueue] = []
         self.problem = ""
         self.ready = False  # Whether the model has answered yet.
         self.seconds = 0.0  # For one caption, lately.
         super().__init__()
-        self._failures = self._turn = 0
+        self._failures = self._turn = self._blank = 0
 
     def busy(self) -> bool:
         """Tell whether any keyframe waits, or is with the model."""
@@ -218,7 +222,7 @@ class CaptionWorker(Loop):
         except Exception as error:  # Whatever the model raises, the robot goes on.
             self._failed(error, batch)
         else:
-            self.problem, self._failures = "", 0
+            self.problem, self._failures = self._blank_problem(), 0
             for (queue, keyframe), text in zip(batch, texts, strict=True):
                 queue.finish(text, captioned=asking.get(keyframe.scene) is keyframe)
         return True
@@ -242,7 +246,12 @@ class CaptionWorker(Loop):
         if warm_up and not self.ready:
             warm_up()  # Apart, so that loading is not taken for the model's speed.
         began = time.monotonic()
-        texts = describe(keyframes, self.model, self.settings)
+        asked = sum(keyframe.needs_caption for keyframe in keyframes)
+        blank: list[Keyframe] = []
+        texts = describe(keyframes, self.model, self.settings, blank.append)
+        if blank and self._blank < _MOST_BLANK:
+            logger.warning("The model %s gave no caption for a keyframe", self.model.name)
+        self._blank = 0 if len(blank) < asked else self._blank + len(blank)
         if self.stages:
             self.stages.study(keyframes, texts)
         if count:
@@ -252,6 +261,11 @@ class CaptionWorker(Loop):
             self.seconds += (each - self.seconds) * (_SMOOTHING if self.ready else 1)
             self.ready = True
         return texts
+
+    def _blank_problem(self) -> str:
+        if self._blank < _MOST_BLANK:
+            return ""
+        return f"the model {self.model.name} gave no caption for the last {self._blank} keyframes"
 
     def _failed(self, error: Exception, batch: list[tuple[CaptionQueue, Keyframe]]) -> None:
         problem = one_line(error)
