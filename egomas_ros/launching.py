@@ -9,7 +9,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any, Literal
 
-from egomas_ros.bringup.process import RESTART_DELAY, STOP_TIMEOUT, Process
+from egomas_ros.bringup.process import RESTART_DELAY, STOP_TIMEOUT, OutOfMemoryWatch, Process
 from egomas_ros.errors import EgomasError, InputError
 
 Share = Literal["team", "robot", "base"]
@@ -21,14 +21,17 @@ _COMMON = {
     "params_file": ("", "A ROS parameter file for every node."),
     "use_sim_time": ("false", "Follow /clock."),
 }
-_MEMORY = {"memory": ("", "The memory file. Default: as the team file says.")}
+_BASE = {
+    "memory": ("", "The memory file. Default: as the team file says."),
+    "console_port": ("", "The console's port; 0 is any free one. Default: as the team file says."),
+}
 _BAGS = {
     "bags": ("", "A folder of bags to replay as the robots."),
     "rate": ("1.0", "Replay speed; 0 is as fast as the team follows."),
 }
 ARGUMENTS: dict[Share, Mapping[str, tuple[str | None, str]]] = {
-    "team": {**_COMMON, **_MEMORY, **_BAGS},
-    "base": {**_COMMON, **_MEMORY},
+    "team": {**_COMMON, **_BASE, **_BAGS},
+    "base": {**_COMMON, **_BASE},
     "robot": {"robot": (None, "The robot's name in the team file, or several with commas.")}
     | _COMMON,
 }
@@ -37,6 +40,7 @@ ARGUMENTS: dict[Share, Mapping[str, tuple[str | None, str]]] = {
 def plan(share: Share, given: Mapping[str, str]) -> list[Process]:
     """List the processes that a launch file starts for these launch arguments."""
     from egomas_ros.bringup.plan import processes
+    from egomas_ros.settings.console import checked_port
 
     values = {key: given.get(key, default or "") for key, (default, _) in ARGUMENTS[share].items()}
 
@@ -54,6 +58,7 @@ def plan(share: Share, given: Mapping[str, str]) -> list[Process]:
         data_dir=path("data_dir"),
         params_file=path("params_file"),
         use_sim_time=_flag("use_sim_time", values["use_sim_time"]),
+        console_port=checked_port(port) if (port := values.get("console_port")) else None,
     )
 
 
@@ -94,7 +99,8 @@ def describe(share: Share) -> Any:
 
     def start(context: Any) -> list[Any]:
         planned = plan_in_active_python(share, context.launch_configurations)
-        return [_node(process, dict(context.launch_configurations)) for process in planned]
+        scope = dict(context.launch_configurations)
+        return [_node(process, scope, OutOfMemoryWatch()) for process in planned]
 
     declared = [
         DeclareLaunchArgument(key, default_value=default, description=description)
@@ -103,17 +109,19 @@ def describe(share: Share) -> Any:
     return LaunchDescription([*declared, OpaqueFunction(function=start)])
 
 
-def _node(process: Process, scope: Mapping[str, Any]) -> Any:
-    from launch.actions import GroupAction, OpaqueFunction, Shutdown, TimerAction
+def _node(process: Process, scope: Mapping[str, Any], watch: OutOfMemoryWatch) -> Any:
+    from launch.actions import GroupAction, LogInfo, OpaqueFunction, Shutdown, TimerAction
     from launch_ros.actions import Node
 
     def start_again(context: Any) -> list[Any]:
         # An including file's group has ended by now, and with it its namespace and remappings.
         context.launch_configurations.update(scope)
-        return [_node(process, scope)]
+        return [_node(process, scope, watch)]
 
     def on_exit(event: Any, context: Any) -> Any:
         outcome = "done" if context.is_shutdown else process.after_exit(event.returncode)
+        if outcome == "restart" and (why := watch.gives_up(event.returncode)):
+            return [LogInfo(msg=f"{process.label} {why}"), Shutdown(reason=why)]
         if outcome == "restart":
             again = GroupAction([OpaqueFunction(function=start_again)])
             return TimerAction(period=RESTART_DELAY, actions=[again])

@@ -1,6 +1,6 @@
 """Starts the base station's share of a team: the memory, and /ask_team.
 
-ros2 launch egomas_ros base.launch.py team:=FILE
+ros2 launch egomas_ros base.launch.py team:=FILE [console_port:=PORT]
 """
 
 from egomas_ros.launching import describe

@@ -1,3 +1,3 @@
 """A team file becomes processes."""
 
-__all__ = ["plan", "process", "supervisor"]
+__all__ = ["gpus", "plan", "process", "service", "supervisor"]

@@ -6,8 +6,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from egomas_ros.bringup.gpus import check_room
 from egomas_ros.bringup.process import Parameter, Process
 from egomas_ros.errors import InputError, UnavailableError
+from egomas_ros.settings.console import checked_port
 from egomas_ros.settings.paths import default_data_dir
 from egomas_ros.settings.robots import RobotSettings, ros_name
 from egomas_ros.settings.team import Team, load_team
@@ -46,6 +48,7 @@ def processes(
     data_dir: Path | None = None,
     params_file: Path | None = None,
     use_sim_time: bool = False,
+    console_port: int | None = None,
 ) -> list[Process]:
     """List what to start: the base, then the named robots (default: all) or those in the bags.
 
@@ -54,12 +57,15 @@ def processes(
     if team_file is None and bags is None:
         team_file, data_dir = sample_team(), data_dir or _sample_data()
     team = load_team(team_file)
-    found = _base(team, team_file, memory) if base else []
-    found += _replayed(robots, bags, rate) if bags else _live(team, robots)
+    found = _base(team, team_file, memory, console_port) if base else []
+    found += (
+        _replayed(robots, bags, rate) if bags else live_processes(team, choose_robots(team, robots))
+    )
     if not found:
         raise InputError(f"{team_file}: robots: there is no robot to start")
     if params_file and not params_file.is_file():
         raise InputError(f"{params_file}: no such parameter file")
+    check_room(team, [process.node for process in found])
     shared = _paths(team=team_file, data_dir=data_dir)
     if bags or use_sim_time:
         shared["use_sim_time"] = True
@@ -79,21 +85,31 @@ def _paths(**given: Path | None) -> dict[str, Parameter]:
     return {key: str(path.expanduser().absolute()) for key, path in given.items() if path}
 
 
-def _base(team: Team, team_file: Path | None, memory: Path | None) -> list[Process]:
+def _base(
+    team: Team, team_file: Path | None, memory: Path | None, console_port: int | None
+) -> list[Process]:
     from egomas_ros.answering.methods import check_setting
 
     check_setting(team.answering.method, f"{team_file}: ")
-    nodes = ["memory", "qa", "console"] if team.console.enabled else ["memory", "qa"]
-    return [Process(node, node, parameters=_paths(memory=memory)) for node in nodes]
+    shared = _paths(memory=memory)
+    found = [Process(node, node, parameters=shared) for node in ("memory", "qa")]
+    port = {} if console_port is None else {"console_port": checked_port(console_port)}
+    if team.console.enabled:
+        found.append(Process("console", "console", parameters=shared | port))
+    elif port:
+        raise InputError(f"{team_file}: console.enabled is false, so the console takes no port")
+    return found
 
 
-def _live(team: Team, wanted: Sequence[str] | None) -> list[Process]:
-    robots = choose_robots(team, wanted)
-    simulated = [robot for robot in robots if robot.source]
-    found = [_captioner(f"{r.namespace}.captioner", [r.name]) for r in robots if not r.source]
-    if simulated:
-        found.append(_captioner("captioner", [robot.name for robot in simulated]))
-    return found + [_camera(robot) for robot in simulated]
+def live_processes(team: Team, robots: Sequence[RobotSettings]) -> list[Process]:
+    """List the captioners and cameras of these robots."""
+    # A process for each would mean a copy of the server's large model for each.
+    all_share = team.profile == "server" and not team.models.caption.url
+    sharing = [robot for robot in robots if robot.source or (all_share and len(robots) > 1)]
+    found = [_captioner(f"{r.namespace}.captioner", [r.name]) for r in robots if r not in sharing]
+    if sharing:
+        found.append(_captioner("captioner", [robot.name for robot in sharing]))
+    return found + [_camera(robot) for robot in robots if robot.source]
 
 
 def _replayed(wanted: Sequence[str] | None, bags: Path, rate: float) -> list[Process]:

@@ -1,16 +1,24 @@
 """One program of a team, as both launchers see it. It needs only the standard library."""
 
 import json
+import re
 import sys
+import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Literal
 
-Parameter = str | bool | float | list[str]
+Parameter = str | bool | int | float | list[str]
 
 RESTART_ME = 75  # The exit code of a node that wants a new process (EX_TEMPFAIL).
 RESTART_DELAY = 2.0
 STOP_TIMEOUT = 30.0  # Seconds that a node gets to finish its work once told to stop.
+
+_KILLED = -9
+_MOST_KILLS = 3
+_SHORT_LIFE = 600.0  # Seconds. Long enough for a small board to load a model.
+_COUNTERS = Path("/proc/vmstat")
 
 
 @dataclass(frozen=True)
@@ -51,3 +59,30 @@ class Process:
             return "done"
         # An error would only repeat, and a second replay would turn the clock back.
         return "restart" if (code < 0 or code == RESTART_ME) and self.node != "replay" else "fail"
+
+
+def _kills_for_memory() -> int:
+    try:
+        found = re.search(r"^oom_kill (\d+)", _COUNTERS.read_text(), re.MULTILINE)
+    except OSError:  # Not Linux.
+        return 0
+    return int(found[1]) if found else 0
+
+
+class OutOfMemoryWatch:
+    """Follows one process through its restarts, since a model that does not fit never will."""
+
+    def __init__(self) -> None:
+        self._kills, self._began, self._in_a_row = _kills_for_memory(), time.monotonic(), 0
+
+    def gives_up(self, code: int) -> str:
+        """Note an exit. Say why the process should not be started again, if it should not."""
+        kills, now = _kills_for_memory(), time.monotonic()
+        starved = code == _KILLED and kills > self._kills and now - self._began < _SHORT_LIFE
+        self._kills, self._began, self._in_a_row = kills, now, self._in_a_row + 1 if starved else 0
+        if self._in_a_row < _MOST_KILLS:
+            return ""
+        return (
+            f"was killed {_MOST_KILLS} times in a row for lack of memory, and is not started "
+            "again; choose smaller models or smaller `weights`, or serve them elsewhere"
+        )

@@ -15,8 +15,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from egomas_ros.bringup.process import RESTART_DELAY, STOP_TIMEOUT, Process
-from egomas_ros.errors import InputError, UnavailableError
+from egomas_ros.bringup.process import RESTART_DELAY, STOP_TIMEOUT, OutOfMemoryWatch, Process
+from egomas_ros.errors import InputError, UnavailableError, UnfitMachineError
 
 _log = logging.getLogger(__name__)
 _PR_SET_PDEATHSIG = 1
@@ -54,9 +54,11 @@ class Supervisor:
         self._logs = logs
         self._running: dict[str, tuple[Process, subprocess.Popen[bytes]]] = {}
         self._done: set[str] = set()
+        self._watches: dict[str, OutOfMemoryWatch] = {}
 
     def start(self, process: Process) -> None:
         """Start one, in its own session, so that a terminal's Ctrl-C reaches only us."""
+        self._watches.setdefault(process.label, OutOfMemoryWatch())
         with ExitStack() as files:
             log = self._log_file(process)
             child = subprocess.Popen(
@@ -88,6 +90,8 @@ class Supervisor:
             if outcome == "done":
                 self._done.add(label)
             elif outcome == "restart" and restart:
+                if why := self._watches[label].gives_up(code):
+                    raise UnfitMachineError(f"{label} {why}")
                 _log.warning("%s ended with code %d; starting it again", label, code)
                 time.sleep(RESTART_DELAY)
                 self.start(process)

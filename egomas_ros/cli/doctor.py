@@ -46,6 +46,7 @@ def command(
         yield from machine.check(team, base=is_base)
         here = (named or team.robots) if is_robot else None
         yield from models.check(team, base=is_base, robots=here)
+        yield from machine.check_gpus(team, base=is_base, robots=here or ())
         yield from graph.check(team, named or team.robots, wait)
 
     found = list(findings() if as_json else map(_show, findings()))

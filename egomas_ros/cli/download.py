@@ -4,6 +4,7 @@ import logging
 from pathlib import Path
 from typing import Annotated
 
+from egomas_ros.bringup import service
 from egomas_ros.cli._options import TeamFile, option, profile_team
 from egomas_ros.errors import InputError, UnavailableError
 from egomas_ros.settings.team import load_team
@@ -44,6 +45,8 @@ def command(
             print(f"{name:<11} {model.name}: {hub.download(model.name, cache) / 1e6:,.0f} MB")
         except UnavailableError as error:  # The others are still worth having.
             failed.append(str(error))
+    if not cache and (read := service.other_cache()):
+        _log.warning("%s reads another cache, %s. %s", service.UNIT, read, service.TO_FILL)
     if failed:
         raise UnavailableError("; ".join(dict.fromkeys(failed)))
     if cache:

@@ -37,12 +37,17 @@ def command(
         Path | None, option("FILE", "A ROS parameter file for every node.")
     ] = None,
     use_sim_time: Annotated[bool, option("--use-sim-time", "Follow /clock.")] = False,
+    console_port: Annotated[
+        int | None, option("PORT", "The console's port; 0 is any free one.")
+    ] = None,
 ) -> None:
     """Start a team, or one machine's share of it, until Ctrl-C."""
     if file and team:
         raise InputError("name one team file, with or without --team")
     if exit_after_replay and not bags:
         raise InputError("--exit-after-replay needs --bags")
+    if console_port is not None and robot and not base:
+        raise InputError("--console-port needs --base: the console runs on the base")
     require_ros()
     planned = processes(
         file or team,
@@ -54,6 +59,7 @@ def command(
         data_dir=data_dir,
         params_file=params_file,
         use_sim_time=use_sim_time,
+        console_port=console_port,
     )
     with suppress(KeyboardInterrupt), running(planned) as supervisor:
         _log.info("Started %s. Ctrl-C stops them.", ", ".join(p.label for p in planned))

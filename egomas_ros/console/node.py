@@ -52,7 +52,7 @@ class ConsoleNode(TeamNode):
 
 def main() -> None:
     """Run the console node."""
-    run("console", lambda: [ConsoleNode(read_setup("console", memory=""))])
+    run("console", lambda: [ConsoleNode(read_setup("console", memory="", console_port=""))])
 
 
 if __name__ == "__main__":

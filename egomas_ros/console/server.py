@@ -25,7 +25,8 @@ def _listen(host: str, port: int) -> socket.socket:
         why = os.strerror(error.errno) if error.errno and error.errno > 0 else "no such address"
         raise UnavailableError(
             f"the console cannot listen on {host} port {port} ({why}); "
-            "choose another with --port and --host, or under `console:` in the team file"
+            "choose another under `console:` in the team file, or with `egomas console --port`, "
+            "`egomas up --console-port` or the launch argument console_port"
         ) from error
 
 

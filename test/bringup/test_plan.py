@@ -1,10 +1,12 @@
 """A team file becomes a list of processes, the same for both launchers."""
 
+import itertools
 import json
 import os
 import re
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -100,12 +102,20 @@ def test_the_shares_add_up_to_the_team(team_file):
         ("team", {"rate": "fast"}, "rate: 'fast' is not a number"),
         ("team", {"bags": ".", "rate": "-1"}, "rate: give a speed"),
         ("base", {"use_sim_time": "maybe"}, "use_sim_time: 'maybe' is neither"),
+        ("base", {"console_port": "web"}, "console_port: 'web' is not a port"),
+        ("team", {"console_port": "70000"}, "console_port: '70000' is not a port"),
         ("base", {"params_file": "absent.yaml"}, "absent.yaml: no such parameter file"),
     ],
 )
 def test_bad_launch_arguments(team_file, share, given, expected):
     with pytest.raises(InputError, match=expected):
         launching.plan(share, {"team": str(team_file), **given})
+
+
+@pytest.mark.parametrize("port", ["0", "9000"])
+def test_the_consoles_port_reaches_the_console_alone(team_file, port):
+    found = launching.plan("team", {"team": str(team_file), "console_port": port})
+    assert [p.node for p in found if f"console_port:={port}" in p.command()] == ["console"]
 
 
 def test_planning_in_another_environments_python(team_file, tmp_path, monkeypatch):
@@ -167,6 +177,24 @@ def test_a_node_that_is_started_again_keeps_an_including_files_names(tmp_path, m
     assert service.run() == 0
     runs = program.with_suffix(".runs").read_text().splitlines()
     assert [("__ns:=/site/a" in run, "ask_team:=ask" in run) for run in runs] == [(True, True)] * 2
+
+
+@pytest.mark.ros
+def test_a_launch_gives_up_a_node_that_never_fits_in_memory(tmp_path, monkeypatch):
+    actions = pytest.importorskip("launch_ros.actions", reason="needs an installed ROS")
+    from launch import LaunchService
+
+    (program := tmp_path / "node").write_text('#!/bin/sh\necho >> "$0.runs"\nkill -9 $$\n')
+    program.chmod(0o755)
+    stand_in = partial(actions.Node, executable=str(program))
+    monkeypatch.setattr(actions, "Node", lambda on_exit, **_: stand_in(on_exit=on_exit))
+    monkeypatch.setattr(launching, "plan_in_active_python", lambda *_: [Process("qa", "qa")])
+    monkeypatch.setattr(launching, "RESTART_DELAY", 0.01)
+    monkeypatch.setattr("egomas_ros.bringup.process._kills_for_memory", itertools.count().__next__)
+    service = LaunchService(noninteractive=True)
+    service.include_launch_description(launching.describe("base"))
+    service.run()
+    assert program.with_suffix(".runs").read_text() == "\n" * 3
 
 
 @pytest.mark.ros

@@ -5,13 +5,14 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import nullcontext
 
 import pytest
 
 from egomas_ros.bringup import supervisor
 from egomas_ros.bringup.process import Process
 from egomas_ros.bringup.supervisor import require_ros, running
-from egomas_ros.errors import InputError, UnavailableError
+from egomas_ros.errors import InputError, UnavailableError, UnfitMachineError
 
 # Says when it is up, and adds its name to a shared file when SIGTERM stops it.
 WAITS = """
@@ -145,3 +146,23 @@ def test_without_ros_it_says_why(monkeypatch, found, machine, expected):
     monkeypatch.setattr("sys.platform", "linux")
     with pytest.raises(UnavailableError, match=expected):
         require_ros()
+
+
+@pytest.mark.parametrize(("for_memory", "runs"), [(True, 3), (False, 6)])
+def test_one_that_never_fits_in_memory_is_given_up(tmp_path, monkeypatch, for_memory, runs):
+    (counters := tmp_path / "vmstat").write_text("oom_kill 0\n")
+    monkeypatch.setattr("egomas_ros.bringup.process._COUNTERS", counters)
+    code = f"""
+import os, pathlib
+folder = pathlib.Path(os.environ["FOLDER"])
+(folder / f"{{os.getpid()}}.ran").touch()
+runs = len(list(folder.glob("*.ran")))
+(folder / "vmstat").write_text(f"pgfault 9\\noom_kill {{runs if {for_memory} else 0}}\\n")
+if runs < 6:
+    os.kill(os.getpid(), 9)
+"""
+    ending = pytest.raises(UnfitMachineError, match="3 times in a row for lack of memory")
+    captioner = Script("captioner", "captioner", parameters={"code": code})
+    with ending if for_memory else nullcontext(), running([captioner]) as team:
+        team.wait()
+    assert len(list(tmp_path.glob("*.ran"))) == runs

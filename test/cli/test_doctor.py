@@ -4,16 +4,17 @@ import json
 import re
 import shutil
 import socket
+import sys
 from collections import namedtuple
 from dataclasses import replace
 from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
-from threading import Thread
 
 import pytest
+from support.fake_server import FakeServer, completion, failure
 from support.labelled import command_line
 from support.memories import NOON
 
+from egomas_ros.bringup import service
 from egomas_ros.cli._doctor import graph, machine, models
 from egomas_ros.messages import IMAGE_TYPES
 from egomas_ros.nodes.client.graph import Endpoint, Sample, Survey, domains_in_use
@@ -132,26 +133,80 @@ def caption_problems(**caption):
     return problems(models.check(team, base=False, robots=[]))
 
 
-def test_a_server_must_be_in_reach_and_have_the_model(tmp_path):
-    (tmp_path / "v1").mkdir()
-    (tmp_path / "v1/models").write_text(json.dumps({"data": [{"id": "small:latest"}]}))
-
-    class Files(SimpleHTTPRequestHandler):
-        def guess_type(self, path):
-            return "application/json"
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Files, directory=tmp_path)) as server:
-        Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
-        url = f"http://127.0.0.1:{server.server_port}"
-        assert caption_problems(name="small", url=f"{url}/v1") == []
-        assert "it has small:latest" in caption_problems(name="large", url=f"{url}/v1")[0]
-        assert "answered 404" in caption_problems(name="small", url=url)[0]
-        assert "$NO_KEY is not set" in caption_problems(name="small", url=url, key_env="NO_KEY")[0]
-        server.shutdown()
+def test_a_server_must_be_in_reach_and_have_the_model():
+    with FakeServer() as server:
+        assert caption_problems(name="small", url=server.url) == []  # Not all have a list.
+        server.listed = ["small:latest"]
+        assert caption_problems(name="small", url=server.url) == []
+        assert "it has small:latest" in caption_problems(name="large", url=server.url)[0]
+        [keyless] = caption_problems(name="small", url=server.url, key_env="NO_KEY")
+        assert "$NO_KEY is not set" in keyless
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         url = f"http://127.0.0.1:{deaf.getsockname()[1]}/v1"
         assert "cannot be reached" in caption_problems(name="small", url=url)[0]
+
+
+@pytest.mark.parametrize(
+    ("reply", "said"),
+    [
+        (failure(404, "no longer available to new users"), "404: no longer available to new"),
+        (failure(500, "image input is not supported"), "image input is not supported"),
+        (failure(429, "insufficient_quota"), "used up its quota"),
+        (failure(400, "Could not finish the message because max_tokens was reached"), None),
+        (completion(None, finish="length"), None),
+    ],
+)
+def test_a_listed_model_is_asked_for_one_token(reply, said):
+    with FakeServer(reply) as server:
+        server.listed = ["models/flash"]
+        found = caption_problems(name="flash", url=server.url)
+    [request] = server.requests
+    assert (request.body["max_tokens"], len(request.images)) == (1, 1)
+    assert [line.startswith("fail") and said in line for line in found] == [True] * bool(said)
+
+
+def model_folder(folder, kind="llama"):
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "config.json").write_text(json.dumps({"model_type": kind}))
+    (folder / "model.safetensors").touch()
+    return str(folder)
+
+
+def test_a_video_model_needs_a_torchvision_that_imports(tmp_path, monkeypatch):
+    (tmp_path / "torchvision.py").write_text("raise RuntimeError('torchvision::nms is missing')")
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.delitem(sys.modules, "torchvision", raising=False)
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+    assert caption_problems(name=model_folder(tmp_path / "a", "idefics3"), device="cpu") == []
+    for name in (model_folder(tmp_path / "b", "qwen2_5_vl"), "Qwen/Qwen3-VL-2B-Instruct"):
+        problem = caption_problems(name=name, device="cpu")[-1]
+        assert problem.startswith("fail packages: torchvision cannot be imported (torchvision::nms")
+
+
+def test_the_cache_of_an_installed_service_is_checked_too(tmp_path, monkeypatch):
+    def cached(cache):
+        repository = cache / "models--ours--eye"
+        model_folder(repository / "snapshots" / ("a" * 40))
+        (repository / "refs").mkdir()
+        (repository / "refs/main").write_text("a" * 40)
+
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "mine"))
+    monkeypatch.setattr(service, "_UNITS", tmp_path)
+    cached(tmp_path / "mine")
+    assert caption_problems(name="ours/eye", device="cpu") == []
+    (tmp_path / service.UNIT).write_text(f"[Service]\nEnvironment=A=b HF_HOME={tmp_path}/its\n")
+    [problem] = caption_problems(name="ours/eye", device="cpu")
+    assert f"{tmp_path}/its/hub, where these are not: ours/eye" in problem
+    cached(tmp_path / "its/hub")
+    assert caption_problems(name="ours/eye", device="cpu") == []
+
+
+def test_copies_of_the_servers_model_are_told_of():
+    team = Team(profile="server", robots=[{"name": "Ada"}])
+    [problem] = problems(machine.check_gpus(team, base=True, robots=team.robots))
+    assert "3 processes would each load a copy" in problem
+    assert problems(machine.check_gpus(team, base=False, robots=team.robots)) == []
 
 
 def test_a_local_model_needs_its_files_and_its_device(tmp_path, monkeypatch):

@@ -58,6 +58,13 @@ def test_the_planner_is_fetched_unless_a_generator_takes_its_place(egomas, tmp_p
     assert "SmolLM3" not in egomas("download", "--team", team).out
 
 
+def test_it_says_when_the_service_reads_another_cache(egomas, tmp_path, monkeypatch, caplog):
+    monkeypatch.setattr("egomas_ros.models.hub.download", lambda name, cache: 0)
+    monkeypatch.setattr("egomas_ros.bringup.service.other_cache", lambda: tmp_path)
+    assert egomas("download").code == 0
+    assert f"reads another cache, {tmp_path}" in caplog.text
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [(["--profile", "pi"], "cpu, jetson, server"), (["--job", "generate"], "has no model")],

@@ -86,6 +86,26 @@ def test_a_node_that_cannot_start_ends_the_team(team_file):
     assert result.stderr.splitlines()[-1] == "egomas: scout_1.camera ended with code 2"
 
 
+def test_without_cuda_the_jetson_captioner_stops_and_the_base_does_not(tmp_path, monkeypatch):
+    from support.ros_team import wait_for
+
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    (team_file := tmp_path / "team.yaml").write_text(
+        "profile: jetson\nrobots: [{name: rover}]\nmodels: {embed: null, read: null, judge: null}"
+    )
+    result = egomas("up", team_file, "--robot", "rover")
+    assert result.returncode == 2  # With which systemd does not start it again.
+    assert result.stderr.count("Qwen3-VL-2B-Instruct needs CUDA, but torch") == 1
+    command = [*EGOMAS, "up", team_file, "--base", "--console-port", "0"]
+    with in_a_terminal(command, log := tmp_path / "log") as base:
+        wait_for(lambda: "The console is at" in log.read_text())
+        wait_for(lambda: egomas("ask", "--json", "Who saw a cat?").stdout)
+        assert base.poll() is None and ":8420" not in log.read_text()
+        os.killpg(base.pid, signal.SIGINT)
+        assert base.wait(120) == 0
+
+
 def test_a_mistake_in_the_file_starts_nothing(tmp_path):
     (tmp_path / "team.yaml").write_text("memory: {windw: 5}")
     result = egomas("up", "--team", tmp_path / "team.yaml")

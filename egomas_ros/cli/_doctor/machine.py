@@ -1,15 +1,18 @@
-"""Checks this machine: its disk, its clock and the memory file."""
+"""Checks this machine: its disk, its clock, the room on its GPUs and the memory file."""
 
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from datetime import date
 from pathlib import Path
 
+from egomas_ros.bringup.gpus import REMEDY, repeated_models
+from egomas_ros.bringup.plan import live_processes
 from egomas_ros.cli._doctor.finding import Finding
 from egomas_ros.errors import EgomasError
 from egomas_ros.memory.reader import Memory
+from egomas_ros.settings.robots import RobotSettings
 from egomas_ros.settings.team import Team
 
 FULL, LOW = 100e6, 1e9  # Bytes free.
@@ -58,3 +61,10 @@ def check(team: Team, *, base: bool) -> Iterator[Finding]:
     if (today := date.today()).year < _FIRST_YEAR:
         remedy = "Set the clock, and keep it right with chrony or another NTP client."
         yield Finding("fail", "clock", f"this machine thinks that it is {today}", remedy)
+
+
+def check_gpus(team: Team, *, base: bool, robots: Sequence[RobotSettings]) -> Iterator[Finding]:
+    """Tell of each large model that several of this machine's processes would load."""
+    nodes = [process.node for process in live_processes(team, robots)]
+    for copies in repeated_models(team, [*nodes, "memory", "qa"] if base else nodes):
+        yield Finding("warn" if copies.may_fit else "fail", "GPU memory", str(copies), REMEDY)

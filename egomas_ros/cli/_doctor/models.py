@@ -1,14 +1,16 @@
 """Checks that this machine's models can be had, and the device that they run on."""
 
-import importlib.util
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from egomas_ros.cli._doctor import stages
+from egomas_ros.bringup import service
+from egomas_ros.cli._doctor import servers, stages
 from egomas_ros.cli._doctor.finding import Finding
 from egomas_ros.models import hub
 from egomas_ros.models.interfaces import ModelError
+from egomas_ros.models.local import fitness
 from egomas_ros.settings.models import ModelSettings
 from egomas_ros.settings.robots import RobotSettings
 from egomas_ros.settings.team import Team
@@ -16,10 +18,8 @@ from egomas_ros.settings.team import Team
 _TIMEOUT = 5.0
 _ON_ROBOTS = ("caption", "image_text", "transcribe", *hub.STAGE_JOBS.values())
 _NVIDIA = ("/dev/nvidia0", "/dev/nvgpu", "/etc/nv_tegra_release")
-_GET_CUDA = (
-    "Install a CUDA build of torch (NVIDIA's on a Jetson: docs/install.md) and check the driver. "
-    "With no GPU, use `profile: cpu` and `device: auto`."
-)
+# Their processors take video too, which transformers does only with torchvision.
+_NEEDS_TORCHVISION = re.compile(r"qwen[\d._]*[-_]vl|^smolvlm$|/smolvlm2", re.IGNORECASE)
 
 
 def _local(subject: str, name: str, other_remedy: str) -> Finding:
@@ -41,69 +41,50 @@ def _local(subject: str, name: str, other_remedy: str) -> Finding:
     )
 
 
-def _remote(subject: str, model: ModelSettings) -> Finding:
-    import openai
-
-    from egomas_ros.models.remote.client import Server
-
-    server = Server(model)
-    try:
-        served = [entry.id for entry in server.client.models.list(timeout=_TIMEOUT).data]
-    except ModelError as error:
-        return Finding("fail", subject, str(error), "Set the variable that key_env names.")
-    except openai.APIConnectionError:
-        remedy = "Start the server, or correct the model's url."
-        return Finding("fail", subject, f"{server.title} cannot be reached", remedy)
-    except openai.APIStatusError as error:
-        message = f"{server.title} answered {error.status_code} when asked for its models"
-        if error.status_code in (401, 403):
-            return Finding("fail", subject, message, "Check the key that key_env names.")
-        remedy = "Wait if it is loading, and check that the url ends in /v1 or the like."
-        return Finding("fail", subject, message, remedy)
-    except (AttributeError, TypeError, ValueError):
-        message = f"{model.url} does not answer as an OpenAI-compatible server"
-        return Finding("fail", subject, message, "Correct the model's url.")
-    # Servers add to names: Gemini a `models/`, and Ollama a `:latest`.
-    if any(model.name in str(name) for name in served):
-        return Finding("ok", subject, f"{server.title} is served")
-    message = f"{model.url} does not list {model.name}; it has {', '.join(map(str, served[:5]))}"
-    return Finding("warn", subject, message, "Correct the model's name, or load it on the server.")
-
-
 def _model(job: str, model: ModelSettings) -> Finding:
     if model.url and job in hub.STAGE_JOBS.values():
         message = "a detector cannot run on a server"
         return Finding("fail", f"models.{job}", message, f"Leave out models.{job}.url.")
     if model.url:
-        return _remote(f"models.{job}", model)
+        return servers.check(job, model)
     other = " Or do without it: `models: {plan: null}`." if job == "plan" else ""
     return _local(f"models.{job}", model.name, other)
 
 
-def _device(team: Team, local: Sequence[ModelSettings]) -> Iterator[Finding]:
+def _device(team: Team, local: Sequence[ModelSettings]) -> Finding:
     devices = {model.device.partition(":")[0] for model in local}
-    needed = "cuda" in devices or ("auto" in devices and team.profile != "cpu")
-    if not needed and not ("auto" in devices and any(Path(sign).exists() for sign in _NVIDIA)):
-        yield Finding("ok", "device", "no GPU is asked for, so local models run on the CPU")
+    has_gpu = team.profile != "cpu" or any(Path(sign).exists() for sign in _NVIDIA)
+    if "cuda" not in devices and not ("auto" in devices and has_gpu):
+        return Finding("ok", "device", "no GPU is asked for, so local models run on the CPU")
+    if lack := fitness.lack_of_cuda():
+        if "cuda" in devices:
+            return Finding("fail", "CUDA", lack, fitness.GET_CUDA)
+        return Finding("warn", "CUDA", f"{lack}, so models run on the CPU", fitness.GET_CUDA)
+    import torch
+
+    return Finding("ok", "CUDA", torch.cuda.get_device_name())
+
+
+def _packages(local: Sequence[ModelSettings]) -> Iterator[Finding]:
+    needed = {name for model in local for name in fitness.packages_for_weights(model)}
+    if any(_NEEDS_TORCHVISION.search(hub.model_type(m.name) or m.name) for m in local):
+        needed.add("torchvision")
+    if lacking := fitness.lack_of_packages(sorted(needed)):
+        yield Finding("fail", "packages", *lacking)
+    elif needed:
+        yield Finding("ok", "packages", f"{', '.join(sorted(needed))} can be imported")
+
+
+def _service(used: Mapping[str, ModelSettings]) -> Iterator[Finding]:
+    """The robot's service has a cache of its own, whatever this user has downloaded."""
+    if not (cache := service.other_cache()):
         return
-    try:
-        import torch
-    except (ImportError, OSError) as error:
-        yield Finding("fail", "CUDA", f"torch cannot be imported: {error}", _GET_CUDA)
-        return
-    if not torch.cuda.is_available():
-        why = "finds no CUDA device" if torch.version.cuda else "is built without CUDA"
-        yield Finding(
-            "fail" if needed else "warn", "CUDA", f"torch {torch.__version__} {why}", _GET_CUDA
-        )
-        return
-    yield Finding("ok", "CUDA", torch.cuda.get_device_name())
-    missing = [
-        name for name in ("bitsandbytes", "accelerate") if not importlib.util.find_spec(name)
-    ]
-    if missing and any(model.weights == "int4" for model in local):
-        message = f"`weights: int4` needs {' and '.join(missing)}"
-        yield Finding("fail", "CUDA", message, f"Run `pip install {' '.join(missing)}`.")
+    names = {m.name for job, m in used.items() if job in _ON_ROBOTS and not m.url}
+    if missing := sorted(name for name in names if not hub.is_here(name, cache)):
+        message = f"it reads its models from {cache}, where these are not: {', '.join(missing)}"
+        yield Finding("warn", service.UNIT, message, service.TO_FILL)
+    elif names:
+        yield Finding("ok", service.UNIT, f"its models are in {cache}")
 
 
 def check(team: Team, *, base: bool, robots: Sequence[RobotSettings] | None) -> Iterator[Finding]:
@@ -121,4 +102,6 @@ def check(team: Team, *, base: bool, robots: Sequence[RobotSettings] | None) -> 
     if robots is not None:
         yield from stages.check(team, found)
     if local := [model for model in used.values() if not model.url]:
-        yield from _device(team, local)
+        yield _device(team, local)
+        yield from _packages(local)
+        yield from _service(used)

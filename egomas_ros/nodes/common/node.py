@@ -19,6 +19,7 @@ from egomas_ros.models.local.base import limit_clock
 from egomas_ros.nodes.common.diagnostics import TOPIC, Health, status_message
 from egomas_ros.nodes.common.names import join, make
 from egomas_ros.records import describe_invalid
+from egomas_ros.settings.console import checked_port
 from egomas_ros.settings.robots import RobotSettings
 from egomas_ros.settings.team import Team, load_team
 
@@ -76,6 +77,8 @@ def read_setup(name: str, **defaults: Any) -> Setup:
         team = team.changed(data_dir=Path(str(values["data_dir"])))
     if values.get("memory"):
         team = team.changed(memory={"file": Path(str(values["memory"]))})
+    if values.get("console_port", "") != "":
+        team = team.changed(console={"port": checked_port(values["console_port"])})
     namespace = join(team.namespace) if namespace == "/" else namespace
     return Setup(name, namespace, team, values, ending)
 

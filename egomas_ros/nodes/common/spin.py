@@ -67,7 +67,7 @@ class _ToRosLog(logging.Handler):
 
 
 def run(name: str, build: Callable[[], Sequence[TeamNode]]) -> NoReturn:
-    """Be a node process. Exit 2 is for a wrong setting, 1 for something out of reach."""
+    """Be a node process. Exit 2 is for a wrong setting or machine, 1 for what is out of reach."""
     signals: list[int] = []
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda number, _: signals.append(number))
