@@ -20,7 +20,7 @@ robots:
   #   pose: /rover/amcl_pose                    # Or odometry, or tf:map:base_link.
   #   microphone: default                       # An ALSA device. Off unless it is given.
 
-  ## With no camera driver, `source` is a video file, a webcam's number or a stream's URL.
+  ## With no camera driver, `source` is a video file, a webcam's number or device, or a URL.
   # - name: doorway
   #   source: videos/doorway.mp4
 

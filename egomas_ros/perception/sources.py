@@ -1,6 +1,7 @@
 """Frames from a video file, a webcam, a stream or a slide show, at the pace of a live camera."""
 
 import logging
+import os
 import threading
 import time
 from collections.abc import Iterator
@@ -28,13 +29,27 @@ SLIDES = {
 SLIDE_SECONDS = 15.0
 
 
+def _is_device(text: str) -> bool:
+    """A camera may go by udev's name for it, or by a link, and may be unplugged just now."""
+    path = os.path.realpath(os.path.expanduser(text))  # noqa: PTH111 - Path's raises on `~nobody`.
+    return path.startswith("/dev/") and not path.startswith("/dev/shm/")
+
+
+def _device_trouble(path: str) -> str:
+    if not os.access(path, os.F_OK):
+        return "there is no such device; plug it in, or look in /dev/v4l/by-id"
+    if not os.access(path, os.R_OK | os.W_OK):
+        return "this user may not open it; add the user to the group `video`"
+    return ""
+
+
 class Source:
     """What a robot's `source` setting names."""
 
     def __init__(self, text: str) -> None:
         self._text = text
         self.is_sample = text.startswith("sample:")
-        self.is_live = text.isdecimal() or "://" in text or text.startswith("/dev/video")
+        self.is_live = text.isdecimal() or "://" in text or _is_device(text)
         self.label = text
         if "://" in text:  # A URL's user, path and query can each hold a key.
             url = urlsplit(text)
@@ -91,6 +106,7 @@ class Source:
     def _captured(self, fps: float, stop: threading.Event) -> Iterator[tuple[float, Pixels]]:
         live = f"/dev/video{self._text}" if self._text.isdecimal() else self._text
         source, began, due = live if self.is_live else self._file(), time.monotonic(), 0.0
+        why = "it has ended"
         try:
             # Every frame is decoded, or a live source would fall behind in its buffer.
             for at, pixels in read_frames(source):
@@ -101,7 +117,9 @@ class Source:
                     due = max(due, offset - 1 / fps) + 1 / fps
                     yield offset, pixels()
         except InputError as error:
+            why = str(error)
             if not self.is_live:  # It has played what it has.
                 logger.warning("%s: %s", self.label, error)
         if self.is_live and not stop.is_set():
-            raise UnavailableError(f"the camera {self.label} cannot be read")
+            why = why if "://" in live else _device_trouble(live) or why
+            raise UnavailableError(f"the camera {self.label} cannot be read: {why}")

@@ -32,3 +32,20 @@ def test_a_broken_stream_is_named_without_its_password():
         url = server.url.replace("://", "://me:secret@") + "?key=secret"
         list(Source(url).frames(1, threading.Event()))
     assert "127.0.0.1" in str(raised.value) and "secret" not in str(raised.value)
+
+
+@pytest.mark.parametrize(
+    "name", ["/dev/video_front", "/dev/v4l/by-id/usb-046d_C920-video-index0", "/dev/cam:0", "977"]
+)
+def test_a_camera_goes_by_any_of_its_names_and_may_be_plugged_in_later(name):
+    source = Source(name)
+    source.check()
+    with pytest.raises(UnavailableError, match=f"{name} cannot be read: there is no such device"):
+        list(source.frames(1, threading.Event()))
+
+
+def test_a_link_to_a_device_is_opened_as_a_camera_and_shared_memory_as_a_file(tmp_path):
+    (link := tmp_path / "front").symlink_to("/dev/null")
+    with pytest.raises(UnavailableError, match=r"front cannot be read: .*ioctl"):
+        list(Source(str(link)).frames(1, threading.Event()))
+    assert not Source("/dev/shm/clip.mp4").is_live

@@ -2,6 +2,7 @@
 
 import os
 import re
+import sysconfig
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,6 +21,8 @@ from egomas_ros.text.words import without_loops
 from egomas_ros.times import SECOND
 
 _ALSA_SETTINGS = Path("/usr/share/alsa/alsa.conf")
+# Debian's and Ubuntu's place, then Fedora's, then Arch's.
+_LIBRARIES = (f"/usr/lib/{sysconfig.get_config_var('MULTIARCH')}", "/usr/lib64", "/usr/lib")
 
 _WINDOW = 512  # Samples that the detector takes at once. The counts below are of these.
 _STEP = _WINDOW * SECOND // SAMPLE_RATE
@@ -59,12 +62,23 @@ def read_sound_track(path: Path) -> Iterator[tuple[int, Sound]]:
         raise InputError(f"its sound track cannot be read ({why})") from error
 
 
+def _find_system_alsa() -> None:
+    """PyAV's own copy of ALSA looks for settings and plug-ins where it was built.
+
+    Under PipeWire and PulseAudio, the device `default` is such a plug-in.
+    """
+    if _ALSA_SETTINGS.is_file():
+        os.environ.setdefault("ALSA_CONFIG_DIR", str(_ALSA_SETTINGS.parent))
+    for folder in _LIBRARIES:
+        if (plugins := Path(folder, "alsa-lib")).is_dir():
+            os.environ.setdefault("ALSA_PLUGIN_DIR", str(plugins))
+
+
 def read_live_sound(name: str) -> Iterator[Sound]:
     """Give the sound of a stream's URL or an ALSA device, until it raises `UnavailableError`."""
     is_url, why = "://" in name, "it has ended"
-    if not is_url and _ALSA_SETTINGS.is_file():
-        # PyAV's own copy of ALSA looks where it was built.
-        os.environ.setdefault("ALSA_CONFIG_DIR", str(_ALSA_SETTINGS.parent))
+    if not is_url:
+        _find_system_alsa()
     for channels in ("2",) if is_url else ("2", "1"):  # A `hw:` device takes only its own count.
         try:
             with open_media(name, "alsa", channels=channels) as container:
