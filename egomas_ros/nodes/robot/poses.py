@@ -1,25 +1,15 @@
 """Follows a robot's pose, on a topic or in TF."""
 
 import logging
-from contextlib import suppress
 from typing import Any
 
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.serialization import deserialize_message
-from rclpy.time import Time
 
-from egomas_ros.errors import InputError
-from egomas_ros.messages import (
-    ESTIMATE,
-    ODOMETRY,
-    POSE_TYPES,
-    read_pose,
-    read_time,
-    read_transform,
-    stamp_in,
-)
+from egomas_ros.messages import ESTIMATE, ODOMETRY, POSE_TYPES, read_pose, stamp_in
 from egomas_ros.nodes.common.names import interface
 from egomas_ros.nodes.common.node import TeamNode
+from egomas_ros.nodes.robot.transforms import TfPoses
 from egomas_ros.perception.location import SPACING, Locator, PoseTrack
 from egomas_ros.settings.robots import tf_frames
 
@@ -77,39 +67,11 @@ class TopicPoses:
             self._locator.add(stamp, pose, from_odometry=typename == ODOMETRY)
 
 
-class TfPoses:
-    """Samples the latest transform at each tick, with its own stamp."""
-
-    def __init__(self, node: TeamNode, frames: tuple[str, str], locator: Locator) -> None:
-        try:
-            import tf2_ros
-        except ImportError as error:
-            raise InputError(
-                f"pose: tf:{':'.join(frames)} needs tf2_ros, which is not installed; "
-                "name a pose or odometry topic instead"
-            ) from error
-        self._node, self._locator = node, locator
-        self._fixed, self._moving = frames
-        self._buffer, self._not_yet = tf2_ros.Buffer(), tf2_ros.TransformException
-        self._listener = tf2_ros.TransformListener(self._buffer, node)
-
-    def look(self) -> None:
-        """Do nothing: tf2 has its own subscriptions."""
-
-    def tick(self) -> None:
-        """Take the latest transform, if there is one."""
-        with suppress(self._not_yet):
-            found = self._buffer.lookup_transform(self._fixed, self._moving, Time())
-            pose = read_transform(self._fixed, found.transform)
-            # A chain of static transforms has no time.
-            self._locator.add(read_time(found.header.stamp) or self._node.now(), pose)
-
-
 def follow_pose(node: TeamNode, source: str, locator: Locator) -> TopicPoses | TfPoses | None:
     """Give `locator` a track that follows a robot's `pose` setting."""
     if not source:
         return None
-    track = locator.track = PoseTrack()
     if frames := tf_frames(source):
         return TfPoses(node, frames, locator)
+    track = locator.track = PoseTrack()
     return TopicPoses(node, source, locator, track)
