@@ -5,6 +5,8 @@ FROM ${BASE}
 ARG ROS_DISTRO=humble
 # Empty for a base image that has torch already.
 ARG TORCH_INDEX=https://pypi.jetson-ai-lab.io/jp6/cu126
+# The versions to take from that index.
+ARG PINS=deploy/jetpack6.txt
 
 SHELL ["/bin/bash", "-o", "pipefail", "-c"]
 ARG DEBIAN_FRONTEND=noninteractive
@@ -21,17 +23,24 @@ RUN apt-get update && apt-get install -y --no-install-recommends ca-certificates
     && rm -rf /var/lib/apt/lists/*
 
 # torch comes first, from that index alone, so that nothing later brings PyPI's.
-RUN python3 -m venv --system-site-packages /opt/egomas/venv \
-    && /opt/egomas/venv/bin/pip install --no-cache-dir --upgrade pip \
-    && if [[ -n $TORCH_INDEX ]]; then /opt/egomas/venv/bin/pip install --no-cache-dir --no-deps \
-       --index-url "$TORCH_INDEX" torch torchvision bitsandbytes; fi
+COPY ${PINS} /opt/egomas/pins.txt
+WORKDIR /opt/egomas
+RUN python3 -m venv --system-site-packages venv && touch venv/COLCON_IGNORE \
+    && venv/bin/pip install --no-cache-dir --upgrade pip \
+    && if [[ -n $TORCH_INDEX ]]; then \
+       venv/bin/pip install --no-cache-dir --no-deps --index-url "$TORCH_INDEX" -r pins.txt; \
+       else : >pins.txt; fi
 
 COPY . /opt/egomas/src/egomas_ros
-WORKDIR /opt/egomas
 RUN source "/opt/ros/${ROS_DISTRO}/setup.bash" \
     && colcon build --base-paths src --cmake-args -DBUILD_TESTING=OFF \
-    && PIP_CONSTRAINT="" venv/bin/pip install --no-cache-dir ./src/egomas_ros accelerate bitsandbytes \
+    && PIP_CONSTRAINT="" venv/bin/pip install --no-cache-dir -c pins.txt \
+       ./src/egomas_ros accelerate bitsandbytes torchvision \
     && rm -rf build log
+
+# A build that does not import fails here, and not on the robot. No GPU is needed for this.
+RUN venv/bin/python -c "import torch, torchvision, bitsandbytes, accelerate; \
+assert torch.version.cuda, 'this torch is built without CUDA'"
 
 # The outbox, the frames and the models must outlast the container.
 ENV XDG_DATA_HOME=/data HF_HOME=/data/models

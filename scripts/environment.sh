@@ -46,6 +46,7 @@ enter_venv() {
     # Ubuntu 22.04's pip lets the system's old setuptools into the build.
     "$venv/bin/python" -m pip install --quiet "pip>=23.1"
   fi
+  touch "$venv/COLCON_IGNORE" # Or colcon takes what is installed there for packages to build.
   # shellcheck source=/dev/null
   source "$venv/bin/activate"
   # Inherited from another environment, this stops the ROS wheels from finding their libraries.

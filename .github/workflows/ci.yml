@@ -41,6 +41,7 @@ jobs:
           rosdep update --rosdistro ${{ matrix.distro }}
           rosdep install --from-paths src --ignore-src -y
           python3 -m venv --system-site-packages .venv
+          touch .venv/COLCON_IGNORE
           .venv/bin/pip install --upgrade pip
           .venv/bin/pip install --no-deps --index-url https://download.pytorch.org/whl/cpu torch
           .venv/bin/pip install "./src/egomas_ros[test]"
