@@ -13,7 +13,7 @@ import av
 from egomas_ros.errors import InputError
 from egomas_ros.models.interfaces import Pixels
 from egomas_ros.perception.video_clock import Timeline
-from egomas_ros.perception.video_files import open_media, opened, why_unreadable
+from egomas_ros.perception.video_files import has_another_after, open_media, opened, why_unreadable
 from egomas_ros.perception.video_pictures import Display, Picture
 from egomas_ros.times import SECOND
 
@@ -57,7 +57,8 @@ class _Track:
             rate = stream.codec_context.framerate
             rate = rate if rate and rate <= _FASTEST else None
         self.states_rate = bool(rate) or not self.is_raw
-        self.step, self.damaged = int(SECOND / (rate or USUAL_RATE)), 0
+        self.step = int(SECOND / (rate or USUAL_RATE))
+        self.damaged = self.read_to = 0  # Packets, and bytes into the file.
 
     @property
     def whole_length(self) -> int:
@@ -77,6 +78,9 @@ class _Track:
                 )
                 if shift := round(self.timeline.shift / self.tick):
                     packet.pts += shift
+            elif packet.size:
+                self.timeline.pass_over(self.step)
+            self.read_to = max(self.read_to, packet.pos or 0)
             yield packet
 
     def decoded(self, packets: Iterable[Any]) -> Iterator[Any]:
@@ -121,11 +125,9 @@ def video_info(path: Path) -> VideoInfo:
 def video_length(path: Path) -> int:
     """Give a video's length, going through it if its header may not be right."""
     with opened(path) as (container, stream):
-        track = _Track(container, stream)
-        stated = track.stated_length or track.whole_length
-    if stated and not track.is_raw and not (track.may_jump and _survey(path)[1]):
-        return stated
-    return _survey(path)[0] or 1 + max(at for at, _ in read_frames(path))
+        may_jump = _Track(container, stream).may_jump
+    stated = 0 if may_jump and _survey(path)[1] else video_info(path).duration
+    return stated or _survey(path)[0] or 1 + max(at for at, _ in read_frames(path))
 
 
 def read_frames(
@@ -153,6 +155,12 @@ def read_frames(
             doubt(f"{jumps[0]}" + (f" (and {len(jumps) - 1:,} more jumps)" if jumps[1:] else ""))
         elif offset + track.step + _MISSING_END < track.stated_length and good != stream.frames:
             raise InputError(f"it is cut short after {offset / SECOND:.1f} s")
+        may_hide = isinstance(source, Path) and not (track.is_raw or track.timeline.loose)
+        if may_hide and has_another_after(Path(source), track.read_to):
+            raise InputError(
+                f"another file is joined to it after {(offset + track.step) / SECOND:.1f} s, and "
+                "cannot be read there; give the files apart, or join them with ffmpeg -f concat"
+            )
         if track.damaged:
             raise InputError(f"{track.damaged} of its frames are damaged; the others were read")
 

@@ -38,11 +38,16 @@ class Timeline:
     shift: int = 0  # What the latest timestamp needs added.
     _first: int | None = None
     _latest: int = 0
+    _unstamped: int = 0  # The length of the frames since the latest timestamp.
 
     @property
     def span(self) -> int:
-        """The time from the first timestamp to the latest."""
-        return self._latest - (self._first or 0)
+        """The time from the first timestamp to the latest frame."""
+        return self._latest - (self._first or 0) + self._unstamped
+
+    def pass_over(self, step: int) -> None:
+        """Count a frame that has no timestamp. MPEG-PS stamps only some."""
+        self._unstamped += step
 
     def take(self, stamp: int, step: int, *, is_key: bool = True) -> int:
         """Give a timestamp mended. `step` is how long a frame lasts."""
@@ -50,9 +55,10 @@ class Timeline:
             self._first = self._latest = stamp
         by = stamp + self.shift - self._latest
         is_back = by <= -_BACK - (0 if is_key else _REORDERED * step)
+        by -= self._unstamped
         if is_back or by > max(_ODD_GAP if self.loose else _LONGEST_GAP, _REORDERED * step):
             is_closed = is_back or (self.loose and by > _LONGEST_GAP)
             self.jumps.append(Jump(self.span + step, by, is_closed))
             self.shift += step - by if is_closed else 0
-        self._latest = max(self._latest, stamp + self.shift)
+        self._latest, self._unstamped = max(self._latest, stamp + self.shift), 0
         return stamp + self.shift

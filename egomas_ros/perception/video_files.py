@@ -15,6 +15,7 @@ _STREAM_TIMEOUT = 10.0
 # Cameras write tags that are not UTF-8. PyAV 19 takes them as they are and has no such argument.
 _ANY_TAGS: Any = {"metadata_errors": "replace"} if int(av.__version__.split(".")[0]) < 19 else {}
 _MOST_BOXES = 64
+_LONGEST_TAIL = 2**24  # Bytes for a last frame and an index.
 _UNFINISHED = (
     "the recording was not finished, or its copy was cut short: it lacks the index (moov) that is "
     "written last. Copy it again, or rebuild it with `untrunc` and a whole clip of the same camera"
@@ -46,6 +47,16 @@ def _lacks_index(path: Path) -> bool:
             if size < 8 or (at := at + size) >= end:
                 break
     return has_frames
+
+
+def has_another_after(path: Path, position: int) -> bool:
+    """Tell whether a file begins once more after its last frame, where FFmpeg stops reading."""
+    if not position or not path.is_file():
+        return False
+    with path.open("rb") as file:
+        head = file.read(12)
+        file.seek(position)
+        return head in file.read(_LONGEST_TAIL)
 
 
 def why_unreadable(source: Path | str, otherwise: str) -> InputError:

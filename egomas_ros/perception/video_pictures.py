@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from egomas_ros.models.interfaces import Pixels
-from egomas_ros.perception import images
+from egomas_ros.perception.contrast import stretch
 
 _PQ, _HLG, _BT2020 = 16, 18, 9  # As ITU-T H.273 numbers transfers and primaries.
 _WHITE = 203  # The nits of white paper in HDR, by ITU-R BT.2408.
@@ -92,7 +92,7 @@ class Display:
         scale = min(side / max(width, height), 1) if side else 1
         size = {"width": max(round(width * scale), 1), "height": max(round(height * scale), 1)}
         if frame.format.name.startswith(("gray12", "gray14", "gray16")):
-            grey = images.stretch(frame.to_ndarray(format="gray16le", **size))
+            grey = stretch(frame.to_ndarray(format="gray16le", **size))
             pixels: Any = cv2.cvtColor(grey, cv2.COLOR_GRAY2RGB)
         elif self.needs_mapping:
             codes = frame.to_ndarray(format="rgb48le", **size)

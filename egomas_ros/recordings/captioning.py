@@ -97,16 +97,16 @@ class RecordingCaptioner:
         )
 
     def captions(
-        self, camera: Camera, frames: Iterable[Frame], *, start: int = 0
+        self, camera: Camera, frames: Iterable[Frame], *, start: int = 0, label: str = ""
     ) -> Iterator[Observation]:
-        """Perceive a camera's frames. `start` is a video's, which its offsets count from."""
+        """Perceive a camera's frames. A video's offsets count from `start`; `label` names it."""
         model, file, topic = self.models.captioner(), camera.origin.file, camera.origin.topic
         stream = self.stream(camera)
         keyframes = _keyframes(camera, frames, stream)
         for seen, since in caption_keyframes(keyframes, stream, model, camera.earlier.recall):
             origin = replace(camera.origin, offset=seen.start - start, open_since=since)
             within = f"{topic}@{seen.start}" if topic else f"t={origin.offset / SECOND:.3f}"
-            frame = f"{file.name}#{within}"[-MAX_NAME:]
+            frame = f"{label or file.name}#{within}"[-MAX_NAME:]
             yield replace(seen, frame=frame, extra={**seen.extra, **origin.extra()})
         kept = camera.earlier.kept.values()  # Storing them again counts them.
         yield from (old for old in kept if self.reading.takes(camera.agent, old.start))

@@ -12,9 +12,6 @@ from egomas_ros.records import Observation, Scope
 from egomas_ros.settings.robots import CaptionerSettings
 from egomas_ros.times import MINUTE, from_seconds
 
-# A setting: 1 in a memory that had footage while a video's agent was always its whole file name.
-OLDER_FOOTAGE = "has_older_footage"
-
 _SLICE = 10 * MINUTE  # Of the memory, read at once.
 
 

@@ -16,7 +16,6 @@ from egomas_ros.memory.writer import MemoryWriter
 from egomas_ros.models.loading import Models
 from egomas_ros.recordings.choices import Choices
 from egomas_ros.recordings.discovery import Recording, find_recordings
-from egomas_ros.recordings.earlier import OLDER_FOOTAGE
 from egomas_ros.recordings.egolife.names import FIRST_DAY
 from egomas_ros.recordings.report import Advance, Progress, Report, no_progress
 from egomas_ros.recordings.texts import Placed, Reading, read_texts
@@ -88,9 +87,9 @@ def ingest(
     with progress("Reading") as advance:
         _store(_located(read_texts(recordings, reading, advance), reading, team), writer, report)
     if any(recording.source in ("video", "photo", "bag") for recording in recordings):
-        if writer.memory.setting(OLDER_FOOTAGE) is None:
-            writer.remember(OLDER_FOOTAGE, writer.memory.setting("has_footage") or 0)
-        writer.remember("has_footage", 1)
+        from egomas_ros.recordings.videos.stored import note_footage
+
+        note_footage(writer)
         writer.sync_index()
         with progress("Reading footage") as advance:
             _store(_captioned(recordings, reading, writer, team, models, advance), writer, report)

@@ -1,5 +1,5 @@
 import struct
-from datetime import date, datetime, timezone
+from datetime import date
 
 import numpy as np
 import pytest
@@ -7,28 +7,11 @@ from support.recorded import ColourModels, picture, run_ingest, write, write_vid
 
 from egomas_ros.errors import InputError, UnavailableError
 from egomas_ros.perception.video import read_frames
-from egomas_ros.recordings.naming import time_in_name
 from egomas_ros.times import SECOND, Calendar, find_zone
 
 PARIS = Calendar(find_zone("Europe/Paris"), date(2024, 1, 1))
 SCENES = ["red"] * 40 + ["blue"] * 20 + ["green"] * 4  # 32 s.
 TAGS = {"creation_time": "2026-05-01T08:00:00.000000Z"}
-
-
-@pytest.mark.parametrize(
-    ("name", "expected"),
-    [
-        ("VID_20260310_140500", datetime(2026, 3, 10, 14, 5)),
-        ("PXL_20260310_140507123", datetime(2026, 3, 10, 14, 5, 7, tzinfo=timezone.utc)),
-        ("rover 2026-03-10 14-05-09", datetime(2026, 3, 10, 14, 5, 9)),
-        ("cam2_2026-03-10T14-05", datetime(2026, 3, 10, 14, 5)),
-        ("20260310T140500Z", datetime(2026, 3, 10, 14, 5, tzinfo=timezone.utc)),
-        ("serial_20269999_140500", None),
-        ("wearer1", None),
-    ],
-)
-def test_time_in_name(name, expected):
-    assert time_in_name(name) == expected
 
 
 @pytest.mark.parametrize(

@@ -43,8 +43,14 @@ def read_photos(
 
     taken = {photo.start: photo for photo in photos}
     for seen, _ in caption_keyframes(keyframes(), stream, captioner.models.captioner()):
-        path, clock = taken[seen.start].path, taken[seen.start].clock
-        origin = replace(camera.origin, file=path.resolve(), fingerprint=fingerprint(path))
-        extra = {**seen.extra, **replace(origin, open_since=seen.start, clock=clock).extra()}
-        yield str(path), replace(seen, frame=path.name[-MAX_NAME:], extra=extra)
+        photo = taken[seen.start]
+        origin = replace(
+            camera.origin,
+            file=photo.path.resolve(),
+            fingerprint=fingerprint(photo.path),
+            open_since=seen.start,
+            clock=photo.clock,
+        )
+        extra = {**seen.extra, **origin.extra()}
+        yield str(photo.path), replace(seen, frame=photo.label[-MAX_NAME:], extra=extra)
     captioner.tell_private(camera, stream)

@@ -88,7 +88,9 @@ def photo_info(path: Path) -> PhotoInfo:
 
 def photo_pixels(path: Path, side: int = _LONGEST_SIDE) -> Pixels:
     """Give it upright, with a longer side of at most `side`, or raise `InputError`."""
-    from egomas_ros.perception import images  # Late, since finding recordings needs no OpenCV.
+    # Imported here, since finding recordings needs no OpenCV.
+    from egomas_ros.perception.contrast import stretch
+    from egomas_ros.perception.images import shrink
 
     with _opened(path) as image:
         scale = min(side / max(image.size), 1)
@@ -97,8 +99,8 @@ def photo_pixels(path: Path, side: int = _LONGEST_SIDE) -> Pixels:
         if shown.mode.startswith(("I", "F")):  # More than eight bits of grey.
             values = np.asarray(shown)
             deep = values.astype(np.uint16 if values.itemsize == 2 else np.float32)
-            shown = Image.fromarray(images.stretch(deep))
+            shown = Image.fromarray(stretch(deep))
         elif shown.has_transparency_data:
             paper = Image.new("RGBA", shown.size, "white")
             shown = Image.alpha_composite(paper, shown.convert("RGBA"))
-        return images.shrink(np.array(shown.convert("RGB")), side)
+        return shrink(np.array(shown.convert("RGB")), side)

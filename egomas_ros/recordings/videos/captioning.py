@@ -32,7 +32,7 @@ def read_video(captioner: RecordingCaptioner, clip: Clip, advance: Advance) -> I
     origin = Origin(clip.path.resolve(), fingerprint(clip.path), clock=clip.clock)
     locator = video_locator(clip.agent, captioner.team)
     camera = captioner.camera(origin, [clip.agent], locator, clip.camera)
-    for seen in captioner.captions(camera, frames(), start=clip.start):
+    for seen in captioner.captions(camera, frames(), start=clip.start, label=clip.label):
         yield str(clip.path), seen
     try:
         yield from _speech(captioner, clip, camera)
@@ -42,10 +42,11 @@ def read_video(captioner: RecordingCaptioner, clip: Clip, advance: Advance) -> I
 
 def _sound(clip: Clip) -> Iterator[tuple[int, Sound]]:
     """Give the sound track with its stamps, mended as the frames' are."""
-    timeline = None
+    timeline, going_on = None, 0
     for offset, sound in read_sound_track(clip.path):
         timeline = timeline or Timeline(video_info(clip.path).is_loose)
-        mended = timeline.take(offset, length(sound))
+        at = offset or going_on  # A clock that restarts below the first frame's gives zeros.
+        mended, going_on = timeline.take(at, length(sound)), at and at + length(sound)
         yield clip.start + (mended if clip.clock == MENDED else offset), sound
 
 

@@ -28,6 +28,7 @@ class Clip:
     duration: int
     camera: str = ""
     clock: str = MENDED
+    label: str = ""  # Tells it from its agent's other files.
 
     @property
     def is_photo(self) -> bool:

@@ -62,6 +62,16 @@ def _recorder(found: Recording) -> Recorder | None:
     return recorder or (folder_recorder(found.path.parent) if found.source == "photo" else None)
 
 
+def _label(path: Path, recorder: Recorder) -> str:
+    """Give its name with the folders that it needs, since a recorder uses names over again."""
+    parts = (*path.parent.resolve().parts[1:], path.name)
+    if laid_out(path):
+        dated = [at for at, part in enumerate(parts[:-1]) if re.match(r"20[0-3]\d", part)]
+        return "/".join(parts[dated[-1] :])
+    naming = [at for at, part in enumerate(parts) if recorder.agent in part] or [len(parts) - 1]
+    return "/".join(parts[naming[-1] + (parts[naming[-1]] == recorder.agent) :]) or path.name
+
+
 def _chapter_before(path: Path) -> Path | None:
     if not (chapter := _CHAPTER.fullmatch(path.stem)) or not int(chapter[2] or 0):
         return None
@@ -123,4 +133,5 @@ def draft(found: Recording, reading: Reading, doubts: Tally) -> Draft | None:
         is_likely = _SET_SINCE <= told.start <= time.time_ns() + DAY
         if doubt := told.doubt if is_likely else _UNSET:
             doubts.add(f"{path}: {doubt}; --start sets the time")
-    return Draft(Clip(path, agent, 0, duration, recorder.camera), told, series)
+    clip = Clip(path, agent, 0, duration, recorder.camera, label=_label(path, recorder))
+    return Draft(clip, told, series)

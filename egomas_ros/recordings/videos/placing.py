@@ -15,6 +15,7 @@ from egomas_ros.recordings.report import EXAMPLES, Tally, counted
 from egomas_ros.recordings.texts import Reading
 from egomas_ros.recordings.videos.clips import Clip
 from egomas_ros.recordings.videos.drafts import TICK, Draft, draft
+from egomas_ros.records import name_key
 from egomas_ros.times import LATEST, MINUTE, SECOND
 
 __all__ = ["Clip", "place_videos"]  # As `egomas bag` takes them.
@@ -141,11 +142,13 @@ def _doubt_overlaps(videos: Sequence[Clip], doubts: Tally) -> None:
 
 def tell_agents(clips: Iterable[Clip], reading: Reading) -> None:
     """Say which agents were not simply named after a file."""
-    named = Counter(clip.agent for clip in clips if clip.agent not in clip.path.stem)
+    named = Counter(
+        clip.agent for clip in clips if name_key(clip.agent) not in name_key(clip.path.stem)
+    )
     if named and not reading.choices.agent:
         each = [f"{name} ({counted(n, 'file')})" for name, n in named.most_common(EXAMPLES)]
         more = f" and {len(named) - EXAMPLES:,} more" if len(named) > EXAMPLES else ""
-        logger.info("Named after folders: %s%s (--agent sets it).", ", ".join(each), more)
+        logger.info("Named after a folder: %s%s. --agent sets another name.", ", ".join(each), more)
 
 
 def place_clips(

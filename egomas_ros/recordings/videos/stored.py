@@ -7,9 +7,10 @@ from dataclasses import replace
 
 from egomas_ros.extras import Origin
 from egomas_ros.memory.reader import Memory
+from egomas_ros.memory.writer import MemoryWriter
 from egomas_ros.perception.video import video_info
 from egomas_ros.recordings.dating import plain_start
-from egomas_ros.recordings.earlier import OLDER_FOOTAGE, fingerprint
+from egomas_ros.recordings.earlier import fingerprint
 from egomas_ros.recordings.report import Tally, counted
 from egomas_ros.recordings.texts import Reading
 from egomas_ros.recordings.videos.clips import MENDED, UNMENDED, Clip
@@ -20,6 +21,14 @@ from egomas_ros.times import SECOND
 logger = logging.getLogger(__name__)
 
 _SAME_TIME = SECOND // 50
+_OLDER_FOOTAGE = "has_older_footage"
+
+
+def note_footage(writer: MemoryWriter) -> None:
+    """Note that a memory has footage, and if it had some when agents were whole file names."""
+    if writer.memory.setting(_OLDER_FOOTAGE) is None:
+        writer.remember(_OLDER_FOOTAGE, writer.memory.setting("has_footage") or 0)
+    writer.remember("has_footage", 1)
 
 
 def _stored_clips(memory: Memory) -> dict[tuple[str, str], list[Clip]]:
@@ -58,7 +67,7 @@ def _stands_for(old: Clip, new: Clip, reading: Reading) -> bool:
 
 def _was_forgotten(clip: Clip, memory: Memory, reading: Reading) -> bool:
     """Tell whether it may have been forgotten under its whole name, or its uncorrected time."""
-    if clip.is_photo or not memory.setting(OLDER_FOOTAGE) or not (gone := memory.forgotten()):
+    if clip.is_photo or not memory.setting(_OLDER_FOOTAGE) or not (gone := memory.forgotten()):
         return False
     calendar, choices = reading.calendar, reading.choices
     if choices.start:
@@ -92,15 +101,17 @@ def as_stored(clips: Sequence[Clip], memory: Memory, reading: Reading) -> Iterat
                 kept.add(f"{new.path} stays with {was}, not {now}")
             if not new.is_photo:
                 start = new.start if _is_alike(old, new) else old.start
-                yield replace(old, path=new.path, start=start, duration=new.duration)
+                yield replace(
+                    old, path=new.path, start=start, duration=new.duration, label=new.label
+                )
             elif reading.takes(old.agent, old.start):
                 report.repeated += 1
                 report.agents.add(old.agent)
     if kept.count:
         logger.warning(
             "The memory has %s under another agent or time than would now be chosen, and keeps "
-            "that, so that nothing is doubled: %s%s. A new memory gets the new ones.",
+            "that, so that nothing is doubled. Only a new memory gets the new choice. %s%s.",
             counted(kept.count, "file"),
-            "; ".join(kept.examples[:3]),
-            "; and so on" if kept.count > 3 else "",
+            kept.examples[0],
+            ", and so on" if kept.count > 1 else "",
         )
