@@ -51,8 +51,8 @@ def digest(*parts: object) -> str:
 
 @lru_cache(4096)
 def name_key(name: str) -> str:
-    """Give what the spellings of one agent share. Case and the kind of spaces do not count."""
-    return unicodedata.normalize("NFD", " ".join(name.split()).casefold())
+    """Give what the spellings of one agent share. Case, width and a full stop do not count."""
+    return " ".join(unicodedata.normalize("NFKD", name).casefold().split()).removesuffix(".")
 
 
 def is_odometry(frame_id: str, *, if_unsure: bool = False) -> bool:

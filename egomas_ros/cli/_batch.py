@@ -19,7 +19,7 @@ from egomas_ros.text.files import read_text
 LONGEST_LINE = 1 << 20
 LONGEST_ARRAY = 64 << 20
 
-_BLANK = re.compile(rb"(?:\xef\xbb\xbf)?\s*")
+_BLANK = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:(?:#|//|```).*)?", re.DOTALL)  # Or a comment.
 _BEGINS_AN_ARRAY = re.compile(rb'(?:\xef\xbb\xbf)?\s*\[\s*(?:[{"\]]|$)')
 
 Item = bytes | dict[str, Any]  # A line, or what an array held.
@@ -37,6 +37,10 @@ def _open(batch: Path) -> AbstractContextManager[BinaryIO]:
     return batch.open("rb")
 
 
+def _is_blank(line: bytes) -> bool:
+    return len(line) <= LONGEST_LINE and bool(_BLANK.fullmatch(line))
+
+
 def _lines(stream: BinaryIO, first: bytes = b"") -> Iterator[bytes]:
     """Yield each line that is not blank, or the first part of one that is too long to hold."""
     parts = iter(lambda: stream.readline(LONGEST_LINE + 1), b"")
@@ -44,7 +48,7 @@ def _lines(stream: BinaryIO, first: bytes = b"") -> Iterator[bytes]:
         rest = line
         while rest and not rest.endswith(b"\n"):
             rest = stream.readline(LONGEST_LINE)
-        if len(line) > LONGEST_LINE or not _BLANK.fullmatch(line):
+        if not _is_blank(line):
             yield line
 
 
@@ -52,21 +56,21 @@ def _array(document: bytes) -> list[Item]:
     if len(document) > LONGEST_ARRAY:
         raise InputError(f"a JSON array may have {LONGEST_ARRAY >> 20} MiB; use JSON Lines")
     try:
-        values = json.loads(document.decode("utf-8-sig"))
+        text = document.decode()
+        values, end = json.JSONDecoder().raw_decode(text, text.index("["))
     except json.JSONDecodeError as error:
-        if error.msg == "Extra data" and error.lineno > 1:  # Only the first line was an array.
-            return list(_lines(io.BytesIO(document)))
         raise InputError(f"line {error.lineno} is not JSON: {error.msg}") from error
     except (ValueError, RecursionError) as error:
         raise InputError(f"it is not a JSON array in UTF-8: {error}") from error
     requests = ({"question": value} if isinstance(value, str) else value for value in values)
-    return [value if isinstance(value, dict) else json.dumps(value).encode() for value in requests]
+    items = (value if isinstance(value, dict) else json.dumps(value).encode() for value in requests)
+    return [*items, *_lines(io.BytesIO(text[end:].encode()))]
 
 
 def _items(stream: BinaryIO) -> Iterator[tuple[Item, float]]:
     """Yield each request with the share of the batch that it ends, or zero for a pipe."""
     blanks = 0
-    while (first := stream.readline(LONGEST_LINE + 1)) and _BLANK.fullmatch(first):
+    while (first := stream.readline(LONGEST_LINE + 1)) and _is_blank(first):
         blanks += 1
     if _BEGINS_AN_ARRAY.match(first):
         first = first.removeprefix(codecs.BOM_UTF8)

@@ -1,5 +1,6 @@
 """`egomas export`."""
 
+import io
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import closing
@@ -68,6 +69,8 @@ def command(
                 yield record
 
         if target is None or str(target) == "-":
+            if isinstance(sys.stdout, io.TextIOWrapper):
+                sys.stdout.reconfigure(encoding="utf-8")  # A log is that in any locale.
             writers[form](records(), sys.stdout)
             return
         with (

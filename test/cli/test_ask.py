@@ -109,12 +109,14 @@ TWO = [{"question": "ladder café"}, {"question": "violin"}]
     [
         b"\n \r\n" + b"\n\n".join(json.dumps(one).encode() for one in TWO) + b"\n\n",
         json.dumps(TWO).encode(),
+        f"# Nightly\n```json\n{json.dumps(TWO, indent=2)}\n```\n".encode(),
+        f"{json.dumps(TWO[:1])}\n// More\n{json.dumps(TWO[1])}".encode(),
         json.dumps([one["question"] for one in TWO]).encode(),
         ("\n" + json.dumps(TWO, indent=2)).encode("utf-8-sig"),
         json.dumps(TWO, indent=2, ensure_ascii=False).encode("utf-16"),
         json.dumps([one | {"note": "x" * LONGEST_LINE} for one in TWO]).encode(),
     ],
-    ids=range(6),
+    ids=range(8),
 )
 def test_a_batch_may_have_blank_lines_or_be_an_array(tmp_path, capsys, content):
     (tmp_path / "in").write_bytes(content)

@@ -36,7 +36,7 @@ def writer(tmp_path):
         yield opened
 
 
-@pytest.mark.parametrize("typed", ["Bo", "BO", "bo"])
+@pytest.mark.parametrize("typed", ["Bo", "BO", "bo.", "Ｂｏ"])
 def test_every_read_gives_one_agent_by_any_spelling(writer, typed):
     memory, scope = writer.memory, Scope(0, at(100), agents=(typed,))
     both = [FIRST, replace(SECOND, agent="Bo")]

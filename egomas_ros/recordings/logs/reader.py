@@ -3,6 +3,7 @@
 import base64
 import json
 import logging
+import re
 import unicodedata
 from collections.abc import Iterator, Mapping
 from functools import partial
@@ -29,6 +30,7 @@ logger = logging.getLogger(__name__)
 _WORDS = ("agent", "text", "kind", "speaker", "place", "camera", "id", "run_id", "frame", "model")
 _EXPORTED = ("id", "kind", "end")  # Every row of an export has these.
 _UNREAD_FACTS = "unread_facts"
+_GROUPED = re.compile(r"-?\d{1,3}([,. '])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+|(?<= \d{3}))")  # 1,200.5
 _AXES = ("x", "y", "z", "qx", "qy", "qz", "qw")
 
 
@@ -55,6 +57,17 @@ def _object(fields: Mapping[str, Any], key: str) -> dict[str, Any]:
     return value
 
 
+def _number(axis: str, value: object) -> float:
+    """Read it as a spreadsheet shows it. A lone comma is a decimal one."""
+    text = unicodedata.normalize("NFKC", str(value)).strip().replace("\u2212", "-")
+    if grouped := _GROUPED.fullmatch(text):
+        text = text.replace(grouped[1], "")
+    try:
+        return float(text.replace(",", "."))
+    except ValueError as error:
+        raise InputError(f"pose: {axis} is {text[:40]!r}, and not a number like -1.5") from error
+
+
 def _pose(fields: Mapping[str, Any]) -> Pose | None:
     """A row whose position is left open, as when the robot was lost, has no pose."""
     columns = {key[5:]: value for key, value in fields.items() if key.startswith("pose_")}
@@ -71,9 +84,9 @@ def _pose(fields: Mapping[str, Any]) -> Pose | None:
             given.keys() <= {"frame_id", "frame"}
         ):
             return None
-        numbers = {k: float(str(given[k]).replace(",", ".")) for k in _AXES if k in given}
+        numbers = {k: _number(k, given[k]) for k in _AXES if k in given}
         return Pose(str(given.get("frame_id") or given.get("frame") or "map"), **numbers)
-    except (TypeError, ValueError, AttributeError) as error:
+    except (TypeError, AttributeError) as error:
         raise InputError('pose is not like {"frame_id": "map", "x": 1.5, "y": 2}') from error
 
 

@@ -122,6 +122,8 @@ class SpanReader:
 
     def _joined(self, cells: Sequence[_Cell]) -> tuple[_Cell, int, bool]:
         """Give the cell with the date, the time, and whether a time of day was given."""
+        if cells[0].column.is_certain and times.is_plain(cells[0].text):  # As most are.
+            return cells[0], self._whole(cells[0]), True
         dated, stamp = self._first_readable(_dated(cells) or cells)
         day, is_bare = self._day(dated, stamp)
         # A whole time stands, unless a likelier column has the clock.
@@ -143,6 +145,8 @@ class SpanReader:
         return dated, stamp, not is_bare
 
     def _end(self, cells: Sequence[_Cell], dated: _Cell, start: int, is_timed: bool) -> int:
+        if times.is_plain(cells[0].text):
+            return self._whole(cells[0])
         calendar = self._calendar_of(dated, *cells)
         day = calendar.local(start).date()
         # 15.03.26 is a date where the start is one too, or where a clock stands beside it.
@@ -176,7 +180,8 @@ class SpanReader:
             raise InputError("start is missing")
         (dated, start, has_clock), end = self._joined(cells), 0
         if ends := _cells(row, of_end=True):
-            if any(cell.column.is_certain or cell.column.names_clock for cell in ends):
+            is_a_pair = ends[0].column.names_clock and not cells[0].column.is_certain
+            if ends[0].column.is_certain or is_a_pair:
                 end = self._end(ends, dated, start, has_clock)
             else:  # `until` and `end_date` may be about something else.
                 with suppress(InputError):

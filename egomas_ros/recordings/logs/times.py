@@ -28,6 +28,7 @@ _AFTER_A_CLOCK = r"(?: ?[a-z][a-z.]{0,3}){0,2}(?: ?[+-]\d\d?(?::?\d\d)?)?"  # pm
 _DOTTED_CLOCK = re.compile(
     rf"(?i)(?:(?<=\dT)|(?<=[ _]))(\d\d?)\.(\d\d)(?:\.(\d\d(?:[.,]\d+)?))?(?={_AFTER_A_CLOCK}$)"
 )
+_ANY_CLOCK = re.compile(r"(?i)\d(?:[:h]\d| ?[ap]\.?m\b)")  # After one, 14.03.26 is the date.
 _CLOCK_WORDS = re.compile(r"(?i)(?<=:\d\d) ?(?:uhr|hrs?|h)$|\b(?:klo|kl\.?) (?=\d)")
 # A spreadsheet's clock is a time on its day zero, and some exports write that day too.
 _CLOCK_ALONE = re.compile(
@@ -35,6 +36,7 @@ _CLOCK_ALONE = re.compile(
     r"((?:\d\d?(?:[:.h]\d\d(?:[:.]\d\d(?:[.,]\d+)?)?|-\d\d-\d\d|(?= ?[ap]\.?m)))"
     rf"{_AFTER_A_CLOCK})"
 )
+_PLAIN = re.compile(r"20\d\d-\d\d-\d\d[T ](?!00:00|24)\d\d:\d\d")
 _MIDNIGHT = re.compile(r"(?i)[T ]00:00(?::00(?:\.0+)?)?(?:Z|[+-]00:?00)$")
 _DAY_ZERO = datetime(1899, 12, 30)  # Of serial dates, from March 1900 on.
 _DAYS_TO_1904 = 1462
@@ -44,7 +46,8 @@ _SERIAL_DAYS = range(36_526, 50_424)  # From 2000, up to the last day that ROS c
 def _undotted(text: str) -> str:
     """Write a clock such as 14.05.00, which follows a date, with colons."""
     found = _DOTTED_CLOCK.search(text) if "." in text else None
-    if found and ":" not in (before := text[: found.start()]) and re.search(r"\d", before):
+    before = text[: found.start()] if found else ""
+    if found and re.search(r"\d", before) and not _ANY_CLOCK.search(before):
         text = before + ":".join(filter(None, found.groups())) + text[found.end() :]
     return _CLOCK_WORDS.sub("", text)
 
@@ -71,6 +74,11 @@ def serial_date(text: str, *, from_1904: bool = False) -> datetime | None:
         return None
     since = _to_its_precision(text) + timedelta(days=_DAYS_TO_1904 if from_1904 else 0)
     return _DAY_ZERO + since if since.days in _SERIAL_DAYS else None
+
+
+def is_plain(text: str) -> bool:
+    """Tell whether it begins like 2026-03-10T14:05, with any clock but midnight's."""
+    return bool(_PLAIN.match(text))
 
 
 def clock_alone(text: str) -> str:

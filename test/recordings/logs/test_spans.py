@@ -60,6 +60,8 @@ def read(path):
         ("start", "46095,5868"),
         ("start", "14/03/2026 14.05.00"),
         ("start", "14.03.26 14.05"),
+        ("start", "14h05 14.03.26"),
+        ("start;stop_time", "2026-03-14 14:05;12"),
         ("start", "2026-03-14T14.05.00+01:00"),
         ("start", "14 Mar 2026 2.05 pm"),
         ("start", "14.3.2026 klo 14.05"),
@@ -172,6 +174,14 @@ def test_a_row_with_no_position_is_kept_without_a_pose(tmp_path, cells):
 def test_a_pose_object_may_be_unset(tmp_path, pose):
     line = {"agent": "Ada", "start": "2026-03-14 14:05", "text": "A ladder.", "pose": pose}
     assert [o.pose for o in read(write_log(tmp_path / "a.jsonl", [line]))[0]] == [None]
+
+
+@pytest.mark.parametrize("x", ["-1200,5", "−1,200.5", "-1.200,5", "-1\xa0200,5", "-１２００.５"])
+def test_a_position_as_a_spreadsheet_shows_it(tmp_path, x):
+    rows = [f"2026-03-14 14:05;{x};1,200", "2026-03-14 14:06;3 m;0"]
+    (seen,), (problem,) = read(table(tmp_path, "start;pose_x;pose_y", *rows))
+    assert seen.pose == Pose("map", -1200.5, 1.2)
+    assert "pose: x is '3 m'" in problem
 
 
 def fill_as_before(path, *observations):
