@@ -13,8 +13,7 @@ from egomas_ros.recordings.discovery import Recording
 from egomas_ros.recordings.egolife import reader
 from egomas_ros.recordings.egolife.cues import Cue, group_cues, join_sources
 from egomas_ros.recordings.egolife.names import stamp
-from egomas_ros.recordings.logs.reader import read_log
-from egomas_ros.recordings.logs.workbooks import is_workbook
+from egomas_ros.recordings.logs.reader import is_workbook, read_log
 from egomas_ros.recordings.report import Advance, Report, Tally
 from egomas_ros.records import Observation, Scope
 from egomas_ros.settings.site import NO_SOURCE

@@ -17,13 +17,13 @@ from egomas_ros.recordings.logs.columns import is_unset
 from egomas_ros.recordings.logs.rows import LOG_SUFFIXES, read_rows
 from egomas_ros.recordings.logs.spans import SpanReader
 from egomas_ros.recordings.logs.tables import Row
-from egomas_ros.recordings.logs.workbooks import describe_left
+from egomas_ros.recordings.logs.workbooks import describe_left, is_workbook
 from egomas_ros.recordings.report import Tally
 from egomas_ros.records import MISREAD_START, Observation, Pose
 from egomas_ros.text.files import UNDECODED
 from egomas_ros.times import Calendar
 
-__all__ = ["LOG_SUFFIXES", "read_log", "read_rows"]
+__all__ = ["LOG_SUFFIXES", "is_workbook", "read_log", "read_rows"]
 
 logger = logging.getLogger(__name__)
 
