@@ -7,9 +7,10 @@ import pytest
 
 from egomas_ros.errors import UnfitMachineError, exit_code
 from egomas_ros.models import hub
-from egomas_ros.models.interfaces import ModelError
+from egomas_ros.models.interfaces import Lesson, ModelError
 from egomas_ros.models.loading import Models
 from egomas_ros.models.local.chat import LocalChat
+from egomas_ros.models.local.pupil import LocalPupil
 from egomas_ros.settings.models import ModelSettings
 from egomas_ros.settings.team import Team
 
@@ -68,3 +69,13 @@ def test_a_silent_hub_is_waited_for_once(silent_hub):
             with silent_hub.accept()[0] as connection:
                 requests.append(connection.recv(100))
     assert sum(b"/ours/" in request for request in requests) == 1
+
+
+@pytest.mark.model
+def test_the_jetson_planner_takes_8_bits_on_a_base_without_cuda(monkeypatch, tmp_path):
+    monkeypatch.setattr("huggingface_hub.constants.HF_ASSETS_CACHE", str(tmp_path))
+    monkeypatch.setattr("torch.cuda.is_available", lambda: False)
+    monkeypatch.setattr(LocalPupil, "load_weights", lambda *_: pytest.fail("it took 32 bits"))
+    small = Team(profile="jetson").models.plan.changed(name="HuggingFaceTB/SmolLM2-135M-Instruct")
+    lesson = Lesson("Give the opposite.", (("hot", "cold"), ("up", "down")), "yes|no")
+    assert LocalPupil(small).follow(lesson, "yes").text in ("yes", "no")

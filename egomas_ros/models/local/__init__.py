@@ -1,3 +1,3 @@
 """Models that run in this process."""
 
-__all__ = ["base", "chat", "detection", "encoders", "pupil", "speech"]
+__all__ = ["base", "chat", "detection", "encoders", "fitness", "pupil", "speech"]
