@@ -33,6 +33,17 @@ ODOMETRY, ESTIMATE = "nav_msgs/msg/Odometry", "geometry_msgs/msg/PoseWithCovaria
 # Best first: a pose on a map is a goal for Nav2, and odometry is not.
 POSE_TYPES = (ESTIMATE, "geometry_msgs/msg/PoseStamped", ODOMETRY)
 IMAGE_TYPES = ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage")
+# Other packages' messages of video or pictures, with their fields. Each begins with its stamp.
+_PACKET = "std_msgs/Header header,int32 width,int32 height,string encoding,uint64 pts,uint8 flags"
+_FOXGLOVE = "builtin_interfaces/Time timestamp,string frame_id,uint8[] data,string format"
+PACKET_TYPES = {
+    "ffmpeg_image_transport_msgs/msg/FFMPEGPacket": f"{_PACKET},bool is_bigendian,uint8[] data",
+    "depthai_ros_msgs/msg/FFMPEGPacket": f"{_PACKET},bool is_bigendian,uint8[] data",
+    "foxglove_msgs/msg/CompressedVideo": _FOXGLOVE,
+    "foxglove_msgs/msg/CompressedImage": _FOXGLOVE,
+    "h264_msgs/msg/Packet": "std_msgs/Header header,int64 seq,uint8[] data",
+}
+CAMERA_TYPES = (*IMAGE_TYPES, *PACKET_TYPES)
 LOOK_AGAIN = "egomas_ros/srv/LookAgain"
 GET_FRAME = "egomas_ros/srv/GetFrame"
 
@@ -69,8 +80,8 @@ def stamp_in(data: bytes) -> int:
     """Read the stamp of a serialised message that begins with a header, and nothing else of it."""
     if len(data) < 12:
         return 0
-    sec, nanosec = struct.unpack_from("<iI" if data[1] & 1 else ">iI", data, 4)
-    return max(int(sec * SECOND + nanosec), 0)
+    sec, nanosec = struct.unpack_from("<II" if data[1] & 1 else ">II", data, 4)  # ROS 1's is so.
+    return int(sec * SECOND + nanosec)
 
 
 def header_message(make: Make, stamp: int, frame_id: str) -> Any:

@@ -15,11 +15,12 @@ from egomas_ros.settings.team import Team
 
 logger = logging.getLogger(__name__)
 
-REMEDY = (
-    "Serve it once and give its `url` to models.caption and models.generate (docs/models.md), "
-    "or set `models: {generate: null, plan: null}`, or give them different devices."
+SERVE_IT = (
+    "Serve it once and give its `url` to models.caption and models.generate (docs/models.md)."
 )
+REMEDY = f"{SERVE_IT} Or set `models: {{generate: null, plan: null}}`, or use different devices."
 _BILLIONS = re.compile(r"(?<![a-z\d.])(\d+(?:\.\d+)?)b(?![a-z])", re.IGNORECASE)
+_WORKING = 1.25  # Times its weights, for a model at work.
 _INT4_SHARE = 0.35  # Of the 16-bit size: the vision tower and the output layer keep theirs.
 
 
@@ -86,9 +87,33 @@ def repeated_models(team: Team, nodes: Sequence[str]) -> Iterator[Copies]:
             yield Copies(name, device, count, each, _room(device))
 
 
-def check_room(team: Team, nodes: Sequence[str]) -> None:
-    """Refuse copies that cannot fit, and warn of those that may."""
-    for copies in repeated_models(team, nodes):
+def going_without(team: Team, nodes: Sequence[str]) -> list[str]:
+    """Name the processes that do without `generate`, so that the `server` profile fits its GPU."""
+    can_do_without = {
+        "memory": team.memory.events == "auto",
+        "qa": team.answering.method == "timeline",
+    }
+    without: list[str] = []
+    for node in (node for node, can in can_do_without.items() if can and node in nodes):
+        others = [other for other in nodes if other not in without]
+        tight = (0 < c.room < _WORKING * c.count * c.each for c in repeated_models(team, others))
+        if team.profile == "server" and any(tight):
+            without.append(node)
+    return without
+
+
+def check_room(team: Team, nodes: Sequence[str]) -> list[str]:
+    """Refuse copies that cannot fit, warn of those that may, and give `going_without`."""
+    if without := going_without(team, nodes):
+        logger.warning("%s. %s", told_without(without), SERVE_IT)
+    for copies in repeated_models(team, [node for node in nodes if node not in without]):
         if not copies.may_fit:
             raise UnfitMachineError(f"{copies}. {REMEDY}")
         logger.warning("%s. %s", copies, REMEDY)
+    return without
+
+
+def told_without(nodes: Sequence[str]) -> str:
+    """Put `going_without` in words."""
+    made = " and ".join({"memory": "events", "qa": "answers"}[node] for node in nodes)
+    return f"The GPU has no room for another copy of models.generate, so {made} are made without it"

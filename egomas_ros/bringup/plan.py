@@ -65,7 +65,13 @@ def processes(
         raise InputError(f"{team_file}: robots: there is no robot to start")
     if params_file and not params_file.is_file():
         raise InputError(f"{params_file}: no such parameter file")
-    check_room(team, [process.node for process in found])
+    without = check_room(team, [process.node for process in found])
+    found = [
+        replace(one, parameters={**one.parameters, "generate": False})
+        if one.node in without
+        else one
+        for one in found
+    ]
     shared = _paths(team=team_file, data_dir=data_dir)
     if bags or use_sim_time:
         shared["use_sim_time"] = True

@@ -7,10 +7,18 @@ from collections.abc import Sequence
 
 import yaml
 
-from egomas_ros.messages import IMAGE_TYPES, POSE_TYPES
-from egomas_ros.nodes.client.graph import Survey
+from egomas_ros.messages import CAMERA_TYPES, POSE_TYPES
+from egomas_ros.nodes.client.graph import NO_KEYFRAME, Survey
 from egomas_ros.settings.robots import RobotSettings, ros_name
-from egomas_ros.settings.topics import folder_of, is_own_pose, robot_namespace
+from egomas_ros.settings.topics import (
+    as_a_view,
+    folder_of,
+    holds_depth,
+    is_own_pose,
+    robot_namespace,
+    view_of,
+    without_transport,
+)
 from egomas_ros.times import machine_zone
 
 _MOST_CAMERAS = 16
@@ -19,7 +27,6 @@ _NO_PICTURE = re.compile(
     r"depth|disparity|confidence|segment|(?<![a-z])mask|debug|/(infra|ir)\d*(/|$)|/zstd$",
     re.IGNORECASE,
 )
-_UNREADABLE = re.compile(r"16UC1|32FC1|compressedDepth|zstd|h26[45]|hevc")
 
 
 def _is_allowed(topic: str) -> bool:
@@ -37,24 +44,23 @@ def may_be_camera(topic: str) -> bool:
 def _cameras(seen: Survey) -> list[str]:
     """Give one topic for each camera: in colour if it can, and by its base name."""
     by_camera: dict[str, list[str]] = defaultdict(list)
-    for topic in filter(may_be_camera, seen.topics(*IMAGE_TYPES)):
+    for topic in filter(may_be_camera, seen.topics(*CAMERA_TYPES)):
         sample = seen.samples.get(topic)
-        if not (sample and _UNREADABLE.search(sample.encoding)):
-            base = topic.removesuffix("/compressed")
-            # image, image_raw and image_rect_color side by side are one camera; `left` is another.
-            by_camera[re.sub(r"/image(_(raw|rect|mono|color))*$", "", base)].append(topic)
+        is_useless = sample and sample.problem not in ("", NO_KEYFRAME)
+        if not (is_useless or (sample and holds_depth(topic, sample.encoding))):
+            by_camera[view_of(topic)].append(topic)
 
-    def rank(topic: str) -> tuple[bool, bool, bool, int]:
+    def rank(topic: str) -> tuple[object, ...]:
         sample = seen.samples.get(topic)
         grey = "mono" in topic or bool(sample and "mono" in sample.encoding)
-        return sample is None, grey, topic.endswith("/compressed"), len(topic)
+        return sample is None, *as_a_view(topic, grey=grey)
 
     return sorted((min(topics, key=rank) for topics in by_camera.values()), key=rank)
 
 
 def _robot(name: str, home: str, topics: Sequence[str], poses: Sequence[str]) -> RobotSettings:
     def label(topic: str) -> str:
-        rest = topic.removeprefix(home).removesuffix("/compressed")
+        rest = without_transport(topic.removeprefix(home))
         return ros_name(re.sub(r"/image\w*$", "", rest) or "camera")
 
     main, *others = topics[:_MOST_CAMERAS]

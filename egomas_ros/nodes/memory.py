@@ -233,7 +233,7 @@ class MemoryNode(TeamNode):
 
 def main() -> None:
     """Run the memory node."""
-    run("memory", lambda: [MemoryNode(read_setup("memory", memory=""))])
+    run("memory", lambda: [MemoryNode(read_setup("memory", memory="", generate=True))])
 
 
 if __name__ == "__main__":

@@ -148,7 +148,7 @@ class QaNode(TeamNode):
 
 def main() -> None:
     """Run the QA node."""
-    run("qa", lambda: [QaNode(read_setup("qa", memory=""))])
+    run("qa", lambda: [QaNode(read_setup("qa", memory="", generate=True))])
 
 
 if __name__ == "__main__":

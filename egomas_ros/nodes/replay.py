@@ -2,7 +2,6 @@
 
 import math
 import re
-import struct
 import time
 from collections import deque
 from collections.abc import Sequence
@@ -24,9 +23,10 @@ from egomas_ros.nodes.common.spin import run
 from egomas_ros.nodes.robot.cameras import COMPRESSED, MOST_CAMERAS
 from egomas_ros.recordings.bags.reader import Topic, deserialize
 from egomas_ros.recordings.bags.types import OBSERVATION, STRING
-from egomas_ros.recordings.replay import BagMessage, bag_calendar, bag_topics, read_bags
+from egomas_ros.recordings.replay import BagMessage, TeamBags, bag_calendar
 from egomas_ros.records import Heartbeat, Observation
 from egomas_ros.settings.robots import DEFAULT_CAMERA, RobotSettings
+from egomas_ros.settings.topics import without_transport
 from egomas_ros.times import MINUTE, SECOND
 
 _TEXTS_IN_FLIGHT = 200
@@ -37,7 +37,7 @@ _PATIENCE = 120.0  # Seconds for the team to appear, or for a robot to take in a
 
 def _camera_topic(topic: Topic, robot: RobotSettings, namespace: str) -> str:
     """Give the robot's camera topic to its main camera, and put any other under `cameras/`."""
-    recorded, own = topic.name.removesuffix("/compressed"), robot.camera.removesuffix("/compressed")
+    recorded, own = without_transport(topic.name), without_transport(robot.camera)
     if ros.join(recorded) in (ros.join(robot.namespace, n) for n in (own, DEFAULT_CAMERA)) or (
         recorded == own
     ):
@@ -45,14 +45,6 @@ def _camera_topic(topic: Topic, robot: RobotSettings, namespace: str) -> str:
     parts = [re.sub(r"^(?=\d)|[^A-Za-z0-9]+", "_", part) for part in recorded.split("/") if part]
     suffix = "compressed" if topic.type == COMPRESSED else ""
     return ros.join(namespace, ros.CAMERAS, *parts, suffix)
-
-
-def _stamped(frame: BagMessage) -> bytes:
-    """Give a frame with no stamp its record time. The stamp follows CDR's four-byte preamble."""
-    if any(frame.data[4:12]):
-        return frame.data
-    stamp = struct.pack("<iI" if frame.data[1] & 1 else ">iI", *divmod(frame.recorded, SECOND))
-    return frame.data[:4] + stamp + frame.data[12:]
 
 
 class Feed:
@@ -124,7 +116,7 @@ class Feed:
             note = Observation(message.agent, at, at, text.replace("\0", " "), kind="note")
             self._texts.publish(observation_message(ros.make, note))
         else:
-            self._cameras[message.topic, message.type].publish(_stamped(message))
+            self._cameras[message.topic, message.type].publish(message.data)
         self.in_flight.append(message.recorded)
 
     def end(self) -> None:
@@ -139,7 +131,9 @@ class ReplayNode(TeamNode):
 
     def __init__(self, setup: Setup, bags: Path, rate: float) -> None:
         super().__init__(setup)
-        topics = bag_topics(bags)
+        team_bags = TeamBags(bags)
+        team_bags.tell()
+        topics = team_bags.topics
         self._rate, self._total, self._sent = rate, sum(topic.count for topic in topics), 0
         self._feeds: dict[str, Feed] = {}
         for agent in sorted({topic.agent for topic in topics}):
@@ -151,7 +145,7 @@ class ReplayNode(TeamNode):
         calendar = store.Request(extra=key_values(ros.make, bag_calendar(bags)))
         client: Any = self.create_client(store, ros.STORE)
         self._greeting = Call(client, calendar, 0.5, tries=math.inf, find=math.inf)
-        self._messages = read_bags(bags)
+        self._messages = team_bags.messages()
         self._next = next(self._messages, None)
         self._position = self._last_recorded = self._next.recorded if self._next else 0
         self._began: float | None = None

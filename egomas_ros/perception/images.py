@@ -3,8 +3,9 @@
 import contextlib
 import functools
 import io
+import re
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -15,6 +16,7 @@ from PIL import Image
 
 from egomas_ros.errors import InputError
 from egomas_ros.models.interfaces import Pixels
+from egomas_ros.perception.contrast import brighten, stretch
 from egomas_ros.records import Pose
 
 MAX_PIXELS = 40_000_000  # A little over 8K.
@@ -34,7 +36,7 @@ _REDUCED = {
     4: cv2.IMREAD_REDUCED_COLOR_4,
     2: cv2.IMREAD_REDUCED_COLOR_2,
 }
-_DEPTH = ("16uc1", "16sc1", "32fc1", "64fc1")
+_FULL_COLOUR = {"nv24": (0, 1), "nv42": (1, 0)}  # Where U and V are in each pair.
 _LAYOUTS: dict[str, tuple[int, int | None]] = {
     "rgb": (3, None),
     "bgr": (3, cv2.COLOR_BGR2RGB),
@@ -43,15 +45,18 @@ _LAYOUTS: dict[str, tuple[int, int | None]] = {
     "mono": (1, cv2.COLOR_GRAY2RGB),
     **{f"bayer_{pattern}": (1, code) for pattern, code in _BAYER.items()},
 }
-# Each encoding's channels, bytes a channel, and conversion to RGB.
-_PACKED: dict[str, tuple[int, int, int | None]] = {
-    **{f"{name}{8 * size}": (n, size, to) for name, (n, to) in _LAYOUTS.items() for size in (1, 2)},
-    "8uc1": (1, 1, cv2.COLOR_GRAY2RGB),
-    "8uc3": (3, 1, cv2.COLOR_BGR2RGB),
-    "8uc4": (4, 1, cv2.COLOR_BGRA2RGB),
-    **dict.fromkeys(("yuv422", "uyvy"), (2, 1, cv2.COLOR_YUV2RGB_UYVY)),
-    **dict.fromkeys(("yuv422_yuy2", "yuyv", "yuy2"), (2, 1, cv2.COLOR_YUV2RGB_YUY2)),
+_NUMBERS = {"8u": "u1", "16u": "u2", "16s": "i2", "32s": "i4", "32f": "f4", "64f": "f8"}
+# Each encoding's channels, kind of number, and conversion to RGB.
+_PACKED: dict[str, tuple[int, str, int | None]] = {
+    **{f"{name}{8 * n}": (k, f"u{n}", to) for name, (k, to) in _LAYOUTS.items() for n in (1, 2)},
+    **{f"{name}c1": (1, kind, cv2.COLOR_GRAY2RGB) for name, kind in _NUMBERS.items()},
+    **{f"{8 * n}uc3": (3, f"u{n}", cv2.COLOR_BGR2RGB) for n in (1, 2)},
+    **{f"{8 * n}uc4": (4, f"u{n}", cv2.COLOR_BGRA2RGB) for n in (1, 2)},
+    **dict.fromkeys(("yuv422", "uyvy"), (2, "u1", cv2.COLOR_YUV2RGB_UYVY)),
+    **dict.fromkeys(("yuv422_yuy2", "yuyv", "yuy2"), (2, "u1", cv2.COLOR_YUV2RGB_YUY2)),
 }
+_CONTAINERS = ("JPEG", "PNG", "TIFF", "BMP", "WEBP")
+REPUBLISH = "image_transport's `republish` can turn it into a raw or a compressed image"
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,18 +88,17 @@ def turn(pixels: Pixels, degrees: int) -> Pixels:
     return np.ascontiguousarray(np.rot90(pixels, -degrees // 90))
 
 
-def is_depth(message: Any) -> bool:
-    """Tell whether an image holds distances, which cannot be captioned."""
-    label = (message.format if hasattr(message, "format") else message.encoding).lower()
-    return "compresseddepth" in label or label.partition(";")[0].strip() in _DEPTH
+def label_of(message: Any) -> str:
+    """Give what a message says of its own encoding, in lower case."""
+    return str(getattr(message, "format", None) or getattr(message, "encoding", "")).lower()
 
 
 def decode(message: Any, *, rough: bool = False) -> Pixels:
     """Give an image's pixels, or raise `InputError`. A `rough` copy is smaller and far cheaper."""
-    if is_depth(message):
-        raise InputError("the image is a depth image; use a colour or grey camera")
+    # Some drivers put a JPEG into an `Image`.
+    is_raw = hasattr(message, "step") and "jp" not in label_of(message)
     try:
-        pixels = (_compressed if hasattr(message, "format") else _raw)(message, rough)
+        pixels = (_raw if is_raw else _compressed)(message, rough)
     except cv2.error as error:
         raise InputError(f"the image cannot be decoded: {error.err}") from error
     return np.ascontiguousarray(pixels)
@@ -125,8 +129,9 @@ def _check_size(width: int, height: int) -> None:
 
 
 def _to_rgb(values: NDArray[Any], conversion: int | None) -> Pixels:
-    if values.dtype.itemsize == 2:
-        values = cv2.convertScaleAbs(values.astype(np.uint16), alpha=255 / 65535)
+    if values.dtype != np.uint8:
+        is_grey = conversion == cv2.COLOR_GRAY2RGB
+        values = stretch(values.reshape(values.shape[:2])) if is_grey else brighten(values)
     return values if conversion is None else np.asarray(cv2.cvtColor(values, conversion), np.uint8)
 
 
@@ -146,18 +151,25 @@ def _raw(message: Any, rough: bool) -> Pixels:
     if encoding in _PLANAR:
         planes = _planes(data, width, height, int(message.step))
         return _to_rgb(np.ascontiguousarray(planes), _PLANAR[encoding])
+    if encoding in _FULL_COLOUR:
+        return _full_colour(data, width, height, int(message.step), _FULL_COLOUR[encoding])
     if encoding not in _PACKED:
-        raise InputError(f"the image encoding {message.encoding[:40]!r} is not supported")
-    channels, size, conversion = _PACKED[encoding]
-    used = width * channels * size
-    values = _through_bridge(message) if data.size == used * height and not rough else None
+        raise InputError(
+            f"the image encoding {message.encoding[:40]!r} is not supported; "
+            "have the driver publish rgb8, or compressed"
+        )
+    channels, kind, conversion = _PACKED[encoding]
+    used = width * channels * np.dtype(kind).itemsize
+    # cv_bridge goes by the step, and with none gives the first row over and over.
+    is_plain = message.step == used and data.size == used * height
+    values = _through_bridge(message) if is_plain and not rough else None
     if values is None:
         rows = _rows(data, height, int(message.step) or used, used)
         if rough and (skip := height // _ROUGH_ROWS) > 1:
             # An odd step takes a Bayer pattern's two kinds of row in turn.
             rows = rows[:: skip | 1 if encoding.startswith("bayer") else skip]
         rows = np.ascontiguousarray(rows)
-        values = rows.view(f"{'>' if message.is_bigendian else '<'}u{size}")
+        values = rows.view(f"{'>' if message.is_bigendian else '<'}{kind}")
     return _to_rgb(values.reshape(-1, width, channels), conversion)
 
 
@@ -167,6 +179,17 @@ def _planes(data: Pixels, width: int, height: int, step: int) -> Pixels:
     elif data.size == step * height and height % 3 == 0:
         return _rows(data, height, step, width)  # The driver counts it into the height.
     return _rows(data, height * 3 // 2, step or width, width)
+
+
+def _full_colour(data: Pixels, width: int, height: int, step: int, order: Sequence[int]) -> Pixels:
+    if not step or data.size == step * height:  # The driver counts the colour into the step.
+        step = step // 3 or width
+    light = _rows(data, height, step, width)
+    pairs = _rows(data[step * height :], height, 2 * step, 2 * width).reshape(height, width, 2)
+    # As YUYV of twice the width, it gets the same colours as the other encodings.
+    u, v = (pairs[..., place] for place in order)
+    doubled = np.dstack([light, u, light, v]).reshape(height, 2 * width, 2)
+    return _to_rgb(doubled, cv2.COLOR_YUV2RGB_YUY2)[:, ::2]
 
 
 @functools.cache
@@ -191,30 +214,39 @@ def _through_bridge(message: Any) -> NDArray[Any] | None:
 
 def _compressed(message: Any, rough: bool) -> Pixels:
     data = np.frombuffer(message.data, np.uint8)
-    width, height = _stated_size(data.tobytes())
+    width, height, is_deep = _stated_size(data.tobytes(), label_of(message))
     _check_size(width, height)
-    original, _, stored = message.format.lower().partition(";")
+    original, _, stored = label_of(message).partition(";")
     flags = cv2.IMREAD_ANYCOLOR | cv2.IMREAD_ANYDEPTH
-    if rough and "bayer" not in original:
+    if rough and "bayer" not in original and not is_deep:
         flags = next((flag for n, flag in _REDUCED.items() if height >= n * _LEAST_ROWS), flags)
     values = cv2.imdecode(data, flags | cv2.IMREAD_IGNORE_ORIENTATION)
-    if values is None or values.dtype not in (np.uint8, np.uint16):
+    if values is None:
         raise InputError("the compressed image is damaged")
     if values.ndim == 2:
         pattern = original.strip().removeprefix("bayer_")[:4]
         return _to_rgb(values, _BAYER.get(pattern, cv2.COLOR_GRAY2RGB))
-    # image_transport says so when it has compressed the channels in the other order.
-    return _to_rgb(values, None if "compressed rgb" in stored else cv2.COLOR_BGR2RGB)
+    # image_transport names the order of the channels, but leaves them as they were in a TIFF.
+    order = stored.partition("compressed")[2].strip() or (original if "tiff" in stored else "")
+    return _to_rgb(values, None if order.startswith("rgb") else cv2.COLOR_BGR2RGB)
 
 
-def _stated_size(data: bytes) -> tuple[int, int]:
-    """Read the header alone, so that a small file cannot unpack to a huge image."""
+def _stated_size(data: bytes, label: str) -> tuple[int, int, bool]:
+    """Read the header alone, so that a small file cannot unpack to a huge image.
+
+    The last value tells whether it may have more than 8 bits, which a reduced copy would lose.
+    """
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            with Image.open(io.BytesIO(data), formats=("JPEG", "PNG", "TIFF", "BMP")) as image:
-                return image.size
+            with Image.open(io.BytesIO(data), formats=_CONTAINERS) as image:
+                return *image.size, image.format in ("PNG", "TIFF")
     except Image.DecompressionBombError as error:
         raise InputError(f"the image has more than {MAX_PIXELS:,} pixels") from error
     except (OSError, ValueError) as error:
-        raise InputError("the compressed image is not JPEG, PNG, TIFF or BMP") from error
+        if not data or re.search("jpe?g|png|tiff|bmp|webp", label):
+            raise InputError("the compressed image is damaged") from error
+        raise InputError(
+            f"the image is compressed as {label[:40]!r}, not as JPEG, PNG, TIFF, BMP, WebP or "
+            f"video; {REPUBLISH}"
+        ) from error

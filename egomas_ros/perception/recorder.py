@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 import shutil
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -18,7 +18,8 @@ from egomas_ros.perception.captions.worker import CaptionQueue, CaptionWorker
 from egomas_ros.perception.images import Frame
 from egomas_ros.perception.outbox import Outbox
 from egomas_ros.perception.privacy import PrivacyGate
-from egomas_ros.records import Heartbeat, Observation, Scope
+from egomas_ros.perception.stamps import LiveStamps, is_date
+from egomas_ros.records import Heartbeat, Observation, Scope, name_key
 from egomas_ros.text.telling import tell
 from egomas_ros.times import DAY, MINUTE, SECOND, from_seconds
 
@@ -39,6 +40,7 @@ class _Camera:
     watching: WatchQueue | None  # Before the queue, if there are stages.
     stamp: int = 0  # Of its last frame,
     heard: int = 0  # and the robot's clock when that came.
+    stamps: LiveStamps = field(default_factory=LiveStamps)
 
 
 class Recorder:
@@ -90,20 +92,21 @@ class Recorder:
     @property
     def input_problem(self) -> str:
         """What is wrong with one of the cameras, or with the microphone."""
-        problems = [camera.stream.problem for camera in self._seeing(self._clock())]
+        problems = [c.stream.problem or c.stamps.doubt for c in self._seeing(self._clock())]
         return next(filter(None, problems), self.listener.problem if self.listener else "")
 
     def take_frame(self, frame: Frame) -> None:
-        """Take any frame; few are decoded. One with no stamp gets the robot's time."""
+        """Take any frame; few are decoded. One with no true stamp gets the robot's time."""
         self.received += 1
         camera = self._cameras.get(frame.camera) or self._add_camera(frame.camera)
         self._ended, camera.heard = False, self._clock()
-        camera.stamp = stamp = frame.stamp if frame.stamp > 0 else camera.heard
-        stream, before = camera.stream, camera.stream.problem
+        stream, before = camera.stream, camera.stream.problem or camera.stamps.doubt
+        has_pose = not is_date(frame.stamp) and bool(self.locator.at(frame.stamp)[0])
+        camera.stamp = stamp = camera.stamps.time(frame.stamp, camera.heard, has_pose=has_pose)
         stream.picker.cost = self._worker.cost()
         self._queue(camera, stream.offer(replace(frame, stamp=stamp)))
-        if stream.problem and not before:
-            logger.warning("%s: %s", self._agent, stream.problem)
+        if (problem := stream.problem or camera.stamps.doubt) and not before:
+            logger.warning("%s: %s", self._agent, problem)
 
     def _let_in(self, frame: Frame) -> None:
         self.on_frame(frame)
@@ -126,7 +129,8 @@ class Recorder:
         except InputError as error:
             self._refuse(error)
             return
-        if admitted := self.gate.admit(given, own=agent == self._agent and given.kind != "look"):
+        own = name_key(agent) == name_key(self._agent) and given.kind != "look"
+        if admitted := self.gate.admit(given, own=own):
             self._unsaved.append(admitted)
 
     def end(self) -> None:

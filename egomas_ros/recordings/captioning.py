@@ -110,14 +110,20 @@ class RecordingCaptioner:
             yield replace(seen, frame=frame, extra={**seen.extra, **origin.extra()})
         kept = camera.earlier.kept.values()  # Storing them again counts them.
         yield from (old for old in kept if self.reading.takes(camera.agent, old.start))
-        self.tell_private(camera, stream)
+        self.tell_left_out(camera, stream)
         if stream.bad and not stream.good:
             raise InputError(f"{camera.agent} {camera.name}".strip() + f": {stream.problem}")
         if stream.bad:
             logger.warning("%s: %d frames could not be decoded", camera, stream.bad)
 
-    def tell_private(self, camera: Camera, stream: CameraStream) -> None:
-        """Count the frames that were kept out, and name the remedy for those with no pose."""
+    def tell_left_out(self, camera: Camera, stream: CameraStream) -> None:
+        """Count the frames that were kept out or got no caption, and name the remedies."""
+        if stream.blank:
+            first = self.reading.calendar.iso(stream.blank[0])
+            self.reading.report.problems.add(
+                f"{camera}: the model {stream.builder.model} gave no caption for "
+                f"{counted(len(stream.blank), 'keyframe')}, the first at {first}"
+            )
         self.reading.report.private_frames += stream.private.total()
         if unplaced := stream.private[NO_POSE]:
             remedy = _BAG_REMEDY if camera.origin.topic else _VIDEO_REMEDY

@@ -159,12 +159,13 @@ def _commit(batch: Sequence[Placed], writer: MemoryWriter, report: Report) -> No
     report.added += receipt.added
     report.repeated += receipt.repeated + receipt.revised
     report.turned_away += receipt.turned_away
+    shown = writer.memory.spellings().shown
     refused = {id(observation): reason for observation, reason in receipt.rejected}
     for where, observation in batch:
         if id(observation) in refused:
             report.problems.add(f"{where}: {refused[id(observation)]}")
         else:
-            report.agents.add(observation.agent)
+            report.agents.add(shown(observation.agent))
 
 
 def _captioned(

@@ -4,7 +4,7 @@ from egomas_ros.perception.location import Locator, PoseTrack
 from egomas_ros.settings.robots import RobotSettings, ros_name
 from egomas_ros.settings.site import Site
 from egomas_ros.settings.team import Team
-from egomas_ros.settings.topics import folder_of
+from egomas_ros.settings.topics import folder_of, without_transport
 
 
 def team_robot(agent: str, team: Team, topic: str = "") -> RobotSettings | None:
@@ -12,10 +12,10 @@ def team_robot(agent: str, team: Team, topic: str = "") -> RobotSettings | None:
     known = {robot.namespace: robot for robot in team.robots}
     for robot in team.robots:
         for camera in (robot.camera, *robot.cameras.values()):
-            known[camera.removesuffix("/compressed")] = robot
+            known[without_transport(camera)] = robot
     keys = (
         *folder_of(topic).lower().split("/"),
-        topic.removesuffix("/compressed"),
+        without_transport(topic),
         ros_name(agent),
     )
     return next((known[key] for key in keys if key in known), None)
@@ -36,7 +36,7 @@ def video_locator(agent: str, team: Team) -> Locator:
 
 def turn_of(agent: str, team: Team, topic: str = "") -> int:
     """Give the degrees by which the team file turns a recorded camera's picture."""
-    only = team.robots[0] if len(team.robots) == 1 else None  # Whatever the recording calls it.
-    if not (robot := team_robot(agent, team, topic) or only):
-        return 0
-    return robot.turn(robot.camera_name(topic) if topic else "")
+    # A bag may be of the team's only robot, whatever it is called there.
+    only = team.robots[0] if topic and len(team.robots) == 1 else None
+    robot = team_robot(agent, team, topic) or only
+    return robot.turn(topic) if robot else 0

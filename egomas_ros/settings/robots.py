@@ -8,7 +8,7 @@ from pydantic import Field, field_validator, model_validator
 
 from egomas_ros.records import MAX_NAME
 from egomas_ros.settings.section import Section
-from egomas_ros.settings.topics import without_transport
+from egomas_ros.settings.topics import view_of
 
 DEFAULT_CAMERA = "camera/image_raw"
 SAMPLES = ("cat", "workshop", "launch")
@@ -109,8 +109,8 @@ class RobotSettings(Section):
     )
     rotate: int | dict[str, int] = Field(
         default=0,
-        description="Degrees clockwise that make the picture of `camera` upright: 90, 180 or 270. "
-        "For further cameras, as `name: degrees`, where `camera` names the first.",
+        description="Degrees clockwise that make its pictures upright: 90, 180 or 270. For some "
+        "cameras only, as `name: degrees`, where the first is named `camera`.",
     )
     pose: str = Field(
         default="", description="A pose or odometry topic, or `tf:map:base_link`. Empty: no poses."
@@ -133,16 +133,16 @@ class RobotSettings(Section):
         """Its ROS namespace, inside the team's."""
         return ros_name(self.name)
 
-    def camera_name(self, topic: str) -> str:
-        """Give the name in `cameras` of a recorded topic. Any other is taken for `camera`."""
-        recorded = f"/{without_transport(topic).lstrip('/')}"
-        ends = {name: f"/{without_transport(t).lstrip('/')}" for name, t in self.cameras.items()}
-        return next((name for name, end in ends.items() if recorded.endswith(end)), "")
-
-    def turn(self, camera: str) -> int:
-        """Give `rotate` for a camera by its name. The first has none."""
-        turns = self.rotate if isinstance(self.rotate, dict) else {"camera": self.rotate}
-        return turns.get(camera or "camera", 0)
+    def turn(self, topic: str = "") -> int:
+        """Give `rotate` for the camera whose topic that is, or ends as. None is for `camera`."""
+        if not isinstance(self.rotate, dict):
+            return self.rotate
+        recorded = view_of(f"/{(topic or self.camera).lstrip('/')}")
+        cameras = {"camera": self.camera, **self.cameras}
+        for name in sorted(cameras, key=lambda name: -len(cameras[name])):
+            if recorded.endswith(view_of(f"/{cameras[name].lstrip('/')}")):
+                return self.rotate.get(name, 0)
+        return 0
 
     @field_validator("name", "source", mode="before")
     @classmethod

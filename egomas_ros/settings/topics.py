@@ -16,6 +16,16 @@ _OF_A_CAMERA = re.compile(
     re.IGNORECASE,
 )
 _OF_A_ROBOT = re.compile(rf"bot{_END}|rover|drone|^(uav|ugv|amr|agv|agent|tb|r)_?\d", re.I)
+_OF_DEPTH = re.compile(r"depth|disparity|(?<![a-z])range(?![a-z])", re.I)
+_OF_HEAT_OR_LIGHT = re.compile(
+    r"therm|temperature|radiometric|flir|lepton|boson|infra|intensity|amplitude|reflec|signal"
+    r"|(?<![a-z])(?:[lms]w|n|near_?)?ir(?![a-z])",
+    re.IGNORECASE,
+)
+_AS_DEPTH_IS = ("16uc1", "16sc1", "32sc1", "32fc1", "64fc1")
+_STAGE = r"(?:_(?:raw|rect|rectified|mono|gr[ae]y|colou?r|compressed|undistorted))*"
+_STEREO = re.compile(r"stereo|(?<![a-z])(?:zed|oak|multisense|bumblebee)", re.I)
+_LENS = re.compile(rf"/(?:left|right|rgb|stereo){_STAGE}(?=/|$)")
 _NOT_ITS_POSE = re.compile(r"goal|initial|target|clicked|setpoint|waypoint|dock|marker")
 
 
@@ -25,9 +35,45 @@ def without_transport(topic: str) -> str:
     return base if base and last in TRANSPORTS else topic
 
 
+def with_transports(topic: str) -> list[str]:
+    """List a camera's topic, and then those that may carry copies of it."""
+    return [topic, *(f"{topic}/{transport}" for transport in TRANSPORTS)]
+
+
 def folder_of(topic: str) -> str:
     """Give what comes before a topic's own name."""
     return without_transport(topic).rpartition("/")[0]
+
+
+def holds_depth(topic: str, label: str, *, chosen: bool = False) -> bool:
+    """Tell whether images of that encoding hold distances. Thermal ones are encoded alike.
+
+    If nothing in the name tells, it is depth unless a person has `chosen` it as a camera.
+    """
+    label = label.lower()
+    if "compresseddepth" in label:
+        return True
+    deep = label.partition(";")[0].strip() in _AS_DEPTH_IS
+    for part in reversed(topic.split("/")):  # A depth camera has an infrared picture too.
+        if _OF_DEPTH.search(part):
+            return deep or not (chosen or re.search("rgb|bgr|yuv|26[45]|hevc", label))
+        if _OF_HEAT_OR_LIGHT.search(part):
+            return False
+    return deep and not chosen
+
+
+def view_of(topic: str) -> str:
+    """Give a name that the topics of one view share: raw, rectified, compressed, or in stereo."""
+    view = re.sub(rf"/image{_STAGE}$", "/image", without_transport(topic))
+    return _LENS.sub("", view) if _STEREO.search(folder_of(topic)) else view
+
+
+def as_a_view(topic: str, *, grey: bool) -> tuple[object, ...]:
+    """Rank the topics of one view, the best to caption first."""
+    last = topic.rpartition("/")[2]
+    transport = TRANSPORTS.index(last) if last in TRANSPORTS else last.count("compressed") - 1
+    second = bool(re.search(r"right|/stereo(_raw)?/image", topic))
+    return last in ("zstd", "theora"), grey, second, transport, len(topic), topic
 
 
 def is_own_pose(name: str) -> bool:

@@ -18,16 +18,27 @@ def planned(tmp_path, monkeypatch):
         monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.environ['PATH']}")
         team = tmp_path / "team.yaml"
         team.write_text(f"profile: server\nrobots: [{{name: ada}}, {{name: bo}}]\n{more}")
-        return [p.parameters["robots"] for p in processes(team, **share) if p.node == "captioner"]
+        found = processes(team, **share)
+        plan.without = [p.node for p in found if p.parameters.get("generate") is False]
+        return [p.parameters["robots"] for p in found if p.node == "captioner"]
 
     return plan
 
 
+@pytest.mark.parametrize(
+    ("megabytes", "share", "without"),
+    [(24564, {}, ["memory", "qa"]), (49140, {}, ["memory"]), (24564, {"robots": []}, ["memory"])],
+)
+def test_the_base_does_without_copies_that_cannot_fit(planned, megabytes, share, without, caplog):
+    planned(megabytes, **share)
+    assert planned.without == without and "no room for another copy" in caplog.text
+
+
 @pytest.mark.parametrize(("share", "count"), [({}, 3), ({"robots": []}, 2)])
-def test_copies_that_cannot_fit_start_nothing(planned, share, count):
+def test_copies_that_are_needed_and_cannot_fit_start_nothing(planned, share, count):
     said = rf"{count} processes .* of about 1\d GB of Qwen.* on cuda:0, which has 26 GB. Serve it"
     with pytest.raises(UnfitMachineError, match=said):
-        planned(24564, **share)
+        planned(24564, "memory: {events: model}\nanswering: {method: egomas}", **share)
 
 
 @pytest.mark.parametrize("megabytes", [81559, "[N/A]"])

@@ -8,6 +8,7 @@ import sys
 from collections import namedtuple
 from dataclasses import replace
 from functools import partial
+from importlib.util import find_spec
 
 import pytest
 from support.fake_server import FakeServer, completion, failure
@@ -25,6 +26,7 @@ from egomas_ros.settings.team import Team
 from egomas_ros.times import HOUR
 
 CAMERA = "/ada/camera/image_raw"
+FOXGLOVE = "foxglove_msgs/msg/CompressedVideo"
 TEAM = Team(robots=[{"name": "Ada"}])
 NO_STAGES = dict.fromkeys(STAGES, False)
 DRIVER = Endpoint("/driver", IMAGE_TYPES[0], reliable=False, durable=False)
@@ -65,6 +67,10 @@ def heard(**changes):
             "There are images on /ada/cam/image_raw",
         ),
         ({"publishers": {CAMERA: [replace(DRIVER, typename="a/msg/B")]}}, "carries a/msg/B"),
+        (
+            {"publishers": {f"{CAMERA}/foxglove": [replace(DRIVER, typename=FOXGLOVE)]}},
+            "Install the ROS package foxglove_msgs",
+        ),
         ({"samples": {}}, f"/driver offers {CAMERA}, but no frame arrived"),
         ({"samples": {CAMERA: Sample("rgb8", 0, NOON)}}, "have no stamps"),
         ({"samples": {CAMERA: Sample("rgb8", NOON - HOUR, NOON)}}, "stamped 3,600 s behind"),
@@ -85,6 +91,8 @@ def heard(**changes):
     ],
 )
 def test_each_fault_gives_one_finding(change, conclusion):
+    if "foxglove" in conclusion and find_spec("foxglove_msgs"):
+        pytest.skip("needs a ROS without foxglove_msgs")
     [problem] = problems(graph.judge(TEAM, TEAM.robots, replace(WELL, **change)))
     assert conclusion in problem
 

@@ -64,7 +64,17 @@ def test_the_file_has_a_robot_for_each_namespace(tmp_path, topics, robots):
     assert team.profile == "jetson"
 
 
-def test_a_stream_that_the_captioner_cannot_read_is_no_camera():
-    seen = published("/a/cam/image_raw /a/cam/image_compressed")
-    seen.samples["/a/cam/image_compressed"] = Sample("h264", 1, 1)
-    assert [(r.camera, r.cameras) for r in find_robots(seen)] == [("/a/cam/image_raw", {})]
+@pytest.mark.parametrize(
+    ("topics", "problem", "camera"),
+    [
+        ("/a/cam/image_raw /a/cam/image_compressed", "", "/a/cam/image_raw"),
+        ("/a/cam/image_compressed", "", "/a/cam/image_compressed"),
+        ("/a/cam2/image_raw /a/cam/image_compressed", "it is damaged", "/a/cam2/image_raw"),
+        ("/a/zed/right/image_raw /a/zed/left/image_raw", "", "/a/zed/left/image_raw"),
+    ],
+)
+def test_each_view_that_can_be_read_is_one_camera(topics, problem, camera):
+    seen = published(topics)
+    seen.samples |= {topic: Sample("rgb8", 1, 1) for topic in topics.split()}
+    seen.samples["/a/cam/image_compressed"] = Sample("h264", 1, 1, problem)
+    assert [(r.camera, r.cameras) for r in find_robots(seen)] == [(camera, {})]

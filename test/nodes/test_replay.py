@@ -1,6 +1,7 @@
 """Bags played to real nodes give the memory that ingest gives."""
 
 import pytest
+from support import crates
 from support.recorded import run_ingest, write_log, write_video
 from support.ros_team import wait_for
 
@@ -82,6 +83,24 @@ def test_at_full_speed_a_slow_model_loses_no_keyframe(make_team, tmp_path):
     stored = team.stored(12)
     assert [seen.text.split()[1] for seen in stored] == colours
     assert [seen.start // SECOND - MORNING for seen in stored] == list(range(12))
+
+
+def test_split_video_with_wrong_stamps_and_a_cut_end_is_played(make_team, tmp_path):
+    def since_boot(at, data):
+        return crates.packed(at - crates.T0 + SECOND, data, "h265")
+
+    rows = [("/front/video", at, since_boot(at, data)) for at, data in crates.packets("libx265")]
+    crates.lone(tmp_path / "bags/bo_0.mcap", rows[:10])
+    crates.lone(tmp_path / "bags/bo_1.mcap", rows[10:])
+    (tmp_path / "bags/bo_2.mcap").touch()
+    team = make_team()
+    start_team(team, ["bo"])
+    replay = team.start("replay", bags=str(tmp_path / "bags"), rate=0.0)
+    assert replay.wait(180) == 0
+
+    assert team.vlm.calls == 4 and team.stored(1)[0].start == crates.T0
+    assert "bo_2.mcap: it is empty" in replay.log.read_text()
+    assert "went by the record time" in replay.log.read_text()
 
 
 @pytest.mark.parametrize(

@@ -68,6 +68,7 @@ ENCODED = {
     "nv12": semi_planar(1, 2),
     "nv21": semi_planar(2, 1),
 }
+STEPS = np.array([[0, 100], [200, 300]]).repeat(240, 0).repeat(32, 1)
 
 
 def raw(encoding, *, padding=0, big=False):
@@ -126,6 +127,10 @@ def compressed(values, suffix, label):
         (RGB, ".jpg", "rgb8; jpeg compressed rgb8"),
         (ENCODED["bgra8"], ".png", "bgra8; png compressed bgra8"),
         (ENCODED["bgr16"], ".png", "png"),
+        (RGB, ".tiff", "rgb8; tiff compressed "),
+        (RGB[..., ::-1], ".tiff", "bgr8; tiff compressed "),
+        (RGB[..., ::-1], ".tiff", "tiff"),
+        (RGB[..., ::-1], ".webp", "webp"),
         (mosaic("grbg"), ".png", "bayer_grbg8; png compressed "),
     ],
 )
@@ -136,16 +141,79 @@ def test_compressed_images_go_by_their_content(values, suffix, label):
         assert abs(quarters(decode(message, rough=rough)) - QUARTERS).max() <= 4
 
 
+def as_image(values, encoding, **changes):
+    layout = {"height": len(values), "width": values.shape[1], "step": values[0].nbytes}
+    fields = {"encoding": encoding, "is_bigendian": 0, "data": values.tobytes(), **layout}
+    return SimpleNamespace(**fields | changes)
+
+
+@pytest.mark.parametrize("rough", [False, True])
+@pytest.mark.parametrize(
+    "message",
+    [
+        as_image((6743 + STEPS).astype("<u2"), "mono16"),
+        as_image((29315 + 5 * STEPS).astype("<u2"), "16UC1"),
+        as_image((STEPS - 150).astype("<i2"), "16SC1"),
+        as_image((20 + STEPS / 20).astype("<f4"), "32FC1"),
+        compressed((6743 + STEPS).astype("<u2"), ".png", "mono16; png compressed "),
+        compressed((6743 + STEPS).astype("<u2"), ".tiff", "tiff"),
+    ],
+)
+def test_heat_is_spread_from_black_to_white(message, rough):
+    assert abs(quarters(decode(message, rough=rough))[..., 0] - [[0, 85], [170, 255]]).max() <= 2
+
+
+def test_dead_pixels_and_telemetry_do_not_flatten_the_picture():
+    counts = (6743 + STEPS).astype("<u2")
+    counts[-4:], counts[100, 10], counts[50:60, 20:30] = 40_000, 65_535, 0
+    assert abs(quarters(decode(as_image(counts, "mono16")))[0, 1] - 85).max() <= 2
+
+
+def test_the_noise_of_a_bare_wall_is_not_spread_out():
+    counts = np.random.default_rng(0).normal(29315, 5, (120, 160)).astype("<u2")
+    assert decode(as_image(counts, "mono16")).std() < 16
+
+
+def test_colour_of_twelve_bits_is_not_dark():
+    found = quarters(decode(as_image(mosaic("rggb").astype("<u2") * 16, "bayer_rggb16")))
+    assert abs(found - QUARTERS * (255 / 220)).max() <= 3
+
+
+@pytest.mark.parametrize(("encoding", "order"), [("nv24", [1, 2]), ("nv42", [2, 1])])
+@pytest.mark.parametrize("step", [0, WIDTH, 3 * WIDTH])
+def test_planes_with_full_colour(encoding, order, step):
+    data = yuv()[0].tobytes() + np.dstack(yuv()[order]).tobytes()
+    pixels = decode(as_image(GREY, encoding, data=data, step=step))
+    assert pixels.shape == RGB.shape and abs(quarters(pixels) - QUARTERS).max() <= 3
+
+
+def test_an_image_with_no_step_is_kept_from_cv_bridge(monkeypatch):
+    class Bridge:  # As the real one, it goes by the step.
+        def imgmsg_to_cv2(self, message, _):
+            return np.ndarray(RGB.shape, np.uint8, message.data, strides=(message.step, 3, 1))
+
+    monkeypatch.setattr(images, "_bridge", Bridge)
+    assert np.array_equal(decode(as_image(RGB, "rgb8", step=0)), RGB)
+
+
+def test_a_jpeg_in_a_raw_image_is_read():
+    message = as_image(RGB, "mjpeg", data=images.to_jpeg(RGB))
+    assert abs(quarters(decode(message)) - QUARTERS).max() <= 4
+
+
+def test_an_unknown_compression_is_named_with_a_remedy():
+    with pytest.raises(InputError, match=r"as 'zstd'.*republish"):
+        decode(SimpleNamespace(format="zstd", data=b"x\x9c123"))
+
+
 @pytest.mark.parametrize(
     ("changes", "expected"),
     [
-        ({"encoding": "16UC1"}, "depth image"),
         ({"encoding": "h264"}, "'h264' is not supported"),
         ({"data": b"123"}, "too few"),
         ({"width": 0}, "0x480"),
         ({"width": 10**6}, "40,000,000 pixels"),
-        ({"format": "16UC1; compressedDepth png"}, "depth image"),
-        ({"format": "jpeg"}, "not JPEG, PNG"),
+        ({"encoding": "jpeg"}, "is damaged"),
     ],
 )
 def test_a_bad_image_is_refused_with_its_cause(changes, expected):
@@ -153,7 +221,12 @@ def test_a_bad_image_is_refused_with_its_cause(changes, expected):
         decode(SimpleNamespace(**vars(raw("rgb8")) | changes))
 
 
-@given(st.sampled_from(list(ENCODED)), *[st.integers(0, 12)] * 2, st.integers(0, 99), st.data())
+@given(
+    st.sampled_from([*ENCODED, "nv24", "32FC1", "16SC1"]),
+    *[st.integers(0, 12)] * 2,
+    st.integers(0, 99),
+    st.data(),
+)
 def test_any_layout_is_decoded_or_refused(encoding, width, height, step, draw):
     size = draw.draw(st.sampled_from([0, 7, step * height, step * height * 3 // 2, 2000]))
     layout = {"width": width, "height": height, "step": step, "is_bigendian": 0}

@@ -1,6 +1,7 @@
 import io
 
 import numpy as np
+import pillow_heif
 import pytest
 from PIL import Image
 from support.footage import NEW_YORK, T0, film, photo, timeline
@@ -38,7 +39,7 @@ def test_a_folder_is_one_agent_and_is_read_once(tmp_path, suffix):
 
 
 def test_heic(tmp_path):
-    pytest.importorskip("pillow_heif").register_heif_opener()
+    pillow_heif.register_heif_opener()
     file = photo(tmp_path / "ada/IMG_0001.HEIC", "blue", orientation=6, DateTimeOriginal=TAKEN)
     assert timeline(run_ingest(tmp_path / "m.db", file, zone=NEW_YORK)[1]) == [("ada", 0, "blue")]
     assert photo_pixels(file).shape == (64, 48, 3)

@@ -10,6 +10,7 @@ from egomas_ros.nodes.client.graph import Survey, domains_in_use, survey
 from egomas_ros.nodes.common.diagnostics import OK, WARN
 from egomas_ros.settings.robots import RobotSettings, ros_name
 from egomas_ros.settings.team import Team
+from egomas_ros.settings.topics import with_transports
 
 
 def domain_advice(domain: int) -> str:
@@ -79,8 +80,9 @@ def judge(team: Team, robots: Sequence[RobotSettings], seen: Survey) -> Iterator
 
 def check(team: Team, robots: Sequence[RobotSettings], seconds: float) -> Iterator[Finding]:
     """Listen, and judge."""
-    cameras = {topic for robot in robots for topic in camera_topics(team, robot)}
-    cameras |= {f"{topic}/compressed" for topic in cameras}
+    cameras = {
+        t for r in robots for topic in camera_topics(team, r) for t in with_transports(topic)
+    }
     try:
         seen = survey(team, seconds, lambda topic: topic in cameras)
     except EgomasError as error:

@@ -7,7 +7,7 @@ from contextlib import closing
 from datetime import date
 from pathlib import Path
 
-from egomas_ros.bringup.gpus import REMEDY, repeated_models
+from egomas_ros.bringup.gpus import REMEDY, SERVE_IT, going_without, repeated_models, told_without
 from egomas_ros.bringup.plan import live_processes
 from egomas_ros.cli._doctor.finding import Finding
 from egomas_ros.errors import EgomasError
@@ -66,5 +66,8 @@ def check(team: Team, *, base: bool) -> Iterator[Finding]:
 def check_gpus(team: Team, *, base: bool, robots: Sequence[RobotSettings]) -> Iterator[Finding]:
     """Tell of each large model that several of this machine's processes would load."""
     nodes = [process.node for process in live_processes(team, robots)]
-    for copies in repeated_models(team, [*nodes, "memory", "qa"] if base else nodes):
+    nodes += ["memory", "qa"] if base else []
+    if without := going_without(team, nodes):
+        yield Finding("warn", "GPU memory", told_without(without), SERVE_IT)
+    for copies in repeated_models(team, [node for node in nodes if node not in without]):
         yield Finding("warn" if copies.may_fit else "fail", "GPU memory", str(copies), REMEDY)

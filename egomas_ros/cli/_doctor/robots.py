@@ -7,11 +7,13 @@ from collections.abc import Iterator
 
 from egomas_ros.cli._doctor.finding import Finding
 from egomas_ros.cli._doctor.machine import disk_is_short
-from egomas_ros.messages import IMAGE_TYPES
-from egomas_ros.nodes.client.graph import Survey
+from egomas_ros.messages import CAMERA_TYPES
+from egomas_ros.nodes.client.graph import NO_KEYFRAME, Survey
+from egomas_ros.nodes.common.camera_types import why_unheard
 from egomas_ros.nodes.common.dds import buffer_problem
 from egomas_ros.settings.robots import RobotSettings
 from egomas_ros.settings.team import Team
+from egomas_ros.settings.topics import with_transports, without_transport
 from egomas_ros.times import SECOND
 
 SKEW = 5 * SECOND
@@ -45,14 +47,21 @@ def _no_publisher(robot: RobotSettings, topic: str, seen: Survey) -> Finding:
     remedy = "Start the camera's driver, or correct the topic in the team file."
     if robot.source:
         remedy = "Start this robot, and check its `source`. A video that has ended is silent."
-    elif near := difflib.get_close_matches(topic, seen.topics(*IMAGE_TYPES), 3, 0):
+    elif near := difflib.get_close_matches(topic, seen.topics(*CAMERA_TYPES), 3, 0):
         remedy += f" There are images on {', '.join(near)}."
     return Finding("fail", robot.name, message, remedy)
 
 
 def _camera(robot: RobotSettings, topic: str, seen: Survey) -> Iterator[Finding]:
-    offered = [t for t in (topic, f"{topic}/compressed") if t in seen.topics(*IMAGE_TYPES)]
-    if not offered:
+    ends = [(t, end) for t in with_transports(topic) for end in seen.publishers.get(t, [])]
+    offered = [t for t, end in ends if not why_unheard(t, end.typename)]
+    unheard = [
+        why_unheard(t, e.typename) for t, e in ends if t != topic or e.typename in CAMERA_TYPES
+    ]
+    if not offered and unheard:
+        message, _, remedy = unheard[0].partition("; ")
+        yield Finding("fail", robot.name, message, f"{remedy[0].upper()}{remedy[1:]}.")
+    elif not offered:
         yield _no_publisher(robot, topic, seen)
     elif not (sample := next((seen.samples[t] for t in offered if t in seen.samples), None)):
         publisher = seen.publishers[offered[0]][0]
@@ -60,6 +69,12 @@ def _camera(robot: RobotSettings, topic: str, seen: Survey) -> Iterator[Finding]
         remedy = lossy or "Check the driver's log and the network. For a slow camera, raise --wait."
         message = f"{publisher.node} offers {offered[0]}, but no frame arrived"
         yield Finding("fail", robot.name, message, remedy)
+    elif sample.problem == NO_KEYFRAME:
+        remedy = "Raise --wait. The encoder should send one, with its headers, every few seconds."
+        yield Finding("warn", robot.name, f"video arrives on {topic}, but {NO_KEYFRAME}", remedy)
+    elif sample.problem:
+        message = f"the frames on {topic} cannot be captioned: {sample.problem}"
+        yield Finding("fail", robot.name, message, "Name another of the camera's topics.")
     elif not sample.stamp:
         message = f"the frames on {topic} have no stamps"
         yield Finding("warn", robot.name, message, "Have the driver fill in header.stamp.")
@@ -76,7 +91,7 @@ def _qos(
     """Find who cannot hear a publisher: the captioner on any topic, or anyone on a camera's."""
     for topic, subscribers in seen.subscribers.items():
         for offer, want in itertools.product(seen.publishers.get(topic, []), subscribers):
-            if want.node != captioner and topic.removesuffix("/compressed") not in cameras:
+            if want.node != captioner and {topic, without_transport(topic)}.isdisjoint(cameras):
                 continue
             if want.reliable and not offer.reliable:
                 needed, given = "reliable", "best effort"

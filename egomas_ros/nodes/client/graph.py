@@ -8,13 +8,16 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from egomas_ros.messages import IMAGE_TYPES, read_heartbeat, read_time
+from egomas_ros.errors import InputError
+from egomas_ros.messages import CAMERA_TYPES, read_heartbeat, read_time
 from egomas_ros.nodes.client.team import visiting_node
+from egomas_ros.nodes.common.camera_types import why_unheard
 from egomas_ros.nodes.common.dds import profile_for_frames
 from egomas_ros.nodes.common.diagnostics import TOPIC, TYPE, NodeReport, read_reports
 from egomas_ros.records import Heartbeat
 from egomas_ros.settings.team import Team
 
+NO_KEYFRAME = "no keyframe came"
 _MOST_SAMPLED = 32
 _FIRST_PORT, _PORTS_A_DOMAIN = 7400, 250  # As DDS lays its ports out.
 _EPHEMERAL = 32_768  # From here on, any program may be given a port.
@@ -37,6 +40,7 @@ class Sample:
     encoding: str
     stamp: int
     arrived: int
+    problem: str = ""  # Why a captioner could make no picture of it.
 
 
 @dataclass
@@ -77,6 +81,7 @@ class _Surveyor:
         self.found = Survey(node.context.get_domain_id())
         self._node, self._wanted, self._interface = node, wanted, ros.interface
         self._sampled: set[str] = set()
+        self._decoders: dict[str, Any] = {}
         for typename, topic, callback in (
             ("egomas_ros/msg/Heartbeat", ros.HEARTBEATS, self._on_heartbeat),
             (TYPE, TOPIC, self._on_diagnostics),
@@ -90,14 +95,38 @@ class _Surveyor:
         self.found.diagnostics |= {report.node: report for report in read_reports(message)}
 
     def _on_image(self, topic: str, message: Any) -> None:
-        encoding = message.encoding if hasattr(message, "encoding") else message.format
-        stamp = read_time(message.header.stamp)
-        self.found.samples[topic] = Sample(encoding, stamp, time.time_ns())
+        from egomas_ros.perception.images import label_of
+
+        at = message.header.stamp if hasattr(message, "header") else message.timestamp
+        known, stamp = self.found.samples.get(topic), read_time(at)
+        encoding = getattr(message, "encoding", "") or label_of(message) or "video"
+        # One good picture is enough, and video gives none before a keyframe.
+        problem = self._try(topic, stamp, message) if not known or known.problem else ""
+        self.found.samples[topic] = Sample(encoding, stamp, time.time_ns(), problem)
+
+    def _try(self, topic: str, stamp: int, message: Any) -> str:
+        from egomas_ros.perception.packets import CameraMessages, why_unreadable
+
+        refusal = partial(why_unreadable, topic, chosen=True)
+        decoder, problem = (
+            self._decoders.setdefault(topic, CameraMessages("", refusal)),
+            NO_KEYFRAME,
+        )
+        for frame in decoder.take(stamp, lambda: message):
+            try:
+                frame.pixels()
+            except InputError as error:
+                problem = str(error) if frame.preview else problem
+            else:
+                return ""
+        return problem
 
     def _sample(self, topic: str) -> None:
         from rclpy.qos import QoSProfile, ReliabilityPolicy
 
-        ends = [end for end in self.found.publishers[topic] if end.typename in IMAGE_TYPES]
+        ends = [e for e in self.found.publishers[topic] if not why_unheard(topic, e.typename)]
+        if not ends:
+            return
         reliable = all(end.reliable for end in ends)
         policy = ReliabilityPolicy.RELIABLE if reliable else ReliabilityPolicy.BEST_EFFORT
         self._sampled.add(topic)
@@ -105,7 +134,7 @@ class _Surveyor:
             self._interface(ends[0].typename),
             topic,
             partial(self._on_image, topic),
-            QoSProfile(depth=1, reliability=policy),
+            QoSProfile(depth=10, reliability=policy),
         )
 
     def look(self) -> None:
@@ -116,7 +145,7 @@ class _Surveyor:
         for topic, _ in node.get_topic_names_and_types():
             found.publishers[topic] = _endpoints(node.get_publishers_info_by_topic(topic), own)
             found.subscribers[topic] = _endpoints(node.get_subscriptions_info_by_topic(topic), own)
-        for topic in filter(self._wanted, found.topics(*IMAGE_TYPES)):
+        for topic in filter(self._wanted, found.topics(*CAMERA_TYPES)):
             if topic not in self._sampled and len(self._sampled) < _MOST_SAMPLED:
                 self._sample(topic)
 

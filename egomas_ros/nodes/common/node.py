@@ -77,6 +77,9 @@ def read_setup(name: str, **defaults: Any) -> Setup:
         team = team.changed(data_dir=Path(str(values["data_dir"])))
     if values.get("memory"):
         team = team.changed(memory={"file": Path(str(values["memory"]))})
+    if values.get("generate") is False:  # The planner takes its place, and leaves the GPU alone.
+        plan = team.models.plan and team.models.plan.changed(device="cpu")
+        team = team.changed(models={"generate": None, "plan": plan})
     if values.get("console_port", "") != "":
         team = team.changed(console={"port": checked_port(values["console_port"])})
     namespace = join(team.namespace) if namespace == "/" else namespace

@@ -1,7 +1,7 @@
 """Subscribes to a camera in the way that its publishers need."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -12,19 +12,20 @@ from rclpy.qos import QoSProfile, ReliabilityPolicy
 from rclpy.serialization import deserialize_message
 
 from egomas_ros.errors import InputError
-from egomas_ros.messages import IMAGE_TYPES, stamp_in
-from egomas_ros.models.interfaces import Pixels
+from egomas_ros.messages import CAMERA_TYPES, IMAGE_TYPES, stamp_in
+from egomas_ros.nodes.common.camera_types import why_unheard
 from egomas_ros.nodes.common.dds import buffer_problem
 from egomas_ros.nodes.common.names import CAMERAS, FRAME_DEPTH, interface, join
-from egomas_ros.perception.images import Frame, decode
+from egomas_ros.perception.images import Frame
+from egomas_ros.perception.packets import CameraMessages, why_unreadable
 from egomas_ros.records import MAX_NAME
 from egomas_ros.settings.robots import RobotSettings
+from egomas_ros.settings.topics import as_a_view, view_of, with_transports, without_transport
 
 logger = logging.getLogger(__name__)
 
 RAW, COMPRESSED = IMAGE_TYPES
 MOST_CAMERAS = 16
-_OTHER_TRANSPORTS = ("/zstd", "/compressedDepth")  # image_transport's copies of a camera.
 _DEPTH = 3 * FRAME_DEPTH
 
 
@@ -50,16 +51,25 @@ class _WhenRushed(MutuallyExclusiveCallbackGroup):
         return self.rushed and bool(super().can_execute(entity))
 
 
+def _deserialised(data: bytes, kind: Any) -> Any:
+    try:
+        return deserialize_message(data, kind)
+    except (RuntimeError, ValueError) as error:
+        raise InputError("an image message is malformed") from error
+
+
 class CameraInput:
-    """Follows a topic or its `/compressed` twin as drivers come and go."""
+    """Follows a topic or a compressed twin of it as drivers come and go."""
 
     def __init__(
-        self, node: Node, name: str, topic: str, on_frame: Callable[[Frame], None]
+        self, node: Node, name: str, topic: str, on_frame: Callable[[Frame], None], *, chosen: bool
     ) -> None:
+        """A topic that a person has `chosen` is not taken for depth by its encoding alone."""
         self.topic: str = node.resolve_topic_name(topic)
         self.offer: Offer | None = None
         self.problem = ""
-        self._node, self._name, self._on_frame = node, name, on_frame
+        self._node, self._on_frame = node, on_frame
+        self._messages = CameraMessages(name, partial(why_unreadable, self.topic, chosen=chosen))
         self._subscription: Any = None
         self._group, self._taken = _WhenRushed(), 0
 
@@ -76,34 +86,33 @@ class CameraInput:
         self._group.rushed, self._taken = self._taken > _DEPTH // 3, 0
 
     def _take(self, kind: Any, data: bytes) -> None:
-        # Most frames are never looked at, so they stay as they came.
-        def pixels(rough: bool = False) -> Pixels:
-            try:
-                message = deserialize_message(data, kind)
-            except (RuntimeError, ValueError) as error:
-                raise InputError("an image message is malformed") from error
-            return decode(message, rough=rough)
-
         self._taken += 1
-        self._on_frame(Frame(stamp_in(data), pixels, partial(pixels, True), self._name))
+        for frame in self._messages.take(stamp_in(data), partial(_deserialised, data, kind)):
+            self._on_frame(frame)
 
-    def _find(self, topic: str) -> Offer | None:
-        publishers = self._node.get_publishers_info_by_topic(topic)
-        for typename in IMAGE_TYPES:
-            if offered := [p.qos_profile for p in publishers if p.topic_type == typename]:
+    def _offers(self) -> Iterator[Offer]:
+        for topic in with_transports(self.topic):
+            publishers = self._node.get_publishers_info_by_topic(topic)
+            for typename in sorted({publisher.topic_type for publisher in publishers}):
+                offered = [p.qos_profile for p in publishers if p.topic_type == typename]
                 # A reliable subscriber hears nothing from a best-effort publisher, and a
                 # best-effort one loses large frames.
                 reliable = all(qos.reliability == ReliabilityPolicy.RELIABLE for qos in offered)
-                return Offer(topic, typename, reliable)
-        return None
+                yield Offer(topic, typename, reliable)
 
     def look(self) -> None:
         """Look at the publishers, and subscribe anew if they have changed."""
-        offer = self._find(self.topic)
-        if offer is None or (offer.typename == RAW and not offer.reliable):
-            offer = self._find(f"{self.topic}/compressed") or offer
-        if offer is None or offer == self.offer:
+        offers = list(self._offers())
+        usable = [offer for offer in offers if not why_unheard(offer.topic, offer.typename)]
+        if not usable:
+            self.problem = why_unheard(offers[0].topic, offers[0].typename) if offers else ""
             return
+        offer = usable[0]
+        if offer.typename == RAW and not offer.reliable:
+            offer = next((o for o in usable if o.topic == f"{self.topic}/compressed"), offer)
+        if offer == self.offer:
+            return
+        self._messages.flush()
         if self._subscription is not None:
             self._node.destroy_subscription(self._subscription)
         policy = ReliabilityPolicy.RELIABLE if offer.reliable else ReliabilityPolicy.BEST_EFFORT
@@ -127,6 +136,8 @@ class Cameras:
 
     def __init__(self, node: Node, robot: RobotSettings, on_frame: Callable[[Frame], None]) -> None:
         self._node, self._on_frame = node, on_frame
+        self._robot = robot
+        self._known: set[str] = set()  # The topics under `cameras/` that have been judged.
         self._inputs: dict[str, CameraInput] = {}
         self.main = self._add("", robot.camera)
         for name, topic in robot.cameras.items():
@@ -137,9 +148,14 @@ class Cameras:
         """What keeps frames from arriving, if that is known."""
         return next((i.problem for i in self._inputs.values() if i.problem), "")
 
-    def _add(self, name: str, topic: str) -> CameraInput:
-        new = CameraInput(self._node, name, topic, self._on_frame)
-        return self._inputs.setdefault(new.topic.removesuffix("/compressed"), new)
+    def _add(self, name: str, topic: str, *, chosen: bool = True) -> CameraInput:
+        turn = self._robot.turn(topic)
+
+        def on_frame(frame: Frame) -> None:
+            self._on_frame(frame.turned(turn))
+
+        new = CameraInput(self._node, name, topic, on_frame, chosen=chosen)
+        return self._inputs.setdefault(without_transport(new.topic), new)
 
     def __str__(self) -> str:
         return "; ".join(str(i.offer) for i in self._inputs.values() if i.offer) or "none"
@@ -149,14 +165,33 @@ class Cameras:
         for camera in self._inputs.values():
             camera.drain()
 
+    def _why_not(self, topic: str, prefix: str) -> str:
+        view = view_of(topic.removeprefix(prefix))
+        if topic in self._inputs:
+            return ""
+        if topic.endswith("/compressedDepth"):
+            return "it is a depth image"
+        if twin := next((t for t in self._inputs if view_of(t.removeprefix(prefix)) == view), ""):
+            return f"a copy of {twin}; name it in `cameras` to have it captioned too"
+        return (
+            f"a robot has at most {MOST_CAMERAS} cameras"
+            if len(self._inputs) >= MOST_CAMERAS
+            else ""
+        )
+
     def look(self) -> None:
         """Find new cameras, and follow the publishers of each."""
         prefix = join(self._node.get_namespace(), CAMERAS)
-        for name, types in self._node.get_topic_names_and_types():
-            topic = name.removesuffix("/compressed")
-            is_new = topic.startswith(f"{prefix}/") and topic not in self._inputs
-            is_new &= not topic.endswith(_OTHER_TRANSPORTS)
-            if is_new and set(IMAGE_TYPES) & set(types) and len(self._inputs) < MOST_CAMERAS:
-                self._add(topic.removeprefix(prefix)[:MAX_NAME], topic)
+        found = {
+            without_transport(name)
+            for name, types in self._node.get_topic_names_and_types()
+            if name.startswith(f"{prefix}/") and set(CAMERA_TYPES) & set(types)
+        }
+        for topic in sorted(found - self._known, key=lambda t: as_a_view(t, grey="mono" in t)):
+            self._known.add(topic)
+            if why := self._why_not(topic, prefix):
+                logger.warning("Left out %s: %s", topic, why)
+            elif topic not in self._inputs:
+                self._add(topic.removeprefix(prefix)[:MAX_NAME], topic, chosen=False)
         for camera in self._inputs.values():
             camera.look()

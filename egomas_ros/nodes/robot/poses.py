@@ -12,6 +12,7 @@ from egomas_ros.nodes.common.node import TeamNode
 from egomas_ros.nodes.robot.transforms import TfPoses
 from egomas_ros.perception.location import SPACING, Locator, PoseTrack
 from egomas_ros.settings.robots import tf_frames
+from egomas_ros.times import LATEST
 
 logger = logging.getLogger(__name__)
 
@@ -60,7 +61,8 @@ class TopicPoses:
         """Do nothing: poses come by themselves."""
 
     def _on_pose(self, data: bytes) -> None:
-        stamp = stamp_in(data) or self._node.now()
+        stamp = stamp_in(data)
+        stamp = stamp if 0 < stamp <= LATEST else self._node.now()
         if self._offer and abs(stamp - self._stamp) >= SPACING:
             self._stamp, typename = stamp, self._offer[0]
             pose = read_pose(deserialize_message(data, interface(typename)))

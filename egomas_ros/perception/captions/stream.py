@@ -1,10 +1,8 @@
 """One camera's way from frames to observations: the same for a live robot and a recording."""
 
-import logging
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from datetime import datetime, timezone
 from itertools import islice
 
 from egomas_ros.errors import InputError
@@ -18,9 +16,7 @@ from egomas_ros.perception.stages import Stages
 from egomas_ros.perception.watching import Watcher, watch_batch
 from egomas_ros.records import Observation
 from egomas_ros.settings.robots import CaptionerSettings
-from egomas_ros.times import SECOND, from_seconds
-
-logger = logging.getLogger(__name__)
+from egomas_ros.times import from_seconds
 
 _MOST_HELD = 32  # A recording's keyframes that wait for a batch to fill.
 _DETECTED_AT_ONCE = 8
@@ -116,14 +112,6 @@ def caption_keyframes(
             growing, since = seen, keyframe.stamp if keyframe.link == "fresh" else since
     if growing:
         yield growing, since
-    if stream.blank:
-        logger.warning(
-            "%s: the model %s gave no caption for %d of the keyframes, the first at %s",
-            stream.builder.agent,
-            model.name,
-            len(stream.blank),
-            datetime.fromtimestamp(stream.blank[0] // SECOND, timezone.utc).isoformat(),
-        )
 
 
 def _watched(keyframes: Iterator[Keyframe], stream: CameraStream) -> Iterator[Keyframe]:

@@ -1,3 +1,6 @@
 """ROS 1 and ROS 2 bags."""
 
-__all__ = ["reader", "transforms", "types", "writer"]
+__all__ = [
+    "camera", "captioning", "clock", "files", "pictures", "reader", "series", "telling",
+    "transforms", "types", "writer",
+]  # fmt: skip

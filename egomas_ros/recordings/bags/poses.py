@@ -1,11 +1,13 @@
 """Finds where the robot of a recording was, as its captioner would have."""
 
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 
 from egomas_ros.errors import InputError
 from egomas_ros.messages import ESTIMATE, ODOMETRY, POSE_TYPES, read_pose, read_time
 from egomas_ros.perception.location import SPACING, Locator, PoseTrack
+from egomas_ros.recordings.bags.clock import Clock
 from egomas_ros.recordings.bags.reader import Bag, Topic, deserialize
 from egomas_ros.recordings.bags.types import TF_TYPES
 from egomas_ros.recordings.robots import team_robot, unplaced
@@ -15,11 +17,18 @@ from egomas_ros.settings.team import Team
 from egomas_ros.settings.topics import folder_of
 
 
-def bag_locator(bag: Bag, of: Topic, agent: str, team: Team) -> Locator:
+def bag_locator(
+    bag: Bag,
+    of: Topic,
+    agent: str,
+    team: Team,
+    clock: Clock,
+    tell: Callable[[str], None] = lambda doubt: None,
+) -> Locator:
     """Read the poses of a topic's robot: as the team file says, or its only ones."""
     robot = team_robot(agent, team, of.name)
     # The only robot of a bag may be any of the team, whatever it is called there.
-    is_alone = all(topic.namespace == of.namespace for topic in bag.chosen())
+    is_alone = all(topic.namespace == of.namespace for topic in bag.readable())
     settings = {r.pose for r in ([robot] if robot else team.robots if is_alone else ()) if r.pose}
     own = [t for t in bag.topics if t.namespace == of.namespace and t.type in POSE_TYPES]
     if any(topic.name.startswith(f"{of.namespace}/") for topic in own):  # The rest are others'.
@@ -34,7 +43,7 @@ def bag_locator(bag: Bag, of: Topic, agent: str, team: Team) -> Locator:
     if pairs:
         from egomas_ros.recordings.bags.transforms import read_tf  # SciPy is slow to import.
 
-        tracks = [track for pair in pairs if (track := read_tf(bag, tf, *pair))]
+        tracks = [track for pair in pairs if (track := read_tf(bag, tf, *pair, clock))]
         if len(tracks) == 1:
             locator.track, locator.odometry = tracks[0], is_odometry(tracks[0].frame)
             return locator
@@ -42,19 +51,38 @@ def bag_locator(bag: Bag, of: Topic, agent: str, team: Team) -> Locator:
     ending = [topic for topic in own if topic.name.endswith(tuple(f"/{s}" for s in settings))]
     for found in (named, ending, estimates, odometries):
         if len(found) == 1:
-            return _with_poses(bag, found[0], locator)
+            return _with_poses(bag, found[0], locator, clock)
+    if several := named or ending or estimates or odometries:
+        names = " or ".join(topic.name for topic in several)
+        tell(f"{agent}'s pose may be {names}. It gets none until `pose` in the team file says.")
+    elif robot and settings:
+        tell(f"{agent} gets no pose, since the bag does not hold its `pose`, {robot.pose}.")
+    elif tf and team.areas and not settings:
+        tell(f"{agent} gets no pose. For its TF, put `pose: tf:map:base_link` in the team file.")
     return locator
 
 
-def _with_poses(bag: Bag, topic: Topic, locator: Locator) -> Locator:
+def _with_poses(bag: Bag, topic: Topic, locator: Locator, clock: Clock) -> Locator:
     track = locator.track = PoseTrack(sys.maxsize)
     poses, last = {}, 0
     with suppress(InputError):
         for _, recorded, data in bag.messages([topic]):
             if abs(recorded - last) >= SPACING:
                 message, last = deserialize(data, topic.type), recorded
-                poses[read_time(message.header.stamp) or recorded] = read_pose(message)
-        track.holds = topic.type == ESTIMATE  # Not after damage: nobody knows where it went.
+                poses[clock.time(read_time(message.header.stamp), recorded)] = read_pose(message)
+        # Not across damage: nobody knows where it went meanwhile.
+        track.holds = topic.type == ESTIMATE and not bag.has_holes
     for stamp in sorted(poses):  # One that came late would start the track afresh.
         locator.add(stamp, poses[stamp], from_odometry=topic.type == ODOMETRY)
     return locator
+
+
+def is_upside_down(bag: Bag, camera: Topic) -> bool:
+    """Tell whether TF has a camera mounted upside down. Its driver may turn the picture, or not."""
+    if any(topic.name.endswith("tf_static") for topic in bag.topics):
+        from egomas_ros.recordings.bags.transforms import hangs_upside_down
+
+        with suppress(InputError, StopIteration):
+            first = deserialize(next(bag.messages([camera]))[2], camera.type)
+            return hangs_upside_down(bag, getattr(first, "header", first).frame_id)
+    return False

@@ -1,29 +1,50 @@
-"""Opens one bag, ROS 1 or ROS 2, and tells whose each topic is and what it carries."""
+"""Opens one recording, ROS 1 or ROS 2, and tells whose each topic is and what it carries."""
 
 from __future__ import annotations
 
+import heapq
 import re
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import islice, pairwise, takewhile
 from pathlib import Path
 from typing import Any, Literal
 
-from rosbags import rosbag1, rosbag2
-
 from egomas_ros.errors import InputError
-from egomas_ros.messages import POSE_TYPES
-from egomas_ros.perception.images import is_depth
+from egomas_ros.messages import CAMERA_TYPES, POSE_TYPES, stamp_in
+from egomas_ros.perception.images import label_of
+from egomas_ros.perception.packets import codec_of
+from egomas_ros.perception.stamps import FIRST_DATE, is_date
 from egomas_ros.recordings.bags import types
-from egomas_ros.recordings.bags.types import COMPRESSED_IMAGE, IMAGE, OBSERVATION, STRING, typestore
-from egomas_ros.settings.topics import NOTES, robot_namespace
+from egomas_ros.recordings.bags.clock import Clock, Sample, judge
+from egomas_ros.recordings.bags.files import Metadata, read_metadata, split_of, stem
+from egomas_ros.recordings.bags.series import Series
+from egomas_ros.recordings.bags.storage.base import (
+    CDR,
+    ROS1,
+    ZSTD_MAGIC,
+    Channel,
+    Storage,
+    Stored,
+    decompress,
+)
+from egomas_ros.recordings.bags.storage.opening import open_storage
+from egomas_ros.recordings.bags.types import OBSERVATION, STRING, typestore
+from egomas_ros.settings.topics import NOTES, holds_depth, robot_namespace
+from egomas_ros.times import SECOND
 
-Role = Literal["camera", "depth", "observations", "notes", "other"]
+# A camera's topic is `foreign` if its type cannot be read, and `empty` if nothing came on it.
+Role = Literal["camera", "depth", "foreign", "empty", "observations", "notes", "other"]
+
+_READ = ("camera", "observations", "notes")
+_LIKE_A_CAMERA = re.compile(r"theora|[Hh]26|Video|(Image|Jpeg|RGBD)(Frame|Array|s|Stamped)?$")
 
 
 @dataclass(frozen=True)
 class Topic:
-    """A topic with messages in it."""
+    """A topic of a bag."""
 
     agent: str
     name: str
@@ -31,16 +52,19 @@ class Topic:
     role: Role
     count: int
     namespace: str = ""  # Of its robot, if that has one.
+    label: str = ""  # The encoding of a camera's first message.
+    is_video: bool = False
+
+
+Message = tuple[Topic, int, bytes]  # With its record time, as CDR bytes.
 
 
 @contextmanager
-def _damage() -> Iterator[None]:
+def _malformed() -> Iterator[None]:
     try:
         yield
-    except (InputError, PermissionError):
-        raise
-    except Exception as error:  # rosbags passes on whatever its decompressors and SQLite raise.
-        raise InputError(f"it cannot be read as a bag ({str(error)[:200]})") from error
+    except Exception as error:  # rosbags passes on whatever NumPy and struct raise.
+        raise InputError(f"a message is malformed ({str(error)[:200]})") from error
 
 
 def _robot_name(namespace: str, all_of_them: Collection[str]) -> str:
@@ -50,45 +74,91 @@ def _robot_name(namespace: str, all_of_them: Collection[str]) -> str:
     return last if alike == 1 else namespace.strip("/").replace("/", "_")
 
 
+def noted(series: Series) -> Metadata:
+    """Give a recording's metadata, or raise `InputError` if it is of a later format."""
+    metadata = read_metadata(series.path) if series.path.is_dir() else Metadata()
+    if metadata.custom.get(types.FORMAT_KEY, "1") != str(types.FORMAT):
+        raise InputError("a later egomas wrote it; upgrade egomas_ros")
+    return metadata
+
+
 class Bag:
-    """An open bag, whose messages come as ROS 2's CDR bytes whichever ROS recorded them."""
+    """A recording, whose messages come as ROS 2's CDR bytes whichever ROS recorded them.
 
-    def __init__(self, path: Path, *, agent: str = "") -> None:
-        self.path = path
-        self._is_ros1 = path.is_file() and path.suffix.lower() == ".bag"
-        with _damage():
-            opener: Any = rosbag1.Reader if self._is_ros1 else rosbag2.Reader
-            self._reader = opener(path)
-            self._reader.open()
-        try:
-            custom = None if self._is_ros1 else self._reader.storage.metadata.custom
-            self.custom: dict[str, str] = {k: str(v) for k, v in dict(custom or {}).items()}
-            if self.custom.get(types.FORMAT_KEY, "1") != str(types.FORMAT):
-                raise InputError("a later egomas wrote it; upgrade egomas_ros")
-            self._agent = agent or self.custom.get(types.AGENT_KEY, "")
-            self._file_name = path.resolve().name if path.is_dir() else path.stem
-            self.topics = self._find_topics()
-        except BaseException:
-            self.close()
-            raise
+    It gives all that can be read of a damaged one, and `losses` says what could not.
+    """
 
-    def __enter__(self) -> Bag:
-        return self
+    def __init__(self, series: Series, *, agent: str = "") -> None:
+        self.series, self.path, metadata = series, series.path, noted(series)
+        self.custom = metadata.custom
+        self._agent = agent or self.custom.get(types.AGENT_KEY, "")
+        self._storages: dict[Path, Storage] = {}
+        self._unread = self._missing(metadata.files)
+        for file in series.files:
+            try:
+                self._storages[file] = open_storage(file)
+            except (InputError, OSError) as error:
+                if series.files == (self.path,):
+                    raise
+                self._unread[file.name] = str(error)
+        held = [storage for storage in self._storages.values() if any(storage.counts.values())]
+        self.first = min((storage.first for storage in held), default=0)
+        self.last = max((storage.last for storage in held), default=0)
+        self.seconds = sum(storage.last - storage.first for storage in held) / SECOND
+        self.topics = self._find_topics()
 
-    def __exit__(self, *_: object) -> None:
-        self.close()
+    def _missing(self, listed: Collection[str]) -> dict[str, str]:
+        """Name the files that the metadata lists or the numbering skips, and that are not there."""
+        files = [file for file in self.series.kin if file.is_file()]
+        there, names = set(map(stem, files)), list(listed)
+        splits = sorted((split, file.name) for file in files if (split := split_of(file)))
+        for ((base, early), name), ((other, late), _) in pairwise(splits):
+            if base == other and late - early > 1 and not listed:
+                head, _, tail = name.rpartition(f"_{early}.")
+                names.append(f"{head}_{early + 1}.{tail}" if head else f"split {early + 1}")
+        absent = [name for name in names if stem(Path(name)) not in there]
+        # Metadata that names none of the files was written before they were renamed.
+        is_renamed = len(absent) == len(listed) <= len(there)
+        return {} if is_renamed else dict.fromkeys(absent, "it is missing")
 
-    def close(self) -> None:
-        """Close its files."""
-        self._reader.close()
+    def losses(self) -> dict[str, str]:
+        """Say, by each file's name, what has proved lost so far."""
+        found = dict(self._unread)
+        for file, storage in self._storages.items():
+            if storage.has_holes:
+                found[file.name] = "parts of it are damaged, and were skipped"
+            elif storage.is_cut and any(storage.counts.values()):
+                seconds = (storage.last - storage.first) / SECOND
+                found[file.name] = f"it is cut short after {seconds:.1f} s"
+            elif storage.is_cut:
+                found[file.name] = "it is cut short before its first whole message"
+        return found
+
+    @property
+    def has_holes(self) -> bool:
+        """Whether a time in the middle of it may be missing."""
+        last = self.series.files[-1].name
+        numbers = sorted(split[1] for file in self._storages if (split := split_of(file)))
+        return (
+            any(storage.has_holes for storage in self._storages.values())
+            or any(s.is_cut and file.name != last for file, s in self._storages.items())
+            or any(late - early > 1 for early, late in pairwise(numbers))
+        )
 
     def _find_topics(self) -> list[Topic]:
         counts: dict[tuple[str, str], int] = {}
-        for connection in self._reader.connections:
-            key = (connection.topic, connection.msgtype)
-            counts[key] = counts.get(key, 0) + connection.msgcount
-        roles = {key: self._role(*key) for key, count in sorted(counts.items()) if count}
-        ours = [name for (name, _), role in roles.items() if role not in ("depth", "other")]
+        unknown = set()
+        for storage in self._storages.values():
+            for (name, type_name, encoding), count in storage.counts.items():
+                counts[name, type_name] = counts.get((name, type_name), 0) + count
+                if encoding not in (CDR, ROS1):
+                    unknown.add((name, type_name))
+        found = (
+            self._examine(Topic("", *key, "other", count), is_ros=key not in unknown)
+            for key, count in sorted(counts.items())
+        )
+        roles = {(t.name, t.type): t for t in found if t.count or t.role != "other"}
+        ours = [topic.name for topic in roles.values() if topic.role in _READ]
         poses = [name for name, type_name in roles if type_name in POSE_TYPES]
         robots = sorted({robot_namespace(name, poses, sure=True) for name in ours} - {""}, key=len)
 
@@ -99,66 +169,102 @@ class Bag:
         # A topic in no robot's namespace belongs to the only robot, or else to the file.
         default = next(iter(homes)) if len(homes) == 1 else ""
         topics = []
-        for (name, type_name), role in roles.items():
-            namespace = home(name) or default
-            agent = self._agent or _robot_name(namespace, homes) or self._file_name
-            topics.append(Topic(agent, name, type_name, role, counts[name, type_name], namespace))
+        for topic in roles.values():
+            namespace = home(topic.name) or default
+            agent = self._agent or _robot_name(namespace, homes) or self.series.name
+            topics.append(replace(topic, agent=agent, namespace=namespace))
         return topics
+
+    def _examine(self, topic: Topic, *, is_ros: bool) -> Topic:
+        """Give a topic its role."""
+        is_known = is_ros and topic.type in CAMERA_TYPES
+        if is_known or _LIKE_A_CAMERA.search(topic.type):
+            topic = replace(topic, role="camera" if is_known else "foreign")
+            if not topic.count:
+                return replace(topic, role="empty")
+        elif not (is_ros and topic.count):
+            return topic
+        elif topic.type == OBSERVATION:
+            return replace(topic, role="observations")
+        elif topic.type == STRING and topic.name.rsplit("/", 1)[-1] in NOTES:
+            return replace(topic, role="notes")
+        for _, _, data in islice(self.messages([topic]), 10 if is_known else 0):
+            with suppress(InputError):
+                image = deserialize(data, topic.type)
+                topic = replace(topic, label=label_of(image), is_video=bool(codec_of(image)))
+                break
+        is_depth = topic.role != "other" and holds_depth(topic.name, topic.label)
+        return replace(topic, role="depth") if is_depth else topic
+
+    def readable(self) -> list[Topic]:
+        """List the cameras, observations and notes."""
+        return [topic for topic in self.topics if topic.role in _READ]
 
     def names_of(self, topic: Topic) -> list[str]:
         """Give a topic's agent, and then the others that an earlier release may have guessed."""
         if self._agent:
             return [self._agent]
+        firsts = {other.name.strip("/").split("/")[0] for other in self.readable()}
         # Notes in a namespace were always given its first name.
-        if topic.role != "camera" and "/" in topic.name.strip("/"):
+        if topic.role in ("notes", "observations") and "/" in topic.name.strip("/"):
             return [topic.agent, topic.name.strip("/").split("/")[0]]
-        firsts = {other.name.strip("/").split("/")[0] for other in self.chosen()}
-        return [topic.agent, self._file_name, *sorted(firsts)]
+        files = (path.name if path.is_dir() else path.stem for path in self.series.kin)
+        return [topic.agent, *files, *sorted(firsts)]
 
-    def _role(self, name: str, type_name: str) -> Role:
-        if type_name == OBSERVATION:
-            return "observations"
-        if type_name == STRING and name.rsplit("/", 1)[-1] in NOTES:
-            return "notes"
-        if type_name not in (IMAGE, COMPRESSED_IMAGE):
-            return "other"
-        # Some drivers send depth as mono16, which only the topic's name gives away.
-        named_depth = re.search(r"depth|disparity", name, re.IGNORECASE)
-        for _, _, data in self.messages([Topic("", name, type_name, "camera", 0)]):
-            image = deserialize(data, type_name)
-            label = getattr(image, "encoding", "") or getattr(image, "format", "")
-            deep = is_depth(image) or (named_depth and not re.search("rgb|bgr|yuv", label))
-            return "depth" if deep else "camera"
-        return "other"
+    def moments(self, count: int) -> list[int]:
+        """Give record times that are spread evenly over it."""
+        first = max(self.first, FIRST_DATE) if is_date(self.last) else self.first
+        return [first + (self.last - first) * step // count for step in range(count)]
 
-    def chosen(self, names: Collection[str] = ()) -> list[Topic]:
-        """List the cameras, observations and notes, or those of them that are named.
+    @cached_property
+    def samples(self) -> list[list[Sample]]:
+        """The stamps and record times of a few messages of each camera and pose."""
+        found = []
+        for topic in self.topics:
+            if topic.role in ("camera", "depth") or topic.type in POSE_TYPES:
+                firsts = (next(self.messages([topic], at), None) for at in (0, *self.moments(5)))
+                found.append(sorted({(stamp_in(m[2]), m[1]) for m in firsts if m}))
+        return found
 
-        Of a camera that was recorded both raw and compressed, the raw topic is enough.
-        """
-        useful = [topic for topic in self.topics if topic.role not in ("depth", "other")]
-        if names:
-            wanted = {name.strip("/") for name in names}
-            return [topic for topic in useful if topic.name.strip("/") in wanted]
-        copies = {f"{topic.name}/compressed" for topic in useful if topic.type == IMAGE}
-        return [topic for topic in useful if topic.name not in copies]
+    @cached_property
+    def clock(self) -> Clock:
+        """The clock that its own times speak for."""
+        lift, topics = 0, self.readable()
+        if self.first < FIRST_DATE <= self.last:  # The recorder's clock was set while it ran.
+            early = takewhile(lambda message: message[1] < FIRST_DATE, self.messages(topics))
+            before = max((message[1] for message in early), default=None)
+            after = next(self.messages(topics, FIRST_DATE), None)
+            lift = after[1] - before - SECOND // 2 if after and before is not None else 0
+        return judge(self.samples, self.last - Clock(lift=lift).recorded(self.first), lift)
 
-    def messages(
-        self, topics: Collection[Topic], start: int | None = None
-    ) -> Iterator[tuple[Topic, int, bytes]]:
-        """Stream (topic, record time, CDR bytes) in the order of recording, from `start` on."""
+    def messages(self, topics: Collection[Topic], start: int = 0) -> Iterator[Message]:
+        """Stream the topics' messages in the order of recording, from `start` on."""
         wanted = {(topic.name, topic.type): topic for topic in topics}
-        connections = [c for c in self._reader.connections if (c.topic, c.msgtype) in wanted]
-        if not connections:
-            return
-        with _damage():
-            for connection, recorded, data in self._reader.messages(connections, start=start):
-                if self._is_ros1:
-                    data = typestore().ros1_to_cdr(data, connection.msgtype)
-                yield wanted[connection.topic, connection.msgtype], recorded, bytes(data)
+        streams = (
+            _unpacked(storage, channels, start)
+            for storage in self._storages.values()
+            if storage.last >= start
+            if (channels := {c for c in storage.counts if c[:2] in wanted})
+        )
+        for recorded, channel, data in heapq.merge(*streams, key=lambda stored: stored[0]):
+            yield wanted[channel[:2]], recorded, data
+
+
+def _unpacked(storage: Storage, channels: Collection[Channel], start: int) -> Iterator[Stored]:
+    for recorded, channel, data in storage.messages(channels, start):
+        try:
+            with _malformed():
+                if channel.encoding == ROS1:
+                    data = bytes(typestore().ros1_to_cdr(data, channel.type))
+                elif data.startswith(ZSTD_MAGIC):  # No CDR begins so.
+                    data = decompress("zstd", data)
+        except InputError:
+            storage.has_holes = True
+        else:
+            yield recorded, channel, data
 
 
 def deserialize(data: bytes, type_name: str) -> Any:
     """Read CDR bytes, or raise `InputError`."""
-    with _damage():
+    with _malformed():
         return typestore().deserialize_cdr(data, type_name)

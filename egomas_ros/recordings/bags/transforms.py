@@ -13,22 +13,27 @@ from scipy.spatial.transform import Rotation
 from egomas_ros.errors import InputError
 from egomas_ros.messages import read_time, read_transform
 from egomas_ros.perception.location import SPACING, PoseTrack
+from egomas_ros.recordings.bags.clock import STAMPED, Clock
 from egomas_ros.recordings.bags.reader import Bag, Topic, deserialize
+from egomas_ros.recordings.bags.types import TF_TYPES
 from egomas_ros.records import Pose, is_odometry
 from egomas_ros.times import SECOND
 
 _SLOW_REACH = 10 * SECOND  # As long as tf2 remembers. A localiser corrects odometry only so often.
+_MOSTLY = 0.7  # The cosine of 45 degrees.
 
 Chain = list[tuple[str, PoseTrack]]  # From a frame towards the root: each parent, and the link.
 
 
-def _transforms(bag: Bag, topics: Sequence[Topic]) -> Iterator[tuple[Topic, str, int, Pose]]:
+def _transforms(
+    bag: Bag, topics: Sequence[Topic], clock: Clock = STAMPED
+) -> Iterator[tuple[Topic, str, int, Pose]]:
     """Give each transform's topic, child frame, time, and the child's pose in its parent."""
-    with suppress(InputError):  # Past the damage there is no pose. The cameras report it.
+    with suppress(InputError):  # Past a malformed message there is no pose.
         for topic, recorded, data in bag.messages(topics):
             for one in deserialize(data, topic.type).transforms:
                 pose = read_transform(one.header.frame_id, one.transform)
-                stamp = read_time(one.header.stamp) or recorded
+                stamp = clock.time(read_time(one.header.stamp), recorded)
                 yield topic, one.child_frame_id.lstrip("/"), stamp, pose
 
 
@@ -91,16 +96,33 @@ def _link(child: str, heard: Mapping[Topic, Mapping[int, Pose]]) -> PoseTrack:
     return link
 
 
-def read_tf(bag: Bag, topics: Sequence[Topic], fixed: str, moving: str) -> TfTrack | None:
+def read_tf(
+    bag: Bag, topics: Sequence[Topic], fixed: str, moving: str, clock: Clock
+) -> TfTrack | None:
     """Give the track of `moving` within `fixed`, or None if nothing joins the two."""
     # Finding the links first spares keeping every joint of the robot.
     if not (lines := _lines(bag, topics, (fixed, moving))):
         return None
     heard: dict[str, dict[Topic, dict[int, Pose]]] = {c: {} for line in lines for c in line[:-1]}
-    for topic, child, stamp, pose in _transforms(bag, topics):
+    for topic, child, stamp, pose in _transforms(bag, topics, clock):
         if child in heard:
             poses = heard[child].setdefault(topic, {})
             if not poses or abs(stamp - next(reversed(poses))) >= SPACING:
                 poses[stamp] = pose
     chains = ([(up, _link(c, heard[c])) for c, up in pairwise(line)] for line in lines)
     return TfTrack(fixed, *chains)
+
+
+def hangs_upside_down(bag: Bag, frame: str) -> bool:
+    """Tell whether `tf_static` has a camera's frame rolled over, against the robot's body."""
+    static = [t for t in bag.topics if t.type in TF_TYPES and t.name.endswith("tf_static")]
+    links = {child: pose for _, child, _, pose in _transforms(bag, static)}
+    line = _ancestry(frame.lstrip("/"), {child: pose.frame_id for child, pose in links.items()})
+    turn = Rotation.identity()
+    with suppress(ValueError):  # An orientation that nobody set.
+        for child in line[:-1]:
+            turn = Rotation.from_quat(astuple(links[child])[4:]) * turn
+        _, y_rises, z_rises = turn.as_matrix()[2]
+        # In an optical frame y points down the picture, and in any other z points up it.
+        return bool((y_rises if "optical" in frame else -z_rises) > _MOSTLY)
+    return False

@@ -5,7 +5,7 @@ from functools import cache
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 from rosbags.typesys.store import Typestore
 
-from egomas_ros.messages import IMAGE_TYPES
+from egomas_ros.messages import IMAGE_TYPES, PACKET_TYPES
 
 IMAGE, COMPRESSED_IMAGE = IMAGE_TYPES
 OBSERVATION = "egomas_ros/msg/Observation"
@@ -47,8 +47,10 @@ diagnostic_msgs/KeyValue[] extra
 
 @cache
 def typestore() -> Typestore:
-    """Give ROS 2's standard types and our `Observation`."""
+    """Give ROS 2's standard types, those of video, and our `Observation`."""
     store = get_typestore(Stores.ROS2_HUMBLE)
     store.register(get_types_from_msg(OBSERVATION_DEFINITION, OBSERVATION))
     store.register(get_types_from_msg("geometry_msgs/TransformStamped[] transforms", TF_TYPES[1]))
+    for name, fields in PACKET_TYPES.items():
+        store.register(get_types_from_msg(fields.replace(",", "\n"), name))
     return store

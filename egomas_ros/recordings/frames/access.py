@@ -89,7 +89,9 @@ class RecordedFrames:
             )
         else:
             start = round(seen.start - origin.offset, -7)
-            new = VideoCamera(file, origin.fingerprint, start, "", period, origin.turn)
+            new = VideoCamera(
+                file, origin.fingerprint, start, "", period, origin.turn, origin.clock
+            )
         return self._cameras.setdefault(new, new)
 
     def _is_open(self, agent: str, recorded: RecordedCamera, stamp: int) -> bool:

@@ -1,3 +1,3 @@
 """Observation logs: JSON Lines, JSON, CSV and workbooks."""
 
-__all__ = ["reader", "writer"]
+__all__ = ["reader", "workbooks", "writer"]

@@ -53,4 +53,4 @@ def read_photos(
         )
         extra = {**seen.extra, **origin.extra()}
         yield str(photo.path), replace(seen, frame=photo.label[-MAX_NAME:], extra=extra)
-    captioner.tell_private(camera, stream)
+    captioner.tell_left_out(camera, stream)

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -30,17 +29,12 @@ class PhotoInfo:
     pages: int
 
 
-def _add_heif() -> None:
-    try:
-        import_module("pillow_heif").register_heif_opener()
-    except ImportError as error:
-        raise InputError("HEIC needs a library: pip install pillow-heif") from error
-
-
 @contextmanager
 def _opened(path: Path) -> Iterator[Any]:
     if path.suffix.lower() in HEIF_SUFFIXES:
-        _add_heif()
+        import pillow_heif  # Its codecs are large.
+
+        pillow_heif.register_heif_opener()
     Image.init()
     too_large = f"it has more than {_MOST_PIXELS:,} pixels; scale it down"
     try:

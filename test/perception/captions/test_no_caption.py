@@ -1,7 +1,11 @@
 """A caption server that says nothing, in a recording and on a live robot."""
 
+from types import SimpleNamespace
+
 import pytest
+from support import crates
 from support.fake_server import FakeServer, completion
+from support.recorded import run_ingest
 from support.rig import Rig, elsewhere, film
 
 from egomas_ros.models.interfaces import ModelError
@@ -67,10 +71,14 @@ def test_a_caption_is_not_taken_for_an_excuse(text):
 
 
 @pytest.mark.parametrize("before", [0, 2])
-def test_one_odd_reply_is_told_and_the_recording_goes_on(before, caplog):
+def test_one_odd_reply_is_told_and_the_recording_goes_on(before, tmp_path):
+    bag = crates.bag(tmp_path / "b", crates.film())
     with FakeServer(*[CRATE] * before, completion(None), "A dog sleeps.") as server:
-        assert recorded(server)[-1] == "A dog sleeps."
-    assert "ada: the model fake gave no caption for 1 of the keyframes" in caplog.text
+        models = SimpleNamespace(captioner=lambda: RemoteChat(server.settings()))
+        report, stored = run_ingest(tmp_path / "m.db", bag, models=models)
+    assert "A dog sleeps." in [seen.text for seen in stored]
+    (problem,) = report.problems.examples
+    assert "gave no caption for 1 keyframe, the first at 2026-03-10T14:05" in problem
 
 
 def test_a_robots_heartbeat_blames_the_server_until_it_is_mended(tmp_path):

@@ -199,7 +199,7 @@ def test_bags_are_never_overwritten_or_mixed(tmp_path):
     with pytest.raises(InputError, match="zoe_2 exists already"):
         make_bags([log], tmp_path / "bags", TEAM)
     assert [path.name for path in (tmp_path / "bags").iterdir()] == ["zoe_2"]
-    write_log(log, [*LINES, LINES[1] | {"agent": "ADA"}])
+    write_log(log, [*LINES, LINES[1] | {"agent": "Ada!"}])
     with pytest.raises(InputError, match="would both be /ada"):
         make_bags([log], tmp_path / "other", TEAM)
     assert not (tmp_path / "other").exists()

@@ -153,7 +153,7 @@ def ask_video(monkeypatch, capsys, tmp_path):
 
 def test_ask_a_video(ask_video, tmp_path):
     assert ask_video(MUG.question).out.startswith("Red, as walk saw at 0:04.\n")
-    (tmp_path / "in").write_text(f"{json.dumps({'question': 'Any giraffe?'})}\n\n")
+    (tmp_path / "in").write_text(f"{json.dumps({'question': 'Any giraffe?'})}\n\n{{\n")
     lines = ask_video("--batch", tmp_path / "in").lines
     assert [line["status"] for line in lines] == ["not_observed", "bad_request"]
 
