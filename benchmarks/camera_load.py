@@ -32,7 +32,7 @@ from egomas_ros.nodes.common.dds import private_domain
 from egomas_ros.nodes.common.spin import run
 from egomas_ros.nodes.robot.cameras import COMPRESSED, RAW
 from egomas_ros.perception.images import to_jpeg
-from egomas_ros.perception.video import read_frames
+from egomas_ros.perception.video.reading import read_frames
 from egomas_ros.times import SECOND
 
 RATE, WIDTH, HEIGHT = 30, 1280, 720

@@ -23,7 +23,7 @@ from egomas_ros.models.interfaces import Pixels
 from egomas_ros.models.loading import Models
 from egomas_ros.models.local.base import choose_device
 from egomas_ros.perception.captions.builder import clean_caption
-from egomas_ros.perception.video import read_frames
+from egomas_ros.perception.video.reading import read_frames
 from egomas_ros.settings.models import ModelSettings, ModelsSettings
 from egomas_ros.settings.team import Team, load_team
 from egomas_ros.times import SECOND

@@ -28,7 +28,7 @@ from egomas_ros.models.interfaces import Pixels
 from egomas_ros.models.local.closed_set import class_columns, without_timm
 from egomas_ros.models.local.detection import LocalDetector
 from egomas_ros.models.local.pictures import as_input, fitted, sample_photographs
-from egomas_ros.perception.video import read_frames
+from egomas_ros.perception.video.reading import read_frames
 from egomas_ros.settings.models import ModelsSettings
 from egomas_ros.text.things import usual_name
 from egomas_ros.times import SECOND

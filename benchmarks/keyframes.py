@@ -13,7 +13,7 @@ import numpy as np
 
 from egomas_ros.perception.captions.keyframes import KeyframePicker
 from egomas_ros.perception.images import Frame
-from egomas_ros.perception.video import read_frames
+from egomas_ros.perception.video.reading import read_frames
 from egomas_ros.settings.robots import CaptionerSettings
 from egomas_ros.times import SECOND
 

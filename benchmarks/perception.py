@@ -15,7 +15,7 @@ from pathlib import Path
 
 import av
 
-from egomas_ros.perception.video import read_frames
+from egomas_ros.perception.video.reading import read_frames
 
 HERE = Path(__file__).resolve().parents[1]
 

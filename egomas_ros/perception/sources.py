@@ -15,7 +15,7 @@ import numpy as np
 from egomas_ros.errors import InputError, UnavailableError
 from egomas_ros.models.interfaces import Pixels
 from egomas_ros.perception.images import shrink
-from egomas_ros.perception.video import read_frames, video_length
+from egomas_ros.perception.video.reading import read_frames, video_length
 from egomas_ros.times import SECOND
 
 logger = logging.getLogger(__name__)

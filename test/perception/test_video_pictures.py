@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from support.recorded import write_video
 
-from egomas_ros.perception.video import frame_at, read_frames
+from egomas_ros.perception.video.reading import frame_at, read_frames
 
 PATCHES = np.array([(200, 40, 40), (40, 170, 60), (40, 60, 200), (255, 255, 255)], np.uint8)
 CORNERS = PATCHES.reshape(2, 2, 3).repeat(24, axis=0).repeat(32, axis=1)

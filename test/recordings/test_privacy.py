@@ -21,7 +21,7 @@ from egomas_ros.memory.writer import MemoryWriter
 from egomas_ros.perception.captions.worker import CaptionWorker
 from egomas_ros.perception.images import Frame
 from egomas_ros.perception.location import Locator
-from egomas_ros.perception.video import read_frames
+from egomas_ros.perception.video.reading import read_frames
 from egomas_ros.recordings.frames.access import RecordedFrames
 from egomas_ros.records import Observation, Pose
 from egomas_ros.settings.site import Site

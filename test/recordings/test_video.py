@@ -6,7 +6,7 @@ import pytest
 from support.recorded import ColourModels, picture, run_ingest, write, write_video
 
 from egomas_ros.errors import InputError, UnavailableError
-from egomas_ros.perception.video import read_frames
+from egomas_ros.perception.video.reading import read_frames
 from egomas_ros.times import SECOND, Calendar, find_zone
 
 PARIS = Calendar(find_zone("Europe/Paris"), date(2024, 1, 1))

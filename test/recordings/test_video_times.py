@@ -9,7 +9,7 @@ import pytest
 from support.footage import T0, film, joined, timeline
 from support.recorded import run_ingest
 
-from egomas_ros.perception.video import Timeline, frame_at, read_frames, video_length
+from egomas_ros.perception.video.reading import Timeline, frame_at, read_frames, video_length
 from egomas_ros.recordings.videos import captioning
 from egomas_ros.recordings.videos.camera import VideoCamera
 from egomas_ros.recordings.videos.clips import Clip

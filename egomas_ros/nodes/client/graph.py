@@ -105,7 +105,7 @@ class _Surveyor:
         self.found.samples[topic] = Sample(encoding, stamp, time.time_ns(), problem)
 
     def _try(self, topic: str, stamp: int, message: Any) -> str:
-        from egomas_ros.perception.packets import CameraMessages, why_unreadable
+        from egomas_ros.perception.video.packets import CameraMessages, why_unreadable
 
         refusal = partial(why_unreadable, topic, chosen=True)
         decoder, problem = (

@@ -17,7 +17,7 @@ from egomas_ros.nodes.common.camera_types import why_unheard
 from egomas_ros.nodes.common.dds import buffer_problem
 from egomas_ros.nodes.common.names import CAMERAS, FRAME_DEPTH, interface, join
 from egomas_ros.perception.images import Frame
-from egomas_ros.perception.packets import CameraMessages, why_unreadable
+from egomas_ros.perception.video.packets import CameraMessages, why_unreadable
 from egomas_ros.records import MAX_NAME
 from egomas_ros.settings.robots import RobotSettings
 from egomas_ros.settings.topics import as_a_view, view_of, with_transports, without_transport

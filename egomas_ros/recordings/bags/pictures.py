@@ -14,7 +14,7 @@ import numpy as np
 from egomas_ros.errors import InputError
 from egomas_ros.messages import stamp_in
 from egomas_ros.perception.images import REPUBLISH, Frame
-from egomas_ros.perception.packets import CameraMessages
+from egomas_ros.perception.video.packets import CameraMessages
 from egomas_ros.recordings.bags.clock import TopicClock
 from egomas_ros.recordings.bags.reader import Bag, Message, Topic, deserialize
 from egomas_ros.settings.topics import as_a_view, holds_depth, view_of

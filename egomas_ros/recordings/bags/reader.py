@@ -15,8 +15,8 @@ from typing import Any, Literal
 from egomas_ros.errors import InputError
 from egomas_ros.messages import CAMERA_TYPES, POSE_TYPES, stamp_in
 from egomas_ros.perception.images import label_of
-from egomas_ros.perception.packets import codec_of
 from egomas_ros.perception.stamps import FIRST_DATE, is_date
+from egomas_ros.perception.video.packets import codec_of
 from egomas_ros.recordings.bags import types
 from egomas_ros.recordings.bags.clock import Clock, Sample, judge
 from egomas_ros.recordings.bags.files import Metadata, read_metadata, split_of, stem

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from egomas_ros.models.interfaces import Pixels
 from egomas_ros.perception.location import Locator
-from egomas_ros.perception.video import frame_at, video_length
+from egomas_ros.perception.video.reading import frame_at, video_length
 from egomas_ros.recordings.frames.camera import RecordedCamera
 from egomas_ros.recordings.kinds import is_photo
 from egomas_ros.recordings.photos.files import photo_pixels

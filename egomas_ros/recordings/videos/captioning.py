@@ -10,7 +10,7 @@ from egomas_ros.extras import Origin
 from egomas_ros.models.interfaces import Sound
 from egomas_ros.perception.images import Frame
 from egomas_ros.perception.speech.utterances import length, read_sound_track, utterances, write_down
-from egomas_ros.perception.video import Timeline, video_info
+from egomas_ros.perception.video.reading import Timeline, video_info
 from egomas_ros.recordings.captioning import Camera, RecordingCaptioner
 from egomas_ros.recordings.earlier import fingerprint
 from egomas_ros.recordings.report import Advance

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from egomas_ros.perception.video import Picture, TimedPixels, read_frames
+from egomas_ros.perception.video.reading import Picture, TimedPixels, read_frames
 from egomas_ros.recordings.kinds import is_photo
 from egomas_ros.recordings.photos.files import photo_pixels
 from egomas_ros.recordings.texts import Reading

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from egomas_ros.errors import InputError
-from egomas_ros.perception.video import USUAL_RATE, VideoInfo, video_info
+from egomas_ros.perception.video.reading import USUAL_RATE, VideoInfo, video_info
 from egomas_ros.recordings.dating import Told, photo_time, video_start
 from egomas_ros.recordings.discovery import Recording
 from egomas_ros.recordings.egolife.names import stamp

@@ -8,7 +8,7 @@ from dataclasses import replace
 from egomas_ros.extras import Origin
 from egomas_ros.memory.reader import Memory
 from egomas_ros.memory.writer import MemoryWriter
-from egomas_ros.perception.video import video_info
+from egomas_ros.perception.video.reading import video_info
 from egomas_ros.recordings.dating import plain_start
 from egomas_ros.recordings.earlier import fingerprint
 from egomas_ros.recordings.report import Tally, counted

@@ -14,7 +14,7 @@ from egomas_ros.perception.captions.stream import CameraStream, caption_keyframe
 from egomas_ros.perception.images import Frame
 from egomas_ros.perception.location import Locator
 from egomas_ros.perception.privacy import PrivacyGate
-from egomas_ros.perception.video import read_frames
+from egomas_ros.perception.video.reading import read_frames
 from egomas_ros.settings.robots import CaptionerSettings
 from egomas_ros.settings.site import Site
 from egomas_ros.times import MINUTE, SECOND, find_zone

@@ -20,7 +20,7 @@ from egomas_ros.answering.answerer import Answerer
 from egomas_ros.errors import UnavailableError
 from egomas_ros.memory.removal.forget import remove
 from egomas_ros.memory.writer import MemoryWriter
-from egomas_ros.perception.video import frame_at
+from egomas_ros.perception.video.reading import frame_at
 from egomas_ros.recordings.choices import Choices
 from egomas_ros.recordings.frames.access import RecordedFrames
 from egomas_ros.recordings.ingesting import ingest

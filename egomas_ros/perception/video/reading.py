@@ -12,9 +12,9 @@ import av
 
 from egomas_ros.errors import InputError
 from egomas_ros.models.interfaces import Pixels
-from egomas_ros.perception.video_clock import Timeline
-from egomas_ros.perception.video_files import has_another_after, open_media, opened, why_unreadable
-from egomas_ros.perception.video_pictures import Display, Picture
+from egomas_ros.perception.video.clock import Timeline
+from egomas_ros.perception.video.files import has_another_after, open_media, opened, why_unreadable
+from egomas_ros.perception.video.pictures import Display, Picture
 from egomas_ros.times import SECOND
 
 __all__ = [
