@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, time, timedelta, timezone
 from pathlib import Path
 
@@ -13,11 +13,17 @@ from egomas_ros.recordings.layouts import laid_out
 from egomas_ros.recordings.naming import date_in_name, time_in_name, unix_time_in_name
 from egomas_ros.times import DAY, HOUR, MINUTE, SECOND, Calendar, from_datetime
 
+SET_SINCE = 1_009_843_200 * SECOND  # 2002. Clocks that were never set start before.
+
 _AGREED = 2 * MINUTE  # A name may leave out the seconds, and a file takes a while to close.
 _ZONE_SLACK = 15 * SECOND
 _ZONES = [n * HOUR // 2 for n in range(-24, 29)] + [5 * HOUR + 45 * MINUTE]
 _SERIAL = 30 * DAY  # Ten digits that are this far from the metadata's time are no time.
 _GOPRO_IN_UTC = re.compile(r"H(?:2[3-9]|[3-9]\d)\.")  # The firmware of a HERO12 or later.
+_FIRST_READ = re.compile(  # All that the first release took for a time. It never changes.
+    r"(?<!\d)(19[7-9]\d|20[0-3]\d)[-_.]?(\d\d)[-_.]?(\d\d)(?:[-_T ]| at )?"
+    r"(\d\d)[-_.:h]?(\d\d)(?:[-_.:m]?(\d\d)(?:[.,]?\d{3,9})?)?(?!\d)(Z\b)?"
+)
 
 _BY_NAME = "its name and its metadata disagree about its time, and the name is believed"
 _BY_METADATA = "its name and its metadata disagree about its time, and the metadata is believed"
@@ -48,7 +54,7 @@ class _Held:
 
     start: int
     is_sure: bool = False  # Its maker is known to get the zone right.
-    is_original: bool = False  # Exporting leaves it alone.
+    beats_name: bool = False  # Exporting leaves it alone, or the name may be no time.
     doubt: str = ""
 
 
@@ -68,7 +74,7 @@ def _gopro_is_local(tags: Mapping[str, str]) -> bool:
 
 def _held(tags: Mapping[str, str], duration: int, calendar: Calendar) -> _Held | None:
     if taken := _parsed(tags.get("com.apple.quicktime.creationdate", "")):
-        return _Held(calendar.stamp(taken), is_sure=True, is_original=True)
+        return _Held(calendar.stamp(taken), is_sure=True, beats_name=True)
     if not (created := _parsed(tags.get("creation_time", ""))):
         return None
     stamp = calendar.stamp(created)  # An AVI's has no zone.
@@ -102,7 +108,7 @@ def _weighed(named: datetime, held: _Held, duration: int, calendar: Calendar) ->
             if zone or held.is_sure:
                 return Told(clock - zone, _OTHER_ZONE, by_name=True)
             return Told(start, _EITHER_ZONE, by_name=True)  # Dash cams call local time UTC.
-    return Told(held.start, _BY_METADATA) if held.is_original else Told(start, _BY_NAME, True)
+    return Told(held.start, _BY_METADATA) if held.beats_name else Told(start, _BY_NAME, True)
 
 
 def _sent(path: Path, start: int) -> Told:
@@ -130,6 +136,8 @@ def video_start(path: Path, tags: Mapping[str, str], duration: int, calendar: Ca
     """Tell when a video starts. `tags` are its container's."""
     named, held = _named(path, exact=False), _held(tags, duration, calendar)
     if named and held and not _is_serial(path, calendar.stamp(named), held.start):
+        if path.stem.isdecimal() and laid_out(path) and held.start >= SET_SINCE:
+            held = replace(held, beats_name=True)  # 12/01.mp4 may be robot 12's first clip.
         return _weighed(named, held, duration, calendar)
     if held:
         return _against_date(path, held.start, held.doubt, calendar)
@@ -162,7 +170,11 @@ def has_time(path: Path) -> bool:
 
 
 def plain_start(path: Path, tags: Mapping[str, str], calendar: Calendar) -> int | None:
-    """Give a video's time with nothing weighed: its name's as local, or else `creation_time`."""
-    named = time_in_name(path.stem)
-    moment = named.replace(tzinfo=None) if named else _parsed(tags.get("creation_time", ""))
-    return calendar.stamp(moment) if moment else None
+    """Give a video's time as the first release did: its name's, or else `creation_time`."""
+    for found in _FIRST_READ.finditer(path.stem):
+        year, month, day, hour, minute, second = (int(part or 0) for part in found.groups()[:6])
+        with suppress(ValueError):
+            zone = timezone.utc if found[7] else None
+            return calendar.stamp(datetime(year, month, day, hour, minute, second, tzinfo=zone))
+    created = _parsed(tags.get("creation_time", ""))
+    return calendar.stamp(created) if created else None

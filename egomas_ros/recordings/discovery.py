@@ -156,7 +156,7 @@ def _is_chosen(recording: Recording, choices: Choices) -> bool:
 
 def _under(path: Path, encoding: str, report: Report) -> Iterator[Recording]:
     def unreadable(error: OSError) -> None:
-        report.problems.add(f"{error.filename}: the folder cannot be listed ({error.strerror})")
+        report.problems.add_file(error.filename, f"the folder cannot be listed ({error.strerror})")
 
     for file in _entries(path, unreadable):
         if file != path and goes_with_a_bag(file) and any(map(is_bag, file.parent.iterdir())):
@@ -166,12 +166,12 @@ def _under(path: Path, encoding: str, report: Report) -> Iterator[Recording]:
                 raise _NotARecordingError("it is hidden; to have it read, give its own path")
             yield _recognise(file, encoding, named=file == path)
         except _QuestionsError as error:
-            report.passed_over.add(f"{file}: {error}")
+            report.passed_over.add_file(file, error)
         except (InputError, OSError) as error:
             if file == path:
                 raise InputError(f"{file}: {error}") from error
             harmless = isinstance(error, _NotARecordingError)
-            (report.passed_over if harmless else report.problems).add(f"{file}: {error}")
+            (report.passed_over if harmless else report.problems).add_file(file, error)
 
 
 def _without_strays(found: list[Recording], path: Path, report: Report) -> list[Recording]:
@@ -184,7 +184,7 @@ def _without_strays(found: list[Recording], path: Path, report: Report) -> list[
     kept = []
     for recording in found:
         if recording.source == "photo" and (why := why_stray(recording.path, path, others)):
-            report.passed_over.add(f"{recording.path}: {why}")
+            report.passed_over.add_file(recording.path, why)
         else:
             kept.append(recording)
     return kept

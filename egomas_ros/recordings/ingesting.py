@@ -183,10 +183,11 @@ def _captioned(
     from egomas_ros.recordings.videos import placing
     from egomas_ros.recordings.videos.captioning import read_video
     from egomas_ros.recordings.videos.stored import as_stored
+    from egomas_ros.recordings.videos.undated import stored_starts
 
     captioner = RecordingCaptioner(reading, models, team, writer.memory.window)
-    clips = placing.place_clips(recordings, reading, partial(placing.stored_starts, writer))
-    clips = list(as_stored(clips, writer.memory, reading))
+    clips = placing.place_clips(recordings, reading, partial(stored_starts, writer))
+    clips = as_stored(clips, writer, reading)
     placing.tell_agents(clips, reading)
     albums = placing.by_camera(clip for clip in clips if clip.is_photo)
     jobs = bag_jobs(captioner, recordings)

@@ -4,6 +4,7 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta, timezone
+from itertools import dropwhile
 from pathlib import Path
 
 _YEAR = r"(?P<Y>19[7-9]\d|20[0-3]\d)"
@@ -12,13 +13,16 @@ _FRACTION = r"(?:[.,]?(?P<f>\d{3,9}))?"
 _BETWEEN = r"(?:,? [^\W\d]{1,3}(?: las?)? |[-_T ]{1,3})"  # " at ", in any language.
 _SHORT = r"(?P<h>\d\d?)[-_.:](?P<m>\d\d)[-_.:](?P<s>\d\d)"
 _HALF = r"[\s_]?(?P<half>[AaPp])\.?[Mm]\.?(?![A-Za-z])"
+_SIZE = r"\d{3,4}(?:x\d{3,4}|p(?![A-Za-z]))"  # Of a picture.
+# A hyphen also comes before a counter or an end, so it is a minus only in ISO 8601's own forms.
+_BEHIND = r"-(?:0\d|1[0-2])(?(T)[-_:]?|(?(s):|(?!)))[03]0(?!\d|[-:]\d\d)"
 _TIMES = [
     re.compile(form)
     for form in (
         rf"{_DATE}{_BETWEEN}{_SHORT}{_HALF}",
-        rf"{_DATE}{_BETWEEN}?(?P<h>\d\d)[-_.:h]?(?P<m>\d\d)(?:[-_.:m]?(?P<s>\d\d){_FRACTION})?"
-        r"(?!\d)(?:s(?![A-Za-z]))?(?P<zone>[_ ]?(?:Z|UTC)(?![A-Za-z])|\+[01]\d:?[0-5]\d(?!\d)"
-        r"|(?<=T\d{6})-[01]\d[03]0(?!\d))?",
+        rf"{_DATE}(?:(?P<T>T)|{_BETWEEN})?(?!{_SIZE})(?P<h>\d\d)[-_.:h]?(?P<m>\d\d)"
+        rf"(?:(?!-\d\d:)[-_.:m]?(?P<s>\d\d){_FRACTION})?(?!\d)(?:s(?![A-Za-z]))?"
+        rf"(?P<zone>[_ ]?(?:Z|UTC)(?![A-Za-z])|\+[01]\d[-_:]?[0-5]\d(?!\d)|{_BEHIND})?",
         rf"{_DATE}{_BETWEEN}{_SHORT}(?!\d)",
         rf"(?<=^ScreenRecording_)(?P<M>\d\d)-(?P<D>\d\d)-{_YEAR} {_SHORT}",  # An iPhone's.
         # Dash cams with two digits for the year.
@@ -35,7 +39,15 @@ _GENERIC = re.compile(
     r"|photos?|pano|mvimg|frames?|snap(?:shot)?s?|captures?|clips?|files?|rec|records?|recordings?"
     r"|rec[ms]\d\w|whatsapp|wa\d{4}|signal|ringvideo|rpreplay|from|normal|events?|parking|manual"
     r"|screen(?:cast|shot|record(?:er|ing))?s?|(?-i:NO|EV|PA|EVT|WIN|Pro|GMT|DST|Final|Shot)"
+    rf"|{_SIZE}"
 )
+# What follows the time in such a camera's names is its flags, or the app on the screen.
+_DEVICE = re.compile(
+    r"(?i)(?:rec[ms]\d\w_.*|.*\d_burst|pxl|(?:mv)?img|vid|pano|burst|dji|dsc[fn]?|mvi"
+    r"|screen[-_ ]?(?:shot|record(?:er|ing)?))[-_ ]*"
+)
+_FLAGS = r"(?i:[-_ ](?:iOS|HDR|Bokeh|edited|burst\d*|cover))*(?:\s*\(\d+\)|~\d+)?"  # And copies.
+_NUMBER = re.compile(r"(\d\d?|[1-9]\d\d)([-_])")  # Longer ones, and 001, are counters.
 _GENERIC_FOLDER = re.compile(
     r"(?i)dcim|camera|\d{3}(?:[a-z_][a-z\d_]{4})|dji_\d{3}\w*|media|data|downloads|desktop"
     r"|documents|tmp|home|mnt|ro|(?:recent|saved|sentry)clips|dav|jpg|private|avchd|bdmv|stream"
@@ -49,7 +61,8 @@ _LENS = re.compile(r"[-_]?(?:\d+[-_]?)?[NEPM]?[-_]?([FRI])[HL]?|[-_]?\d{3,}[-_]?
 _LENSES = {"F": "front", "R": "rear", "I": "interior", "D": ""}  # D is DJI's, for any camera.
 _COUNTED = re.compile(
     r"(?:IMG|VID|DJI|MVI|MOV[A-Z]?|MAH|_?DSC[FN]?|GOPR|G[HXPS0]|GRMN|FILE|PICT|SAM|CIMG)"
-    r"_?E?\d{4,8}(?:_\d{3}|([FR]))?|C\d{4}|P\d{7}|0\d{4,7}"
+    rf"_?E?\d{{4,8}}(?:_\d{{3}}|([FR]))?{_FLAGS}"
+    r"|C\d{4}|P\d{7}|0\d{4,7}"
 )
 _IN_PARTS = re.compile(rf"(?i)(?:^|[-_ .]+){_PART}$")
 _STREAM = re.compile(r"(?i)(?<=\d)_(?:main|sub|extra\d?)_$")  # Of an NVR's channel.
@@ -74,7 +87,8 @@ def _moment(found: re.Match[str]) -> datetime:
         hour = hour % 12 + 12 * (half in "Pp")
     zone = None
     if "zone" in parts or _IN_UTC.match(found.string):
-        ahead = parts.get("zone", "") if parts.get("zone", "Z")[0] in "+-" else "Z"
+        written = parts.get("zone", "Z")
+        ahead = written[:3] + written[-2:] if written[0] in "+-" else "Z"
         zone = datetime.strptime(ahead, "%z").tzinfo
     micro = int(parts.get("f", "").ljust(6, "0")[:6])
     return datetime(year, month, day, hour, minute, second, micro, zone)
@@ -125,31 +139,31 @@ def _around_time(name: str) -> tuple[str, str] | None:
     return (name[: found.start()], name[found.end() :]) if found else None
 
 
-def _meaningful(text: str, *, leads: bool) -> str:
-    """Drop generic words from both ends, and numbers that no name stands before."""
-    words = list(_WORD.finditer(text))
-    if leads and len(words) == 1 and re.fullmatch(r"\d\d?_", text):
-        return words[0][0]  # 1_, 2_: robots more often than counters.
-    while words and (words[0][0].isdecimal() or _GENERIC.fullmatch(words[0][0])):
-        del words[0]
-    while words and _GENERIC.fullmatch(words[-1][0]):
-        del words[-1]
-    return text[words[0].start() : words[-1].end()] if words else ""
+def _meaningful(text: str) -> str:
+    """Drop the numbers that lead a name, or all of it if it has only those and generic words."""
+    words = list(dropwhile(lambda word: word[0].isdecimal(), _WORD.finditer(text)))
+    if all(word[0].isdecimal() or _GENERIC.fullmatch(word[0]) for word in words):
+        return ""
+    return text[words[0].start() : words[-1].end()]
 
 
 def without_time(before: str, after: str) -> Recorder:
     """Read what stands around a name's time. The agent is empty if that names nobody."""
     camera, before, after = "", _STREAM.sub("_", before), _IN_PARTS.sub("", after)
-    after = re.sub(r"\s*\(\d+\)$|~\d+$", "", after)  # A second copy.
+    after = re.sub(rf"{_FLAGS}$", "", after)
+    is_device = _DEVICE.fullmatch(before)
     if lens := _LENS.fullmatch(after):
         camera, after = _LENSES.get(letter := lens[1] or lens[2], letter), ""
-    elif re.match(r"(?i)(?:rec[ms]\d\w|pxl)_", before) or re.fullmatch(r"-[a-z\d]{6}", after):
-        after = after if _SIDE.search(after) else ""  # Flags, or an event's id.
-    name = "_".join(
-        filter(None, (_meaningful(before, leads=True), _meaningful(after, leads=False)))
-    )
+    elif is_device or re.fullmatch(r"-[a-z\d]{6}", after):  # Flags, or an event's id.
+        after = side[0] if (side := _SIDE.search(after)) else ""
+    first = "" if is_device else _meaningful(before)
+    if number := _NUMBER.fullmatch(before):
+        # With a hyphen it may count Motion's events, which must not each become an agent.
+        first, camera = (number[1], camera) if number[2] == "_" else ("", camera or number[1])
+    name = "_".join(filter(None, (first, _meaningful(after))))
     if side := _SIDE.search(name):
-        camera, name = side[1].lower(), _meaningful(name[: side.start()], leads=False)
+        rest = name[: side.start()]
+        camera, name = side[1].lower(), rest if number else _meaningful(rest)
     return Recorder(name, camera)
 
 

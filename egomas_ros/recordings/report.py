@@ -55,14 +55,22 @@ class Tally:
 
     def add(self, description: str) -> None:
         """Count one, described like `FILE: reason` or `FILE, line 2: reason`."""
-        self.count += 1
         description = " ".join(description.split())
-        if len(self.examples) < EXAMPLES:
-            self.examples.append(description)
         where, _, why = description.partition(": ")
         if within := _WITHIN.search(where):
             where, why = where[: within.start()], "it has lines that cannot be read"
-        self.files.setdefault(where, why)
+        self._count(description, where, why)
+
+    def add_file(self, file: Path | str, why: object) -> None:
+        """Count a whole file, whatever its name holds."""
+        reason = " ".join(str(why).split())
+        self._count(f"{file}: {reason}", str(file), reason)
+
+    def _count(self, description: str, file: str, why: str) -> None:
+        self.count += 1
+        if len(self.examples) < EXAMPLES:
+            self.examples.append(description)
+        self.files.setdefault(file, why)
 
     def take_back(self, is_read: Callable[[str], bool]) -> None:
         """Leave out the files that are read after all."""

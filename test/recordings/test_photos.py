@@ -145,6 +145,13 @@ def test_pictures_that_lie_among_other_recordings(tmp_path):
     assert (report.added, report.passed_over.count) == (1, len(strays) - 1)
 
 
+def test_every_file_that_is_not_read_is_named_as_it_is(tmp_path):
+    folder = album(tmp_path / "ada")
+    others = [str(write(folder / name, "x")) for name in ("a  d.txt", "a: b.txt", "a: c.txt")]
+    report, _ = run_ingest(tmp_path / "m.db", folder)
+    assert [line.strip() for line in report.passed_over.lines()[1:]] == others
+
+
 def test_they_can_be_looked_at_again(tmp_path):
     _, stored = run_ingest(tmp_path / "m.db", album(tmp_path / "ada"), rotate=90)
     models = ColourModels()

@@ -1,14 +1,13 @@
 """Whose a video is and when it starts, as phones, dash cams and recorders tell it."""
 
 import shutil
-from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
 from support.footage import NEW_YORK, T0, film, timeline
-from support.recorded import ColourModels, egomas, run_ingest
+from support.recorded import ColourModels, run_ingest
+from support.released import as_released
 
-from egomas_ros.memory.writer import MemoryWriter
 from egomas_ros.perception.speech.utterances import Utterance
 from egomas_ros.recordings.convert import make_bags
 from egomas_ros.recordings.videos import captioning
@@ -42,6 +41,10 @@ def made(clock, day=10):
         ("1773151500.mp4", {}, {}, ""),
         ("1234567890.mp4", made("14:05:00"), {}, ""),
         ("2026-03-10/14/porch/05.00.mp4", {}, {}, ""),
+        ("cam_2026-03-10T07:05:00-07:00.mp4", {}, {}, ""),
+        ("rover_2026-03-10_1920x1080.mp4", made("14:05:00"), {}, ""),
+        ("2026-03-10/12/01.mp4", made("14:05:00"), {}, "metadata is believed"),
+        ("2026-03-10/10/05.mp4", {"creation_time": "2000-01-01T00:00:09Z"}, {}, "name is believed"),
         ("2026-03-10_10-05-00/dock.mp4", {}, {}, "its folder's"),
     ],
 )
@@ -133,18 +136,28 @@ def test_undated_clips_of_one_recorder_follow_one_another(tmp_path):
     assert (first.agent, second.agent, second.start - first.start) == ("drone", "drone", 2 * SECOND)
 
 
-def as_released(memory, video, shift=0, keep=slice(None), models=None):
-    """Store a video as the first release did: under its whole name, and with no `clock`."""
-    _, stored = run_ingest(memory.with_name("scratch.db"), video, zone=NEW_YORK, models=models)
-    old = []
-    for seen in stored[keep]:
-        extra = {key: value for key, value in seen.extra.items() if key != "clock"}
-        times = {"start": seen.start + shift, "end": seen.end + shift}
-        old.append(replace(seen, agent=video.stem, camera="", id="", extra=extra, **times))
-    with MemoryWriter(memory, Team(time_zone=NEW_YORK), holder="a test") as writer:
-        writer.remember("has_footage", 1)
-        writer.add(old)
-        return list(writer.memory.observations())
+@pytest.mark.parametrize("together", [True, False])
+def test_videos_that_overlap_lose_no_records(tmp_path, together):
+    files = [
+        film(tmp_path / f"fleet/20260310_140500_{n}.mp4", tags={"title": n}) for n in ("1", "2")
+    ]
+    copy = shutil.copy(files[0], tmp_path / "fleet/20260310_140500_1 (1).mp4")
+    for given in ([files] if together else [files[:1], files[1:]]) + [files[::-1], [copy]]:
+        _, stored = run_ingest(tmp_path / "m.db", *given)
+    assert sorted((o.agent, o.camera, o.start) for o in stored) == [
+        ("fleet", "", T0),
+        ("fleet", "2", T0),
+    ]
+    bags, _ = make_bags(files, tmp_path / "out", Team())
+    assert [bag.agent for bag in bags] == ["fleet", "fleet_2"]
+
+
+def test_clips_that_repeat_a_second_and_a_file_that_has_grown_are_one_cameras(tmp_path):
+    film(tmp_path / "van/20260310_140500.mp4", seconds=10)
+    for colours in (["green"], ["green", "blue"]):
+        film(tmp_path / "van/20260310_140509.mp4", colours, seconds=10)
+        _, stored = run_ingest(tmp_path / "m.db", tmp_path / "van")
+    assert {o.camera for o in stored} == {""} and timeline(stored)[-1][2] == "blue"
 
 
 @pytest.mark.parametrize(
@@ -187,15 +200,3 @@ def test_a_folder_that_is_renamed_doubles_nothing(tmp_path):
     _, before = run_ingest(tmp_path / "m.db", dash_cam(tmp_path / "van"))
     shutil.move(tmp_path / "van", tmp_path / "archive")
     assert run_ingest(tmp_path / "m.db", tmp_path / "archive")[1] == before
-
-
-@pytest.mark.parametrize(
-    "scope", [("--agent", "PXL_20260310_140500123"), ("--since", "2026-03-10T18:00Z")]
-)
-def test_what_was_forgotten_under_an_old_name_or_time_does_not_come_back(tmp_path, scope):
-    video = film(tmp_path / "van/PXL_20260310_140500123.mp4")
-    as_released(tmp_path / "m.db", video, 4 * HOUR)
-    done = egomas("forget", "--memory", tmp_path / "m.db", *scope, "--yes")
-    assert done.returncode == 0, done.stderr
-    report, after = run_ingest(tmp_path / "m.db", video, zone=NEW_YORK)
-    assert (after, report.turned_away) == ([], 1)

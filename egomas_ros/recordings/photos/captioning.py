@@ -39,7 +39,7 @@ def read_photos(
                 yield from stream.offer(frame.turned(camera.origin.turn))
                 yield from stream.restart()  # Nobody knows what happened until the next.
                 if stream.bad > bad:
-                    reading.report.problems.add(f"{photo.path}: {stream.problem}")
+                    reading.report.problems.add_file(photo.path, stream.problem)
 
     taken = {photo.start: photo for photo in photos}
     for seen, _ in caption_keyframes(keyframes(), stream, captioner.models.captioner()):

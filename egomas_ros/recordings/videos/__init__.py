@@ -1,3 +1,3 @@
 """Video files."""
 
-__all__ = ["camera", "captioning", "clips", "placing", "stored"]
+__all__ = ["camera", "captioning", "clips", "placing", "stored", "undated"]

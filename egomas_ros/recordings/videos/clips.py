@@ -31,6 +31,11 @@ class Clip:
     label: str = ""  # Tells it from its agent's other files.
 
     @property
+    def end(self) -> int:
+        """Give the time at which it is over."""
+        return self.start + self.duration
+
+    @property
     def is_photo(self) -> bool:
         """Tell whether it is a single picture."""
         return is_photo(self.path)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from egomas_ros.errors import InputError
 from egomas_ros.perception.video.reading import USUAL_RATE, VideoInfo, video_info
-from egomas_ros.recordings.dating import Told, photo_time, video_start
+from egomas_ros.recordings.dating import SET_SINCE, Told, photo_time, video_start
 from egomas_ros.recordings.discovery import Recording
 from egomas_ros.recordings.egolife.names import stamp
 from egomas_ros.recordings.layouts import laid_out
@@ -23,7 +23,6 @@ TICK = SECOND // 100  # Looking again knows a file's start no better.
 
 _CHAPTER = re.compile(r"(?:GOPR|(G[HXPS])(\d\d))(\d{4})")  # A GoPro's: the chapter comes first.
 _NUMBERED = re.compile(r"(?i)((?:clip|video|vid|rec|out|output|file)?[-_ ]?)\d+|(.*\D)\d{3,}")
-_SET_SINCE = 1_009_843_200 * SECOND  # 2002. Clocks that were never set start before.
 _NO_RATE = (
     f"it is a raw stream that states no frame rate, so {USUAL_RATE} a second is assumed; to give "
     "the true one: ffmpeg -r RATE -i FILE -c copy NEW.mkv"
@@ -94,9 +93,9 @@ def _video_start(path: Path, info: VideoInfo, reading: Reading) -> Told:
 def _video(found: Recording, reading: Reading, doubts: Tally) -> tuple[Told, int]:
     info = video_info(found.path)
     if not info.states_rate:
-        doubts.add(f"{found.path}: {_NO_RATE}")
+        doubts.add_file(found.path, _NO_RATE)
     if info.tracks > 1:
-        doubts.add(f"{found.path}: {_TRACKS}")
+        doubts.add_file(found.path, _TRACKS)
     if found.clip:
         start = stamp(reading.calendar, found.clip.day, found.clip.start)
         return Told(start, by_name=True), info.duration
@@ -107,7 +106,7 @@ def _video(found: Recording, reading: Reading, doubts: Tally) -> tuple[Told, int
 def _photo(found: Recording, reading: Reading, doubts: Tally) -> tuple[Told, int]:
     info = photo_info(found.path)
     if info.pages > 1:
-        doubts.add(f"{found.path}: {_PAGES}")
+        doubts.add_file(found.path, _PAGES)
     told = photo_time(found.path, info.taken, info.saved, reading.calendar)
     is_timed = told.start is not None and (told.by_name or info.taken)
     return replace(told, by_name=False), TICK if is_timed else SECOND
@@ -130,8 +129,8 @@ def draft(found: Recording, reading: Reading, doubts: Tally) -> Draft | None:
         series = Recorder(numbered[1] or numbered[2] or "")
     told, duration = (_photo if found.source == "photo" else _video)(found, reading, doubts)
     if told.start is not None and not reading.choices.start and not found.clip:
-        is_likely = _SET_SINCE <= told.start <= time.time_ns() + DAY
+        is_likely = SET_SINCE <= told.start <= time.time_ns() + DAY
         if doubt := told.doubt if is_likely else _UNSET:
-            doubts.add(f"{path}: {doubt}; --start sets the time")
+            doubts.add_file(path, f"{doubt}; --start sets the time")
     clip = Clip(path, agent, 0, duration, recorder.camera, label=_label(path, recorder))
     return Draft(clip, told, series)

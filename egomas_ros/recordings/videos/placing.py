@@ -1,53 +1,29 @@
 """Decides whose each video and photograph is, and when it starts."""
 
 import logging
-import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby, pairwise
 from statistics import median
 
-from egomas_ros.memory.writer import MemoryWriter
 from egomas_ros.recordings.discovery import Recording
-from egomas_ros.recordings.earlier import fingerprint
 from egomas_ros.recordings.report import EXAMPLES, Tally, counted
 from egomas_ros.recordings.texts import Reading
 from egomas_ros.recordings.videos.clips import Clip
 from egomas_ros.recordings.videos.drafts import TICK, Draft, draft
+from egomas_ros.recordings.videos.overlaps import told_apart
+from egomas_ros.recordings.videos.undated import Run, ending_by_now, in_turn
 from egomas_ros.records import name_key
-from egomas_ros.times import LATEST, MINUTE, SECOND
+from egomas_ros.times import LATEST, SECOND
 
 __all__ = ["Clip", "place_videos"]  # As `egomas bag` takes them.
 
 logger = logging.getLogger(__name__)
 
-ShareTime = Callable[[Sequence[Clip]], Sequence[int]]  # Gives the starts of those that tell none.
+ShareTime = Callable[[Sequence[Run]], list[list[Clip]]]  # Places the runs that tell no time.
 
-_OVERLAP = 3 * SECOND  # Dash cams repeat a second or two in the next clip.
 _FILM = 30  # So many pictures, more than two a second, are a camera's frames.
-
-
-def just_before_now(undated: Sequence[Clip]) -> list[int]:
-    """Pick a round time at which videos start if they are to have ended by now."""
-    latest = time.time_ns() - max(clip.duration for clip in undated)
-    return [latest - latest % (10 * MINUTE)] * len(undated)
-
-
-def start_key(clip: Clip) -> str:
-    """Name the memory's setting that keeps an undated file's start."""
-    return f"video_start:{fingerprint(clip.path)}"
-
-
-def stored_starts(writer: MemoryWriter, undated: Sequence[Clip]) -> list[int]:
-    """Give each video the start that it had before, and new ones that of those given with them."""
-    keys = [start_key(clip) for clip in undated]
-    known = [writer.memory.setting(key) for key in keys]
-    shared = next(filter(None, known), None) or just_before_now(undated)[0]
-    for key, start in zip(keys, known, strict=True):
-        if not start:
-            writer.remember(key, shared)
-    return [start or shared for start in known]
 
 
 def _runs(drafts: Iterable[Draft]) -> list[list[Draft]]:
@@ -60,12 +36,6 @@ def _runs(drafts: Iterable[Draft]) -> list[list[Draft]]:
     return list(runs.values())
 
 
-def _in_turn(run: Iterable[Draft], start: int) -> Iterator[Clip]:
-    for one in run:
-        yield replace(one.clip, start=start - start % TICK)
-        start += one.clip.duration
-
-
 def _from_given_start(runs: Sequence[list[Draft]], start: int) -> Iterator[Clip]:
     """Start each agent's first clip then. A series keeps the distances that it tells."""
     told = [run[0].told.start if run[0].series else None for run in runs]
@@ -74,16 +44,15 @@ def _from_given_start(runs: Sequence[list[Draft]], start: int) -> Iterator[Clip]
         if at is not None:
             first[run[0].clip.agent] = min(at, first.get(run[0].clip.agent, at))
     for run, at in zip(runs, told, strict=True):
-        yield from _in_turn(run, start if at is None else start + at - first[run[0].clip.agent])
+        yield from in_turn(run, start if at is None else start + at - first[run[0].clip.agent])
 
 
 def _undated(runs: Sequence[list[Draft]], reading: Reading, share: ShareTime) -> list[Clip]:
-    wholes = [replace(run[0].clip, duration=sum(one.clip.duration for one in run)) for run in runs]
     clips: list[Clip] = []
     counts: Counter[tuple[int, bool]] = Counter()
-    for run, start in zip(runs, share(wholes), strict=True):
-        clips += _in_turn(run, start)
-        counts.update((start, one.clip.is_photo) for one in run)
+    for run in share(runs):
+        clips += run
+        counts[min(clip.start for clip in run), run[0].is_photo] += len(run)
     for (start, is_photo), count in sorted(counts.items()):
         logger.info(
             "Start of %s with no recorded time: %s%s (--start sets it).",
@@ -101,7 +70,7 @@ def _started(drafts: Sequence[Draft], reading: Reading, share: ShareTime) -> Ite
         return
     for run in runs:
         if run[0].told.start is not None:
-            yield from _in_turn(run, run[0].told.start)
+            yield from in_turn(run, run[0].told.start)
     if undated := [run for run in runs if run[0].told.start is None]:
         yield from _undated(undated, reading, share)
 
@@ -131,15 +100,6 @@ def _spaced(photos: list[Clip]) -> Iterator[Clip]:
         free = start + TICK
 
 
-def _doubt_overlaps(videos: Sequence[Clip], doubts: Tally) -> None:
-    for one, later in pairwise(videos):
-        if one.start + one.duration - later.start > min(_OVERLAP, one.duration // 2):
-            doubts.add(
-                f"{later.path}: it starts before another video of {later.agent} has ended; if they "
-                "are two robots' or follow one another, give each its own --agent or --start"
-            )
-
-
 def tell_agents(clips: Iterable[Clip], reading: Reading) -> None:
     """Say which agents were not simply named after a file."""
     named = Counter(
@@ -152,7 +112,7 @@ def tell_agents(clips: Iterable[Clip], reading: Reading) -> None:
 
 
 def place_clips(
-    recordings: Sequence[Recording], reading: Reading, share_time: ShareTime = just_before_now
+    recordings: Sequence[Recording], reading: Reading, share_time: ShareTime = ending_by_now
 ) -> list[Clip]:
     """Place the videos and photographs in time order, and say what is in doubt."""
     drafts: list[Draft] = []
@@ -165,13 +125,10 @@ def place_clips(
         if 0 <= clip.start <= LATEST - clip.duration:
             clips.append(clip)
         else:
-            reading.report.problems.add(
-                f"{clip.path}: its time is outside 1970 to 2038; give --start"
-            )
+            why = "its time is outside 1970 to 2038; give --start"
+            reading.report.problems.add_file(clip.path, why)
     placed: list[Clip] = []
     for own in by_camera(clips):
-        if not own[0].is_photo:
-            _doubt_overlaps(own, doubts)
         placed += _spaced(own) if own[0].is_photo else own
     for line in doubts.lines():
         logger.warning("%s", line)
@@ -180,7 +137,7 @@ def place_clips(
 
 def place_videos(recordings: Sequence[Recording], reading: Reading) -> list[Clip]:
     """Place them for bags, in which an agent has one camera: any other becomes an agent."""
-    clips, cameras = place_clips(recordings, reading), defaultdict(set)
+    clips, cameras = told_apart(place_clips(recordings, reading)), defaultdict(set)
     tell_agents(clips, reading)
     for clip in clips:
         cameras[clip.agent].add(clip.camera)
