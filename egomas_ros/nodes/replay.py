@@ -145,7 +145,7 @@ class ReplayNode(TeamNode):
         calendar = store.Request(extra=key_values(ros.make, bag_calendar(bags)))
         client: Any = self.create_client(store, ros.STORE)
         self._greeting = Call(client, calendar, 0.5, tries=math.inf, find=math.inf)
-        self._messages = team_bags.messages()
+        self._messages = team_bags.messages(self.team)
         self._next = next(self._messages, None)
         self._position = self._last_recorded = self._next.recorded if self._next else 0
         self._began: float | None = None

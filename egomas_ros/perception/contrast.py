@@ -9,7 +9,9 @@ from numpy.typing import NDArray
 from egomas_ros.models.interfaces import Pixels
 
 _FULL = 65_535
-_WIDE = _FULL // 4  # A picture whose counts spread this far was made to be looked at.
+_WIDE = (
+    _FULL // 4
+)  # A picture whose counts begin below this and spread as far was made to be looked at.
 _SAMPLED = 96  # Rows and columns, about.
 _TAILS = (0.5, 99.5)  # Percent. Dead pixels and a lamp lie beyond.
 _FEWEST_COUNTS = 64
@@ -36,12 +38,20 @@ def stretch(values: NDArray[Any]) -> Pixels:
     if not known.size:
         return np.zeros(values.shape, np.uint8)
     low, high = map(float, np.percentile(known, _TAILS))
-    if values.dtype.kind == "u" and values.dtype.itemsize == 2 and high - low >= _WIDE:
+    if values.dtype.kind == "u" and values.dtype.itemsize == 2 and low < _WIDE <= high - low:
         return _scaled(values, 0, _FULL)
     with np.errstate(invalid="ignore", over="ignore"):
         steps = np.abs(np.diff(sample, axis=1))
     noise = float(np.median(steps[np.isfinite(steps)])) if np.isfinite(steps).any() else 0
     least = _FEWEST_COUNTS if is_whole else max(abs(high), 1e-3) / 1000
+    levels = np.percentile(known, np.linspace(*_TAILS, 100))
+    at = int(np.diff(levels).argmax())
+    gap = float(levels[at + 1] - levels[at])
+    if max(least, _NOISE_STEPS * noise) < (rest := high - low - gap) < gap / 3:
+        # Beside a stove, a person would look like the wall. The empty levels between are cut.
+        values = values.astype(np.float32)
+        values -= (values - levels[at] - rest).clip(0, gap - rest)
+        high -= gap - rest
     # The steps of a detailed scene are no noise, so they cannot flatten it by much.
     span = max(high - low, min(_NOISE_STEPS * noise, 4 * (high - low)), least)
     return _scaled(values, (low + high - span) / 2, (low + high + span) / 2)

@@ -110,6 +110,11 @@ class RecordingCaptioner:
             yield replace(seen, frame=frame, extra={**seen.extra, **origin.extra()})
         kept = camera.earlier.kept.values()  # Storing them again counts them.
         yield from (old for old in kept if self.reading.takes(camera.agent, old.start))
+        if any(old.extra.get("turn", "0") != str(camera.origin.turn) for old in kept):
+            logger.warning(
+                "%s is stored with another rotation, which stays. Ingest it into a new memory.",
+                camera,
+            )
         self.tell_left_out(camera, stream)
         if stream.bad and not stream.good:
             raise InputError(f"{camera.agent} {camera.name}".strip() + f": {stream.problem}")

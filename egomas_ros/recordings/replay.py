@@ -4,8 +4,9 @@ import heapq
 import logging
 import struct
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
+from functools import cache, partial
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -17,15 +18,19 @@ from egomas_ros.recordings.bags import types
 from egomas_ros.recordings.bags.clock import TopicClock
 from egomas_ros.recordings.bags.files import is_bag, read_metadata
 from egomas_ros.recordings.bags.pictures import Selection, frames_of, select
+from egomas_ros.recordings.bags.poses import bag_locator
 from egomas_ros.recordings.bags.reader import Bag, Topic
 from egomas_ros.recordings.bags.series import Series, find_series
 from egomas_ros.recordings.bags.telling import tell_clock, tell_doubted, tell_left_out
 from egomas_ros.recordings.bags.writer import pack_frame
 from egomas_ros.recordings.discovery import walk
+from egomas_ros.settings.team import Team
 from egomas_ros.settings.topics import view_of
 from egomas_ros.times import LATEST, SECOND
 
 logger = logging.getLogger(__name__)
+
+MayPlay = Callable[[Topic, int], bool]  # Takes the time of a message.
 
 
 class BagMessage(NamedTuple):
@@ -91,16 +96,32 @@ class TeamBags:
             for name, loss in bag.losses().items():
                 logger.warning("%s: %s: %s", bag.path, name, loss)
 
-    def messages(self, also: Collection[str] = ()) -> Iterator[BagMessage]:
-        """Stream `topics`, and those of the standard types in `also`, by record time."""
+    def messages(self, team: Team | None = None) -> Iterator[BagMessage]:
+        """Stream `topics` by record time, but nothing that a bag's poses put in a private area."""
         streams = []
         for bag, chosen in self._bags:
+            may_play = _gates(bag, chosen.topics, team)
             plain = [topic for topic in chosen.topics if self._played[topic] == topic]
-            streams.append(_plain(bag, plain + [t for t in bag.topics if t.type in also]))
-            streams += [
-                _recoded(bag, t, self._played[t].name) for t in chosen.topics if t not in plain
-            ]
+            streams.append(_plain(bag, plain, may_play))
+            for topic in (topic for topic in chosen.topics if topic not in plain):
+                streams.append(_recoded(bag, topic, self._played[topic].name, may_play))
         return heapq.merge(*streams, key=lambda message: message.recorded)
+
+
+def _gates(bag: Bag, topics: Collection[Topic], team: Team | None) -> MayPlay:
+    """Poses are not played, so a captioner cannot tell the private areas for itself."""
+    if not (team and team.privacy.areas):
+        return lambda topic, stamp: True
+    locators = {topic: bag_locator(bag, topic, topic.agent, team, bag.clock) for topic in topics}
+    tell = cache(partial(logger.warning, "%s: %s is not played where it may be private.", bag.path))
+
+    def may_play(topic: Topic, stamp: int) -> bool:
+        place = locators[topic].at(stamp)[1]
+        if is_private := place is None or team.privacy.covers_place(place):
+            tell(topic.name)
+        return not is_private
+
+    return may_play
 
 
 def _stamped(data: bytes, stamp: int) -> bytes:
@@ -111,19 +132,23 @@ def _stamped(data: bytes, stamp: int) -> bytes:
     return data[:4] + struct.pack(form, *divmod(stamp, SECOND)) + data[12:]
 
 
-def _plain(bag: Bag, topics: Collection[Topic]) -> Iterator[BagMessage]:
+def _plain(bag: Bag, topics: Collection[Topic], may_play: MayPlay) -> Iterator[BagMessage]:
     clocks = {topic: TopicClock(bag.clock) for topic in topics if topic.role == "camera"}
     for topic, recorded, data in bag.messages(topics):
+        at = played = bag.clock.recorded(recorded)
         if topic in clocks:
-            data = _stamped(data, clocks[topic].time(stamp_in(data), recorded))
-        yield BagMessage(topic.agent, topic.name, topic.type, bag.clock.recorded(recorded), data)
+            data = _stamped(data, at := clocks[topic].time(stamp_in(data), recorded))
+        if may_play(topic, at):
+            yield BagMessage(topic.agent, topic.name, topic.type, played, data)
     for topic, clock in clocks.items():
         tell_doubted(bag, topic, clock, with_options=False)
 
 
-def _recoded(bag: Bag, topic: Topic, name: str) -> Iterator[BagMessage]:
+def _recoded(bag: Bag, topic: Topic, name: str, may_play: MayPlay) -> Iterator[BagMessage]:
     clock, lost = TopicClock(bag.clock), 0
     for frame in frames_of(bag.messages([topic]), clock):
+        if not may_play(topic, frame.stamp):
+            continue
         try:
             _, kind, data = pack_frame(frame.stamp, to_jpeg(frame.pixels()))
         except InputError as error:
@@ -151,6 +176,6 @@ def bag_calendar(folder: Path) -> dict[str, str]:
     return {k: custom[key] for custom in notes for k, key in keys.items() if key in custom}
 
 
-def read_bags(folder: Path, *, also: Collection[str] = ()) -> Iterator[BagMessage]:
+def read_bags(folder: Path, team: Team | None = None) -> Iterator[BagMessage]:
     """Stream the messages of a bag, or of the bags in a folder, as `TeamBags` does."""
-    return TeamBags(folder).messages(also)
+    return TeamBags(folder).messages(team)

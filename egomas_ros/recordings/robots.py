@@ -4,7 +4,7 @@ from egomas_ros.perception.location import Locator, PoseTrack
 from egomas_ros.settings.robots import RobotSettings, ros_name
 from egomas_ros.settings.site import Site
 from egomas_ros.settings.team import Team
-from egomas_ros.settings.topics import folder_of, without_transport
+from egomas_ros.settings.topics import folder_of, robot_namespace, without_transport
 
 
 def team_robot(agent: str, team: Team, topic: str = "") -> RobotSettings | None:
@@ -36,7 +36,8 @@ def video_locator(agent: str, team: Team) -> Locator:
 
 def turn_of(agent: str, team: Team, topic: str = "") -> int:
     """Give the degrees by which the team file turns a recorded camera's picture."""
-    # A bag may be of the team's only robot, whatever it is called there.
-    only = team.robots[0] if topic and len(team.robots) == 1 else None
+    # A bag whose topics name no robot may be of the team's only one.
+    is_nameless = topic and not robot_namespace(topic, sure=True)
+    only = team.robots[0] if is_nameless and len(team.robots) == 1 else None
     robot = team_robot(agent, team, topic) or only
     return robot.turn(topic) if robot else 0

@@ -16,7 +16,8 @@ _OF_A_CAMERA = re.compile(
     re.IGNORECASE,
 )
 _OF_A_ROBOT = re.compile(rf"bot{_END}|rover|drone|^(uav|ugv|amr|agv|agent|tb|r)_?\d", re.I)
-_OF_DEPTH = re.compile(r"depth|disparity|(?<![a-z])range(?![a-z])", re.I)
+_GAZEBO_MODEL = re.compile(r"/world/\w+/model/\w+(?=/)")
+_OF_DEPTH = re.compile(r"depth|disparity|^range(_image)?$", re.I)
 _OF_HEAT_OR_LIGHT = re.compile(
     r"therm|temperature|radiometric|flir|lepton|boson|infra|intensity|amplitude|reflec|signal"
     r"|(?<![a-z])(?:[lms]w|n|near_?)?ir(?![a-z])",
@@ -24,8 +25,8 @@ _OF_HEAT_OR_LIGHT = re.compile(
 )
 _AS_DEPTH_IS = ("16uc1", "16sc1", "32sc1", "32fc1", "64fc1")
 _STAGE = r"(?:_(?:raw|rect|rectified|mono|gr[ae]y|colou?r|compressed|undistorted))*"
-_STEREO = re.compile(r"stereo|(?<![a-z])(?:zed|oak|multisense|bumblebee)", re.I)
-_LENS = re.compile(rf"/(?:left|right|rgb|stereo){_STAGE}(?=/|$)")
+_STEREO = re.compile(r"stereo|(?<![a-z])(?:zed[mx]*|oakd?|multisense|bumblebee)(?![a-z])", re.I)
+_LENS = re.compile(rf"/(?:left|right|rgb|stereo){_STAGE}(?=(/image[^/]*)?$)")
 _NOT_ITS_POSE = re.compile(r"goal|initial|target|clicked|setpoint|waypoint|dock|marker")
 
 
@@ -98,6 +99,8 @@ def robot_namespace(topic: str, poses: Iterable[str] = (), *, sure: bool = False
     A robot is where one of the `poses` topics is, or else before the camera's own names. Where
     nobody will check the guess it must be `sure`: in `/dvs/image_raw`, `dvs` may be the camera.
     """
+    if simulated := _GAZEBO_MODEL.match(topic):
+        return simulated[0]
     folder = folder_of(topic)
     names = _before_the_camera(folder)
     guess = "".join(f"/{name}" for name in names)

@@ -93,7 +93,7 @@ def test_split_video_with_wrong_stamps_and_a_cut_end_is_played(make_team, tmp_pa
     crates.lone(tmp_path / "bags/bo_0.mcap", rows[:10])
     crates.lone(tmp_path / "bags/bo_1.mcap", rows[10:])
     (tmp_path / "bags/bo_2.mcap").touch()
-    team = make_team()
+    team = make_team(robots=[{"name": "bo", "cameras": {"front": "/front/video"}}])
     start_team(team, ["bo"])
     replay = team.start("replay", bags=str(tmp_path / "bags"), rate=0.0)
     assert replay.wait(180) == 0

@@ -169,6 +169,13 @@ def test_dead_pixels_and_telemetry_do_not_flatten_the_picture():
     assert abs(quarters(decode(as_image(counts, "mono16")))[0, 1] - 85).max() <= 2
 
 
+def test_a_person_shows_beside_something_very_hot():
+    counts = np.array([[29315, 29315], [30915, 54815]], "<u2").repeat(240, 0).repeat(32, 1)
+    assert (
+        abs(quarters(decode(as_image(counts, "mono16")))[..., 0] - [[0, 0], [128, 255]]).max() <= 2
+    )
+
+
 def test_the_noise_of_a_bare_wall_is_not_spread_out():
     counts = np.random.default_rng(0).normal(29315, 5, (120, 160)).astype("<u2")
     assert decode(as_image(counts, "mono16")).std() < 16

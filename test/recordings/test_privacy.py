@@ -23,6 +23,7 @@ from egomas_ros.perception.images import Frame
 from egomas_ros.perception.location import Locator
 from egomas_ros.perception.video.reading import read_frames
 from egomas_ros.recordings.frames.access import RecordedFrames
+from egomas_ros.recordings.replay import read_bags
 from egomas_ros.records import Observation, Pose
 from egomas_ros.settings.site import Site
 from egomas_ros.times import LATEST, SECOND
@@ -226,3 +227,10 @@ def test_what_has_become_private_is_out_of_reach(tmp_path, video, kind):
     assert views_in_reach(memory, team, agent) == ALL - hidden
     with closing(Memory(memory)) as opened, pytest.raises(UnavailableError, match="private"):
         RecordedFrames(Answerer(opened, team).resources).frame(agent, caption.frame)
+
+
+def test_nothing_of_a_private_area_is_replayed(tmp_path):
+    folder = write_bag(tmp_path / "b", camera(), poses(), note(7, "Hidden."), note(12, "Told."))
+    played = [(m.type, (m.recorded - at(0)) // SECOND) for m in read_bags(folder, site_team())]
+    assert {second for _, second in played} == set(range(20)) - PRIVATE
+    assert [second for kind, second in played if "String" in kind] == [12]

@@ -166,12 +166,12 @@ class Cameras:
             camera.drain()
 
     def _why_not(self, topic: str, prefix: str) -> str:
-        view = view_of(topic.removeprefix(prefix))
+        found = {view_of(t.removeprefix(prefix)): t for t in self._inputs if t.startswith(prefix)}
         if topic in self._inputs:
             return ""
         if topic.endswith("/compressedDepth"):
             return "it is a depth image"
-        if twin := next((t for t in self._inputs if view_of(t.removeprefix(prefix)) == view), ""):
+        if twin := found.get(view_of(topic.removeprefix(prefix))):
             return f"a copy of {twin}; name it in `cameras` to have it captioned too"
         return (
             f"a robot has at most {MOST_CAMERAS} cameras"

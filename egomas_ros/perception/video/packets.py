@@ -138,7 +138,7 @@ class VideoDecoder:
             f"a picture of the {self.codec} video is damaged"
             if self._began
             else (
-                f"the {self.codec} video has no whole keyframe to begin from; "
+                f"no keyframe of the {self.codec} video has come; if none does, "
                 "have its encoder send one, with its headers, every few seconds"
             )
         )

@@ -1,6 +1,7 @@
 """Takes a bag's observations and notes, and captions its cameras."""
 
 import logging
+from collections import ChainMap
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, partial
@@ -15,7 +16,7 @@ from egomas_ros.recordings.bags.poses import bag_locator, is_upside_down
 from egomas_ros.recordings.bags.reader import Bag, Message, Topic, deserialize
 from egomas_ros.recordings.bags.series import Series, find_series
 from egomas_ros.recordings.bags.telling import tell_doubted, tell_left_out, why_nothing
-from egomas_ros.recordings.bags.timing import choose_clock, given_starts
+from egomas_ros.recordings.bags.timing import choose_clock, given_starts, stored_clocks
 from egomas_ros.recordings.bags.types import AGENT_KEY
 from egomas_ros.recordings.captioning import RecordingCaptioner
 from egomas_ros.recordings.discovery import Recording
@@ -33,11 +34,16 @@ def bag_jobs(captioner: RecordingCaptioner, recordings: Sequence[Recording]) -> 
     """Give a job for each recording, whose splits are read as one."""
     found = list(find_series(r.path for r in recordings if r.source == "bag"))
     starts = given_starts(found, recordings, captioner.reading)
-    return [partial(_read, captioner, series, starts.get(series)) for series in found]
+    clocks = cache(lambda agent: stored_clocks(agent, captioner.reading))
+    return [partial(_read, captioner, series, starts.get(series), clocks) for series in found]
 
 
 def _read(
-    captioner: RecordingCaptioner, series: Series, start: int | None, advance: Advance
+    captioner: RecordingCaptioner,
+    series: Series,
+    start: int | None,
+    clocks: Callable[[str], dict[str, str]],
+    advance: Advance,
 ) -> Iterator[Placed]:
     reading = captioner.reading
     with reading.surviving(series.path):
@@ -45,7 +51,8 @@ def _read(
         chosen = select(bag, reading.choices.topics)
         if chosen.topics:
             tell_left_out(bag, chosen, reading.choices.topics)
-            clock = choose_clock(bag, chosen.topics, start, reading)
+            known = ChainMap(*map(clocks, {topic.agent for topic in chosen.topics}))
+            clock = choose_clock(bag, chosen.topics, start, known, reading)
             yield from _BagReading(captioner, bag, chosen, clock, advance).observations()
         losses = bag.losses()
         for name, loss in losses.items():
@@ -128,7 +135,7 @@ class _BagReading:
         if not camera.origin.turn and is_upside_down(bag, topic):
             self._tell(
                 f"tf_static has {topic.name} upside down. If its pictures are too, give "
-                "--rotate 180, or `rotate: 180` for its robot in the team file."
+                "--rotate 180, or `rotate: 180` for its robot in the team file, with a new memory."
             )
         clock = TopicClock(self._clock)
         frames = frames_of(self._messages(topic), clock, name)

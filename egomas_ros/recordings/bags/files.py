@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import yaml
@@ -27,6 +27,7 @@ class Metadata:
 
     files: tuple[str, ...] = ()
     custom: dict[str, str] = field(default_factory=dict)
+    span: tuple[int, int] | None = None  # Good enough only for a guess.
 
 
 def _is_storage(file: Path, pattern: re.Pattern[str]) -> bool:
@@ -65,24 +66,30 @@ def split_of(file: Path) -> tuple[str, int] | None:
     return (found["base"], int(found["number"])) if found else None
 
 
-def is_unfinished_copy(file: Path) -> bool:
-    """Tell whether a file was still being compressed: its original is removed afterwards."""
-    return file.suffix.lower() in (".zst", ".zstd") and file.with_suffix("").is_file()
+def original_of(file: Path) -> Path | None:
+    """Give the file that this is a spare of: one that was being compressed, or was reindexed."""
+    is_packed = file.suffix.lower() in (".zst", ".zstd")
+    name = file.stem if is_packed else re.sub(r"\.orig(?=\.bag(\.active)?$)", "", file.name)
+    return found if name != file.name and (found := file.with_name(name)).is_file() else None
 
 
 def storage_files(folder: Path) -> list[Path]:
-    """List a folder's storage files in order. One that was being compressed counts once."""
+    """List a folder's storage files in order. Spares are left out."""
     files = {file for file in folder.iterdir() if is_bag(file) and file.is_file()}
-    own = (f for f in files if not (f.name.startswith(".") or is_unfinished_copy(f)))
+    own = (f for f in files if not (f.name.startswith(".") or original_of(f)))
     return sorted(own, key=lambda file: (split_of(file) or (stem(file), 0), file.name))
 
 
 def read_metadata(folder: Path) -> Metadata:
     """Read what there is of a folder's metadata. It may be missing, cut short or empty."""
+    metadata = Metadata()
     with suppress(yaml.YAMLError, ValueError, TypeError, LookupError, AttributeError):
         about = yaml.load(_metadata_text(folder), yaml.BaseLoader)[_ROOT]
         files = tuple(Path(name).name for name in about.get("relative_file_paths", ()))
         custom = about.get("custom_data")
         pairs = custom.items() if isinstance(custom, dict) else ()
-        return Metadata(files, {key: text for key, text in pairs if isinstance(text, str)})
-    return Metadata()
+        metadata = Metadata(files, {key: text for key, text in pairs if isinstance(text, str)})
+        first = int(about["starting_time"]["nanoseconds_since_epoch"])
+        length = int(about["duration"]["nanoseconds"])
+        return replace(metadata, span=(first, first + length) if length else None)
+    return metadata

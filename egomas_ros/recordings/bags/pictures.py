@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache, partial
-from itertools import islice
+from itertools import islice, pairwise
 from typing import Any
 
 import cv2
@@ -22,6 +22,7 @@ from egomas_ros.settings.topics import as_a_view, holds_depth, view_of
 # Without these, the two lenses of a stereo camera have one name. So have a robot's two sides.
 _LENS = re.compile(r"[/_]?(left|right)(_raw)?|(?:(?<=cam)|(?<=infra)|(?<=fisheye))_?\d(?![0-9])")
 _GRID, _PARALLAX = (48, 32), 6  # Cells.
+_PARTS = 10
 _ALIKE = 0.8  # The correlation of two pictures of one view.
 _LONGEST_GROUP = 300  # Packets of video from one keyframe to the next.
 
@@ -74,11 +75,22 @@ def _find_copies(bag: Bag, cameras: Collection[Topic]) -> dict[Topic, Topic]:
         pairs = zip(glimpses(topic), glimpses(of), strict=True) if view != other else ()
         return view == other or bool(np.median([_likeness(*pair) for pair in pairs]) >= _ALIKE)
 
+    @cache
+    def coverage(topic: Topic) -> int:
+        """Count the parts of the bag in which a topic has frames."""
+        edges = pairwise([*bag.moments(_PARTS), bag.last + 1])
+        firsts = ((next(bag.messages([topic], since), None), until) for since, until in edges)
+        return sum(bool(first and first[1] < until) for first, until in firsts)
+
     def rank(topic: Topic) -> tuple[object, ...]:
-        most = max(t.count for t in cameras if view_of(t.name) == view_of(topic.name))
+        alike = [other for other in cameras if view_of(other.name) == view_of(topic.name)]
+        is_poor = len(alike) > 1 and (
+            _glimpse(bag, topic, 0) is None
+            or coverage(topic) < max(map(coverage, alike)) - 1
+            or topic.count < min(bag.seconds, max(other.count for other in alike) / 2)
+        )
         is_grey = "mono" in topic.label or "mono" in topic.name
-        is_sparse = topic.count * 2 < most and topic.count < bag.seconds  # Under one a second.
-        return is_sparse, *as_a_view(topic.name, grey=is_grey)
+        return is_poor, *as_a_view(topic.name, grey=is_grey)
 
     read: list[Topic] = []
     copies = {}

@@ -33,7 +33,7 @@ from egomas_ros.recordings.bags.storage.base import (
 from egomas_ros.recordings.bags.storage.opening import open_storage
 from egomas_ros.recordings.bags.types import OBSERVATION, STRING, typestore
 from egomas_ros.settings.topics import NOTES, holds_depth, robot_namespace
-from egomas_ros.times import SECOND
+from egomas_ros.times import MINUTE, SECOND
 
 # A camera's topic is `foreign` if its type cannot be read, and `empty` if nothing came on it.
 Role = Literal["camera", "depth", "foreign", "empty", "observations", "notes", "other"]
@@ -106,6 +106,8 @@ class Bag:
         self.last = max((storage.last for storage in held), default=0)
         self.seconds = sum(storage.last - storage.first for storage in held) / SECOND
         self.topics = self._find_topics()
+        if self.first < FIRST_DATE <= self.last:  # A latched message may have no time at all.
+            self.first = next((at for _, at, _ in self.messages(self.readable())), self.first)
 
     def _missing(self, listed: Collection[str]) -> dict[str, str]:
         """Name the files that the metadata lists or the numbering skips, and that are not there."""
@@ -139,8 +141,10 @@ class Bag:
         """Whether a time in the middle of it may be missing."""
         last = self.series.files[-1].name
         numbers = sorted(split[1] for file in self._storages if (split := split_of(file)))
+        spans = sorted((s.first, s.last) for s in self._storages.values() if any(s.counts.values()))
         return (
-            any(storage.has_holes for storage in self._storages.values())
+            any(late[0] - early[1] > MINUTE for early, late in pairwise(spans))
+            or any(storage.has_holes for storage in self._storages.values())
             or any(s.is_cut and file.name != last for file, s in self._storages.items())
             or any(late - early > 1 for early, late in pairwise(numbers))
         )
@@ -222,7 +226,9 @@ class Bag:
         found = []
         for topic in self.topics:
             if topic.role in ("camera", "depth") or topic.type in POSE_TYPES:
-                firsts = (next(self.messages([topic], at), None) for at in (0, *self.moments(5)))
+                firsts = (
+                    next(self.messages([topic], at), None) for at in (self.first, *self.moments(5))
+                )
                 found.append(sorted({(stamp_in(m[2]), m[1]) for m in firsts if m}))
         return found
 

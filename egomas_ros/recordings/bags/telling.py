@@ -78,8 +78,9 @@ def tell_doubted(bag: Bag, topic: Topic, clock: TopicClock, *, with_options: boo
     """Log how many of a camera's stamps were not believed."""
     if clock.doubted and clock.clock.reach >= 0:
         remedy = " If the stamps are right, give --bag-time stamped." if with_options else ""
+        by = "the bag's other stamps" if clock.clock.offset else "the record time"
         stamp, recorded = map(utc, clock.example)
         logger.warning(
-            "%s: %s: %s, such as one stamped %s and recorded %s, went by the record time.%s",
-            *(bag.path, topic.name, counted(clock.doubted, "frame"), stamp, recorded, remedy),
+            "%s: %s: %s, such as one stamped %s and recorded %s, went by %s.%s",
+            *(bag.path, topic.name, counted(clock.doubted, "frame"), stamp, recorded, by, remedy),
         )

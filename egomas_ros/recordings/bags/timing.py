@@ -1,7 +1,7 @@
 """Settles the clock that a bag is ingested by: as the user says, as before, or as it seems."""
 
 import logging
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from egomas_ros.extras import Origin
@@ -31,7 +31,7 @@ def given_starts(
     spans = {series: span for series in bags if (span := ends_of(series.path))}
     moved = {series: first for series, (first, last) in spans.items() if not is_date(last)}
     if not moved and all(r.source not in ("video", "photo") for r in recordings):
-        moved = {series: first for series, (first, _) in spans.items()}
+        moved = {series: next(filter(is_date, span)) for series, span in spans.items()}
     for series in spans.keys() - moved.keys():
         logger.warning("%s has a date of its own, so --start is not applied to it.", series.path)
     start = reading.calendar.parse(reading.choices.start)
@@ -56,8 +56,20 @@ def _stored(
     return None
 
 
-def choose_clock(bag: Bag, topics: Sequence[Topic], start: int | None, reading: Reading) -> Clock:
-    """Give the clock. Without an option, it is the one that the bag was stored by, if it was."""
+def stored_clocks(agent: str, reading: Reading) -> dict[str, str]:
+    """Give the unusual clocks by which an agent's bags are stored, by their fingerprints."""
+    captions = reading.stored(Scope(agents=(agent,), kinds=("caption",)))
+    origins = filter(None, (Origin.of(old) for old in captions if "clock" in old.extra))
+    return {origin.fingerprint: origin.clock for origin in origins if origin.topic}
+
+
+def choose_clock(
+    bag: Bag, topics: Sequence[Topic], start: int | None, known: Mapping[str, str], reading: Reading
+) -> Clock:
+    """Give the clock. Without an option, it is the one that the bag was stored by, if it was.
+
+    `known` are the `stored_clocks` of its agents.
+    """
     option = reading.choices.bag_time
     clock = {"": bag.clock, "stamped": STAMPED, "recorded": RECORDED}[option]
     clock = replace(clock, lift=bag.clock.lift) if option == "recorded" else clock
@@ -67,7 +79,8 @@ def choose_clock(bag: Bag, topics: Sequence[Topic], start: int | None, reading: 
         since_first = clock.recorded(recorded) - clock.recorded(bag.first)
         began = clock.time(stamp, recorded) - since_first if option else clock.time(0, bag.first)
         clock = replace(clock, shift=start - began)
-    others = (STAMPED, bag.clock, replace(RECORDED, lift=bag.clock.lift))
+    noted = [known[kin] for kin in map(fingerprint, bag.series.kin) if kin in known]
+    others = (*map(Clock.parse, noted), STAMPED, bag.clock)  # Those two leave no note.
     for other in others:
         moves = ((other.time(*sample), clock.time(*sample)) for sample in samples)
         if not (found := _stored(bag, topics, moves, reading)):
@@ -81,7 +94,7 @@ def choose_clock(bag: Bag, topics: Sequence[Topic], start: int | None, reading: 
             break
         logger.warning(
             "%s is stored around %s already, and is read with those times again. To change them, "
-            "`egomas forget` it, and give --bag-time or --start.",
+            "give --bag-time or --start, which stores it anew.",
             *(bag.path, when),
         )
         return other

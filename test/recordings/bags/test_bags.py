@@ -87,6 +87,7 @@ def test_the_kept_definition_is_that_of_the_package():
         ("/zed2/zed_node/rgb/image", ""),
         ("/dvs/image_raw/compressed", ""),
         ("/image", ""),
+        ("/world/yard/model/x500_1/link/base/sensor/cam/image", "world/yard/model/x500_1"),
         ("/robotA/image_raw", "robotA"),
         ("/camA/color/image_raw", ""),
         ("/scamp/camera/image_raw", "scamp"),

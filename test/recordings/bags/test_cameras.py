@@ -99,7 +99,7 @@ def test_video_that_begins_between_keyframes_says_what_it_lost(tmp_path, caplog)
     assert crates(stored) == [("blue", 6), ("yellow", 9.5)]
     assert "frames could not be decoded" in caplog.text
     report, _ = read(tmp_path / "b.db", bag(tmp_path / "b", video(group=100)[2:]))
-    assert "no whole keyframe" in report.problems.examples[0]
+    assert "no keyframe of the h264 video" in report.problems.examples[0]
 
 
 @pytest.mark.parametrize(
@@ -140,15 +140,28 @@ def test_the_copies_of_a_view_are_captioned_once_and_named(tmp_path, names, read
     assert len(cameras(read(tmp_path / "b.db", tmp_path / "b", topics=names)[1])) == len(names)
 
 
-def test_cameras_that_look_to_the_left_and_right_are_both_read(tmp_path):
-    other = film("/camera/right/image", lambda at, pixels: jpeg(at, pixels[::-1].copy()))
-    _, stored = read(tmp_path / "m.db", bag(tmp_path / "b", film("/camera/left/image") + other))
-    assert cameras(stored) == ["/camera/left/image", "/camera/right/image"]
+@pytest.mark.parametrize(
+    "form", ["/camera/{}/image", "/oakley/camera/{}/image", "/zed/{}/zed_node/rgb/image"]
+)
+def test_cameras_that_look_to_the_left_and_right_are_both_read(tmp_path, form):
+    left, right = form.format("left"), form.format("right")
+    other = film(right, lambda at, pixels: jpeg(at, pixels[::-1].copy()))
+    assert cameras(read(tmp_path / "m.db", bag(tmp_path / "b", film(left) + other))[1]) == [
+        left,
+        right,
+    ]
 
 
-def test_a_raw_topic_with_hardly_a_frame_gives_way_to_its_copy(tmp_path):
-    rows = film() + film("/camera/image_raw", raw)[:1]
-    assert crates(read(tmp_path / "m.db", bag(tmp_path / "b", rows))[1]) == FOUR
+@pytest.mark.parametrize(
+    "poor",
+    [
+        film("/camera/image_raw", raw)[::8],
+        film("/camera/image_raw", raw)[:14],
+        film("/camera/image_raw", lambda at, pixels: raw(at, pixels, "unheard_of")),
+    ],
+)
+def test_a_raw_topic_that_is_sparse_short_or_unreadable_gives_way_to_its_copy(tmp_path, poor):
+    assert crates(read(tmp_path / "m.db", bag(tmp_path / "b", film() + poor))[1]) == FOUR
 
 
 def test_every_camera_that_is_not_read_is_named_with_its_remedy(tmp_path, caplog):
@@ -186,6 +199,7 @@ def test_a_bag_with_nothing_to_read_says_what_it_has(tmp_path):
         ("/depth_camera/ir/image_raw", "16UC1", False, False),
         ("/ouster/nearir_image", "mono16", False, False),
         ("/depth_camera/image_raw", "rgb8", False, False),
+        ("/long_range_camera/image/compressed", "jpeg", False, False),
         ("/flir/depth/image_raw", "16UC1", True, True),
         ("/first/image_raw", "32FC1", True, False),
         ("/camera/depth/image", "mono16", True, False),
@@ -240,3 +254,11 @@ def test_two_sources_of_poses_are_told_of(tmp_path, caplog):
     )
     assert stored and not any(seen.pose for seen in stored)
     assert "may be /rover/odom or /rover/odometry/filtered" in caplog.text
+
+
+def test_a_robots_rotation_is_its_own_and_a_stored_one_stays(tmp_path, caplog):
+    team = crate_team(robots=[{"name": "rover", "rotate": 180}])
+    folder = bag(tmp_path / "b", film("/spot/camera/image"))
+    assert crates(read(tmp_path / "m.db", folder, team=team)[1]) == FOUR
+    assert crates(read(tmp_path / "m.db", folder, rotate=180)[1]) == FOUR
+    assert "stored with another rotation" in caplog.text

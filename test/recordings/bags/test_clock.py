@@ -70,6 +70,13 @@ def test_a_clock_that_is_set_during_the_recording(tmp_path, caplog):
     assert "clock was set while it ran" in caplog.text
 
 
+def test_a_latched_message_with_no_time_changes_nothing(tmp_path, caplog):
+    topic, _, mount = drives.transform(0, "base_link", "camera", 0, 0, topic="/tf_static")
+    folder = bag(tmp_path / "b", [(topic, 0, mount), *film()])
+    assert crates(read(tmp_path / "a.db", folder)[1]) == FOUR and not caplog.text
+    assert crates(read(tmp_path / "b.db", folder, start="2026-03-11T14:05")[1], T0 + DAY) == FOUR
+
+
 def test_simulated_time_is_told_of_and_start_moves_it(tmp_path, caplog):
     bag(tmp_path / "in/ada", film(start=35 * SECOND))
     bag(tmp_path / "in/bo", film(start=95 * SECOND))
@@ -78,6 +85,7 @@ def test_simulated_time_is_told_of_and_start_moves_it(tmp_path, caplog):
     _, stored = read(tmp_path / "b.db", tmp_path / "in", start=START)
     assert crates(stored[:4]) == crates(stored[4:], T0 + MINUTE) == FOUR
     assert not read(tmp_path / "b.db", tmp_path / "in", start=START)[0].added
+    assert read(tmp_path / "b.db", tmp_path / "in")[1] == stored
     read(tmp_path / "c.db", tmp_path / "in/ada", start=START)
     assert ("blue", 7) in frames_in_reach(tmp_path / "c.db")
 

@@ -66,7 +66,7 @@ def test_bags_that_were_recorded_at_once_are_of_two_robots(tmp_path):
 def test_splits_that_were_stored_as_agents_keep_their_names(tmp_path, monkeypatch, caplog):
     files = splits(tmp_path / "in", ["patrol_0.mcap", "patrol_1.mcap", "patrol_2.mcap"])
     with monkeypatch.context() as before:
-        before.setattr(series, "_splits", lambda file: [file])
+        before.setattr(series, "_follows", lambda *files: False)
         _, stored = read(tmp_path / "m.db", *files)
     assert agents(stored) == ["patrol_0", "patrol_1", "patrol_2"]
     report, again = read(tmp_path / "m.db", tmp_path / "in")
@@ -95,3 +95,27 @@ def test_a_bag_that_gets_its_metadata_back_is_not_doubled(tmp_path):
     metadata.write_text(text)
     _, again = read(tmp_path / "m.db", tmp_path / "b")
     assert [replace(o, extra={}) for o in again] == [replace(o, extra={}) for o in stored]
+
+
+def test_robots_in_a_folder_of_their_name_are_told_apart(tmp_path):
+    (tmp_path / "rover").mkdir()
+    for number in (1, 2):
+        bag1(tmp_path / f"rover/rover_{number}.bag", film())
+    assert agents(read(tmp_path / "m.db", tmp_path / "rover")[1]) == ["rover_1", "rover_2"]
+
+
+@pytest.mark.parametrize(
+    "names", [("ada_1", "ada_2"), ("ada_2026-03-10-14-05-00_0", "ada_2026-03-11-14-05-00_0")]
+)
+def test_two_days_in_a_folder_are_one_agent_and_two_recordings(tmp_path, names):
+    for day, name in enumerate(names):
+        lone(tmp_path / f"ada/{name}.mcap", film(start=T0 + day * DAY))
+    found = list(series.find_series((tmp_path / "ada").iterdir()))
+    assert [(one.name, len(one.files)) for one in found] == [("ada", 1)] * 2
+
+
+def test_the_spare_that_reindexing_leaves_is_left_out_aloud(tmp_path, caplog):
+    for name in ("run.bag", "run.orig.bag"):
+        bag1(tmp_path / name, film())
+    assert crates(read(tmp_path / "m.db", *tmp_path.glob("*.bag"))[1]) == FOUR
+    assert "run.orig.bag: left out, as a spare copy of run.bag" in caplog.text

@@ -24,6 +24,7 @@ from egomas_ros.recordings.bags.storage.base import (
 
 MAGIC = b"\x89MCAP0\r\n"
 _HEAD = struct.Struct("<BQ")  # Of a record: its kind and its length.
+_MESSAGE = struct.Struct("<H4xQ8x")  # Its channel and its record time.
 _RUN = 2**22  # Bytes of records outside chunks that are read at once.
 
 
@@ -94,6 +95,10 @@ class McapStorage(ChunkedStorage):
         while offset < len(data):
             kind, length = _HEAD.unpack_from(data, offset)
             body = data[offset + _HEAD.size : (offset := offset + _HEAD.size + length)]
+            if kind == Opcode.MESSAGE and len(body) == length:  # The library takes twice as long.
+                number, recorded = _MESSAGE.unpack_from(body)
+                yield recorded, self._channels[number], body[_MESSAGE.size :]
+                continue
             stream, is_whole = ReadDataStream(io.BytesIO(body)), len(body) == length
             if kind == Opcode.CHUNK and not is_chunk:
                 chunk = records.Chunk.read(stream)
@@ -109,6 +114,3 @@ class McapStorage(ChunkedStorage):
                 self._schemas[schema.id] = schema.name
             elif kind == Opcode.CHANNEL:
                 self._learn(records.Channel.read(stream))
-            elif kind == Opcode.MESSAGE:
-                message = records.Message.read(stream, length)
-                yield message.log_time, self._channels[message.channel_id], message.data
