@@ -45,10 +45,11 @@ _MARKS = {
     "wraps": rf"</{_REPLY}>|\[END FINAL RESPONSE\]|<[|｜][\w▁]{{1,40}}[|｜]>|<turn\|>"
     r"|<end_of_\w{1,20}>|</s>|<eos>",
 }
-# One that stands in quotes is what a sign says.
+# One that stands in quotes is what a sign says. A quote straight after a word ends a quotation.
+_UNQUOTED = r"""(?:(?<!["“'`])|(?<=[^\s(\[{:,=]["“'`]))"""
 _MARK = re.compile(
     "|".join(
-        rf"""(?P<{kind}>(?<!["“'`])(?:{marks})|(?:{marks})(?!["”'`]))"""
+        rf"""(?P<{kind}>{_UNQUOTED}(?:{marks})|(?:{marks})(?!["”'`]))"""
         for kind, marks in _MARKS.items()
     )
 )

@@ -36,6 +36,14 @@ def test_only_the_reply_is_left(form, thought, more):
     assert without_thinking(form.replace("THOUGHT", thought).replace("REPLY", reply)) == reply
 
 
+@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize("quoted", ['"exit"', "'Exit.'", "`exit`", "„exit“", '"→"'])
+def test_a_mark_between_two_quotations_is_a_mark(form, quoted):
+    reply = '"EXIT" is on the door, beside "PUSH"'
+    said = form.replace("THOUGHT", f"It says {quoted}").replace("REPLY", reply)
+    assert without_thinking(said) == reply
+
+
 @pytest.mark.parametrize(
     "form", [form for form in FORMS if form.index("THOUGHT") and form[0] != "R"]
 )
@@ -50,6 +58,8 @@ def test_a_thought_that_is_cut_short_leaves_nothing(form):
         "A screen shows '</think>' and <b>, and x < 3.",
         "analysis of a [think] tank's answer",
         '{"answer": "<answer>"}',
+        '{"answer":"</think>","signs":["<think>","[THINK]"]}',
+        '"</think>" is on a screen.',
     ],
 )
 def test_what_only_looks_like_a_mark_stays(text):
