@@ -31,9 +31,11 @@ def _open(batch: Path) -> AbstractContextManager[BinaryIO]:
         return nullcontext(sys.stdin.buffer)
     if batch.is_file():
         with batch.open("rb") as file:
-            name = json.detect_encoding(file.read(4))
+            name = json.detect_encoding(head := file.read(LONGEST_LINE))
         if not name.startswith("utf-8"):  # PowerShell writes UTF-16.
             return io.BytesIO(read_text(batch, name).encode())
+        if re.search(rb"\r[^\n]", head):  # Lines end in CR alone. Latin-1 keeps every other byte.
+            return io.BytesIO(read_text(batch, "latin-1").encode("latin-1"))
     return batch.open("rb")
 
 

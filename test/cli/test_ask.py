@@ -115,8 +115,10 @@ TWO = [{"question": "ladder café"}, {"question": "violin"}]
         ("\n" + json.dumps(TWO, indent=2)).encode("utf-8-sig"),
         json.dumps(TWO, indent=2, ensure_ascii=False).encode("utf-16"),
         json.dumps([one | {"note": "x" * LONGEST_LINE} for one in TWO]).encode(),
+        "\r".join(["# Nightly", *(json.dumps(o, ensure_ascii=False) for o in TWO), ""]).encode(),
+        json.dumps(TWO, indent=2).replace("\n", "\r").encode("utf-8-sig"),
     ],
-    ids=range(8),
+    ids=range(10),
 )
 def test_a_batch_may_have_blank_lines_or_be_an_array(tmp_path, capsys, content):
     (tmp_path / "in").write_bytes(content)
