@@ -1,45 +1,92 @@
 """Clears the way for the rows of a log that an earlier release stored at a wrong time.
 
 It read a date in one column, passed over the clock in the next, and so stored midnight. Ids are
-derived from the time, so reading the log again would otherwise double each row.
+derived from the time, so reading the log again would otherwise double each row, and bring back a
+row that was forgotten at midnight.
 """
 
 import sqlite3
 from collections.abc import Sequence
 from dataclasses import replace
 
+from egomas_ros.memory import tombstones
 from egomas_ros.memory.reader import Memory
 from egomas_ros.memory.removal.delete import mark_these, remove_marked
-from egomas_ros.records import MISREAD_START, Observation
-from egomas_ros.times import LATEST
+from egomas_ros.records import MISREAD_START, Observation, Scope, digest, name_key
+from egomas_ros.times import DAY, LATEST, SECOND
 
 # In `meta`: the last change that such a release made. A later record at midnight is meant so.
 MISREAD_UNTIL = "misread_until"
+# In `meta`: the last tombstone that it set. What those took is not known.
+MISREAD_TOMBSTONES = "misread_tombstones"
 
+_GRAIN = 36 * SECOND  # Divides each zone's midnight, and 14.05h read as hours with a fraction.
+_NOTE = "INSERT OR IGNORE INTO meta VALUES (?, ?)"
 _FIND = """SELECT id FROM observations
            WHERE id IN (?, ?, ?) AND +start = ? AND text = ? AND +change <= ?"""
 
 
-def _ids(new: Observation, start: int) -> list[str]:
-    """Give the ids that it may have had: its own, or one derived before or after it got a place."""
-    old = replace(new, id="", start=start, end=start)
-    return [new.id, old.checked().id, replace(old, place="").checked().id]
+def _forgotten_key(agent: str, start: int) -> str:
+    """Name the note in `meta` that a later forget took such a release's record."""
+    return f"misread_forgotten:{digest(name_key(agent), start)}"
 
 
-def remove_misread(
-    connection: sqlite3.Connection, memory: Memory, batch: Sequence[Observation]
-) -> set[str]:
-    """Remove the earlier readings of a batch, and give the ids of those that stand in for them."""
+def note_upgrade(connection: sqlite3.Connection, memory: Memory) -> int:
+    """Give `MISREAD_UNTIL`. Call it before anything is stored or forgotten."""
     if (until := memory.setting(MISREAD_UNTIL)) is None:
         until = memory.last_change()
-        connection.execute("INSERT INTO meta VALUES (?, ?)", [MISREAD_UNTIL, until])
-    successors: dict[str, str] = {}
-    for new in batch if until else ():
-        noted = new.extra.get(MISREAD_START, "")
+        last = tombstones.last_number(connection) if memory.last_removal() else 0
+        connection.executemany(_NOTE, [(MISREAD_UNTIL, until), (MISREAD_TOMBSTONES, last)])
+    return int(until)
+
+
+def note_forgetting(connection: sqlite3.Connection, until: int, scope: Scope) -> None:
+    """Note the marked records that may be misread, if their right time may be outside the scope."""
+    sql = """SELECT agent, start FROM doomed
+             WHERE change <= ? AND start % ? = 0 AND start NOT BETWEEN ? AND ?"""
+    marked = connection.execute(sql, [until, _GRAIN, scope.since + DAY, scope.until - DAY])
+    connection.executemany(_NOTE, [(_forgotten_key(*row), 1) for row in marked])
+
+
+class Misreadings:
+    """Serves one batch, inside its transaction."""
+
+    def __init__(self, connection: sqlite3.Connection, memory: Memory) -> None:
+        self._connection, self._memory = connection, memory
+        self._until = note_upgrade(connection, memory)
+
+    def _noted(self, key: str) -> int:
+        """`Memory.setting` would not see what this transaction has written."""
+        row = self._connection.execute("SELECT value FROM meta WHERE key = ?", [key]).fetchone()
+        return int(row[0]) if row else 0
+
+    def _as_misread(self, new: Observation) -> Observation | None:
+        noted = new.extra.get(MISREAD_START, "") if self._until else ""
         if noted.isdecimal() and len(noted) < 20 and (start := int(noted)) <= LATEST:
-            for (old,) in connection.execute(_FIND, [*_ids(new, start), start, new.text, until]):
-                successors.setdefault(old, new.id)
-    if successors:
-        mark_these(connection, memory, list(successors))
-        remove_marked(connection, memory)
-    return set(successors.values())
+            return replace(new, id="", start=start, end=start)
+        return None
+
+    def was_forgotten(self, new: Observation) -> bool:
+        """Tell whether a row was forgotten at its wrong time. Expiry goes by the right one."""
+        if not (old := self._as_misread(new)):
+            return False
+        if self._noted(_forgotten_key(old.agent, old.start)):
+            return True
+        connection, last = self._connection, self._noted(MISREAD_TOMBSTONES)
+        stones = tombstones.within(connection, old.start, old.end, up_to=last)
+        return any(stone.holds(old) for stone in tombstones.without_expiry(connection, stones))
+
+    def remove(self, batch: Sequence[Observation]) -> set[str]:
+        """Remove the earlier readings of some rows, and give the ids of the rows that had one."""
+        successors: dict[str, str] = {}
+        for new in batch:
+            if old := self._as_misread(new):
+                # Its own id, or one derived before or after it got a place.
+                ids = [new.id, old.checked().id, replace(old, place="").checked().id]
+                values = [*ids, old.start, new.text, self._until]
+                for (found,) in self._connection.execute(_FIND, values):
+                    successors.setdefault(found, new.id)
+        if successors:
+            mark_these(self._connection, self._memory, list(successors))
+            remove_marked(self._connection, self._memory)
+        return set(successors.values())

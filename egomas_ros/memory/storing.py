@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from egomas_ros.errors import InputError
 from egomas_ros.facts import check_facts, facts_of
 from egomas_ros.memory import fact_rows, rows, tombstones, traces
-from egomas_ros.memory.misread import remove_misread
+from egomas_ros.memory.misread import Misreadings
 from egomas_ros.memory.reader import Memory
 from egomas_ros.memory.spellings import Spellings
 from egomas_ros.records import MISREAD_START, Observation, name_key
@@ -45,6 +45,7 @@ class Receipt:
     repeated: int = 0
     retimed: int = 0  # Of those revised, the ones that had been stored at a wrong time.
     turned_away: int = 0  # Forgotten, expired or private: nobody should keep these.
+    withdrawn: int = 0  # Of those, the ones that had been stored at a wrong time, and now are not.
     rejected: list[tuple[Observation, str]] = field(default_factory=list)
 
 
@@ -73,13 +74,17 @@ def store(
     until = max((new.end for _, new in checked), default=0)
     forgotten = tombstones.within(connection, since, until)  # For a live team, seldom any.
     ordered = tombstones.without_expiry(connection, forgotten)
+    misread, unwanted = Misreadings(connection, memory), []
     for given, new in checked:
-        is_forgotten = any(scope.holds(new) for scope in forgotten)
+        is_forgotten = any(scope.holds(new) for scope in forgotten) or misread.was_forgotten(new)
         if is_private(new) or is_forgotten or any(traces.tells_of(new, s) for s in ordered):
-            receipt.turned_away += 1
+            unwanted.append(new)
         else:
             admitted.append((given, new))
-    replaced = remove_misread(connection, memory, [new for _, new in admitted])
+    replaced = misread.remove([new for _, new in admitted])
+    receipt.turned_away, receipt.withdrawn = len(unwanted), len(misread.remove(unwanted))
+    if receipt.withdrawn:
+        connection.execute("INSERT OR REPLACE INTO meta VALUES (?, 1)", [tombstones.SCRUB_DUE])
     known = [name for (name,) in connection.execute("SELECT name FROM agents")]
     spellings = Spellings([*known, *(new.agent for _, new in admitted)])
     for given, new in admitted:

@@ -8,10 +8,12 @@ from dataclasses import replace
 from typing import Any
 
 from egomas_ros.records import Scope
+from egomas_ros.times import LATEST
 
 PAGE = 200  # Tombstones in one reply to a robot.
 LAST_REMOVAL = "last_removal"  # In `meta`: the change number that the latest removal took.
 EXPIRED_BEFORE = "expired_before"  # In `meta`: retention has removed all that starts earlier.
+SCRUB_DUE = "scrub_due"  # In `meta`, from a removal until the files are clear of it.
 
 _COLUMNS = "since, until, agents, places, kinds"
 _CONCERNS = "(agents = '[]' OR name_key({}) IN (SELECT name_key(value) FROM json_each(agents)))"
@@ -30,10 +32,17 @@ def add(connection: sqlite3.Connection, scope: Scope) -> None:
     )
 
 
-def within(connection: sqlite3.Connection, since: int, until: int) -> list[Scope]:
-    """List those that overlap a span."""
-    sql = f"SELECT {_COLUMNS} FROM tombstones WHERE until >= ? AND since <= ?"
-    return [_scope(row) for row in connection.execute(sql, [since, until])]
+def within(
+    connection: sqlite3.Connection, since: int, until: int, *, up_to: int = LATEST
+) -> list[Scope]:
+    """List those that overlap a span, `up_to` a tombstone's number."""
+    sql = f"SELECT {_COLUMNS} FROM tombstones WHERE until >= ? AND since <= ? AND +number <= ?"
+    return [_scope(row) for row in connection.execute(sql, [since, until, up_to])]
+
+
+def last_number(connection: sqlite3.Connection) -> int:
+    """Give the newest one's number, or zero."""
+    return connection.execute("SELECT max(number) FROM tombstones").fetchone()[0] or 0
 
 
 def without_expiry(connection: sqlite3.Connection, scopes: Sequence[Scope]) -> list[Scope]:

@@ -62,7 +62,7 @@ class MemoryWriter:
             find_zone(team.time_zone)
         path.parent.mkdir(parents=True, exist_ok=True)
         self.is_occupied, self._zone_is_set = False, bool(team.time_zone)
-        self._has_retimed = False
+        self._has_retimed = self._has_withdrawn = False
         self._site = Site(team.areas, team.privacy)
         with ExitStack() as opened:
             opened.callback(WriteLock(path, holder, namespace).release)
@@ -104,9 +104,12 @@ class MemoryWriter:
     def close(self) -> None:
         """Bring the index up to date and free the lock."""
         with self._opened:
-            if self._has_retimed:  # The index still counts them at their old times too.
-                self._has_retimed = False
+            retimed, withdrawn = self._has_retimed, self._has_withdrawn
+            self._has_retimed = self._has_withdrawn = False
+            if retimed or withdrawn:  # The index still counts them at their old times.
                 self.rebuild_index()
+            if withdrawn:  # As after a forget.
+                self.compact(rewrite=True)
 
     def sync_index(self) -> None:
         """Make everything committed searchable. It costs about 0.1 s when there is news."""
@@ -173,6 +176,13 @@ class MemoryWriter:
             logger.warning(
                 "%s holds rows of a log that an earlier release stored without their time of day. "
                 "They are stored anew, at the right time.",
+                self.memory.path,
+            )
+        if receipt.withdrawn and not self._has_withdrawn:
+            self._has_withdrawn = True
+            logger.warning(
+                "%s held rows of a log without their time of day, at which they are forgotten "
+                "or private. Those are removed.",
                 self.memory.path,
             )
         return receipt

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from egomas_ros.errors import InputError, UnavailableError
-from egomas_ros.memory import rows, tombstones, traces
+from egomas_ros.memory import misread, rows, tombstones, traces
 from egomas_ros.memory.index.generation import Advance
 from egomas_ros.memory.reader import Memory
 from egomas_ros.memory.removal.delete import Removed, mark, mark_these, remove_marked, reopen
@@ -19,7 +19,6 @@ from egomas_ros.settings.team import Team
 from egomas_ros.times import LATEST
 
 FORGETS = "forgets"  # In `meta`: how many orders have been carried out.
-_SCRUB_DUE = "scrub_due"  # In `meta`, from the removal until the files are clear of it.
 _MARKED = 'SELECT agent, start, "end" FROM doomed'
 _MOST_NAMES = 1000
 
@@ -120,13 +119,15 @@ def _retire(connection: sqlite3.Connection, spellings: Sequence[str]) -> None:
 def remove(writer: MemoryWriter, scope: Scope, now: int) -> Removed:
     """Remove a scope in one commit and set its tombstones. `scrub` must follow."""
     with writer.occupied(), writer.transaction() as connection:
+        upgraded = misread.note_upgrade(connection, writer.memory)
         spellings = writer.memory.spellings()
         scope = spellings.spelled_out(scope)
         mark(connection, writer.memory, scope)
+        misread.note_forgetting(connection, upgraded, scope)
         stones = list(map(spellings.spelled_out, _up_to_now(connection, scope, now)))
         for stone in stones:
             tombstones.add(connection, stone)
-        noted = {FORGETS: (writer.memory.setting(FORGETS) or 0) + 1, _SCRUB_DUE: 1}
+        noted = {FORGETS: (writer.memory.setting(FORGETS) or 0) + 1, tombstones.SCRUB_DUE: 1}
         for visit in visits(connection.execute(_MARKED).fetchall() if scope.places else ()):
             mark(connection, writer.memory, visit)
             tombstones.add(connection, visit)
@@ -141,7 +142,7 @@ def remove(writer: MemoryWriter, scope: Scope, now: int) -> Removed:
 
 def scrub_is_due(memory: Memory) -> bool:
     """Tell whether a forget was cut short between `remove` and the end of `scrub`."""
-    return bool(memory.setting(_SCRUB_DUE))
+    return bool(memory.setting(tombstones.SCRUB_DUE))
 
 
 def cache_folder(memory: Memory) -> Path:
@@ -159,4 +160,4 @@ def scrub(writer: MemoryWriter, advance: Advance | None = None) -> None:
             shutil.rmtree(cache)
     except OSError as error:
         raise UnavailableError(f"{cache} cannot be removed: {error}") from error
-    writer.remember(_SCRUB_DUE, 0)
+    writer.remember(tombstones.SCRUB_DUE, 0)

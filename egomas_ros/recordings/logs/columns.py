@@ -19,6 +19,7 @@ _NAME = re.compile(
     rf"(?:(?P<start>{_START})|(?P<end>{_END}))?(?:at|on)?(?P<after>{_PART})?(?P<note>{_NOTE})?"
 )
 _CERTAIN = ("start", "start_time", "end", "end_time")
+_ALSO_PLACES = ("from", "to", "stop", "until")
 
 
 def is_unset(value: object) -> bool:
@@ -37,11 +38,17 @@ class Column:
     names_date: bool
     names_clock: bool
     in_utc: bool
+    may_be_a_place: bool
 
     @property
     def is_certain(self) -> bool:
-        """Tell whether it can be nothing but a time. `from` and `to` may as well be places."""
+        """Tell whether it can be nothing but a time."""
         return self.key in _CERTAIN
+
+    @property
+    def expects_a_clock(self) -> bool:
+        """Tell whether 1405 is a time of day here, and not a room's number."""
+        return self.is_certain or self.names_clock
 
 
 def _column(key: str) -> Column | None:
@@ -58,6 +65,7 @@ def _column(key: str) -> Column | None:
         names_date=bool(re.fullmatch(_DATE, part)),
         names_clock=bool(re.fullmatch(_CLOCK, part)),
         in_utc=bool({found["lead"], found["note"]} & {"utc", "gmt"}),
+        may_be_a_place=found[0] in _ALSO_PLACES,
     )
 
 
@@ -68,4 +76,4 @@ def time_columns(keys: tuple[str, ...], *, of_end: bool = False) -> list[Column]
     # Of `start` and `start_time`, the later has always been the one that counts.
     certain = [column for column in reversed(found) if column.is_certain]
     others = (column for column in found if not column.is_certain)
-    return certain + sorted(others, key=lambda column: not column.names_side)
+    return certain + sorted(others, key=lambda c: (c.may_be_a_place, not c.names_side))

@@ -6,18 +6,19 @@ from datetime import datetime, timedelta
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support.memories import found, merge, writing
+from support.memories import files_with, found, merge, writing
 from support.recorded import run_ingest, write, write_log
 
 from egomas_ros.memory.index.search import Search
 from egomas_ros.memory.misread import MISREAD_UNTIL
 from egomas_ros.memory.reader import Memory
+from egomas_ros.memory.removal import forget
 from egomas_ros.recordings.choices import Choices
 from egomas_ros.recordings.logs.reader import read_log
 from egomas_ros.recordings.logs.times import serial_date
 from egomas_ros.recordings.report import Tally
 from egomas_ros.records import Observation, Pose, Scope
-from egomas_ros.times import Calendar, find_zone
+from egomas_ros.times import HOUR, LATEST, Calendar, find_zone
 
 PARIS = Calendar(find_zone("Europe/Paris"), None)
 UTC = Calendar(find_zone("UTC"), None)
@@ -82,6 +83,12 @@ def test_a_start(tmp_path, caplog, header, row):
         ("date;start;end", "14.03.26;23.50.00;00.10.00"),
         ("start;end", "2026-03-14 23:50;0:10"),
         ("Date;From;To", "2026-03-14;23:50;00:10"),
+        ("Date;From;To", "14.03.2026;23.50;00.10"),
+        ("Date;From;To", "2026-03-20;2026-03-14 23:50;2026-03-15 00:10"),
+        ("From;To", "46095.993056;46096.006944"),
+        ("date;start;end", "2026-03-14;2350;0010"),
+        ("date;time;stop time", "2026-03-14;2350;0010"),
+        ("start;stop", "2026-03-14 23:50;00:10"),
         ("start;start_time;end;end_time", "2026-03-14;23:50;2026-03-15;00:10"),
         ("start_date;start_time;end_date;end_time", "14.03.26;23.50;15.03.26;00.10"),
         ("Date;Time started;Time finished", "46095;11:50 pm;12:10 am"),
@@ -93,6 +100,76 @@ def test_an_end(tmp_path, header, row):
         "2026-03-14 23:50",
         "2026-03-15 00:10",
     )
+
+
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("date;time;from;to", "2026-03-14;14:05;101;204"),
+        ("from;to;date;time", "3.10;16.12;14.03.2026;14.05"),
+        ("date;time;from;to", "2026-03-14;14:05;09:00;17:00"),
+        ("date;time;to", "2026-03-14;1405;1530"),
+        ("date;time;to", "2026-03-14;14:05;15.30"),
+        ("from;timestamp", "310;2026-03-14T14:05:00"),
+        ("time;timestamp", "120;2026-03-14T14:05:00"),
+        ("time;timestamp", "0.5;2026-03-14T14:05:00"),
+        ("start;end;stop", "2026-03-14 14:05;;21:30"),
+        ("start;stop_time", "2026-03-14 14:05;120"),
+        ("start;finished", "2026-03-14 14:05;0"),
+        ("start;until", "2026-03-14 14:05;2026-03-15"),
+        ("start;end_date", "2026-03-14 14:05;2026-03-15"),
+        *(
+            (f"start;{name}", f"2026-03-14T14:05;{place}")
+            for name in ("to", "stop")
+            for place in ("2130", "21.30", "0.75", "15H12", "15-02-03", "40210", "46096")
+        ),
+    ],
+)
+def test_other_numbers_in_a_row_are_no_times(tmp_path, caplog, header, row):
+    (seen,), problems = read(table(tmp_path, header, row))
+    assert (PARIS.second(seen.start), seen.end) == ("2026-03-14 14:05:00", seen.start)
+    assert not problems and not caplog.messages
+
+
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("date;from;to", "2026-03-14;101;204"),
+        ("date;time;from", "2026-03-14;;3.10"),
+        ("start;from;to", "2026-03-14;3.10;4.12"),
+        ("start;timestamp", "2026-03-14;0.5"),
+        ("start;end;to", "2026-03-14;2026-03-14;204"),
+        ("start;from", "14.03.26;Dock 3"),
+        ("start;day", "14.03.26;3"),
+        ("start;date", "14.03.26;14.03.26"),
+        ("start;timestamp", "14.03.26;2026-03-20 09:00"),
+    ],
+)
+def test_a_date_beside_other_numbers_stays_a_date(tmp_path, caplog, header, row):
+    (seen,), _ = read(table(tmp_path, header, row))
+    assert (PARIS.second(seen.start), seen.end) == ("2026-03-14 00:00:00", seen.start)
+    assert "midnight" in caplog.text
+
+
+@pytest.mark.parametrize("lasted", ["120", "00:30", "1.5"])
+@pytest.mark.parametrize(
+    "starts", [("2026-03-14T00:00", "2026-03-14T14:05"), ("1773442800", "1773493500")]
+)
+def test_a_midnight_among_whole_times_stands(tmp_path, starts, lasted):
+    found, _ = read(table(tmp_path, "start;time", *(f"{start};{lasted}" for start in starts)))
+    assert [PARIS.minute(o.start) for o in found] == ["2026-03-14 00:00", "2026-03-14 14:05"]
+
+
+@pytest.mark.parametrize(
+    ("header", "rows"),
+    [
+        ("start;to", ["01/03/2026 14:05;1-14-22", "14/03/2026 14:05;1-14-23"]),
+        ("start;stop;finished", ["46082.5868;12;1", "46095.5868;13;1"]),
+    ],
+)
+def test_other_columns_have_no_say_in_how_dates_are_read(tmp_path, header, rows):
+    found, _ = read(table(tmp_path, header, *rows))
+    assert [PARIS.minute(o.start) for o in found] == ["2026-03-01 14:05", "2026-03-14 14:05"]
 
 
 def test_an_end_that_is_a_short_dotted_date_stays_one(tmp_path):
@@ -184,10 +261,12 @@ def test_a_position_as_a_spreadsheet_shows_it(tmp_path, x):
     assert "pose: x is '3 m'" in problem
 
 
-def fill_as_before(path, *observations):
+def fill_as_before(path, *observations, forgotten=None):
     with writing(path) as writer:
         writer.add(observations)
         merge(writer)
+        if forgotten:
+            forget.remove(writer, forgotten, LATEST)
         with writer.transaction() as connection:
             connection.execute("DELETE FROM meta WHERE key = ?", [MISREAD_UNTIL])
 
@@ -226,3 +305,60 @@ def test_a_record_that_was_meant_at_midnight_stays(tmp_path):
     run_ingest(tmp_path / "m.db", table(tmp_path, "start", "2026-03-14 00:00"))
     _, stored = run_ingest(tmp_path / "m.db", table(tmp_path, "start;time", "2026-03-14;14:05"))
     assert len(stored) == 3
+
+
+FIRST_HOUR = Scope(MIDNIGHT, MIDNIGHT + HOUR)
+AFTERNOON = Scope(MIDNIGHT + 14 * HOUR, MIDNIGHT + 15 * HOUR)
+MUG = Observation("Ada", MIDNIGHT + HOUR // 2, 0, "A mug.")
+
+
+def fill_and_forget(path, observations, scope, upgraded):
+    fill_as_before(path, *observations, forgotten=None if upgraded else scope)
+    if upgraded:
+        with writing(path) as writer:
+            forget.remove(writer, scope, LATEST)
+
+
+@pytest.mark.parametrize("upgraded", [False, True])
+@pytest.mark.parametrize("scope", [FIRST_HOUR, AFTERNOON])
+def test_a_row_that_is_forgotten_at_either_time_is_gone(tmp_path, caplog, scope, upgraded):
+    memory = tmp_path / "memory/m.db"
+    fill_and_forget(memory, [MISREAD], scope, upgraded)
+    log = table(tmp_path, "start;time", "2026-03-14;14:05")
+    for _ in range(2):
+        report, stored = run_ingest(memory, log)
+        assert (report.turned_away, stored) == (1, [])
+    assert "stored anew" not in caplog.text
+    assert caplog.text.count("are removed") == (scope == AFTERNOON)
+    assert scope == FIRST_HOUR or not files_with(memory.parent, "ladder")
+
+
+@pytest.mark.parametrize("upgraded", [False, True])
+def test_a_row_is_kept_whose_like_is_forgotten(tmp_path, upgraded):
+    fill_and_forget(tmp_path / "m.db", [MISREAD], AFTERNOON, upgraded)
+    log = table(tmp_path, "start;time", "2026-03-14;14:05", "2026-03-14;16:00")
+    assert [o.start for o in run_ingest(tmp_path / "m.db", log)[1]] == [MIDNIGHT + 16 * HOUR]
+
+
+@pytest.mark.parametrize(
+    ("held", "scope", "upgraded"),
+    [
+        ([], FIRST_HOUR, True),
+        ([MUG], FIRST_HOUR, True),
+        ([replace(MISREAD, agent="Bo")], FIRST_HOUR, True),
+        ([replace(MUG, start=MIDNIGHT + 2 * HOUR)], FIRST_HOUR, False),
+        ([replace(MISREAD, agent="Bo")], replace(FIRST_HOUR, agents=("Bo",)), False),
+    ],
+)
+def test_a_forgotten_midnight_that_never_held_a_row_lets_it_in(tmp_path, held, scope, upgraded):
+    fill_and_forget(tmp_path / "m.db", held, scope, upgraded)
+    report, _ = run_ingest(tmp_path / "m.db", table(tmp_path, "start;time", "2026-03-14;14:05"))
+    assert (report.added, report.turned_away) == (1, 0)
+
+
+def test_a_row_whose_right_time_is_private_is_removed(tmp_path):
+    fill_as_before(tmp_path / "m.db", MISREAD)
+    log = table(tmp_path, "start;time", "2026-03-14;14:05")
+    with writing(tmp_path / "m.db", privacy={"hours": "14:00-15:00"}) as writer:
+        receipt = writer.add(o for _, o in read_log(log, UTC, Choices(), bad=Tally()))
+        assert (receipt.withdrawn, writer.memory.count_observations()) == (1, 0)
