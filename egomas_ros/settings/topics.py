@@ -26,7 +26,9 @@ _OF_HEAT_OR_LIGHT = re.compile(
 _AS_DEPTH_IS = ("16uc1", "16sc1", "32sc1", "32fc1", "64fc1")
 _STAGE = r"(?:_(?:raw|rect|rectified|mono|gr[ae]y|colou?r|compressed|undistorted))*"
 _STEREO = re.compile(r"stereo|(?<![a-z])(?:zed[mx]*|oakd?|multisense|bumblebee)(?![a-z])", re.I)
-_LENS = re.compile(rf"/(?:left|right|rgb|stereo){_STAGE}(?=(/image[^/]*)?$)")
+_LENS = re.compile(
+    rf"/(?:left|right|rgb|stereo){_STAGE}(/(colou?r|gr[ae]y|rect|raw))*(?=(/image[^/]*)?$)"
+)
 _NOT_ITS_POSE = re.compile(r"goal|initial|target|clicked|setpoint|waypoint|dock|marker")
 
 

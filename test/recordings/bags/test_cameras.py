@@ -121,6 +121,7 @@ def test_a_picture_may_come_in_several_messages(tmp_path, divide, caplog):
     [
         ("/zed/left/image_rect_color /zed/right/image_rect_color /zed/left_raw/image_raw_gray", 1),
         ("/camera/image_raw /camera/image_rect /camera/image_raw/compressed", 1),
+        ("/zed/rgb/color/rect/image /zed/left/gray/raw/image /zed/right/color/rect/image", 1),
         ("/cam0/image_raw /cam1/image_raw", 1),
         ("/camera/infra1/image_rect_raw /camera/infra2/image_rect_raw", 1),
         ("/left_stereo_camera/left/image_raw /front_stereo_camera/left/image_raw", 2),
