@@ -52,7 +52,7 @@ def _cameras(seen: Survey) -> list[str]:
 
     def rank(topic: str) -> tuple[object, ...]:
         sample = seen.samples.get(topic)
-        grey = "mono" in topic or bool(sample and re.search("mono|C1$", sample.encoding))
+        grey = bool(sample and re.search("mono|C1$", sample.encoding))
         return sample is None, *as_a_view(topic, grey=grey)
 
     return sorted((min(topics, key=rank) for topics in by_camera.values()), key=rank)

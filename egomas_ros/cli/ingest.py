@@ -64,6 +64,6 @@ def command(
         private = counted(report.private_frames, "private frame")
         print(f"Turned away {private}, which no model saw.", flush=True)
     if report.turned_away and not is_new:
-        print("Any of them that were stored before stay, until `egomas forget` removes them.")
+        print("Any others that were stored before stay, until `egomas forget` removes them.")
     shared.tell_absent(choices, report.agents)
     shared.tell_left_out(report, kept=kept + report.turned_away + report.private_frames)

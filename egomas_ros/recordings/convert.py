@@ -185,7 +185,7 @@ def make_bags(
         raise InputError(f"{recordings[0].path} is a bag already")
     for recording in recordings:
         if recording.source == "bag":
-            report.passed_over.add(f"{recording.path}: it is a bag already")
+            report.passed_over.add_file(recording.path, "it is a bag already")
     calendar, notes = _calendar(recordings, team, choices)
     reading = Reading(calendar, choices, report)
     if choices.start:

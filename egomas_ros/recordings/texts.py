@@ -53,7 +53,7 @@ class Reading:
         try:
             yield
         except (InputError, OSError) as error:
-            self.report.problems.add(f"{path}: {error}")
+            self.report.problems.add_file(path, error)
 
 
 def _cues(files: Iterable[Recording], reading: Reading) -> Iterator[Cue]:

@@ -60,7 +60,7 @@ def holds_depth(topic: str, label: str, *, chosen: bool = False) -> bool:
     for part in reversed(topic.split("/")):  # A depth camera has an infrared picture too.
         if _OF_DEPTH.search(part):
             return deep or not (chosen or re.search("rgb|bgr|yuv|26[45]|hevc", label))
-        if _OF_HEAT_OR_LIGHT.search(part):
+        if _OF_HEAT_OR_LIGHT.search(part) or (part in ("rgb", "color") and not deep):
             return False
     return deep and not chosen
 
@@ -71,10 +71,11 @@ def view_of(topic: str) -> str:
     return _LENS.sub("", view) if _STEREO.search(folder_of(topic)) else view
 
 
-def as_a_view(topic: str, *, grey: bool) -> tuple[object, ...]:
+def as_a_view(topic: str, *, grey: bool = False) -> tuple[object, ...]:
     """Rank the topics of one view, the best to caption first."""
     last = topic.rpartition("/")[2]
     transport = TRANSPORTS.index(last) if last in TRANSPORTS else last.count("compressed") - 1
+    grey = grey or bool(re.search("mono|gr[ae]y", topic))
     second = bool(re.search(r"right|/stereo(_raw)?/image", topic))
     return last in ("zstd", "theora"), grey, second, transport, len(topic), topic
 

@@ -187,7 +187,7 @@ class Cameras:
             for name, types in self._node.get_topic_names_and_types()
             if name.startswith(f"{prefix}/") and set(CAMERA_TYPES) & set(types)
         }
-        for topic in sorted(found - self._known, key=lambda t: as_a_view(t, grey="mono" in t)):
+        for topic in sorted(found - self._known, key=as_a_view):
             self._known.add(topic)
             if why := self._why_not(topic, prefix):
                 logger.warning("Left out %s: %s", topic, why)

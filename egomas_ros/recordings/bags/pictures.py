@@ -89,8 +89,7 @@ def _find_copies(bag: Bag, cameras: Collection[Topic]) -> dict[Topic, Topic]:
             or coverage(topic) < max(map(coverage, alike)) - 1
             or topic.count < min(bag.seconds, max(other.count for other in alike) / 2)
         )
-        is_grey = "mono" in topic.label or "mono" in topic.name
-        return is_poor, *as_a_view(topic.name, grey=is_grey)
+        return is_poor, *as_a_view(topic.name, grey="mono" in topic.label)
 
     read: list[Topic] = []
     copies = {}

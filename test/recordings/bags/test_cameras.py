@@ -201,6 +201,7 @@ def test_a_bag_with_nothing_to_read_says_what_it_has(tmp_path):
         ("/ouster/nearir_image", "mono16", False, False),
         ("/depth_camera/image_raw", "rgb8", False, False),
         ("/long_range_camera/image/compressed", "jpeg", False, False),
+        ("/depth_cam/rgb/image_raw/compressed", "jpeg", False, False),
         ("/flir/depth/image_raw", "16UC1", True, True),
         ("/first/image_raw", "32FC1", True, False),
         ("/camera/depth/image", "mono16", True, False),
