@@ -1,5 +1,6 @@
 """Fixtures for every test."""
 
+import logging
 from pathlib import Path
 
 import pytest
@@ -28,6 +29,12 @@ def own_folders(tmp_path, monkeypatch):
     monkeypatch.setenv("ROS_HOME", str(tmp_path / "ros-home"))
     monkeypatch.setenv("ROS_AUTOMATIC_DISCOVERY_RANGE", "LOCALHOST")
     monkeypatch.setenv("ROS_LOCALHOST_ONLY", "1")
+
+
+@pytest.fixture(autouse=True)
+def usual_log_level():
+    """A command that a test runs raises the level for the whole process."""
+    logging.getLogger("egomas_ros").setLevel(logging.NOTSET)
 
 
 @pytest.fixture(autouse=True)

@@ -88,7 +88,7 @@ def packets(codec="libx264", *, delay=0, group=4):
     encoder.width, encoder.height, encoder.pix_fmt = 160, 120, "yuv420p"
     encoder.time_base = Fraction(1, 2)
     own = f"bframes={delay}:b-adapt=0:scenecut=0:keyint={group}:repeat-headers=1:open-gop=0"
-    encoder.options = {"x264-params": own, "x265-params": f"{own}:log-level=none"}
+    encoder.options = {f"{codec[3:]}-params": own + (":log-level=none" if "265" in codec else "")}
     if not delay:
         encoder.options |= {"tune": "zerolatency"}
     found = []

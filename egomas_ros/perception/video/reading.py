@@ -114,7 +114,9 @@ def video_info(path: Path) -> VideoInfo:
     """Read the header, and go through a file whose header cannot know its length."""
     with opened(path) as (container, stream):
         track = _Track(container, stream)
-        tags = {key.lower(): v for key, v in {**stream.metadata, **container.metadata}.items()}
+        found = {**stream.metadata, **container.metadata}
+        # The newest FFmpeg joins the values of a tag that a file holds twice.
+        tags = {key.lower(): value.partition(";")[0] for key, value in found.items()}
         duration = track.stated_length or track.whole_length
         tracks = sum(bool(s.average_rate and s.frames != 1) for s in container.streams.video)
     if track.is_raw or track.timeline.loose:
