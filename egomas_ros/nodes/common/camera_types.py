@@ -16,6 +16,7 @@ def why_unheard(topic: str, typename: str) -> str:
             "H.264 topic, which image_transport's `republish` can make"
         )
     package = typename.partition("/")[0]
-    if typename in PACKET_TYPES and not find_spec(package):
+    # A folder of its sources is found too, and has no origin.
+    if typename in PACKET_TYPES and not getattr(find_spec(package), "origin", None):
         return f"{topic} carries {typename}; install the ROS package {package} and start again"
     return ""
