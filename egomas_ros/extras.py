@@ -31,7 +31,7 @@ class Origin:
     selection: str = ""
     open_since: int = 0
     turn: int = 0  # Degrees clockwise by which its pictures were turned.
-    clock: str = ""  # How a bag's times were mended, unless in the usual way.
+    clock: str = ""  # How it was timed: a bag's `Clock`, or whether a video's offsets were mended.
 
     def is_read_like(self, other: Origin) -> bool:
         """Tell whether both give the same keyframes."""

@@ -9,9 +9,8 @@ from numpy.typing import NDArray
 from egomas_ros.models.interfaces import Pixels
 
 _FULL = 65_535
-_WIDE = (
-    _FULL // 4
-)  # A picture whose counts begin below this and spread as far was made to be looked at.
+# A picture whose counts begin below this and spread as far was made to be looked at.
+_WIDE = _FULL // 4
 _SAMPLED = 96  # Rows and columns, about.
 _TAILS = (0.5, 99.5)  # Percent. Dead pixels and a lamp lie beyond.
 _FEWEST_COUNTS = 64

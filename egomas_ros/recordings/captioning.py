@@ -90,7 +90,7 @@ class RecordingCaptioner:
         return CameraStream(
             camera.agent,
             camera.gate,
-            self.team.captioner.model_copy(update=settings),
+            self.team.captioner.changed(**settings),
             model=self.models.captioner().name,
             window=self.window,
             stages=self._stages,

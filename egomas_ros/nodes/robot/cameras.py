@@ -167,17 +167,13 @@ class Cameras:
 
     def _why_not(self, topic: str, prefix: str) -> str:
         found = {view_of(t.removeprefix(prefix)): t for t in self._inputs if t.startswith(prefix)}
-        if topic in self._inputs:
-            return ""
         if topic.endswith("/compressedDepth"):
             return "it is a depth image"
         if twin := found.get(view_of(topic.removeprefix(prefix))):
             return f"a copy of {twin}; name it in `cameras` to have it captioned too"
-        return (
-            f"a robot has at most {MOST_CAMERAS} cameras"
-            if len(self._inputs) >= MOST_CAMERAS
-            else ""
-        )
+        if len(self._inputs) >= MOST_CAMERAS:
+            return f"a robot has at most {MOST_CAMERAS} cameras"
+        return ""
 
     def look(self) -> None:
         """Find new cameras, and follow the publishers of each."""
@@ -187,11 +183,11 @@ class Cameras:
             for name, types in self._node.get_topic_names_and_types()
             if name.startswith(f"{prefix}/") and set(CAMERA_TYPES) & set(types)
         }
-        for topic in sorted(found - self._known, key=as_a_view):
+        for topic in sorted(found - self._inputs.keys() - self._known, key=as_a_view):
             self._known.add(topic)
             if why := self._why_not(topic, prefix):
                 logger.warning("Left out %s: %s", topic, why)
-            elif topic not in self._inputs:
+            else:
                 self._add(topic.removeprefix(prefix)[:MAX_NAME], topic, chosen=False)
         for camera in self._inputs.values():
             camera.look()

@@ -13,13 +13,11 @@ from egomas_ros.messages import read_time, read_transform
 from egomas_ros.nodes.common.names import interface, join
 from egomas_ros.nodes.common.node import TeamNode
 from egomas_ros.perception.location import SPACING, Locator, PoseTrack
-from egomas_ros.recordings.bags.transforms import Chain, TfTrack
+from egomas_ros.recordings.bags.transforms import SLOW_REACH, Chain, TfTrack
 from egomas_ros.recordings.bags.types import TF_TYPES, typestore
 from egomas_ros.records import Pose, is_odometry
-from egomas_ros.times import SECOND
 
 _MOST_FRAMES = 10_000
-_CORRECTION_HOLDS = 10 * SECOND  # A localiser corrects odometry only so often.
 _CHANGING = QoSProfile(depth=100, reliability=ReliabilityPolicy.BEST_EFFORT)
 _STATIC = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 
@@ -60,7 +58,7 @@ class TfTree(PoseTrack):
             link = self._links[child] = _Link(*kind, PoseTrack(), stamp)
             link.poses.holds = is_static
             if is_odometry(child):
-                link.poses.reach = _CORRECTION_HOLDS
+                link.poses.reach = SLOW_REACH
             link.poses.add(0 if is_static else stamp, pose)
             self._join()
         elif child in self._needed and abs(stamp - link.stamp) >= SPACING:

@@ -20,7 +20,6 @@ from egomas_ros.recordings.bags.timing import choose_clock, given_starts, stored
 from egomas_ros.recordings.bags.types import AGENT_KEY
 from egomas_ros.recordings.captioning import RecordingCaptioner
 from egomas_ros.recordings.discovery import Recording
-from egomas_ros.recordings.earlier import fingerprint
 from egomas_ros.recordings.report import Advance
 from egomas_ros.recordings.texts import Placed
 from egomas_ros.records import Observation, Scope, name_key
@@ -127,9 +126,9 @@ class _BagReading:
         if not reading.choices.takes_agent(topic.agent):
             return
         name = "" if AGENT_KEY in bag.custom else topic.name  # As the video it was made of.
-        origin = Origin(bag.path, fingerprint(bag.path), topic.name, clock=str(self._clock))
+        origin = Origin(bag.path, bag.fingerprints[bag.path], topic.name, clock=str(self._clock))
         views = [topic, *(copy for copy, of in self._chosen.copies.items() if of == topic)]
-        twins = [(kin, view.name) for kin in map(fingerprint, bag.series.kin) for view in views]
+        twins = [(kin, view.name) for kin in bag.fingerprints.values() for view in views]
         agents = bag.names_of(topic)
         camera = self._captioner.camera(origin, agents, self._locator(topic), name, twins)
         if not camera.origin.turn and is_upside_down(bag, topic):

@@ -8,7 +8,7 @@ from dataclasses import astuple, dataclass
 
 from egomas_ros.errors import InputError
 from egomas_ros.perception.stamps import FIRST_DATE, FreezeWatch, is_date
-from egomas_ros.times import LATEST, MINUTE, SECOND
+from egomas_ros.times import HOUR, LATEST, SECOND
 
 _LATENCY = 5 * SECOND  # The most by which a stamp differs from a record time of the same clock.
 
@@ -93,4 +93,4 @@ def judge(topics: Iterable[Sequence[Sample]], length: int, lift: int = 0) -> Clo
         return usual
     offset = statistics.median_low(stamp - at for stamp, at in better)
     # It may have been played at another speed, and each sensor has a clock of its own.
-    return Clock(offset, max(10 * length, 60 * MINUTE), lift)
+    return Clock(offset, max(10 * length, HOUR), lift)

@@ -30,10 +30,6 @@ class Metadata:
     span: tuple[int, int] | None = None  # Good enough only for a guess.
 
 
-def _is_storage(file: Path, pattern: re.Pattern[str]) -> bool:
-    return bool(pattern.search(file.name)) and not file.name.startswith(".")
-
-
 def _metadata_text(folder: Path) -> bytes:
     with suppress(OSError), (folder / METADATA).open("rb") as file:
         return file.read(_MOST_METADATA)
@@ -45,7 +41,7 @@ def is_bag(path: Path) -> bool:
     if not path.is_dir():
         return bool(_ROS1.search(path.name) or _ROS2.search(path.name))
     return (path / METADATA).is_file() and (
-        any(_is_storage(file, _ROS2) for file in path.iterdir())
+        any(_ROS2.search(file.name) and not file.name.startswith(".") for file in path.iterdir())
         or _metadata_text(path).startswith(_ROOT.encode())
     )
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import heapq
 import re
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice, pairwise, takewhile
@@ -32,6 +32,7 @@ from egomas_ros.recordings.bags.storage.base import (
 )
 from egomas_ros.recordings.bags.storage.opening import open_storage
 from egomas_ros.recordings.bags.types import OBSERVATION, STRING, typestore
+from egomas_ros.recordings.earlier import fingerprint
 from egomas_ros.settings.topics import NOTES, holds_depth, robot_namespace
 from egomas_ros.times import MINUTE, SECOND
 
@@ -57,14 +58,6 @@ class Topic:
 
 
 Message = tuple[Topic, int, bytes]  # With its record time, as CDR bytes.
-
-
-@contextmanager
-def _malformed() -> Iterator[None]:
-    try:
-        yield
-    except Exception as error:  # rosbags passes on whatever NumPy and struct raise.
-        raise InputError(f"a message is malformed ({str(error)[:200]})") from error
 
 
 def _robot_name(namespace: str, all_of_them: Collection[str]) -> str:
@@ -221,6 +214,11 @@ class Bag:
         return [first + (self.last - first) * step // count for step in range(count)]
 
     @cached_property
+    def fingerprints(self) -> dict[Path, str]:
+        """That of each file or folder as which it may have been ingested."""
+        return {path: fingerprint(path) for path in self.series.kin}
+
+    @cached_property
     def samples(self) -> list[list[Sample]]:
         """The stamps and record times of a few messages of each camera and pose."""
         found = []
@@ -259,12 +257,11 @@ class Bag:
 def _unpacked(storage: Storage, channels: Collection[Channel], start: int) -> Iterator[Stored]:
     for recorded, channel, data in storage.messages(channels, start):
         try:
-            with _malformed():
-                if channel.encoding == ROS1:
-                    data = bytes(typestore().ros1_to_cdr(data, channel.type))
-                elif data.startswith(ZSTD_MAGIC):  # No CDR begins so.
-                    data = decompress("zstd", data)
-        except InputError:
+            if channel.encoding == ROS1:
+                data = bytes(typestore().ros1_to_cdr(data, channel.type))
+            elif data.startswith(ZSTD_MAGIC):  # No CDR begins so.
+                data = decompress("zstd", data)
+        except Exception:  # Each of the two has errors of its own.
             storage.has_holes = True
         else:
             yield recorded, channel, data
@@ -272,5 +269,7 @@ def _unpacked(storage: Storage, channels: Collection[Channel], start: int) -> It
 
 def deserialize(data: bytes, type_name: str) -> Any:
     """Read CDR bytes, or raise `InputError`."""
-    with _malformed():
+    try:
         return typestore().deserialize_cdr(data, type_name)
+    except Exception as error:  # rosbags passes on whatever NumPy and struct raise.
+        raise InputError(f"a message is malformed ({str(error)[:200]})") from error

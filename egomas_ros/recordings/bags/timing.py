@@ -11,7 +11,6 @@ from egomas_ros.recordings.bags.reader import Bag, Topic
 from egomas_ros.recordings.bags.series import Series, ends_of
 from egomas_ros.recordings.bags.telling import tell_clock, utc
 from egomas_ros.recordings.discovery import Recording
-from egomas_ros.recordings.earlier import fingerprint
 from egomas_ros.recordings.texts import Reading
 from egomas_ros.records import Observation, Scope
 from egomas_ros.times import LATEST, MINUTE, SECOND
@@ -35,7 +34,8 @@ def given_starts(
     for series in spans.keys() - moved.keys():
         logger.warning("%s has a date of its own, so --start is not applied to it.", series.path)
     start = reading.calendar.parse(reading.choices.start)
-    return {series: start + first - min(moved.values()) for series, first in moved.items()}
+    earliest = min(moved.values(), default=0)
+    return {series: start + first - earliest for series, first in moved.items()}
 
 
 def _stored(
@@ -43,7 +43,7 @@ def _stored(
 ) -> Observation | None:
     """Find a caption of this bag at the first time of a pair. The second is that frame's now."""
     agents = tuple({name for topic in topics for name in bag.names_of(topic)})
-    ours = set(map(fingerprint, bag.series.kin))
+    ours = set(bag.fingerprints.values())
     for then, now in moves:
         if then == now or not 0 <= then <= LATEST:
             continue
@@ -79,8 +79,9 @@ def choose_clock(
         since_first = clock.recorded(recorded) - clock.recorded(bag.first)
         began = clock.time(stamp, recorded) - since_first if option else clock.time(0, bag.first)
         clock = replace(clock, shift=start - began)
-    noted = [known[kin] for kin in map(fingerprint, bag.series.kin) if kin in known]
-    others = (*map(Clock.parse, noted), STAMPED, bag.clock)  # Those two leave no note.
+    noted = [known[kin] for kin in bag.fingerprints.values() if kin in known]
+    # Earlier releases believed every stamp and noted no clock, and the usual one needs no note.
+    others = (*map(Clock.parse, noted), STAMPED, bag.clock)
     for other in others:
         moves = ((other.time(*sample), clock.time(*sample)) for sample in samples)
         if not (found := _stored(bag, topics, moves, reading)):

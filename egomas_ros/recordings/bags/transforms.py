@@ -19,7 +19,7 @@ from egomas_ros.recordings.bags.types import TF_TYPES
 from egomas_ros.records import Pose, is_odometry
 from egomas_ros.times import SECOND
 
-_SLOW_REACH = 10 * SECOND  # As long as tf2 remembers. A localiser corrects odometry only so often.
+SLOW_REACH = 10 * SECOND  # As long as tf2 remembers. A localiser corrects odometry only so often.
 _MOSTLY = 0.7  # The cosine of 45 degrees.
 
 Chain = list[tuple[str, PoseTrack]]  # From a frame towards the root: each parent, and the link.
@@ -90,7 +90,7 @@ def _link(child: str, heard: Mapping[Topic, Mapping[int, Pose]]) -> PoseTrack:
     if topic.name.endswith("tf_static"):
         link.holds, poses[0] = True, (0, poses[0][1])
     elif is_odometry(child):
-        link.reach = _SLOW_REACH
+        link.reach = SLOW_REACH
     for stamp, pose in poses:
         link.add(stamp, pose)
     return link

@@ -95,7 +95,7 @@ class McapStorage(ChunkedStorage):
         while offset < len(data):
             kind, length = _HEAD.unpack_from(data, offset)
             body = data[offset + _HEAD.size : (offset := offset + _HEAD.size + length)]
-            if kind == Opcode.MESSAGE and len(body) == length:  # The library takes twice as long.
+            if kind == Opcode.MESSAGE and len(body) == length:  # Too many for a stream each.
                 number, recorded = _MESSAGE.unpack_from(body)
                 yield recorded, self._channels[number], body[_MESSAGE.size :]
                 continue
