@@ -2,13 +2,14 @@
 
     python benchmarks/scale_build.py FOLDER [--seconds N] [--up-to tenth] [--repeat]
 
-It resumes where it stopped, so it may be run in parts. The full size takes about 2 GB.
+It resumes where it stopped, so it may be run in parts. The full size takes about 4 GB.
 """
 
 from __future__ import annotations
 
 import argparse
 import json
+import re
 import shutil
 import sqlite3
 import time
@@ -17,8 +18,8 @@ from pathlib import Path
 
 import fleet
 
+from egomas_ros.memory.events.builders import without_a_model
 from egomas_ros.memory.events.building import build_window
-from egomas_ros.memory.events.from_words import WordEvents
 from egomas_ros.memory.writer import MemoryWriter
 from egomas_ros.records import MAX_BATCH
 from egomas_ros.settings.team import Team
@@ -30,8 +31,11 @@ _STEP = 20  # Windows between commits of the index.
 _TURNED = "substr({0}, :turn + 1) || substr({0}, 1, :turn)"
 _COPY = f"""
     INSERT INTO observations SELECT NULL, agent, start + :later, "end" + :later, text, kind,
-        speaker, place, camera, {_TURNED.format("id")}, revision, pose, run_id, frame, model, extra
+        speaker, place, camera, {_TURNED.format("id")}, revision, pose, run_id, frame, model,
+        iif(extra IS NULL, NULL, moved_on(extra, :turn, :later))
         FROM observations WHERE start < :end;
+    INSERT INTO facts SELECT topic, iif(topic = 'track', {_TURNED.format("name")}, name),
+        stamp + :later, {_TURNED.format("observation")} FROM facts WHERE +stamp < :end;
     INSERT INTO events SELECT NULL, start + :later, "end" + :later, what, "where", who, how, agents,
         (SELECT json_group_array({_TURNED.format("value")}) FROM json_each(observation_ids)), model,
         {_TURNED.format("events.id")}, builder, window_start + :later, build
@@ -42,6 +46,15 @@ _COPY = f"""
     UPDATE kinds SET observations = observations / :turn * (:turn + 1);
     UPDATE agents SET observations = observations / :turn * (:turn + 1),
         last = last + :later / :turn"""
+
+_TIME = re.compile(r'("(?:since|at)\\":)(\d+)')
+_TRACK = re.compile(r'("track\\":\\")(\w+)')
+
+
+def _moved_on(extra: str, turn: int, later: int) -> str:
+    """Give a copy's facts their own times and tracks."""
+    extra = _TIME.sub(lambda found: f"{found[1]}{int(found[2]) + later}", extra)
+    return _TRACK.sub(lambda found: found[1] + found[2][turn:] + found[2][:turn], extra)
 
 
 def store_windows(writer: MemoryWriter, numbers: range) -> tuple[float, float]:
@@ -56,12 +69,13 @@ def store_windows(writer: MemoryWriter, numbers: range) -> tuple[float, float]:
 
 def _grow(path: Path, windows: int, deadline: float) -> bool:
     with MemoryWriter(path, Team(time_zone="UTC"), holder="scale_build.py") as writer:
+        builder = without_a_model(writer.memory)
         while time.monotonic() < deadline:
             done = writer.memory.count_observations() // fleet.PER_WINDOW
-            if stale := list(writer.memory.stale_windows(WordEvents.name))[-_STEP:]:
+            if stale := list(writer.memory.stale_windows(builder.name))[-_STEP:]:
                 began = time.process_time()
                 for window in stale:
-                    build_window(writer, WordEvents(), window)
+                    build_window(writer, builder, window)
                 writer.sync_index()
                 step = {"merged": len(stale), "cpu": time.process_time() - began}
             elif numbers := range(done, min(done + _STEP, windows)):
@@ -76,6 +90,7 @@ def _repeat(path: Path, windows: int) -> None:
     """Fill a memory with copies of what it holds, each later in time and with ids of its own."""
     with closing(sqlite3.connect(path)) as db, db:
         db.execute("PRAGMA cache_size = -1000000")
+        db.create_function("moved_on", 3, _moved_on)
         (held,) = db.execute("SELECT count(*) FROM windows").fetchone()
         end = fleet.window_start(held)
         for turn in range(1, windows // held):
