@@ -22,6 +22,7 @@ from egomas_ros.records import (
     Reply,
     Request,
     Value,
+    encodable,
     printable,
 )
 from egomas_ros.times import LATEST, SECOND
@@ -86,12 +87,15 @@ def stamp_in(data: bytes) -> int:
 
 def header_message(make: Make, stamp: int, frame_id: str) -> Any:
     """Make a `Header`."""
-    return make("std_msgs/msg/Header", stamp=time_message(make, stamp), frame_id=frame_id)
+    return make(
+        "std_msgs/msg/Header", stamp=time_message(make, stamp), frame_id=encodable(frame_id)
+    )
 
 
 def key_values(make: Make, values: Mapping[str, object]) -> list[Any]:
     """Make a `KeyValue[]`."""
-    return [make("diagnostic_msgs/msg/KeyValue", key=k, value=str(v)) for k, v in values.items()]
+    pairs = ((encodable(key), encodable(str(value))) for key, value in values.items())
+    return [make("diagnostic_msgs/msg/KeyValue", key=key, value=value) for key, value in pairs]
 
 
 def _read_extra(message: Any) -> dict[str, str]:
@@ -130,7 +134,8 @@ def _read_pose(poses: Any) -> Pose | None:
 def _copy(record_type: Any, source: Any, **converted: Any) -> dict[str, Any]:
     """Take a record's fields from a record or a message: they have the same names."""
     names = (field.name for field in fields(record_type) if field.name not in converted)
-    return {name: getattr(source, name) for name in names} | converted
+    values = {name: getattr(source, name) for name in names}
+    return {k: encodable(v) if isinstance(v, str) else v for k, v in values.items()} | converted
 
 
 def _times(make: Make, record: Any, *keys: str) -> dict[str, Any]:

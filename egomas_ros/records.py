@@ -74,9 +74,14 @@ def describe_invalid(error: ValidationError) -> str:
     return "; ".join(problems)
 
 
-def printable(text: str) -> str:
+def encodable(text: str) -> str:
     """Replace NUL, which ends a string in DDS, and lone surrogates, which UTF-8 cannot hold."""
-    return text.replace("\0", " ").encode(errors="replace").decode().strip()
+    return text.replace("\0", " ").encode(errors="replace").decode()
+
+
+def printable(text: str) -> str:
+    """Make text encodable, and strip it."""
+    return encodable(text).strip()
 
 
 @dataclass(frozen=True, slots=True)

@@ -15,6 +15,7 @@ from egomas_ros.cli._progress import progress
 from egomas_ros.errors import InputError, located
 from egomas_ros.records import Reply, Request
 from egomas_ros.text.files import read_text
+from egomas_ros.text.terminal import say
 
 LONGEST_LINE = 1 << 20
 LONGEST_ARRAY = 64 << 20
@@ -121,6 +122,6 @@ def run_batch(
                 result = respond(read_request(item, flags))
             except Exception as error:  # One question must not cost the others their lines.
                 result = refuse(failure(error))
-            print(json.dumps(result), flush=True)
+            say(json.dumps(result))
             if advance:
                 advance(share, 1)

@@ -15,7 +15,7 @@ from egomas_ros.bringup.plan import processes
 from egomas_ros.bringup.supervisor import Supervisor, running
 from egomas_ros.cli._demo_team import SAMPLE_QUESTIONS, questions_about
 from egomas_ros.cli._progress import progress
-from egomas_ros.cli._replies import plain, print_reply
+from egomas_ros.cli._replies import print_reply
 from egomas_ros.errors import UnavailableError
 from egomas_ros.memory.reader import Memory
 from egomas_ros.nodes.client.progress import TeamWatch
@@ -24,6 +24,7 @@ from egomas_ros.nodes.common.dds import private_domain
 from egomas_ros.perception.sources import Source
 from egomas_ros.records import Event, Request, Scope
 from egomas_ros.settings.team import Team
+from egomas_ros.text.terminal import plain
 from egomas_ros.times import SECOND, Calendar
 
 _log = logging.getLogger(__name__)

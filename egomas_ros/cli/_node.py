@@ -6,6 +6,7 @@ import sys
 from egomas_ros.bringup.process import Process
 from egomas_ros.bringup.supervisor import require_ros
 from egomas_ros.errors import UnavailableError
+from egomas_ros.text.terminal import remark
 
 NODES = ("camera", "captioner", "console", "memory", "qa", "replay")
 
@@ -13,7 +14,7 @@ NODES = ("camera", "captioner", "console", "memory", "qa", "replay")
 def main() -> None:
     """Run one node in this process."""
     if len(sys.argv) < 2 or sys.argv[1] not in NODES:
-        print(f"usage: egomas-node {{{','.join(NODES)}}} [--ros-args ...]", file=sys.stderr)
+        remark(f"usage: egomas-node {{{','.join(NODES)}}} [--ros-args ...]")
         sys.exit(2)
     try:
         require_ros()

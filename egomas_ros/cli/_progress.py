@@ -9,6 +9,8 @@ from rich.console import Console
 from rich.markup import escape
 from rich.progress import Progress
 
+from egomas_ros.text.terminal import plain, remark
+
 _SECONDS_BETWEEN_LINES = 10
 
 
@@ -17,7 +19,7 @@ def progress(title: str) -> Iterator[Callable[[float, float], None]]:
     """Yield a function to call with how much is done and how much there is."""
     if sys.stderr.isatty():
         with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
-            task = bar.add_task(escape(title), total=None)
+            task = bar.add_task(escape(plain(title)), total=None)
             yield lambda done, total: bar.update(task, completed=done, total=total)
         return
     last = time.monotonic()
@@ -26,6 +28,6 @@ def progress(title: str) -> Iterator[Callable[[float, float], None]]:
         nonlocal last
         if time.monotonic() - last >= _SECONDS_BETWEEN_LINES:
             last = time.monotonic()
-            print(f"{title}: {done / max(total, 1):.0%}", file=sys.stderr, flush=True)
+            remark(f"{title}: {done / max(total, 1):.0%}")
 
     yield log

@@ -1,6 +1,5 @@
 """What `ingest` and `bag` share: their options, and how they tell what was left out."""
 
-import sys
 from collections.abc import Iterable, Mapping
 from datetime import date
 from pathlib import Path
@@ -13,6 +12,7 @@ from egomas_ros.errors import InputError
 from egomas_ros.recordings.choices import Choices, listed, numbers, wearer_name
 from egomas_ros.recordings.report import EXAMPLES, Report, Tally, counted
 from egomas_ros.settings.team import Team, load_team
+from egomas_ros.text.terminal import remark
 from egomas_ros.times import find_zone
 
 Paths = Annotated[list[Path], typer.Argument(metavar="PATH...", help="Files or folders.")]
@@ -65,7 +65,7 @@ def make_choices(options: Mapping[str, Any]) -> Choices:
 
 
 def _list(title: str, lines: Iterable[str]) -> None:
-    print(title, *(f"  {line}" for line in lines), sep="\n", file=sys.stderr)
+    remark(title, *(f"  {line}" for line in lines))
 
 
 def _tell(title: str, tally: Tally, most: int) -> None:
@@ -78,7 +78,7 @@ def tell_absent(choices: Choices, found: Iterable[str]) -> None:
     present = set(map(wearer_name, found))
     absent = [name for name in choices.wearers if wearer_name(name) not in present]
     if absent and present:
-        print(f"--wearers: nothing was read of {', '.join(absent)}.", file=sys.stderr)
+        remark(f"--wearers: nothing was read of {', '.join(absent)}.")
 
 
 def _tell_problems(problems: Tally) -> None:
@@ -100,10 +100,9 @@ def tell_left_out(report: Report, *, kept: int) -> None:
         nothing = "the recordings are empty, or --wearers, --days and --hours leave nothing of them"
         raise InputError(f"{first}{more}" if first else nothing)
     if report.unwritten:
-        print(
+        remark(
             f"The model failed on {counted(report.unwritten, 'window')}, whose events are in the "
             "observations' own words. The same command tries again.",
-            file=sys.stderr,
         )
     if report.bad_cues.count:
         _tell(f"Skipped {counted(report.bad_cues.count, 'bad cue')}:", report.bad_cues, 3)

@@ -10,16 +10,10 @@ from rich.text import Text
 
 from egomas_ros.records import Evidence, Mark, Reply
 from egomas_ros.text.telling import side_of
+from egomas_ros.text.terminal import plain
 
-# Control characters, lone surrogates, and the marks that reverse the direction of text.
-_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069]")
 _STYLES = {"answered": "bold green", "not_observed": "bold yellow"}
 _MOST_GAPS, _MOST_MARKS = 5, 4
-
-
-def plain(text: str) -> str:
-    """Put text on one line, without anything that a terminal would obey."""
-    return _UNSAFE.sub("\ufffd", " ".join(text.split()))
 
 
 def _clock(iso: str) -> str:

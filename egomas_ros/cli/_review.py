@@ -10,11 +10,11 @@ from pydantic import ValidationError
 from egomas_ros.answering.citing import cite
 from egomas_ros.answering.inquiry import Hit
 from egomas_ros.answering.reader.prompt import LETTERS, heading
-from egomas_ros.cli._replies import plain
 from egomas_ros.evaluation.quiz.files import Dropped, QuizFiles
 from egomas_ros.evaluation.quiz.items import OPTIONS, Item, spread_answers
 from egomas_ros.memory.reader import Memory
 from egomas_ros.records import describe_invalid
+from egomas_ros.text.terminal import plain, remark
 from egomas_ros.text.words import terms
 
 _MENU = "[a]ccept, [e]dit, [r]eject, [s]kip, [f]ull evidence, [q]uit: "
@@ -24,11 +24,12 @@ _LETTERS = tuple(LETTERS[:OPTIONS])
 
 def _say(text: str = "", indent: str = "") -> None:
     lines = textwrap.fill(plain(text), 100, initial_indent=indent, subsequent_indent=indent + "   ")
-    print(lines, file=sys.stderr)
+    remark(*lines.split("\n"))
 
 
 def _ask(prompt: str) -> str:
-    print(prompt, end="", file=sys.stderr, flush=True)
+    sys.stderr.write(prompt)
+    sys.stderr.flush()
     # A byte that the terminal's encoding lacks could not be saved.
     return input().encode(errors="replace").decode().strip()
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -12,10 +11,10 @@ from rich.console import Console
 from rich.table import Table as RichTable
 from rich.text import Text
 
-from egomas_ros.cli._replies import plain
 from egomas_ros.errors import UnavailableError
 from egomas_ros.evaluation.reporting.summary import Summary
 from egomas_ros.evaluation.reporting.tables import Table
+from egomas_ros.text.terminal import plain, remark, say
 
 if TYPE_CHECKING:
     from egomas_ros.evaluation.study import Study
@@ -38,10 +37,10 @@ def print_study(
 ) -> None:
     """Print a study's JSON or its tables. Raise if a method failed on every question."""
     if isinstance(shown, dict):
-        print(json.dumps(shown))
+        say(json.dumps(shown))
     else:
         for table in shown:
             print_table(table)
-    print(f"{', '.join(study.facts)}. Report: {study.folder / 'report.html'}", file=sys.stderr)
+    remark(f"{', '.join(study.facts)}. Report: {study.folder / 'report.html'}")
     if dead := [s.method for s in summaries if s.outcomes.get("failed") == s.overall.n]:
         raise UnavailableError(f"every question failed with {', '.join(dead)}")

@@ -14,10 +14,11 @@ from rich.console import Console
 from egomas_ros.cli import _asking
 from egomas_ros.cli._batch import run_batch
 from egomas_ros.cli._options import AsJson, TeamFile, option
-from egomas_ros.cli._replies import plain, print_reply
+from egomas_ros.cli._replies import print_reply
 from egomas_ros.errors import InputError
 from egomas_ros.records import Reply, Request
 from egomas_ros.settings.team import load_team
+from egomas_ros.text.terminal import plain, say
 
 
 def command(
@@ -78,7 +79,7 @@ def _show(reply: Reply, as_json: bool) -> None:
     from egomas_ros.answering.inquiry import raise_if_failed
 
     if as_json:
-        print(json.dumps(reply.as_dict()))
+        say(json.dumps(reply.as_dict()))
     raise_if_failed(replace(reply, answer=plain(reply.answer)))
     if not as_json:
         print_reply(reply)

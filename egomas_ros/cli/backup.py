@@ -10,6 +10,7 @@ from egomas_ros.cli import _keeping as shared
 from egomas_ros.cli._options import TeamFile
 from egomas_ros.recordings.report import counted
 from egomas_ros.settings.team import load_team
+from egomas_ros.text.terminal import say
 
 
 def command(
@@ -24,4 +25,4 @@ def command(
     with closing(Memory(memory or load_team(team_file).memory_file)) as opened:
         back_up(opened, target)
     with closing(Memory(target)) as copy:
-        print(f"Copied {counted(copy.count_observations(), 'observation')} to {target}.")
+        say(f"Copied {counted(copy.count_observations(), 'observation')} to {target}.")

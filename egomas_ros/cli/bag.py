@@ -9,6 +9,7 @@ from egomas_ros.cli import _recordings as shared
 from egomas_ros.cli._options import TeamFile, option
 from egomas_ros.cli._progress import progress
 from egomas_ros.recordings.report import counted
+from egomas_ros.text.terminal import say
 
 
 def command(
@@ -39,6 +40,6 @@ def command(
     bags, report = make_bags(paths, out, team, choices=choices, form=form, progress=progress)
     for bag in bags:
         held = f"{counted(bag.frames, 'frame')}, {counted(bag.observations, 'observation')}"
-        print(f"{bag.path}: {held}", flush=True)
+        say(f"{bag.path}: {held}")
     shared.tell_absent(choices, (bag.agent for bag in bags))
     shared.tell_left_out(report, kept=len(bags))

@@ -1,7 +1,6 @@
 """`egomas compare`."""
 
 import json
-import sys
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
@@ -10,6 +9,7 @@ import typer
 
 from egomas_ros.cli._options import AsJson
 from egomas_ros.cli._tables import print_table
+from egomas_ros.text.terminal import remark, say
 
 
 def command(
@@ -25,17 +25,16 @@ def command(
     runs = read_results(first), read_results(second)
     differences = compare(*runs)
     if unpaired := len({result.id for result in runs[0]} ^ {result.id for result in runs[1]}):
-        print(f"Left out, as they are in one run only: {unpaired} questions.", file=sys.stderr)
+        remark(f"Left out, as they are in one run only: {unpaired} questions.")
     for path, run in zip((first, second), runs, strict=True):
         if failed := sum(result.outcome == "failed" for result in run):
-            print(
+            remark(
                 f"{path}: {failed} of {len(run)} questions failed, and score nothing here. "
                 "The same `egomas eval` asks them again.",
-                file=sys.stderr,
             )
     if as_json:
-        print(json.dumps({"differences": [asdict(difference) for difference in differences]}))
+        say(json.dumps({"differences": [asdict(difference) for difference in differences]}))
         return
-    print(f"A: {first}\nB: {second}\n")
+    say(f"A: {first}", f"B: {second}", "")
     for measure in dict.fromkeys(difference.measure for difference in differences):
         print_table(differences_table([d for d in differences if d.measure == measure]))

@@ -8,6 +8,7 @@ from typing import Annotated
 from egomas_ros.bringup.plan import team_to_inspect
 from egomas_ros.cli._asking import MemoryOrTeam
 from egomas_ros.cli._options import TeamFile, option
+from egomas_ros.text.terminal import say
 
 
 def command(
@@ -39,6 +40,6 @@ def command(
 
             link = opened.enter_context(TeamClient(team)).link
             source = Source(team.memory_file, team, link, time.time_ns)
-        print(f"The console is at {opened.enter_context(serving(source))}", flush=True)
+        say(f"The console is at {opened.enter_context(serving(source))}")
         while True:
             time.sleep(3600)

@@ -13,8 +13,8 @@ from rich.text import Text
 from egomas_ros.bringup.plan import choose_robots, team_to_inspect
 from egomas_ros.cli._doctor.finding import Finding
 from egomas_ros.cli._options import AsJson, Listening, TeamFile, option
-from egomas_ros.cli._replies import plain
 from egomas_ros.errors import InputError
+from egomas_ros.text.terminal import plain, say
 
 _STYLES = {"ok": "green", "warn": "bold yellow", "fail": "bold red"}
 
@@ -52,9 +52,9 @@ def command(
     found = list(findings() if as_json else map(_show, findings()))
     failed, warned = (sum(f.level == level for f in found) for level in ("fail", "warn"))
     if as_json:
-        print(json.dumps({"ok": not failed, "findings": [asdict(finding) for finding in found]}))
+        say(json.dumps({"ok": not failed, "findings": [asdict(finding) for finding in found]}))
     else:
-        print(f"\n{failed} failed, {warned} warned." if failed or warned else "\nAll is well.")
+        say("", f"{failed} failed, {warned} warned." if failed or warned else "All is well.")
     raise typer.Exit(1 if failed else 0)
 
 

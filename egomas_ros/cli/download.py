@@ -8,6 +8,7 @@ from egomas_ros.bringup import service
 from egomas_ros.cli._options import TeamFile, option, profile_team
 from egomas_ros.errors import InputError, UnavailableError
 from egomas_ros.settings.team import load_team
+from egomas_ros.text.terminal import say
 
 _log = logging.getLogger(__name__)
 
@@ -38,11 +39,11 @@ def command(
         if job and name not in job:
             continue
         if model.url or hub.is_folder(model.name):
-            print(f"{name:<11} {model.name}: {'on a server' if model.url else 'a folder'}, skipped")
+            say(f"{name:<11} {model.name}: {'on a server' if model.url else 'a folder'}, skipped")
             continue
         _log.info("Fetching %s.", model.name)
         try:
-            print(f"{name:<11} {model.name}: {hub.download(model.name, cache) / 1e6:,.0f} MB")
+            say(f"{name:<11} {model.name}: {hub.download(model.name, cache) / 1e6:,.0f} MB")
         except UnavailableError as error:  # The others are still worth having.
             failed.append(str(error))
     if not cache and (read := service.other_cache()):

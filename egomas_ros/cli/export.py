@@ -16,6 +16,7 @@ from egomas_ros.cli._progress import progress
 from egomas_ros.errors import InputError
 from egomas_ros.recordings.report import counted
 from egomas_ros.settings.team import load_team
+from egomas_ros.text.terminal import say
 
 
 def command(
@@ -78,4 +79,4 @@ def command(
             unfinished.open("w", encoding="utf-8", newline="") as file,
         ):
             writers[form](records(), file)
-    print(f"Wrote {counted(written, 'event' if events else 'observation')} to {target}.")
+    say(f"Wrote {counted(written, 'event' if events else 'observation')} to {target}.")

@@ -18,6 +18,7 @@ from egomas_ros.errors import InputError, UnavailableError
 from egomas_ros.memory.lock import holder_of, is_held
 from egomas_ros.recordings.report import counted
 from egomas_ros.settings.team import Team, load_team
+from egomas_ros.text.terminal import remark, say
 
 if TYPE_CHECKING:
     from egomas_ros.memory.removal.delete import Removed
@@ -43,9 +44,9 @@ def command(
     what = counted(_count(path, team, order), "observation") if is_here or dry_run else "this"
     if inner := _areas_inside(order.places, team):
         hint = "Records in these smaller areas stay; add --place for them too"
-        print(f"{hint}: {', '.join(inner)}", file=sys.stderr)
+        remark(f"{hint}: {', '.join(inner)}")
     if dry_run:
-        print(f"Would forget {what}.")
+        say(f"Would forget {what}.")
         return
     if sys.stdin.isatty() and not yes:
         typer.confirm(f"Forget {what} for good?", abort=True, err=True)
@@ -54,10 +55,10 @@ def command(
     else:
         removed, waiting = _through_the_node(path if is_here else None, team, order)
     gone = f"{counted(removed.observations, 'observation')} and {counted(removed.events, 'event')}"
-    print(f"Forgot {gone}.")
+    say(f"Forgot {gone}.")
     if waiting:
-        names = "".join(c if c.isprintable() else " " for c in ", ".join(waiting))
-        print(f"These robots remove their share when they next reach the memory node: {names}")
+        names = ", ".join(waiting)
+        say(f"These robots remove their share when they next reach the memory node: {names}")
 
 
 def _areas_inside(places: Sequence[str], team: Team) -> list[str]:
@@ -97,7 +98,7 @@ def _in_the_file(path: Path, team: Team, order: Order) -> tuple[Removed, Sequenc
         writer.remember(BUILDER, own)
         for name in sorted(builders.difference(WITHOUT_A_MODEL)) if removed.events else ():
             hint = f"egomas rebuild --missing --events {name}"
-            print(f"A model's events of those windows are gone; run `{hint}`.", file=sys.stderr)
+            remark(f"A model's events of those windows are gone; run `{hint}`.")
         return removed, writer.memory.yet_to_forget([robot.name for robot in team.robots])
 
 

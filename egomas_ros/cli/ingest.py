@@ -9,6 +9,7 @@ from egomas_ros.cli._options import MemoryFile, TeamFile, option
 from egomas_ros.cli._progress import progress
 from egomas_ros.errors import InputError
 from egomas_ros.recordings.report import counted
+from egomas_ros.text.terminal import say
 
 
 def command(
@@ -56,14 +57,14 @@ def command(
         repeats = f" {report.repeated:,} were there already." if report.repeated else ""
         added = f"{counted(report.added, 'observation')} of {counted(len(report.agents), 'agent')}"
         built = counted(report.events, "event")
-        print(f"Added {added} to {memory}, and built {built}.{repeats}", flush=True)
+        say(f"Added {added} to {memory}, and built {built}.{repeats}")
     if report.turned_away:
         turned_away = counted(report.turned_away, "observation")
-        print(f"Turned away {turned_away}: forgotten, expired or private.", flush=True)
+        say(f"Turned away {turned_away}: forgotten, expired or private.")
     if report.private_frames:
         private = counted(report.private_frames, "private frame")
-        print(f"Turned away {private}, which no model saw.", flush=True)
+        say(f"Turned away {private}, which no model saw.")
     if report.turned_away and not is_new:
-        print("Any others that were stored before stay, until `egomas forget` removes them.")
+        say("Any others that were stored before stay, until `egomas forget` removes them.")
     shared.tell_absent(choices, report.agents)
     shared.tell_left_out(report, kept=kept + report.turned_away + report.private_frames)

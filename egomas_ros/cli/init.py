@@ -8,6 +8,7 @@ from typer import Argument
 
 from egomas_ros.cli._options import Listening, option, profile_team
 from egomas_ros.errors import InputError, UnavailableError
+from egomas_ros.text.terminal import say
 
 _log = logging.getLogger(__name__)
 
@@ -39,9 +40,9 @@ def command(
             + domain_advice(seen.domain)
         )
     if to_screen:
-        print(team_text(robots, profile), end="")
+        say(*team_text(robots, profile).splitlines())
         return
     file.write_text(team_text(robots, profile), encoding="utf-8")
     for robot in robots:
-        print(f"{robot.name}: {', '.join([robot.camera, *robot.cameras.values()])}")
-    print(f"Wrote {file}. Check the names in it, then run: egomas up {file}")
+        say(f"{robot.name}: {', '.join([robot.camera, *robot.cameras.values()])}")
+    say(f"Wrote {file}. Check the names in it, then run: egomas up {file}")

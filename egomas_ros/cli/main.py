@@ -1,7 +1,6 @@
 """Finds the verbs, and turns errors into one line and an exit code."""
 
 import importlib
-import logging
 import os
 import pkgutil
 import sys
@@ -11,6 +10,7 @@ import typer
 
 from egomas_ros import cli, sqlite
 from egomas_ros.errors import EgomasError, exit_code
+from egomas_ros.text.terminal import log_to_stderr, plain, remark
 
 # Typer's own in new versions and click's in old ones, and it exports neither.
 _UsageError: Any = typer.BadParameter.__base__
@@ -35,7 +35,7 @@ def build_app() -> typer.Typer:
 
 
 def _fail(message: str, code: int) -> NoReturn:
-    print("egomas:", " ".join(message.split()), file=sys.stderr)
+    remark(f"egomas: {plain(message)}")
     sys.exit(code)
 
 
@@ -62,8 +62,7 @@ def main() -> None:
 
 def run() -> NoReturn:
     """Run a command line. Exit 2 is for bad input, 1 for something out of reach."""
-    logging.basicConfig(format="%(message)s")
-    logging.getLogger("egomas_ros").setLevel(logging.INFO)
+    log_to_stderr()
     try:
         code = build_app()(sys.argv[1:] or ["--help"], prog_name="egomas", standalone_mode=False)
     except _UsageError as error:

@@ -7,6 +7,7 @@ import typer
 from egomas_ros.cli._options import TeamFile, option
 from egomas_ros.errors import InputError, UnavailableError
 from egomas_ros.settings.team import load_team
+from egomas_ros.text.terminal import say
 
 
 def command(
@@ -41,6 +42,6 @@ def command(
     failures = [f"{name}: {call.exception()}" for name, call in calls.items() if call.exception()]
     for name, call in calls.items():
         if not call.exception():
-            print(f"{name} is {done}.")
+            say(f"{name} is {done}.")
     if failures:
         raise UnavailableError(f"not {done}: {'; '.join(failures)}")

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import sys
 from collections import Counter
 from contextlib import closing
 from pathlib import Path
@@ -13,6 +12,7 @@ from egomas_ros.cli._options import AsJson, MemoryFile, TeamFile, option
 from egomas_ros.cli._progress import progress
 from egomas_ros.errors import InputError
 from egomas_ros.settings.team import load_team
+from egomas_ros.text.terminal import remark, say
 
 if TYPE_CHECKING:
     from egomas_ros.evaluation.quiz.files import Quiz, QuizFiles, Stage
@@ -107,11 +107,11 @@ def _print(quiz: Quiz, files: QuizFiles, as_json: bool) -> None:
     if as_json:
         stages = [stage.model_dump() for stage in quiz.stages]
         figures = {"questions": len(quiz.items), "reviewed": reviewed, "categories": categories}
-        print(json.dumps({"file": str(files.path), **figures, "stages": stages}))
+        say(json.dumps({"file": str(files.path), **figures, "stages": stages}))
         return
-    print(*map(_told, quiz.stages), sep="\n")
+    say(*map(_told, quiz.stages))
     if quiz.items:
         kinds = ", ".join(f"{count} {name.replace('_', ' ')}" for name, count in categories.items())
-        print(f"{files.path}: {len(quiz.items)} questions ({kinds}), {reviewed} reviewed.")
+        say(f"{files.path}: {len(quiz.items)} questions ({kinds}), {reviewed} reviewed.")
     if any(stage.dropped for stage in quiz.stages):
-        print(f"What was dropped, and why: {files.dropped}", file=sys.stderr)
+        remark(f"What was dropped, and why: {files.dropped}")

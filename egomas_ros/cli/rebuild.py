@@ -7,6 +7,7 @@ from egomas_ros.cli._options import TeamFile, option
 from egomas_ros.cli._progress import progress
 from egomas_ros.recordings.report import counted
 from egomas_ros.settings.team import load_team
+from egomas_ros.text.terminal import say
 
 
 def command(
@@ -37,4 +38,4 @@ def command(
             else:
                 writer.rebuild_index(advance)
         indexed = counted(writer.memory.count_observations(), "observation")
-    print(f"Built {counted(built, 'event')}, and indexed {indexed}.")
+    say(f"Built {counted(built, 'event')}, and indexed {indexed}.")

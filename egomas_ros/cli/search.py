@@ -14,6 +14,7 @@ from egomas_ros.cli._options import AsJson, MemoryFile, TeamFile, option
 from egomas_ros.cli._replies import print_evidence
 from egomas_ros.records import MAX_EVIDENCE, Evidence, Reply, Request
 from egomas_ros.settings.team import load_team
+from egomas_ros.text.terminal import say
 
 
 def command(
@@ -45,11 +46,11 @@ def command(
             return
         evidence = archive.search(Request.read(flags), top)
     if as_json:
-        print(json.dumps(_found(evidence)))
+        say(json.dumps(_found(evidence)))
     elif evidence:
         print_evidence(evidence)
     else:
-        print("Nothing matches.")
+        say("Nothing matches.")
 
 
 def _found(evidence: Sequence[Evidence]) -> dict[str, Any]:

@@ -8,6 +8,7 @@ from typing import Any
 from egomas_ros.bringup.plan import team_to_inspect
 from egomas_ros.cli._keeping import TeamsMemory
 from egomas_ros.cli._options import AsJson, TeamFile
+from egomas_ros.text.terminal import say
 
 
 def command(
@@ -20,11 +21,9 @@ def command(
     with closing(Memory(memory or team_to_inspect(team_file).memory_file)) as opened:
         status = overview(opened)
     if as_json:
-        print(json.dumps(status))
+        say(json.dumps(status))
         return
-    for line in _lines(status):
-        # Names come from robots and files, and must not drive the terminal.
-        print("".join(c if c.isprintable() else " " for c in line))
+    say(*_lines(status))
 
 
 def _parts(counts: Mapping[str, int]) -> str:

@@ -196,7 +196,7 @@ def _refusal(headline: str, report: Report) -> InputError:
     if len(lines) == 1:
         return InputError(f"{headline} ({lines[0]})" if headline else lines[0])
     if lines:
-        logger.warning("%s", "\n  ".join(["Not read:", *lines]))
+        logger.warning("Not read:" + "\n  %s" * len(lines), *lines)
     return InputError(headline or "no recording was named")
 
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from egomas_ros.messages import Make, key_values
+from egomas_ros.records import encodable
 
 TOPIC, TYPE = "/diagnostics", "diagnostic_msgs/msg/DiagnosticArray"
 OK, WARN, ERROR = range(3)
@@ -61,7 +62,7 @@ def status_message(make: Make, node: str, role: str, health: Health, loading: fl
     status = make(
         "diagnostic_msgs/msg/DiagnosticStatus",
         name=f"{_PREFIX}{node}",
-        message=health.message,
+        message=encodable(health.message),
         hardware_id=socket.gethostname(),
         values=key_values(make, values),
     )

@@ -19,6 +19,7 @@ from rclpy.signals import SignalHandlerOptions
 from egomas_ros.errors import EgomasError, InputError, exit_code, one_line
 from egomas_ros.nodes.common.node import Every, TeamNode
 from egomas_ros.sqlite import is_disk_trouble
+from egomas_ros.text.terminal import HarmlessFormatter, log_to_stderr, remark
 
 logger = logging.getLogger(__name__)
 
@@ -55,6 +56,7 @@ class _ToRosLog(logging.Handler):
     def __init__(self, name: str) -> None:
         super().__init__()
         self._logger = get_logger(name)
+        self.setFormatter(HarmlessFormatter())
 
     def emit(self, record: logging.LogRecord) -> None:
         # rclpy ties a severity to each calling line.
@@ -71,13 +73,14 @@ def run(name: str, build: Callable[[], Sequence[TeamNode]]) -> NoReturn:
     signals: list[int] = []
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda number, _: signals.append(number))
+    log_to_stderr()  # Until there is a node, and for other libraries.
     code, again = 0, False
     try:
         addresses = usable_addresses() if name in _NETWORKED else None
         _start_ros()
         again = _spin(build(), signals, addresses)
     except (EgomasError, OSError) as error:
-        print(f"egomas {name}:", one_line(error), file=sys.stderr)
+        remark(f"egomas {name}: {one_line(error)}")
         code = exit_code(error)
         # It may pass, with nobody there to start us.
         if again := name in _NETWORKED and is_disk_trouble(error):
@@ -120,7 +123,6 @@ def _take_a_message(executor: SingleThreadedExecutor, pace: float, complain: Eve
 def _spin(nodes: Sequence[TeamNode], signals: list[int], addresses: frozenset[str] | None) -> bool:
     """Run the nodes. True if they ended because only a new process can use a new address."""
     package = logging.getLogger("egomas_ros")
-    package.setLevel(logging.INFO)
     package.addHandler(_ToRosLog(nodes[0].get_logger().name))
     package.propagate = False
     executor = SingleThreadedExecutor()
