@@ -6,16 +6,22 @@ It does without sqlite-utils, which a robot's processes have no other reason to 
 import errno
 import sqlite3
 import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from egomas_ros.errors import EgomasError, InputError, UnavailableError
+from egomas_ros.reserve import Reserve
+from egomas_ros.scraps import MOST_PAGES, Pages
 
 Error = sqlite3.Error  # What a plain read may raise.
 IN_RAM = Path(":memory:")
+
+_MOMENT = 0.02  # Seconds that writers are kept waiting for a reader.
+_PLENTY = 2**28  # Free bytes with which no removal needs the reserve.
 
 
 @dataclass(frozen=True)
@@ -28,6 +34,7 @@ class Format:
     pragmas: Sequence[str] = ()  # For each connection that writes.
     auto_vacuum: str = "NONE"
     timeout: float = 30  # Seconds to wait for another process.
+    reserve: int = 0  # Bytes that are set aside, so that rows can be removed from a full disk.
 
 
 def is_disk_trouble(error: BaseException | None) -> bool:
@@ -96,10 +103,31 @@ def open_to_read(path: Path, form: Format) -> tuple[sqlite3.Connection, int]:
         try:
             return _open(path, form, "mode=ro")
         except sqlite3.OperationalError:
-            # On a read-only disk SQLite cannot make its shared-memory file.
-            if Path(f"{path}-wal").exists():
+            # On a read-only or full disk SQLite cannot make its shared-memory file.
+            if (log := Path(f"{path}-wal")).exists() and log.stat().st_size:
                 raise
             return _open(path, form, "immutable=1")
+
+
+def _open_to_write(
+    path: Path, form: Format, fill: Callable[[sqlite3.Connection], object] | None
+) -> sqlite3.Connection:
+    with ExitStack() as on_failure:
+        connection, version = _open(path, form, "mode=rwc")
+        on_failure.callback(connection.close)
+        if not version:  # It can only be chosen now.
+            connection.execute(f"PRAGMA auto_vacuum = {form.auto_vacuum}")
+        for pragma in form.pragmas:
+            connection.execute(f"PRAGMA {pragma}")
+        if pending := "".join(form.migrations[version:]):
+            with connection:
+                connection.executescript(f"BEGIN IMMEDIATE; {pending}")
+                connection.execute(f"PRAGMA application_id = {form.application_id}")
+                connection.execute(f"PRAGMA user_version = {len(form.migrations)}")
+                if fill:
+                    fill(connection)
+        on_failure.pop_all()
+    return connection
 
 
 class File:
@@ -114,29 +142,23 @@ class File:
         called: str = "",
     ) -> None:
         """Open or create it. `fill` adds to a migration's commit; `called` names it in errors."""
+        self._path, self._form = path, form
         self._called, self._guard = called or str(path), threading.Lock()
+        self._reserve = Reserve(path) if form.reserve and path != IN_RAM else None
         failure = f"{path} cannot be opened as {form.name}"
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             kind = UnavailableError if is_disk_trouble(error) else InputError
             raise kind(f"{failure}: {error}") from error
-        with failing_as(failure, InputError), ExitStack() as on_failure:
-            connection, version = _open(path, form, "mode=rwc")
-            on_failure.callback(connection.close)
-            if not version:  # It can only be chosen now.
-                connection.execute(f"PRAGMA auto_vacuum = {form.auto_vacuum}")
-            for pragma in form.pragmas:
-                connection.execute(f"PRAGMA {pragma}")
-            if pending := "".join(form.migrations[version:]):
-                with connection:
-                    connection.executescript(f"BEGIN IMMEDIATE; {pending}")
-                    connection.execute(f"PRAGMA application_id = {form.application_id}")
-                    connection.execute(f"PRAGMA user_version = {len(form.migrations)}")
-                    if fill:
-                        fill(connection)
-            on_failure.pop_all()
-        self._connection = connection
+        with failing_as(failure, InputError):
+            try:
+                self._connection = _open_to_write(path, form, fill)
+            except sqlite3.Error as error:
+                if not (self._reserve and is_disk_trouble(error)):
+                    raise
+                self._reserve.release()
+                self._connection = _open_to_write(path, form, fill)
 
     def close(self) -> None:
         """Close it. Later uses raise `UnavailableError`."""
@@ -144,9 +166,9 @@ class File:
             self._connection.close()
 
     @contextmanager
-    def using(self) -> Iterator[sqlite3.Connection]:
+    def using(self, *, freeing: bool = False) -> Iterator[sqlite3.Connection]:
         """Have the connection alone. Each statement commits by itself."""
-        with self._guard, failing_as(f"{self._called} cannot be used"):
+        with self._guard, failing_as(f"{self._called} cannot be used"), self._lending(freeing):
             yield self._connection
 
     def rows(self, sql: str, *values: object) -> list[Any]:
@@ -155,8 +177,108 @@ class File:
             return connection.execute(sql, values).fetchall()
 
     @contextmanager
-    def transaction(self) -> Iterator[sqlite3.Connection]:
-        """Commit all that the block does, or nothing."""
-        with self._guard, failing_as(f"{self._called} cannot be written"), self._connection:
+    def transaction(self, *, freeing: bool = False) -> Iterator[sqlite3.Connection]:
+        """Commit all that the block does, or nothing. One `freeing` room may use the reserve."""
+        room = self._lending(True) if freeing else self._sparing()
+        with self._guard, failing_as(f"{self._called} cannot be written"), room, self._connection:
             self._connection.execute("BEGIN IMMEDIATE")
             yield self._connection
+
+    def _hold_reserve(self) -> bool:
+        """It includes what the file must grow by before its log can be emptied."""
+        if not self._reserve:
+            return True
+        sql = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
+        growth = 0
+        with suppress(OSError):
+            growth = self._connection.execute(sql).fetchone()[0] - self._path.stat().st_size
+        return self._reserve.hold(self._form.reserve + max(growth, 0))
+
+    @contextmanager
+    def _sparing(self) -> Iterator[None]:
+        """Write only beside a whole reserve."""
+        if not self._hold_reserve() and not self._tidy():
+            raise sqlite3.OperationalError("the disk is full, but for what removing records needs")
+        try:
+            yield
+        except sqlite3.Error as error:
+            if self._reserve and is_disk_trouble(error):
+                self._tidy()
+            raise
+
+    @contextmanager
+    def _lending(self, wanted: bool) -> Iterator[None]:
+        """Let the disk have the reserve for a moment, if it is short of room."""
+        if not wanted or not self._reserve or self._reserve.free_bytes() > _PLENTY:
+            yield
+            return
+        self._reserve.release()
+        try:
+            with suppress(sqlite3.Error):
+                self._clear_log()
+            yield
+        finally:
+            self._tidy()
+
+    def _tidy(self) -> bool:
+        """Take back the log's room, and tell whether the reserve is then whole."""
+        with suppress(sqlite3.Error):
+            try:
+                self._clear_log()
+            except sqlite3.Error:  # The file must grow first.
+                if self._reserve:
+                    self._reserve.release()
+                self._clear_log()
+        with suppress(sqlite3.Error):
+            return self._hold_reserve()
+        return False
+
+    def _clear_log(self) -> bool:
+        self._connection.execute(f"PRAGMA busy_timeout = {_MOMENT * 1000:.0f}")
+        try:
+            return clear_log(self._connection)
+        finally:
+            self._connection.execute(f"PRAGMA busy_timeout = {self._form.timeout * 1000:.0f}")
+
+    def wipe(self) -> None:
+        """Leave no scrap of a removed row in the file or its log. Other threads write meanwhile."""
+        if self._path == IN_RAM:
+            return
+        if self.rows("PRAGMA page_count")[0][0] >= MOST_PAGES:
+            self.rows("PRAGMA temp_store = FILE")
+            self.rows("VACUUM")
+        with (
+            failing_as(f"{self._called} cannot be cleared"),
+            closing(connect(self._path, "mode=ro")) as reader,
+        ):
+            pages, changed = Pages(self._path), set[int]()
+            self._with_empty_log(reader, pages, changed, lambda: None)
+            if len(pages.every()) < MOST_PAGES:
+                pages.clear(pages.every())
+                # What was written meanwhile was made from pages that were not clear yet.
+                changed.clear()
+                self._with_empty_log(reader, pages, changed, lambda: pages.clear(sorted(changed)))
+            pages.sync()
+
+    def _with_empty_log(
+        self, reader: sqlite3.Connection, pages: Pages, changed: set[int], work: Callable[[], None]
+    ) -> None:
+        """Do some work once the file has all that was in the log, and note which pages that was."""
+        deadline = time.monotonic() + self._form.timeout
+        while time.monotonic() < deadline:
+            with self.using() as connection:
+                changed |= pages.in_log()
+                reader.rollback()
+                self._tidy()
+                is_empty = self._clear_log()
+                # While this read lasts, nothing later leaves the log for the file.
+                reader.executescript("BEGIN; SELECT count(*) FROM sqlite_master")
+                if is_empty:
+                    work()
+                    connection.execute("PRAGMA shrink_memory")  # Its cache has the scraps too.
+                    return
+            time.sleep(25 * _MOMENT)
+        raise UnavailableError(
+            f"the records are removed, but a long read of {self._called} keeps traces of "
+            "them in its files; try again when that has ended"
+        )
