@@ -126,6 +126,7 @@ def _open_to_write(
                 connection.execute(f"PRAGMA user_version = {len(form.migrations)}")
                 if fill:
                     fill(connection)
+        connection.execute("SELECT 1 FROM sqlite_master").fetchall()  # This opens the log.
         on_failure.pop_all()
     return connection
 
@@ -159,6 +160,16 @@ class File:
                     raise
                 self._reserve.release()
                 self._connection = _open_to_write(path, form, fill)
+        self._inodes = self._find_inodes()
+
+    def _find_inodes(self) -> list[int]:
+        with suppress(OSError):
+            return [Path(f"{self._path.resolve()}{end}").stat().st_ino for end in ("", "-wal")]
+        return []
+
+    def is_in_place(self) -> bool:
+        """Tell whether its path still leads to the file and the log that are open."""
+        return self._find_inodes() == self._inodes
 
     def close(self) -> None:
         """Close it. Later uses raise `UnavailableError`."""

@@ -1,6 +1,5 @@
 """`egomas console`."""
 
-import signal
 import time
 from contextlib import ExitStack, closing, suppress
 from typing import Annotated
@@ -29,7 +28,6 @@ def command(
     team = team_to_inspect(team_file)
     given = {key: v for key, v in {"port": port, "host": host}.items() if v not in (None, "")}
     team = team.changed(console=given)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt), ExitStack() as opened:
         if memory:
             from egomas_ros.offline import Archive

@@ -23,6 +23,7 @@ from egomas_ros.text.terminal import remark, say
 if TYPE_CHECKING:
     from egomas_ros.memory.removal.delete import Removed
     from egomas_ros.memory.removal.forget import Order
+    from egomas_ros.memory.writer import MemoryWriter
 
 
 def command(
@@ -78,11 +79,23 @@ def _count(path: Path, team: Team, order: Order) -> int:
         return count(memory, scope_of(order, memory, team, time.time_ns()))
 
 
-def _in_the_file(path: Path, team: Team, order: Order) -> tuple[Removed, Sequence[str]]:
+def _build_again(writer: MemoryWriter, builders: set[str]) -> None:
     from egomas_ros.memory.events.builders import without_a_model
     from egomas_ros.memory.reader import BUILDER, WITHOUT_A_MODEL
-    from egomas_ros.memory.removal import forget
     from egomas_ros.recordings.ingesting import build_events
+
+    own = writer.memory.builder
+    try:
+        for name in sorted(builders.intersection(WITHOUT_A_MODEL)):
+            with progress("Building events") as advance:
+                build_events(writer, without_a_model(writer.memory, name), advance)
+    finally:
+        writer.remember(BUILDER, own, freeing=True)
+
+
+def _in_the_file(path: Path, team: Team, order: Order) -> tuple[Removed, Sequence[str]]:
+    from egomas_ros.memory.reader import WITHOUT_A_MODEL
+    from egomas_ros.memory.removal import forget
 
     with shared.open_existing(path, team, "forget") as writer:
         now = time.time_ns()
@@ -91,11 +104,10 @@ def _in_the_file(path: Path, team: Team, order: Order) -> tuple[Removed, Sequenc
         removed = forget.remove(writer, scope, now)
         with progress("Clearing the files") as advance:
             forget.scrub(writer, advance)
-        own = writer.memory.builder
-        for name in sorted(builders.intersection(WITHOUT_A_MODEL)):
-            with progress("Building events") as advance:
-                build_events(writer, without_a_model(writer.memory, name), advance)
-        writer.remember(BUILDER, own)
+        try:
+            _build_again(writer, builders)
+        except UnavailableError as error:  # The forgetting itself is done.
+            remark(f"Some events are not built again: {error}. Run `egomas rebuild --missing`.")
         for name in sorted(builders.difference(WITHOUT_A_MODEL)) if removed.events else ():
             hint = f"egomas rebuild --missing --events {name}"
             remark(f"A model's events of those windows are gone; run `{hint}`.")

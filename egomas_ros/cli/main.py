@@ -3,6 +3,7 @@
 import importlib
 import os
 import pkgutil
+import signal
 import sys
 from typing import Any, NoReturn
 
@@ -50,6 +51,10 @@ def _misuse(error: Any) -> str:
 
 def main() -> None:
     """Be the `egomas` process, which does not outlast its reply for a model that still loads."""
+    # As Ctrl-C does, they let a verb remove its unfinished copies, which no forget would reach.
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) == signal.SIG_DFL:  # `nohup` has one ignored.
+            signal.signal(number, signal.default_int_handler)
     try:
         run()
     except SystemExit as stop:

@@ -1,6 +1,7 @@
 """On the base station: the store, its windows and events, and the search index."""
 
 __all__ = [
-    "backup", "clocks", "events", "fact_search", "gaps", "index", "latest", "lock", "maintenance",
-    "overview", "reader", "removal", "selection", "stays", "writer",
+    "backup", "clocks", "events", "fact_search", "gaps", "index", "latest", "leads", "lock",
+    "maintenance", "overview", "paging", "reader", "removal", "selection", "stays", "storing",
+    "writer",
 ]  # fmt: skip

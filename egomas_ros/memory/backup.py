@@ -2,6 +2,7 @@
 
 import os
 import tempfile
+import time
 import uuid
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -9,6 +10,7 @@ from pathlib import Path
 
 from egomas_ros import sqlite
 from egomas_ros.errors import InputError
+from egomas_ros.memory.gaps import COPIED
 from egomas_ros.memory.reader import Memory
 
 
@@ -18,7 +20,10 @@ def whole_or_not_at_all(target: Path) -> Iterator[Path]:
     if target.exists():
         raise InputError(f"{target} exists; name a new file")
     target.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=f".{target.name}.", dir=target.parent) as folder:
+    # Not hidden: no forget reaches what a power cut leaves of it.
+    with tempfile.TemporaryDirectory(
+        prefix=f"{target.name}.unfinished-", dir=target.parent
+    ) as folder:
         (partial := Path(folder, target.name)).touch()
         yield partial
         with partial.open("rb+") as file:
@@ -31,12 +36,17 @@ def back_up(memory: Memory, target: Path) -> None:
     if (log := Path(f"{target}-wal")).exists() and not target.exists():
         raise InputError(f"{log} is left from another memory and would damage it; remove that")
     with whole_or_not_at_all(target) as partial, sqlite.failing_as(f"{target} cannot be written"):
+        began = time.time_ns()
+        memory.db.conn.set_progress_handler(lambda: 0, 100_000)  # Lets a signal stop it.
         try:
             memory.db.execute("VACUUM INTO ?", [str(partial)])
         except sqlite.Error as error:
             if sqlite.is_damage(error):
                 raise InputError(f"{memory.path} is damaged, and is not copied: {error}") from error
             raise
+        finally:
+            memory.db.conn.set_progress_handler(None, 0)
         with closing(sqlite.connect(partial)) as copy:
             # With the same id, a restored copy could be taken to fit the other's index.
             copy.execute("UPDATE meta SET value = ? WHERE key = 'id'", [uuid.uuid4().hex])
+            copy.execute("INSERT OR IGNORE INTO meta VALUES (?, ?)", [COPIED, began])

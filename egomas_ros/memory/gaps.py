@@ -2,51 +2,116 @@
 
 import sqlite3
 from collections.abc import Iterator
+from dataclasses import replace
 
+from egomas_ros.losses import Loss
 from egomas_ros.memory import tombstones
 from egomas_ros.memory.reader import Agent, Memory
 from egomas_ros.records import FIRST_HAND, Gap, Heartbeat, Scope
 from egomas_ros.times import MINUTE
 
-SHORTEST = MINUTE  # A robot is always a little behind; that is no gap.
+SHORTEST = MINUTE  # A robot is always a little behind; that is no gap. A loss is, however short.
 MOST = 20
 NO_RECORDS = "it has no records in this span"
+EVERYONE = "everyone"
+LOST = "records were lost: "  # How the reason of a loss begins.
+COPIED = "copied"  # In a backup's `meta`, until it comes into use: when it was made.
+# In `meta`: the span that the memory had before anything was forgotten.
+_ONCE_FIRST, _ONCE_LAST = "once_first", "once_last"
 
 _REASONS = {
     "silent": "its camera sent nothing",
     "paused": "it was paused",
     "failing": "it could not record",
 }
+_RESTORED = "the memory was restored from a backup, which lacks what came after it"
+_IS_LOSS = f"reason GLOB '{LOST}*'"
 
 _Found = tuple[str, int, int, str]  # Agent, start, end, reason.
 
 
-def note_gap(connection: sqlite3.Connection, before: Heartbeat, beat: Heartbeat) -> None:
-    """Keep the span between two heartbeats if the robot did not record in it."""
+def note_gap(
+    connection: sqlite3.Connection, before: Heartbeat, beat: Heartbeat, *, is_first: bool = False
+) -> None:
+    """Keep the span between two heartbeats if the robot did not record in it.
+
+    If it `is_first` since the file was opened, that may be an old copy, which lacks records that
+    the robot has had acknowledged.
+    """
     reason = "it was not running" if beat.run_id != before.run_id else _REASONS.get(before.state)
-    if not reason or not 0 < before.stamp < beat.stamp:
+    end = beat.stamp
+    if is_first and not reason:
+        reason, end = "none of its records are in this memory", min(end, beat.complete_until)
+    if not reason or not 0 < before.stamp < end:
         return
+    row = {"agent": beat.agent, "start": before.stamp, "end": end, "reason": reason}
     extended = connection.execute(
         'UPDATE gaps SET "end" = :end WHERE agent = :agent AND "end" = :start AND reason = :reason '
-        "AND start = (SELECT max(start) FROM gaps WHERE agent = :agent AND start < :start)",
-        {"agent": beat.agent, "start": before.stamp, "end": beat.stamp, "reason": reason},
+        "AND start = (SELECT start FROM gaps WHERE agent = :agent AND start < :start "
+        f"AND NOT {_IS_LOSS} ORDER BY start DESC LIMIT 1)",
+        row,
     )
     if not extended.rowcount:
-        row = [beat.agent, before.stamp, beat.stamp, reason]
-        connection.execute("INSERT OR REPLACE INTO gaps VALUES (?, ?, ?, ?)", row)
+        connection.execute(
+            "INSERT INTO gaps VALUES (:agent, :start, :end, :reason) ON CONFLICT (agent, start) "
+            f'DO UPDATE SET "end" = :end, reason = :reason WHERE NOT {_IS_LOSS}',
+            row,
+        )
 
 
-def _noted_gaps(memory: Memory, scope: Scope, most: int) -> Iterator[_Found]:
+def note_loss(connection: sqlite3.Connection, agent: str, loss: Loss) -> None:
+    """Keep a span of which records are known to be gone. A repeat is harmless."""
+    connection.execute(
+        "INSERT INTO gaps VALUES (?, ?, ?, ?) ON CONFLICT (agent, start) "
+        'DO UPDATE SET "end" = max("end", excluded."end"), reason = excluded.reason',
+        [agent, loss.start, loss.end, LOST + loss.reason],
+    )
+
+
+def note_restore(connection: sqlite3.Connection, memory: Memory, now: int) -> None:
+    """Keep the span from a backup until `now`, and what the robots had yet to deliver then."""
+    copied = memory.setting(COPIED)
+    last = next(memory.observations(Scope(until=copied), limit=1, newest_first=True), None)
+    since = last.start if last else copied
+    note_loss(connection, EVERYONE, Loss(since, max(since, now), _RESTORED))
+    for agent in memory.agents():
+        beat = agent.heartbeat
+        if beat and (beat.backlog or beat.state != "ended"):
+            start = beat.complete_until or beat.stamp
+            if start < since:
+                note_loss(connection, agent.name, Loss(start, since, _RESTORED))
+    connection.execute("DELETE FROM meta WHERE key = ?", [COPIED])
+
+
+def extent(memory: Memory) -> tuple[int, int]:
+    """Give the memory's span, with what has been forgotten at either end."""
+    first, last = memory.span()
+    starts = [start for start in (first, memory.setting(_ONCE_FIRST)) if start]
+    return min(starts, default=0), max(last, memory.setting(_ONCE_LAST) or 0)
+
+
+def note_extent(connection: sqlite3.Connection, memory: Memory, now: int) -> None:
+    """Keep the memory's span before a forget, or a gap at either end would lie outside it."""
+    first, last = extent(memory)
+    values = {_ONCE_FIRST: first, _ONCE_LAST: min(last, now)}
+    connection.executemany("INSERT OR REPLACE INTO meta VALUES (?, ?)", values.items())
+
+
+def _noted(memory: Memory, scope: Scope, test: str, most: int) -> Iterator[_Found]:
     spellings = memory.spellings()
-    names = spellings.spelled_out(scope).agents
+    names = [*spellings.spelled_out(scope).agents, EVERYONE] if scope.agents else []
     mine = f"AND agent IN ({', '.join('?' * len(names))})" if names else ""
     noted = memory.db.execute(
-        f'SELECT agent, start, "end", reason FROM gaps WHERE "end" > ? AND start < ? {mine} '
-        'AND "end" - start >= ? ORDER BY "end" DESC LIMIT ?',
-        [scope.since, scope.until, *names, SHORTEST, 2 * most],
+        f'SELECT agent, start, "end", reason FROM gaps WHERE "end" >= ? AND start <= ? {mine} '
+        f'AND {test} ORDER BY "end" DESC LIMIT ?',
+        [scope.since, scope.until, *names, most],
     ).fetchall()
-    for name, start, end, reason in noted:
-        agent = spellings.shown(name)
+    return ((spellings.shown(name), start, end, reason) for name, start, end, reason in noted)
+
+
+def _unrecorded(memory: Memory, scope: Scope, most: int) -> Iterator[_Found]:
+    test = f'"end" - start >= {SHORTEST} AND NOT {_IS_LOSS}'
+    for agent, start, end, reason in _noted(memory, scope, test, 2 * most):
         # Out of reach, a robot may have recorded after all, and delivered that since.
         inside = Scope(start + 1, end - 1, agents=(agent,), kinds=FIRST_HAND)
         if first := next(memory.observations(inside, limit=1), None):
@@ -57,16 +122,19 @@ def _noted_gaps(memory: Memory, scope: Scope, most: int) -> Iterator[_Found]:
             yield agent, start, end, reason
 
 
-def _removed(memory: Memory, scope: Scope) -> Iterator[_Found]:
+def _removed(memory: Memory, scope: Scope, most: int) -> Iterator[_Found]:
     expired_before = memory.setting(tombstones.EXPIRED_BEFORE) or 0
     if 0 < scope.since < expired_before:
-        yield "everyone", scope.since, expired_before, "the records have expired"
-    since = max(scope.since or memory.span()[0], expired_before)
-    for stone in memory.forgotten(since, scope.until):
-        if not stone.kinds:
-            which = "some" if stone.places else "the"
-            for agent in stone.agents or ("everyone",):
-                yield agent, max(stone.since, since), stone.until, f"{which} records were forgotten"
+        yield EVERYONE, scope.since, expired_before, "the records have expired"
+    first = max(0 if scope.since else extent(memory)[0], expired_before)
+    left = replace(scope, since=max(scope.since, first))
+    shown = memory.spellings().all_shown
+    for stone in tombstones.latest(memory.db.conn, left, 2 * most):
+        # Of a place, only the robots that were there lack anything: each visit has a tombstone.
+        if not stone.places or not set(stone.places).isdisjoint(scope.places):
+            which = "some" if stone.kinds or stone.places else "the"
+            for agent in shown(stone.agents) or (EVERYONE,):
+                yield agent, max(stone.since, first), stone.until, f"{which} records were forgotten"
 
 
 def _open_gap(memory: Memory, agent: Agent, scope: Scope) -> tuple[int, str] | None:
@@ -87,15 +155,18 @@ def _open_gap(memory: Memory, agent: Agent, scope: Scope) -> tuple[int, str] | N
 
 def find_gaps(memory: Memory, scope: Scope, most: int = MOST) -> tuple[Gap, ...]:
     """List the latest gaps in a scope, cut to it."""
-    found = [*_noted_gaps(memory, scope, most), *_removed(memory, scope)]
-    for agent in memory.agents():
-        if gap := _open_gap(memory, agent, scope):
-            found.append((agent.name, gap[0], scope.until, gap[1]))
-    cut = {
-        (min(end, scope.until), max(start, scope.since), agent, reason)
-        for agent, start, end, reason in found
-        if agent == "everyone" or scope.has_agent(agent)
-    }
-    latest = sorted(gap for gap in cut if gap[0] - gap[1] >= SHORTEST)[-most:]
-    iso = memory.calendar.iso
+    unsure = list(_unrecorded(memory, scope, most))
+    for known in memory.agents():
+        if gap := _open_gap(memory, known, scope):
+            unsure.append((known.name, gap[0], scope.until, gap[1]))
+    sure = [*_noted(memory, scope, _IS_LOSS, most), *_removed(memory, scope, most)]
+    cut = set()
+    for found, shortest in ((unsure, SHORTEST), (sure, 0)):
+        for agent, start, end, reason in found:
+            since, until = max(start, scope.since), min(end, scope.until)
+            only_touches = since == until and start < end and scope.since < scope.until
+            is_asked = agent == EVERYONE or scope.has_agent(agent)
+            if is_asked and until - since >= shortest and not only_touches:
+                cut.add((until, since, agent, reason))
+    iso, latest = memory.calendar.iso, sorted(cut)[-most:]
     return tuple(Gap(agent, iso(start), iso(end), reason) for end, start, agent, reason in latest)

@@ -13,7 +13,7 @@ from egomas_ros.memory.events.windows import WindowCloser
 from egomas_ros.memory.reader import WITHOUT_A_MODEL
 from egomas_ros.memory.removal import forget
 from egomas_ros.memory.removal.delete import Removed
-from egomas_ros.memory.removal.retention import expire
+from egomas_ros.memory.removal.retention import Retention
 from egomas_ros.memory.writer import MemoryWriter
 from egomas_ros.records import Event, Scope
 from egomas_ros.settings.memory import MemorySettings
@@ -42,7 +42,7 @@ class Maintenance:
         self.problems: dict[str, str] = {}
         self.events = 0
         self._writer, self._builder, self._closer, self._publish = writer, builder, closer, publish
-        self._settings, self._clock = settings, clock
+        self._retention, self._clock = Retention(writer, settings), clock
         self._stop = threading.Event()
         self._retries: list[int] = []
         self._failed: set[int] = set()
@@ -79,6 +79,11 @@ class Maintenance:
     def model_problem(self) -> str:
         """Why events are in the observations' own words for now, if they are."""
         return getattr(self._builder, "problem", "")
+
+    @property
+    def clock_problem(self) -> str:
+        """Why retention does not go by the clock, if it does not."""
+        return self._retention.present.doubt
 
     def _plan_retries(self, stale: dict[int, int]) -> None:
         if not self._retries and time.monotonic() >= self._retry_at:
@@ -134,10 +139,14 @@ class Maintenance:
                 removal.set_result(removed)
             except Exception as error:
                 removal.set_exception(error)
-        if forget.scrub_is_due(self._writer.memory):
-            forget.scrub(self._writer)
-        if self._settings.keep_days or self._settings.keep_gb:
-            expire(self._writer, self._settings, self._clock())
+        try:
+            had_doubt = self.clock_problem
+            self._retention.run(self._clock())
+            if self.clock_problem and not had_doubt:
+                logger.warning("Retention: %s", self.clock_problem)
+        finally:  # Neither may keep the other from its work.
+            if forget.scrub_is_due(self._writer.memory):
+                forget.scrub(self._writer)
 
     def finish(self) -> None:
         """Stop, after building what open windows there is time for. The next run does the rest."""

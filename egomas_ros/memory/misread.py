@@ -6,12 +6,12 @@ row that was forgotten at midnight.
 """
 
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from egomas_ros.memory import tombstones
 from egomas_ros.memory.reader import Memory
-from egomas_ros.memory.removal.delete import mark_these, remove_marked
+from egomas_ros.memory.removal.delete import drop_places, mark_these, remove_marked
 from egomas_ros.records import MISREAD_START, Observation, Scope, digest, name_key
 from egomas_ros.times import DAY, LATEST, SECOND
 
@@ -40,12 +40,20 @@ def note_upgrade(connection: sqlite3.Connection, memory: Memory) -> int:
     return int(until)
 
 
-def note_forgetting(connection: sqlite3.Connection, until: int, scope: Scope) -> None:
-    """Note the marked records that may be misread, if their right time may be outside the scope."""
-    sql = """SELECT agent, start FROM doomed
-             WHERE change <= ? AND start % ? = 0 AND start NOT BETWEEN ? AND ?"""
-    marked = connection.execute(sql, [until, _GRAIN, scope.since + DAY, scope.until - DAY])
-    connection.executemany(_NOTE, [(_forgotten_key(*row), 1) for row in marked])
+def misread_in(memory: Memory, scope: Scope) -> list[tuple[str, int]]:
+    """Give the agent and start of what may be misread, if its right time may be outside a scope."""
+    if (until := memory.setting(MISREAD_UNTIL)) == 0:
+        return []
+    tests, values = memory.scope_tests(scope)
+    sql = f"""SELECT agent, start FROM observations WHERE {tests}
+              AND +change <= ? AND start % ? = 0 AND start NOT BETWEEN ? AND ?"""
+    bounds = [until or memory.last_change(), _GRAIN, scope.since + DAY, scope.until - DAY]
+    return memory.db.execute(sql, [*values, *bounds]).fetchall()
+
+
+def note_forgetting(connection: sqlite3.Connection, records: Iterable[tuple[str, int]]) -> None:
+    """Note that what `misread_in` gave is forgotten."""
+    connection.executemany(_NOTE, [(_forgotten_key(*record), 1) for record in records])
 
 
 class Misreadings:
@@ -88,5 +96,7 @@ class Misreadings:
                     successors.setdefault(found, new.id)
         if successors:
             mark_these(self._connection, self._memory, list(successors))
+            places = [name for (name,) in self._connection.execute("SELECT place FROM doomed")]
             remove_marked(self._connection, self._memory)
+            drop_places(self._connection, places)
         return set(successors.values())

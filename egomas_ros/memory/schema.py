@@ -69,6 +69,7 @@ _MIGRATIONS = (
     CREATE INDEX facts_by_time ON facts (stamp);
     """,
 )
+CREATED = "created"  # In `meta`: this machine's time then. An older memory has none.
 WITH_FACTS = 2  # The first format with that table.
 
 FORMAT = sqlite.Format(
@@ -84,9 +85,11 @@ FORMAT = sqlite.Format(
         "cache_size = -64000",
         "wal_autocheckpoint = 8000",
         "journal_size_limit = 64000000",
+        "temp_store = MEMORY",  # Temporary files would need room, and keep what was removed.
     ),
     auto_vacuum="INCREMENTAL",  # So that retention can give space back.
     timeout=10,
+    reserve=2**21,
 )
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from egomas_ros.errors import InputError
 from egomas_ros.facts import check_facts, facts_of
-from egomas_ros.memory import fact_rows, rows, tombstones, traces
+from egomas_ros.memory import fact_rows, leads, rows, tombstones, traces
 from egomas_ros.memory.misread import Misreadings
 from egomas_ros.memory.reader import Memory
 from egomas_ros.memory.spellings import Spellings
@@ -61,6 +61,7 @@ def store(
     observations: Iterable[Observation],
     memory: Memory,
     is_private: Callable[[Observation], bool],
+    clock: leads.Clock | None = None,
 ) -> Receipt:
     """Check and store a batch, and keep the counts and the windows in step."""
     receipt, window, checked, admitted, stored = Receipt(), memory.window, [], [], []
@@ -73,6 +74,7 @@ def store(
     since = min((traces.earliest(new) for _, new in checked), default=0)
     until = max((new.end for _, new in checked), default=0)
     forgotten = tombstones.within(connection, since, until)  # For a live team, seldom any.
+    forgotten += leads.yet_to_forget(memory, {new.agent for _, new in checked}, clock)
     ordered = tombstones.without_expiry(connection, forgotten)
     misread, unwanted = Misreadings(connection, memory), []
     for given, new in checked:

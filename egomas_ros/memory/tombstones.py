@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+import time
 import uuid
 from collections.abc import Sequence
 from dataclasses import replace
@@ -14,6 +15,8 @@ PAGE = 200  # Tombstones in one reply to a robot.
 LAST_REMOVAL = "last_removal"  # In `meta`: the change number that the latest removal took.
 EXPIRED_BEFORE = "expired_before"  # In `meta`: retention has removed all that starts earlier.
 SCRUB_DUE = "scrub_due"  # In `meta`, from a removal until the files are clear of it.
+# In `meta`, before a number: that tombstone ends at the present, this by the system's clock.
+_OPEN_ENDED = "open_ended:"
 
 _COLUMNS = "since, until, agents, places, kinds"
 _CONCERNS = "(agents = '[]' OR name_key({}) IN (SELECT name_key(value) FROM json_each(agents)))"
@@ -32,12 +35,55 @@ def add(connection: sqlite3.Connection, scope: Scope) -> None:
     )
 
 
+def note_open_end(connection: sqlite3.Connection, number: int) -> None:
+    """Note that a tombstone means "until now", which for a robot is by its own clock."""
+    row = [f"{_OPEN_ENDED}{number}", time.time_ns()]
+    connection.execute("INSERT OR REPLACE INTO meta VALUES (?, ?)", row)
+
+
+def by_its_clock(connection: sqlite3.Connection, after: int, lead: int) -> dict[int, Scope]:
+    """Give those after a number that end later by a clock which is `lead` ahead of the system's."""
+    sql = f"""SELECT number, value, {_COLUMNS} FROM meta JOIN tombstones
+              ON number = CAST(substr(key, {len(_OPEN_ENDED) + 1}) AS INTEGER)
+              WHERE key GLOB '{_OPEN_ENDED}*' AND number > ? AND value + ? > until"""
+    return {
+        row[0]: replace(_scope(row[2:]), until=min(row[1] + lead, LATEST))
+        for row in connection.execute(sql, [after, lead])
+    }
+
+
+def drop_before(connection: sqlite3.Connection, horizon: int) -> None:
+    """Drop those that retention's own covers, so that their number stays small."""
+    # A robot's last one stays, or it would be sent them all again.
+    connection.execute(
+        "DELETE FROM tombstones WHERE until < ? AND number NOT IN (SELECT forgotten FROM agents)",
+        [horizon],
+    )
+
+
 def within(
     connection: sqlite3.Connection, since: int, until: int, *, up_to: int = LATEST
 ) -> list[Scope]:
     """List those that overlap a span, `up_to` a tombstone's number."""
     sql = f"SELECT {_COLUMNS} FROM tombstones WHERE until >= ? AND since <= ? AND +number <= ?"
     return [_scope(row) for row in connection.execute(sql, [since, until, up_to])]
+
+
+def latest(connection: sqlite3.Connection, scope: Scope, most: int) -> list[Scope]:
+    """List the last few that overlap a scope's span, and concern one of its agents."""
+    sql = f"""SELECT {_COLUMNS} FROM tombstones WHERE until >= :since AND since <= :until AND (
+                  '[]' IN (agents, :agents) OR EXISTS (
+                      SELECT 1 FROM json_each(agents)
+                      WHERE name_key(value) IN (SELECT name_key(value) FROM json_each(:agents))))
+              ORDER BY until DESC LIMIT :most"""
+    values = {"since": scope.since, "until": scope.until, "agents": json.dumps(scope.agents)}
+    return [_scope(row) for row in connection.execute(sql, values | {"most": most})]
+
+
+def starting_at(connection: sqlite3.Connection, number: int) -> list[Scope]:
+    """List one and all that were set after it."""
+    sql = f"SELECT {_COLUMNS} FROM tombstones WHERE number >= ? ORDER BY number"
+    return [_scope(row) for row in connection.execute(sql, [number])]
 
 
 def last_number(connection: sqlite3.Connection) -> int:
@@ -65,14 +111,16 @@ def _for(agent: str, scope: Scope) -> Scope:
     return replace(scope, agents=(*scope.agents, agent)) if is_spelled_otherwise else scope
 
 
-def after(connection: sqlite3.Connection, number: int, agent: str) -> dict[str, Scope]:
-    """Give the next page of those that concern a robot, by id, oldest first."""
+def after(connection: sqlite3.Connection, number: int, agent: str, lead: int) -> dict[str, Scope]:
+    """Give the next page of those that concern a robot, by id, oldest first, and by its clock."""
     # A robot may pass on observations in another's name, so only visits are for it alone.
-    sql = f"""SELECT id, {_COLUMNS} FROM tombstones
+    sql = f"""SELECT number, id, {_COLUMNS} FROM tombstones
               WHERE number > ? AND (kinds = '[]' OR {_CONCERNS.format("?")})
               ORDER BY number LIMIT {PAGE}"""
+    later = by_its_clock(connection, number, lead)
     return {
-        row[0]: _for(agent, _scope(row[1:])) for row in connection.execute(sql, [number, agent])
+        row[1]: _for(agent, later.get(row[0]) or _scope(row[2:]))
+        for row in connection.execute(sql, [number, agent])
     }
 
 

@@ -1,12 +1,12 @@
 """What a later observation's facts tell of a forgotten span: a change in it, or a stay since."""
 
-import sqlite3
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from egomas_ros.facts import Change, Facts, Thing, facts_of
 from egomas_ros.memory import rows
 from egomas_ros.memory.fact_rows import MAY_HAVE_FACTS
+from egomas_ros.memory.reader import Memory
 from egomas_ros.records import Observation, Scope
 from egomas_ros.times import LATEST
 
@@ -56,9 +56,9 @@ def cut_short(seen: Observation, forgotten: Sequence[Scope]) -> Observation:
     return replace(seen, extra={**seen.extra, **shorter.extra()})
 
 
-def after(connection: sqlite3.Connection, scope: Scope) -> Iterator[Observation]:
+def after(memory: Memory, scope: Scope) -> Iterator[Observation]:
     """Stream the observations that follow a scope and whose facts reach back to it."""
     tests, values = rows.scope_tests(replace(scope, since=scope.until, until=LATEST), 0)
     sql = f"SELECT {rows.OBSERVATION_COLUMNS} FROM observations WHERE {tests} AND {MAY_HAVE_FACTS}"
-    found = map(rows.read_observation, connection.execute(sql, values))
+    found = map(rows.read_observation, memory.db.execute(sql, values))
     return (seen for seen in found if earliest(seen) <= scope.until < seen.start)

@@ -16,14 +16,14 @@ from pathlib import Path
 
 from egomas_ros import sqlite
 from egomas_ros.errors import InputError, UnavailableError
-from egomas_ros.memory import rows, tombstones
-from egomas_ros.memory.gaps import note_gap
+from egomas_ros.losses import Loss
+from egomas_ros.memory import gaps, leads, rows, tombstones
 from egomas_ros.memory.index.generation import Advance
-from egomas_ros.memory.index.writer import Indexer
+from egomas_ros.memory.index.writer import Indexer, drop_index
 from egomas_ros.memory.lock import WriteLock
 from egomas_ros.memory.misread import MISREAD_UNTIL
 from egomas_ros.memory.reader import BUILDER, FACTS, WITHOUT_A_MODEL, WORDS, Memory
-from egomas_ros.memory.schema import open_to_write
+from egomas_ros.memory.schema import CREATED, open_to_write
 from egomas_ros.memory.storing import Receipt, store
 from egomas_ros.records import Event, Heartbeat, Observation, Scope, digest
 from egomas_ros.settings.memory import DEFAULT_WINDOW
@@ -33,10 +33,22 @@ from egomas_ros.times import SECOND, find_zone, machine_zone
 
 logger = logging.getLogger(__name__)
 
+_PAGES_A_STEP = (256, 16)  # Given back in one commit; fewer where there is no room for that.
+
 
 def _when(builder: str, event: Event) -> tuple[int, ...]:
     """Two like changes in one observation differ in nothing else."""
     return (event.start,) if builder == FACTS else ()
+
+
+def _open(path: Path, first_values: dict[str, object]) -> sqlite.File:
+    try:
+        return open_to_write(path, first_values)
+    except UnavailableError as error:
+        if not (sqlite.is_disk_trouble(error) and drop_index(Path(f"{path.resolve()}.index"))):
+            raise
+    logger.warning("The disk is full, so the search index is removed until there is room for it.")
+    return open_to_write(path, first_values)
 
 
 class MemoryWriter:
@@ -63,17 +75,18 @@ class MemoryWriter:
         path.parent.mkdir(parents=True, exist_ok=True)
         self.is_occupied, self._zone_is_set = False, bool(team.time_zone)
         self._has_retimed = self._has_withdrawn = False
-        self._site = Site(team.areas, team.privacy)
+        self._site, self._opened_at = Site(team.areas, team.privacy), time.time_ns()
         with ExitStack() as opened:
             opened.callback(WriteLock(path, holder, namespace).release)
             first_values: dict[str, object] = {
                 "id": uuid.uuid4().hex,
                 "time_zone": team.time_zone or machine_zone(),
                 "window": team.memory.window or DEFAULT_WINDOW,
+                CREATED: self._opened_at,
                 MISREAD_UNTIL: 0,
                 BUILDER: WORDS if team.memory.events == WORDS else FACTS,
             }
-            self._file = open_to_write(path, first_values)
+            self._file = _open(path, first_values)
             opened.callback(self._file.close)
             self.memory = Memory(path)
             opened.callback(self.memory.close)
@@ -92,8 +105,8 @@ class MemoryWriter:
                 f"{kept} s; set it to {kept}, or use another file"
             )
         for key, value in (("time_zone", team.time_zone), ("first_day", team.first_day)):
-            if value and str(value) != self.memory.setting(key):  # The disk may be full.
-                self.remember(key, str(value))
+            if value and str(value) != self.memory.setting(key):
+                self.remember(key, str(value), freeing=True)
 
     def __enter__(self) -> MemoryWriter:
         return self
@@ -119,41 +132,60 @@ class MemoryWriter:
         """Write a new generation of the index, switch readers to it, and remove the others."""
         self._indexer.sync(anew=True, advance=advance)
 
+    def drop_index(self) -> bool:
+        """Give the index's room to the disk, and tell whether it had any."""
+        return self._indexer.drop()
+
+    def replace_index(self, advance: Advance | None = None) -> None:
+        """Be rid of the present index, even where there is no room for another beside it."""
+        with suppress(UnavailableError):
+            return self.rebuild_index(advance)
+        with self.occupied():  # Or storing would take the room that is freed.
+            self.drop_index()
+            try:
+                self.rebuild_index(advance)
+            except UnavailableError as error:
+                logger.warning("%s. The next writer that has room builds it.", error)
+        return None
+
     @contextmanager
     def occupied(self) -> Iterator[None]:
-        """Set `is_occupied` during a long write, for threads that would rather not wait."""
+        """Set `is_occupied` for a while, which asks a memory node to store nothing."""
         self.is_occupied = True
         try:
             yield
         finally:
             self.is_occupied = False
 
-    def transaction(self) -> AbstractContextManager[sqlite3.Connection]:
+    def transaction(self, *, freeing: bool = False) -> AbstractContextManager[sqlite3.Connection]:
         """Commit all that the block does, or nothing. For this package's own modules."""
-        return self._file.transaction()
+        return self._file.transaction(freeing=freeing)
 
     def compact(self, *, rewrite: bool) -> None:
-        """Give free pages back. To `rewrite` the file also clears scraps of deleted rows."""
-        with self._file.using() as connection:
-            if not rewrite:
-                connection.executescript("PRAGMA incremental_vacuum; PRAGMA wal_checkpoint")
-                return
-            # Or each try beside a long read would add a copy of the file to the log.
-            self._clear_log(connection)
-            connection.executescript("VACUUM")
-            self._clear_log(connection)
+        """Give free pages back, as far as there is room to. To `rewrite` also clears all scraps."""
+        for pages in _PAGES_A_STEP:
+            with suppress(UnavailableError):
+                while self._file.rows("PRAGMA freelist_count")[0][0]:
+                    with self._file.using(freeing=True) as connection:
+                        before = connection.execute("PRAGMA page_count").fetchone()
+                        connection.executescript(f"PRAGMA incremental_vacuum({pages})")
+                        if connection.execute("PRAGMA page_count").fetchone() == before:
+                            break
+        if rewrite:
+            self._file.wipe()
 
-    def _clear_log(self, connection: sqlite3.Connection) -> None:
-        if not sqlite.clear_log(connection):
-            raise UnavailableError(
-                f"the records are removed, but a long read of {self.memory.path} keeps traces of "
-                "them in its files; try again when that has ended"
-            )
-
-    def remember(self, key: str, value: str | int) -> None:
+    def remember(self, key: str, value: str | int, *, freeing: bool = False) -> None:
         """Keep a value with the memory; `Memory.setting` gives it back."""
-        with self.transaction() as connection:
+        with self.transaction(freeing=freeing) as connection:
             connection.execute("INSERT OR REPLACE INTO meta VALUES (?, ?)", [key, value])
+
+    def check_in_place(self) -> None:
+        """Raise `UnavailableError` if what is committed would be gone with this process."""
+        if not self._file.is_in_place():
+            raise UnavailableError(
+                f"{self.memory.path} or its log was deleted or replaced while in use; "
+                "stop its writer, restore a backup if there is one, and start again"
+            )
 
     def adopt_calendar(self, noted: Mapping[str, str]) -> None:
         """Take the `time_zone` and `first_day` that recordings note, where nobody has set them."""
@@ -164,13 +196,15 @@ class MemoryWriter:
             if "first_day" in noted and not memory.setting("first_day"):
                 self.remember("first_day", date.fromisoformat(noted["first_day"]).isoformat())
 
-    def add(self, observations: Iterable[Observation]) -> Receipt:
+    def add(self, observations: Iterable[Observation], clock: leads.Clock | None = None) -> Receipt:
         """Commit a batch at once. A bad observation is refused alone, and a repeat is harmless."""
+        self.check_in_place()
         with self.transaction() as connection:
             is_private = partial(
                 self._site.is_private, zone=find_zone(self.memory.setting("time_zone"))
             )
-            receipt = store(connection, observations, self.memory, is_private)
+            receipt = store(connection, observations, self.memory, is_private, clock)
+        self.check_in_place()
         if receipt.retimed and not self._has_retimed:
             self._has_retimed = True
             logger.warning(
@@ -187,31 +221,49 @@ class MemoryWriter:
             )
         return receipt
 
+    def note_losses(self, agent: str, losses: Iterable[Loss]) -> None:
+        """Keep what a robot says it has lost, as gaps."""
+        with self.transaction() as connection:
+            for loss in losses:
+                gaps.note_loss(connection, agent, loss)
+
+    def note_restore(self, now: int) -> None:
+        """If this is a backup that has come into use, keep the span since it was made as a gap."""
+        if self.memory.setting(gaps.COPIED):
+            with self.transaction() as connection:
+                gaps.note_restore(connection, self.memory, now)
+
     def hear(self, heartbeats: Iterable[Heartbeat]) -> None:
         """Keep each robot's latest heartbeat, and the gaps that they reveal."""
+        if heartbeats := list(heartbeats):
+            self.note_restore(heartbeats[0].stamp)
         with self.transaction() as connection:
             spellings = self.memory.spellings()
-            sql = f"""SELECT heartbeat FROM agents WHERE {rows.among("name")}
+            sql = f"""SELECT heartbeat, heard FROM agents WHERE {rows.among("name")}
                       AND heartbeat IS NOT NULL ORDER BY heard DESC"""
             for beat in heartbeats:
                 names = json.dumps([beat.agent, *spellings.of(beat.agent)])
                 if before := connection.execute(sql, [names]).fetchone():
-                    note_gap(connection, Heartbeat(**json.loads(before[0])), beat)
+                    is_first = (before[1] or 0) < self._opened_at
+                    last = Heartbeat(**json.loads(before[0]))
+                    gaps.note_gap(connection, last, beat, is_first=is_first)
                 connection.execute(
                     "INSERT INTO agents (name, heartbeat, heard) VALUES (?, ?, ?) ON CONFLICT "
                     "(name) DO UPDATE SET heartbeat = excluded.heartbeat, heard = excluded.heard",
                     [beat.agent, json.dumps(asdict(beat)), time.time_ns()],
                 )
 
-    def tombstones_for(self, agent: str, last_id: str) -> dict[str, Scope]:
+    def tombstones_for(
+        self, agent: str, last_id: str, clock: leads.Clock | None = None
+    ) -> dict[str, Scope]:
         """Note how far a robot has come with the tombstones, and give its next ones by id."""
         reading, agents = self.memory.db.conn, self.memory.db.table("agents")
         number = tombstones.number_of(reading, last_id)
         if number and agents.count_where("name = ? AND forgotten != ?", [agent, number]):
-            with self.transaction() as connection:
+            with self.transaction(freeing=True) as connection:
                 sql = "UPDATE agents SET forgotten = ? WHERE name = ?"
                 connection.execute(sql, [number, agent])
-        return tombstones.after(reading, number, agent)
+        return tombstones.after(reading, number, agent, leads.lead_of(self.memory, agent, clock))
 
     def replace_events(
         self, builder: str, window: int, change: int, events: Sequence[Event], *, provisional: bool

@@ -11,21 +11,32 @@ from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.task import Future
 
 from egomas_ros.errors import InputError, UnavailableError, status_of
+from egomas_ros.losses import CLOCK, LOSSES, TIME_ZONE, read_losses
 from egomas_ros.memory.clocks import ClockMonitor
 from egomas_ros.memory.events.builders import check_builder, make_builder
 from egomas_ros.memory.events.windows import WindowCloser
+from egomas_ros.memory.leads import Clock
 from egomas_ros.memory.maintenance import Maintenance
 from egomas_ros.memory.reader import Memory
 from egomas_ros.memory.removal.delete import Removed
-from egomas_ros.memory.removal.forget import FORGETS, Order, scope_of
+from egomas_ros.memory.removal.forget import Order, scope_of
+from egomas_ros.memory.removal.steps import FORGETS
+from egomas_ros.memory.storing import Receipt
 from egomas_ros.memory.writer import MemoryWriter
-from egomas_ros.messages import event_message, read_heartbeat, read_observation, time_message
+from egomas_ros.messages import (
+    event_message,
+    key_values,
+    read_heartbeat,
+    read_observation,
+    time_message,
+)
 from egomas_ros.models.loading import Models
 from egomas_ros.nodes.common import names as ros
 from egomas_ros.nodes.common.diagnostics import ERROR, OK, OPEN_WINDOWS, WARN, Health
 from egomas_ros.nodes.common.node import Every, Setup, TeamNode, read_setup
 from egomas_ros.nodes.common.spin import run
-from egomas_ros.records import MAX_BATCH, MAX_NAME, Event, Heartbeat, Scope
+from egomas_ros.records import MAX_BATCH, MAX_NAME, Event, Heartbeat, Scope, printable
+from egomas_ros.times import HOUR, LATEST, SECOND
 
 logger = logging.getLogger(__name__)
 
@@ -38,8 +49,11 @@ _MOST_BEATS = 10_000  # Held while they cannot be written.
 class ForgetService:
     """Its callback is a coroutine, so the node goes on while the files are rewritten."""
 
-    def __init__(self, node: TeamNode, memory: Memory, maintenance: Maintenance) -> None:
+    def __init__(
+        self, node: TeamNode, memory: Memory, maintenance: Maintenance, clocks: ClockMonitor
+    ) -> None:
         self._node, self._memory, self._maintenance = node, memory, maintenance
+        self._clocks = clocks
         self._open: dict[futures.Future[Removed], Any] = {}
         service, group = ros.interface("egomas_ros/srv/Forget"), ReentrantCallbackGroup()
         node.create_service(service, ros.FORGET, self._serve, callback_group=group)
@@ -65,7 +79,9 @@ class ForgetService:
         order = Order(request.agents, request.places, request.since, request.until)
         now = self._node.now() or self._memory.span()[1]
         scope = scope_of(order, self._memory, self._node.team, now)
-        removal = self._maintenance.forget(scope, now)
+        # If every robot is far behind, this clock may be wrong, and would forget what is to come.
+        skew = round(max(self._clocks.skews().values(), default=0) * SECOND)
+        removal = self._maintenance.forget(scope, now + skew if skew < -HOUR else now)
         self._open[removal] = Future(executor=self._node.executor)
         await self._open[removal]
         return removal.result()
@@ -80,6 +96,11 @@ def _tombstone_message(key: str, scope: Scope) -> Any:
     times = {name: time_message(ros.make, getattr(scope, name)) for name in ("since", "until")}
     lists = {name: list(getattr(scope, name)) for name in ("agents", "places", "kinds")}
     return ros.make("egomas_ros/msg/Tombstone", id=key, **times, **lists)
+
+
+def _clock(agent: str, stamp: str) -> Clock | None:
+    is_stamp = stamp.isdecimal() and len(stamp) < 20
+    return Clock(agent, min(int(stamp), LATEST) - time.time_ns()) if is_stamp else None
 
 
 class MemoryNode(TeamNode):
@@ -113,12 +134,15 @@ class MemoryNode(TeamNode):
         self._maintenance = Maintenance(
             self._writer, builder, self._closer, self._publish, team.memory, self.now
         )
-        self._forgetting = ForgetService(self, memory, self._maintenance)
+        self._forgetting = ForgetService(self, memory, self._maintenance, self._clocks)
         heartbeat = ros.interface("egomas_ros/msg/Heartbeat")
         self.create_subscription(heartbeat, ros.HEARTBEATS, self._on_heartbeat, ros.DEEP)
         store = ros.interface("egomas_ros/srv/StoreObservations")
         self.create_service(store, ros.STORE, self._store, qos_profile=ros.DEEP)
         self.get_logger().info(f"Keeping the memory in {team.memory_file}")
+        if team.privacy.hours and not team.time_zone:
+            zone = memory.setting("time_zone")
+            logger.warning("Private hours are in %s, the memory's zone; set time_zone if not", zone)
 
     def _event_publisher(self) -> Any:
         return self.create_publisher(ros.interface("egomas_ros/msg/Event"), ros.EVENTS, ros.LATCHED)
@@ -139,17 +163,16 @@ class MemoryNode(TeamNode):
             response.message = f"a batch holds at most {MAX_BATCH} observations"
             return response
         if self._writer.is_occupied:
-            response.message = "it is busy forgetting"
+            response.message = "it is making room on its disk"
             return response
         try:
-            self._writer.adopt_calendar({pair.key: pair.value for pair in request.extra})
-            receipt = self._writer.add(map(read_observation, request.observations))
-            if request.agent:
-                stones = self._writer.tombstones_for(request.agent, request.last_tombstone)
-                response.tombstones = [_tombstone_message(*stone) for stone in stones.items()]
+            receipt = self._commit(request, response)
         except UnavailableError as error:
             response.message = self._note(error)
             return response
+        finally:
+            zone = self._writer.memory.setting("time_zone")
+            response.extra = key_values(ros.make, {TIME_ZONE: zone})
         response.committed, response.turned_away = True, receipt.turned_away
         self._turned_away += receipt.turned_away
         response.rejected = [
@@ -158,6 +181,27 @@ class MemoryNode(TeamNode):
         ]
         self._rejected += len(receipt.rejected)
         return response
+
+    def _commit(self, request: Any, response: Any) -> Receipt:
+        writer, noted = self._writer, {pair.key: pair.value for pair in request.extra}
+        clock = _clock(request.agent, noted.get(CLOCK, ""))
+        writer.check_in_place()
+        writer.adopt_calendar(noted)
+        receipt = Receipt()
+        if request.observations:  # A call that only fetches tombstones needs no room on the disk.
+            receipt = writer.add(map(read_observation, request.observations), clock)
+        if request.agent:
+            self._keep_losses(printable(request.agent)[:MAX_NAME], noted.get(LOSSES, "[]"))
+            stones = writer.tombstones_for(request.agent, request.last_tombstone, clock)
+            response.tombstones = [_tombstone_message(*stone) for stone in stones.items()]
+        return receipt
+
+    def _keep_losses(self, agent: str, text: str) -> None:
+        try:
+            if losses := read_losses(text):
+                self._writer.note_losses(agent, losses)
+        except InputError as error:  # Its observations must not wait for that.
+            logger.warning("%s: %s", agent, error)
 
     def _note(self, error: UnavailableError) -> str:
         if not self._write_problem():
@@ -181,10 +225,13 @@ class MemoryNode(TeamNode):
             del self._beats[:-_MOST_BEATS]
 
     def _keep_heartbeats(self) -> None:
-        beats, self._beats = self._beats, []
         try:
-            if beats:
-                self._writer.hear(beats)
+            self._writer.check_in_place()
+            if now := self.now():
+                self._writer.note_restore(now)
+            if self._beats:
+                self._writer.hear(self._beats)
+                self._beats = []  # Not before: on a full disk, they hold the gaps to note later.
         except UnavailableError as error:
             self._note(error)
 
@@ -203,7 +250,7 @@ class MemoryNode(TeamNode):
     def close(self) -> None:
         """Build the open windows, bring the index up to date, and free the file."""
         if self._writer.is_occupied:
-            return  # The process ends regardless, and the next run finishes the forget.
+            return  # The process ends regardless, and the next run finishes the removal.
         with self._writer:
             self._keep_heartbeats()
             self._maintenance.finish()
@@ -214,6 +261,8 @@ class MemoryNode(TeamNode):
         twins = [f"two robots are named {name}" for name in self._clocks.twins()]
         errors = [self._write_problem(), *list(maintenance.problems.values()), *twins]
         warnings = [] if self._simulated else self._clocks.clock_problems()
+        if maintenance.clock_problem:
+            warnings.append(maintenance.clock_problem)
         if maintenance.model_problem:
             warnings.append(
                 f"events are in the observations' own words: {maintenance.model_problem}"

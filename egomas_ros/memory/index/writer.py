@@ -58,6 +58,15 @@ def _remove_all_but(root: Path, kept: Path | None) -> None:
             shutil.rmtree(old)
 
 
+def drop_index(root: Path) -> bool:
+    """Remove an index's folder, and tell whether it held anything."""
+    had_any = any(root.glob("*/*"))
+    shutil.rmtree(root, ignore_errors=True)
+    if any(root.glob("*/*")):
+        raise UnavailableError(f"{root} cannot be removed")
+    return had_any
+
+
 class Indexer:
     """The writing side of the index. Its owner holds the memory's lock."""
 
@@ -110,11 +119,21 @@ class Indexer:
         _remove_all_but(root, folder)
         return generation
 
+    def drop(self) -> bool:
+        """Remove it from the disk, and tell whether there was one. The next `sync` builds it."""
+        with self._guard:
+            self._generation = None
+            return drop_index(index_folder(self._memory))
+
     def close(self) -> None:
         """Index what is left, and stop. A long rebuild in another thread is left to start again."""
         if not self._guard.acquire(timeout=_PATIENCE):
             return
         self._guard.release()
-        self.sync()
+        try:
+            self.sync()
+        except UnavailableError as error:  # The records are safe, and the next writer tries again.
+            logger.warning("%s; `egomas rebuild --missing` writes it", error)
         if self._generation:
-            self._generation.close()
+            with suppress(ValueError):  # A merge that found no room loses nothing.
+                self._generation.close()

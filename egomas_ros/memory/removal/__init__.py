@@ -1,3 +1,3 @@
 """Forgetting and retention."""
 
-__all__ = ["delete", "forget", "retention"]
+__all__ = ["delete", "forget", "retention", "steps"]

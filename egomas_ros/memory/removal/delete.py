@@ -2,17 +2,16 @@
 
 import json
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from egomas_ros.memory import rows
 from egomas_ros.memory.reader import FACTS, Memory
 from egomas_ros.memory.tombstones import LAST_REMOVAL
-from egomas_ros.records import Scope
 
 _DOOMED = """
     CREATE TEMP TABLE IF NOT EXISTS doomed (
-        change INTEGER PRIMARY KEY, id, agent, kind, place, start, "end", window_start
+        change INTEGER PRIMARY KEY, id, agent, kind, place, start, window_start
     )"""
 _TOUCHED = "IN (SELECT start FROM touched)"
 # Their own windows, and the earlier ones that have a visit which ends in one of them.
@@ -41,25 +40,17 @@ class Removed:
     observations: int = 0
     events: int = 0
 
-
-def mark(connection: sqlite3.Connection, memory: Memory, scope: Scope) -> None:
-    """Add a scope's observations to the temporary table `doomed`."""
-    _mark(connection, memory, *memory.scope_tests(scope))
+    def __add__(self, other: "Removed") -> "Removed":
+        return Removed(self.observations + other.observations, self.events + other.events)
 
 
 def mark_these(connection: sqlite3.Connection, memory: Memory, ids: Sequence[str]) -> None:
-    """Add some observations to `doomed`."""
-    _mark(connection, memory, rows.among("id"), [json.dumps(ids)])
-
-
-def _mark(
-    connection: sqlite3.Connection, memory: Memory, tests: str, values: Sequence[object]
-) -> None:
+    """Add some observations to the temporary table `doomed`."""
     connection.execute(_DOOMED)
     connection.execute(
-        'INSERT OR IGNORE INTO doomed SELECT change, id, agent, kind, place, start, "end", '
-        f"start - start % ? FROM observations WHERE {tests}",
-        [memory.window, *values],
+        "INSERT OR IGNORE INTO doomed SELECT change, id, agent, kind, place, start, "
+        f"start - start % ? FROM observations WHERE {rows.among('id')}",
+        [memory.window, json.dumps(ids)],
     )
 
 
@@ -126,7 +117,14 @@ def _recount(connection: sqlite3.Connection) -> None:
     run("DELETE FROM agents WHERE observations = 0 AND heartbeat IS NULL")
     for name, gone in run("SELECT kind, count(*) FROM doomed GROUP BY kind").fetchall():
         run("UPDATE kinds SET observations = observations - ? WHERE name = ?", [gone, name])
-    run(
-        "DELETE FROM places WHERE name IN (SELECT place FROM doomed) "
-        "AND NOT EXISTS (SELECT 1 FROM observations WHERE place = places.name)"
+
+
+def drop_places(
+    connection: sqlite3.Connection, names: Iterable[str], *, after_change: int = 0
+) -> None:
+    """Unlist those of some places that no observation names. It may scan all after that change."""
+    connection.execute(
+        f"DELETE FROM places WHERE {rows.among('name')} "
+        "AND NOT EXISTS (SELECT 1 FROM observations WHERE change > ? AND place = places.name)",
+        [json.dumps(list(names)), after_change],
     )

@@ -1,6 +1,5 @@
 """Forgets an agent, a span or a place, and leaves no trace of it in the memory's files."""
 
-import json
 import shutil
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
@@ -8,19 +7,22 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from egomas_ros.errors import InputError, UnavailableError
-from egomas_ros.memory import misread, rows, tombstones, traces
+from egomas_ros.memory import misread, tombstones, traces
+from egomas_ros.memory.gaps import note_extent
 from egomas_ros.memory.index.generation import Advance
 from egomas_ros.memory.reader import Memory
-from egomas_ros.memory.removal.delete import Removed, mark, mark_these, remove_marked, reopen
+from egomas_ros.memory.removal import steps
+from egomas_ros.memory.removal.delete import Removed
 from egomas_ros.memory.writer import MemoryWriter
 from egomas_ros.records import Scope, name_key
 from egomas_ros.settings.privacy import visits
 from egomas_ros.settings.team import Team
 from egomas_ros.times import LATEST
 
-FORGETS = "forgets"  # In `meta`: how many orders have been carried out.
-_MARKED = 'SELECT agent, start, "end" FROM doomed'
 _MOST_NAMES = 1000
+_ALL, _THE_FILE = 1, 2  # What `tombstones.SCRUB_DUE` says is left to clear.
+
+_Span = tuple[str, int, int]  # An observation's agent, start and end.
 
 
 @dataclass(frozen=True)
@@ -73,7 +75,9 @@ def scope_of(order: Order, memory: Memory, team: Team, now: int) -> Scope:
 
 def count(memory: Memory, scope: Scope) -> int:
     """Count the observations that `remove` would take."""
-    later = _telling_of(memory.db.conn, memory.spelled_out(scope))
+    # A leaving is noticed late, so a later observation may carry a change in the scope.
+    stone = memory.spelled_out(scope)
+    later = [seen.id for seen in traces.after(memory, stone) if traces.tells_of(seen, stone)]
     if not scope.places:
         return memory.count_in(scope) + len(later)
     there = {o.id: (o.agent, o.start, o.end) for o in memory.observations(scope)}
@@ -81,63 +85,46 @@ def count(memory: Memory, scope: Scope) -> int:
     return len(beside.union(there, later))
 
 
-def _telling_of(connection: sqlite3.Connection, scope: Scope) -> list[str]:
-    """Give the later observations that carry a change in the scope: a leaving is noticed late."""
-    return [seen.id for seen in traces.after(connection, scope) if traces.tells_of(seen, scope)]
+def _spans(memory: Memory, scope: Scope, *, after_change: int | None = None) -> list[_Span]:
+    tests, values = memory.scope_tests(scope)
+    sql = f'SELECT agent, start, "end" FROM observations WHERE {tests}'
+    if after_change is not None:
+        sql = sql.replace("WHERE", f"NOT INDEXED WHERE change > {after_change} AND", 1)
+    return memory.db.execute(sql, values).fetchall()
 
 
-def _cut_stays(connection: sqlite3.Connection, stones: Sequence[Scope]) -> list[str]:
-    """Rewrite the later observations whose stays reach back into some scopes, and give them."""
-    ids = []
-    for stone in stones:
-        for seen in traces.after(connection, stone):
-            if (cut := traces.cut_short(seen, [stone])) is not seen:
-                sql = "UPDATE observations SET extra = ? WHERE id = ?"
-                connection.execute(sql, [json.dumps(dict(cut.extra)), seen.id])
-                ids.append(seen.id)
-    return ids
-
-
-def _up_to_now(connection: sqlite3.Connection, scope: Scope, now: int) -> Iterator[Scope]:
-    """End a scope at the present, so that recording goes on. Each clock has its own present."""
-    ahead = connection.execute(f"{_MARKED} WHERE start > ?", [now]).fetchall()
-    for stay in visits(ahead):
-        since, until = max(stay.since, scope.since), min(stay.until, scope.until)
-        yield replace(scope, since=since, until=until, agents=stay.agents)
+def _stones(scope: Scope, spans: Sequence[_Span], now: int) -> Iterator[Scope]:
+    """End a scope at the present, so that recording goes on. What is stamped later goes too."""
     if scope.since <= now:
         yield replace(scope, until=min(scope.until, now))
-
-
-def _retire(connection: sqlite3.Connection, spellings: Sequence[str]) -> None:
-    """Take a robot with no records left off the team, until it is heard again."""
-    run, names, is_its = connection.execute, [json.dumps(spellings)], rows.among("name")
-    if not run(f"SELECT 1 FROM agents WHERE {is_its} AND observations", names).fetchone():
-        run(f"UPDATE agents SET heard = NULL WHERE {is_its}", names)
-        run(f"DELETE FROM gaps WHERE {rows.among('agent')}", names)
+    for stay in visits(span for span in spans if span[1] > now or scope.since > now):
+        since, until = max(stay.since, scope.since), min(stay.until, scope.until)
+        yield replace(scope, since=since, until=until, agents=stay.agents)
+    if scope.places:
+        yield from visits(spans)
 
 
 def remove(writer: MemoryWriter, scope: Scope, now: int) -> Removed:
-    """Remove a scope in one commit and set its tombstones. `scrub` must follow."""
-    with writer.occupied(), writer.transaction() as connection:
-        upgraded = misread.note_upgrade(connection, writer.memory)
-        spellings = writer.memory.spellings()
-        scope = spellings.spelled_out(scope)
-        mark(connection, writer.memory, scope)
-        misread.note_forgetting(connection, upgraded, scope)
-        stones = list(map(spellings.spelled_out, _up_to_now(connection, scope, now)))
-        for stone in stones:
-            tombstones.add(connection, stone)
-        noted = {FORGETS: (writer.memory.setting(FORGETS) or 0) + 1, tombstones.SCRUB_DUE: 1}
-        for visit in visits(connection.execute(_MARKED).fetchall() if scope.places else ()):
-            mark(connection, writer.memory, visit)
-            tombstones.add(connection, visit)
-        connection.executemany("INSERT OR REPLACE INTO meta VALUES (?, ?)", noted.items())
-        mark_these(connection, writer.memory, _telling_of(connection, scope))
-        removed = remove_marked(connection, writer.memory)
-        events = reopen(connection, writer.memory, _cut_stays(connection, stones))
-        for name in scope.agents if not scope.since and not scope.places else ():
-            _retire(connection, spellings.of(name))
-        return replace(removed, events=removed.events + events)
+    """Set a scope's tombstones, and remove what they cover. `scrub` must follow."""
+    memory = writer.memory
+    scope, searched = memory.spelled_out(scope), memory.last_change()
+    # Only these records add tombstones. Searching for them must not keep storing waiting.
+    sought = scope if scope.places else replace(scope, since=max(scope.since, now + 1))
+    spans, misreadings = _spans(memory, sought), misread.misread_in(memory, scope)
+
+    def order(connection: sqlite3.Connection) -> None:
+        misread.note_upgrade(connection, memory)
+        misread.note_forgetting(connection, misreadings)
+        note_extent(connection, memory, now)
+        found = spans + _spans(memory, sought, after_change=searched)
+        for stone in _stones(scope, found, now):
+            steps.set_tombstones(connection, [stone if stone.kinds else memory.spelled_out(stone)])
+            if stone.until == now < scope.until and not stone.kinds:
+                tombstones.note_open_end(connection, tombstones.last_number(connection))
+        connection.execute("REPLACE INTO meta VALUES (?, ?)", [tombstones.SCRUB_DUE, _ALL])
+
+    steps.commit(writer, order)
+    return steps.finish(writer)
 
 
 def scrub_is_due(memory: Memory) -> bool:
@@ -151,13 +138,15 @@ def cache_folder(memory: Memory) -> Path:
 
 
 def scrub(writer: MemoryWriter, advance: Advance | None = None) -> None:
-    """Write the file and the index anew: both keep scraps of what was deleted from them."""
-    with writer.occupied():
-        writer.compact(rewrite=True)
-    writer.rebuild_index(advance)
-    try:
-        if (cache := cache_folder(writer.memory)).exists():
-            shutil.rmtree(cache)
-    except OSError as error:
-        raise UnavailableError(f"{cache} cannot be removed: {error}") from error
-    writer.remember(tombstones.SCRUB_DUE, 0)
+    """Clear the index and the file, which both keep scraps of what was deleted from them."""
+    steps.finish(writer)
+    if writer.memory.setting(tombstones.SCRUB_DUE) != _THE_FILE:
+        writer.replace_index(advance)
+        try:
+            if (cache := cache_folder(writer.memory)).exists():
+                shutil.rmtree(cache)
+        except OSError as error:
+            raise UnavailableError(f"{cache} cannot be removed: {error}") from error
+        writer.remember(tombstones.SCRUB_DUE, _THE_FILE, freeing=True)
+    writer.compact(rewrite=True)
+    writer.remember(tombstones.SCRUB_DUE, 0, freeing=True)

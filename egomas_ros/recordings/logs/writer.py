@@ -8,8 +8,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, replace
 from typing import Any, TextIO
 
+from egomas_ros.memory import paging
 from egomas_ros.memory.reader import Memory
 from egomas_ros.records import Scope
+from egomas_ros.text.terminal import harmless, harmless_json
 from egomas_ros.times import SECOND, Calendar
 
 COLUMNS = (
@@ -30,9 +32,9 @@ def _exact(calendar: Calendar, stamp: int) -> str:
 
 
 def log_records(memory: Memory, scope: Scope, *, thumbnails: bool) -> Iterator[dict[str, Any]]:
-    """Stream a scope by time, as of one moment, leaving out the fields that are empty."""
+    """Stream a scope by time, leaving out the fields that are empty."""
     calendar = memory.calendar
-    for seen in memory.observations(scope):
+    for seen in paging.observations(memory, scope):
         jpeg = memory.thumbnail(seen.id) if thumbnails else b""
         converted = {
             "start": _exact(calendar, seen.start),
@@ -46,7 +48,7 @@ def log_records(memory: Memory, scope: Scope, *, thumbnails: bool) -> Iterator[d
 def event_records(memory: Memory, scope: Scope) -> Iterator[dict[str, Any]]:
     """Stream the events that the console shows, with every field. Any one agent will do."""
     calendar = memory.calendar
-    for event in memory.events(memory.shown_builder(), replace(scope, agents=())):
+    for event in paging.events(memory, memory.shown_builder(), replace(scope, agents=())):
         is_theirs = not scope.agents or not set(scope.agents).isdisjoint(event.agents)
         if is_theirs and (not scope.places or event.where in scope.places):
             times = {"start": _exact(calendar, event.start), "end": _exact(calendar, event.end)}
@@ -55,7 +57,8 @@ def event_records(memory: Memory, scope: Scope) -> Iterator[dict[str, Any]]:
 
 def write_json_lines(records: Iterable[dict[str, Any]], file: TextIO) -> None:
     """Write one object a line."""
-    file.writelines(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
+    for record in records:
+        file.write(harmless_json(json.dumps(record, ensure_ascii=False)) + "\n")
 
 
 def _cell(value: object) -> str:
@@ -74,4 +77,5 @@ def write_csv(
     # Quoted throughout, so that no other choice of separator cuts a formula out of a cell.
     table = csv.DictWriter(file, columns, quoting=csv.QUOTE_ALL)
     table.writeheader()
-    table.writerows({key: _cell(value) for key, value in record.items()} for record in records)
+    shown = harmless if file.isatty() else str
+    table.writerows({key: shown(_cell(value)) for key, value in one.items()} for one in records)

@@ -18,6 +18,7 @@ from egomas_ros.memory.index.search import Search
 from egomas_ros.memory.removal import forget as forgetting
 from egomas_ros.memory.removal.forget import Order
 from egomas_ros.memory.removal.retention import expire
+from egomas_ros.memory.schema import FORMAT
 from egomas_ros.records import Heartbeat, Scope
 from egomas_ros.settings.memory import MemorySettings
 from egomas_ros.settings.team import Team
@@ -112,10 +113,9 @@ def test_until_a_month_or_a_year_takes_all_of_it(writer, until, left):
     assert writer.memory.count_observations() == left
 
 
-def test_tries_beside_a_long_read_do_not_fill_the_disk(writer, tmp_path):
+def test_tries_beside_a_long_read_do_not_fill_the_disk(writer, tmp_path, monkeypatch):
     writer.add([SECRET, *(seen(n, thumbnail=bytes(20_000)) for n in range(20))])
-    with writer.transaction() as connection:
-        connection.execute("PRAGMA busy_timeout = 10")
+    monkeypatch.setattr(writer._file, "_form", replace(FORMAT, timeout=0.1))
     with closing(sqlite3.connect(writer.memory.path)) as reader:
         rows = reader.execute("SELECT * FROM observations")
         forgetting.remove(writer, Scope(agents=("Bo",)), NOW)

@@ -1,0 +1,153 @@
+"""Removes what tombstones cover, in small commits: storing goes on, and little room is needed.
+
+The tombstones are committed first, so nothing that they cover can arrive meanwhile. All searching
+is done outside the commits, and `finish` may be run again after a crash.
+"""
+
+import json
+import sqlite3
+from collections.abc import Callable, Iterable, Sequence
+from itertools import groupby, islice
+from typing import TypeVar
+
+from egomas_ros.errors import UnavailableError
+from egomas_ros.memory import paging, rows, tombstones, traces
+from egomas_ros.memory.reader import Memory
+from egomas_ros.memory.removal.delete import (
+    Removed,
+    drop_places,
+    mark_these,
+    remove_marked,
+    reopen,
+)
+from egomas_ros.memory.writer import MemoryWriter
+from egomas_ros.records import Scope, name_key
+from egomas_ros.sqlite import is_disk_trouble
+
+FORGETS = "forgets"  # In `meta`: it rises when an order has been carried out.
+_DUE = "removal_due"  # In `meta`: the first tombstone whose records may still be there.
+_STEP = 500  # Observations in one commit. Storing waits for it.
+
+_T = TypeVar("_T")
+
+
+def commit(writer: MemoryWriter, write: Callable[[sqlite3.Connection], _T]) -> _T:
+    """Make one commit that may use the reserve, and if that is too little, the index's room."""
+    while True:
+        try:
+            with writer.transaction(freeing=True) as connection:
+                return write(connection)
+        except UnavailableError as error:
+            if not (is_disk_trouble(error) and writer.drop_index()):
+                raise
+
+
+def set_tombstones(connection: sqlite3.Connection, scopes: Iterable[Scope]) -> None:
+    """Add some that `finish` is to carry out."""
+    following = tombstones.last_number(connection) + 1
+    connection.execute("INSERT OR IGNORE INTO meta VALUES (?, ?)", [_DUE, following])
+    for scope in scopes:
+        tombstones.add(connection, scope)
+
+
+def is_due(memory: Memory) -> bool:
+    """Tell whether some tombstone's records may still be there."""
+    return bool(memory.setting(_DUE))
+
+
+def _in_steps(
+    writer: MemoryWriter,
+    ids: Iterable[str],
+    step: Callable[[sqlite3.Connection, Sequence[str]], Removed],
+) -> Removed:
+    total, size, following = Removed(), _STEP, iter(ids)
+    waiting: list[str] = []
+    while waiting := [*waiting, *islice(following, max(size - len(waiting), 0))]:
+        try:
+            with writer.transaction(freeing=True) as connection:
+                removed = step(connection, waiting[:size])
+        except UnavailableError as error:
+            if not is_disk_trouble(error) or (size == 1 and not writer.drop_index()):
+                raise
+            size = max(size // 4, 1)
+            continue
+        writer.compact(rewrite=False)
+        total, waiting, size = total + removed, waiting[size:], min(size + size // 4 + 1, _STEP)
+    return total
+
+
+def _remove(writer: MemoryWriter, ids: Iterable[str]) -> Removed:
+    def step(connection: sqlite3.Connection, some: Sequence[str]) -> Removed:
+        mark_these(connection, writer.memory, some)
+        return remove_marked(connection, writer.memory)
+
+    return _in_steps(writer, ids, step)
+
+
+def remove_scopes(writer: MemoryWriter, scopes: Iterable[Scope]) -> Removed:
+    """Remove the observations in some scopes that have their tombstones."""
+    memory = writer.memory
+    return _remove(writer, (key for s in scopes for (key,) in paging.rows_in(memory, s, "id")))
+
+
+def _remove_traces(writer: MemoryWriter, stones: Sequence[Scope]) -> Removed:
+    """Remove the later observations that tell of a change in them, and cut the stays short."""
+    memory, telling, staying = writer.memory, {}, {}
+    for stone in stones:
+        for seen in traces.after(memory, stone):
+            if traces.tells_of(seen, stone):
+                telling[seen.id] = True
+            elif traces.cut_short(seen, [stone]) is not seen:
+                staying[seen.id] = True
+
+    def cut(connection: sqlite3.Connection, some: Sequence[str]) -> Removed:
+        sql = f"SELECT {rows.OBSERVATION_COLUMNS} FROM observations WHERE {rows.among('id')}"
+        for seen in list(map(rows.read_observation, connection.execute(sql, [json.dumps(some)]))):
+            extra = json.dumps(dict(traces.cut_short(seen, stones).extra))
+            connection.execute("UPDATE observations SET extra = ? WHERE id = ?", [extra, seen.id])
+        return Removed(events=reopen(connection, memory, some))
+
+    return _remove(writer, telling) + _in_steps(writer, staying, cut)
+
+
+def _unused_places(memory: Memory) -> set[str]:
+    unused = set(memory.places())
+    for (place,) in memory.db.execute("SELECT DISTINCT place FROM observations") if unused else ():
+        unused.discard(place)
+        if not unused:
+            break
+    return unused
+
+
+def _retire(connection: sqlite3.Connection, stone: Scope) -> None:
+    """Take the robots with no records left off the team, until they are heard again."""
+    run, is_its = connection.execute, rows.among("name")
+    for _, spellings in groupby(sorted(stone.agents, key=name_key), name_key):
+        names = [json.dumps(list(spellings))]
+        if not run(f"SELECT 1 FROM agents WHERE {is_its} AND observations", names).fetchone():
+            run(f"UPDATE agents SET heard = NULL WHERE {is_its}", names)
+            run(f"DELETE FROM gaps WHERE {rows.among('agent')}", names)
+
+
+def finish(writer: MemoryWriter) -> Removed:
+    """Carry out the tombstones that are due."""
+    memory = writer.memory
+    if not (first := memory.setting(_DUE)):
+        return Removed()
+    due = tombstones.starting_at(memory.db.conn, first)
+    ordered = [s for s in tombstones.without_expiry(memory.db.conn, due) if not s.kinds]
+    removed = remove_scopes(writer, due) + _remove_traces(writer, ordered)
+    searched, unused = memory.last_change(), _unused_places(memory)
+
+    def close(connection: sqlite3.Connection) -> None:
+        drop_places(connection, unused, after_change=searched)
+        for stone in ordered:
+            if not stone.since and not stone.places:
+                _retire(connection, stone)
+        if memory.setting(tombstones.SCRUB_DUE):
+            forgets = (memory.setting(FORGETS) or 0) + 1
+            connection.execute("INSERT OR REPLACE INTO meta VALUES (?, ?)", [FORGETS, forgets])
+        connection.execute("DELETE FROM meta WHERE key = ?", [_DUE])
+
+    commit(writer, close)
+    return removed
