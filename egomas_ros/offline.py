@@ -59,7 +59,7 @@ class Archive(Answerer):
             memory,
             team,
             models=Models(team.models, cache=cache),
-            clock=lambda: clock() or memory.span()[1],
+            clock=clock,
             access=access,
         )
 

@@ -112,3 +112,17 @@ def test_a_stamp_is_read_without_the_rest(stamp, kept):
     header = messages.header_message(ros.make, stamp, "camera")
     data = serialization.serialize_message(ros.make("sensor_msgs/msg/Image", header=header))
     assert (messages.stamp_in(data), messages.stamp_in(data[:5])) == (kept, 0)
+
+
+def test_a_lone_surrogate_travels_as_a_question_mark():
+    bad, pose = "x\ud800", Pose("x\udcff", 1, 2)
+    seen = Observation(bad, STAMP, STAMP, bad, place=bad, pose=pose, extra={bad: bad})
+    came = messages.read_observation(sent(messages.observation_message(ros.make, seen)))
+    assert (came.agent, came.pose.frame_id, came.extra) == ("x?", "x?", {"x?": "x?"})
+    assert came.checked().id == seen.checked().id
+    beat = sent(messages.heartbeat_message(ros.make, Heartbeat(bad, bad, STAMP, "failing", bad)))
+    assert beat.detail == "x?"
+    cited = Evidence(bad, bad, "", "", bad, pose=pose, marks=(Mark(bad, (0, 0, 1, 1)),))
+    reply = Reply("answered", bad, evidence=(cited,), gaps=(Gap(bad, "", "", bad),), value=bad)
+    response = ros.interface("egomas_ros/srv/AskTeam").Response
+    assert sent(response(**messages.reply_fields(ros.make, reply))).answer == "x?"

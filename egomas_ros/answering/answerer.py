@@ -10,6 +10,7 @@ from dataclasses import replace
 from queue import Empty, SimpleQueue
 from typing import TypeVar
 
+from egomas_ros.answering.caveats import bearing_on, left_out, with_clocks
 from egomas_ros.answering.citing import cite, with_goals
 from egomas_ros.answering.english.clauses import match_name
 from egomas_ros.answering.inquiry import (
@@ -30,6 +31,7 @@ from egomas_ros.answering.reasons import Reasons
 from egomas_ros.errors import EgomasError, InputError, located
 from egomas_ros.memory.gaps import find_gaps
 from egomas_ros.memory.reader import Memory
+from egomas_ros.memory.strays import dating
 from egomas_ros.models.loading import Models
 from egomas_ros.models.local.base import is_any_busy, limit_clock
 from egomas_ros.records import Evidence, Reply, Request, Scope
@@ -123,13 +125,13 @@ class Answerer:
         methods: Mapping[str, Callable[[Resources], Method]] = METHODS,
         access: Callable[[Resources], FrameAccess] | None = None,
     ) -> None:
-        """`clock` gives the default `now`; without one it is the end of the last observation.
+        """`clock` gives the default `now`; without one, or while it reads zero, the records do.
 
         `access` makes the way to the frames; without it nothing is looked at again.
         """
         resources = Resources(memory, models or Models(team.models), team)
         self.resources = replace(resources, access=access(resources)) if access else resources
-        self._clock = clock or (lambda: memory.span()[1])
+        self._clock = clock or (lambda: 0)
         self._reasons = Reasons(memory)
         self._factories = methods
         self._methods: dict[str, Method] = {}
@@ -164,18 +166,19 @@ class Answerer:
             if text := getattr(request, key):
                 with located(key):
                     times[key] = (calendar.parse_end if key == "until" else calendar.parse)(text)
-        now = times["now"] if "now" in times else self._clock()
+        dated = dating(memory, self._clock())
+        now, reach = times.get("now", dated.now), times.get("now", dated.reach)
         since = times.get("since", 0)
         if since > times.get("until", since):
             raise InputError("since is after until")
-        known = [agent.name for agent in memory.agents()]
+        known = [agent.name for agent in memory.agents()] if request.agents else []
         agents = []
         for typed in request.agents:
             if not (name := match_name(typed, known)) and known:
                 raise InputError(f"agents: there is no {typed!r}; the team is {', '.join(known)}")
             agents.append(name or typed)
-        scope = Scope(since, min(times.get("until", now), now), tuple(agents))
-        return Inquiry(request, scope, now, self._limit(request))
+        scope = Scope(since, min(times.get("until", reach), reach), tuple(agents))
+        return Inquiry(request, scope, now, self._limit(request), dating=dated)
 
     def ask(
         self,
@@ -206,13 +209,17 @@ class Answerer:
             inquiry = replace(inquiry, limit=limit, cancelled=cancelled, on_stage=on_stage)
             finding = self._reasons.explain(method.answer(inquiry), inquiry)
             finding = finding.with_choice(request.options)
+            finding = with_clocks(finding, inquiry, self.resources.memory)
         except EgomasError as error:
             return failure(error, name)
+        scope = finding.scope or inquiry.scope
         return replace(
             finding.reply,
             method=name,
             model=finding.reply.model or "none",
-            gaps=find_gaps(self.resources.memory, finding.scope or inquiry.scope),
+            gaps=find_gaps(
+                self.resources.memory, replace(scope, until=min(scope.until, inquiry.now))
+            ),
             evidence=self._cite(request, finding.hits[: request.max_evidence]),
             prompt_tokens=inquiry.prompt_tokens,
             completion_tokens=inquiry.completion_tokens,
@@ -225,7 +232,9 @@ class Answerer:
         def work(called_off: threading.Event, _: OnStage) -> tuple[Evidence, ...]:
             inquiry.cancelled = called_off
             with closing(self.resources.memory):
-                return self._cite(request, self.method(request.method).search(inquiry, top)[:top])
+                hits = self.method(request.method).search(inquiry, top)
+                strays = bearing_on(request.question, left_out(self.resources.memory, inquiry))
+                return self._cite(request, [*hits, *strays][:top])
 
         return within(inquiry.limit, work)
 

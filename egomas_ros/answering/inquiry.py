@@ -13,6 +13,7 @@ from egomas_ros.answering.plan import Plan
 from egomas_ros.errors import EgomasError, error_for, status_of
 from egomas_ros.looks import Order, Report
 from egomas_ros.memory.reader import Memory
+from egomas_ros.memory.strays import Dating
 from egomas_ros.models.interfaces import Generator, UnparsableError
 from egomas_ros.models.loading import Models
 from egomas_ros.models.local.base import limit_clock
@@ -150,7 +151,10 @@ def unparsable(error: UnparsableError, model: str, hits: Sequence[Hit] = ()) -> 
 
 @dataclass
 class Inquiry:
-    """A checked request. `scope` already ends at `now`, and nothing outside it may be used."""
+    """A checked request. Nothing outside `scope` may be used.
+
+    That ends at `now`, or if the request gives none, with the last record that can be believed.
+    """
 
     request: Request
     scope: Scope
@@ -162,6 +166,7 @@ class Inquiry:
     completion_tokens: int = 0
     round: int = 0
     frames_examined: int = 0
+    dating: Dating | None = None  # Of a memory. A single video has none.
 
     def check(self) -> None:
         """Stop if the time is up or the caller has cancelled."""

@@ -56,7 +56,7 @@ class Reasons:
         if about.until < about.since <= inquiry.now:
             answer = "Not understood: the times that were given do not overlap."
             return finding.refused(NOT_UNDERSTOOD, answer, hits=())
-        if reply.frames_examined or self._was_watched(about):
+        if reply.frames_examined or self._was_watched(about, inquiry.now):
             return finding.refused(NOT_SEEN, reply.answer)
         last = self._last_before(about, inquiry)
         answer = self._nobody_looked(about, inquiry, last)
@@ -74,13 +74,14 @@ class Reasons:
             (*FIRST_HAND, "look") if is_first_hand else (),
         )
 
-    def _was_watched(self, about: Scope) -> bool:
+    def _was_watched(self, about: Scope, now: int) -> bool:
         if about.since > about.until:
             return False
         if self._latest.of(about):
             return True
         # A still scene's record grows only some time later. Until then the heartbeats vouch for it.
-        lately = replace(about, since=about.until - self._memory.window, places=())
+        until = max(min(about.until, now), about.since)
+        lately = replace(about, since=until - self._memory.window, until=until, places=())
         for agent in self._memory.agents():
             if agent.heartbeat and (not about.agents or agent.name in about.agents):
                 own = replace(lately, agents=(agent.name,))
@@ -118,14 +119,15 @@ class Reasons:
 
     def _nobody_looked(self, about: Scope, inquiry: Inquiry, last: Observation | None) -> str:
         memory, now, minute = self._memory, inquiry.now, self._memory.calendar.minute
-        first, end = memory.span()
+        first, end = inquiry.dating.first if inquiry.dating else 0, memory.span()[1]
         if about.since > now and end:
             return f"Nobody looked: that time is still to come, as it is now {minute(now)}."
         if not all(about.agents):  # An empty name stands for nobody.
             return "Nobody looked: the request leaves out the robot that is asked about."
         if not end and not memory.last_removal():
             return "Nobody looked: nothing has been recorded yet."
-        gaps = [gap for gap in find_gaps(memory, about) if gap.reason != NO_RECORDS]
+        so_far = replace(about, until=min(about.until, now))
+        gaps = [gap for gap in find_gaps(memory, so_far) if gap.reason != NO_RECORDS]
         who, where, when = listed(about.agents), _where(about), self._when(about, now, last)
         if last and about.places and not gaps and self._was_empty(about, last):
             what = f"{who} {'were' if about.agents[1:] else 'was'} not" if who else "no robot was"

@@ -43,6 +43,8 @@ def _lines(status: Mapping[str, Any]) -> Iterator[str]:
     yield f"Observations  {status['observations']:,}{_parts(status['kinds'])}"
     yield f"Events        {status['events']:,}{_parts(status['builders'])}"
     yield f"Span          {_span(status)}"
+    if status["strays"]:
+        yield f"Strays        {status['strays']:,} stamped far outside that span; is a clock wrong?"
     day_one = f", day 1 is {status['first_day']}" if status["first_day"] else ""
     yield f"Time zone     {status['time_zone']}{day_one}"
     yield f"Agents        {len(status['agents'])}"
@@ -51,4 +53,6 @@ def _lines(status: Mapping[str, Any]) -> Iterator[str]:
         line = f"  {name:<{width}}  {agent['observations']:>9,}  {_span(agent)}"
         if beat := agent["heartbeat"]:
             line += f"  {beat['state']} at {_minute(beat['heard'])}, backlog {beat['backlog']}"
+        if ahead := agent["clock_ahead"]:
+            line += f", clock {abs(ahead):,} s {'ahead' if ahead > 0 else 'behind'}"
         yield line

@@ -31,7 +31,7 @@ class Robot:
 
 @dataclass(frozen=True)
 class Overview:
-    """`first` and `last` bound the observations. `change` rises whenever the memory changes."""
+    """`first` and `last` bound the observations, strays aside. `change` rises with every change."""
 
     memory: str
     live: bool
@@ -84,12 +84,13 @@ def overview(source: Source) -> Overview:
     known = {robot.name for robot in robots}
     robots += [Robot(r.name, "expected") for r in source.team.robots if r.name not in known]
     count = sum(robot.observations for robot in robots)
-    first, last = map(calendar.iso, memory.span()) if count else (None, None)
+    dated = source.dating()
+    first, last = map(calendar.iso, (dated.first, dated.last)) if count else (None, None)
     return Overview(
         memory=source.file.name,
         live=source.live,
         time_zone=calendar.zone.key,
-        now=calendar.iso(source.now()),
+        now=calendar.iso(dated.now),
         first=first,
         last=last,
         change=memory.last_change() + memory.last_change("events"),

@@ -32,7 +32,7 @@ class Selection:
         """With no times it is the day up to the last observation."""
         self.source, self.memory = source, source.memory
         self.calendar = self.memory.calendar
-        end = self._time("until", until) if until else max(self.memory.span()[1], DAY)
+        end = self._time("until", until) if until else max(source.dating().last, DAY)
         start = self._time("since", since) if since else max(end - DAY, 0)
         if start >= end:
             raise InputError("since must be before until")

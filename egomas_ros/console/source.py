@@ -8,6 +8,7 @@ from egomas_ros.api import Backend
 from egomas_ros.errors import InputError, UnavailableError
 from egomas_ros.memory.index.search import Search
 from egomas_ros.memory.reader import Memory
+from egomas_ros.memory.strays import Dating, dating
 from egomas_ros.settings.team import Team
 
 
@@ -43,9 +44,13 @@ class Source:
         self._search.refresh()
         return self._search
 
+    def dating(self) -> Dating:
+        """Give the team's time, and the span of the records that can be believed."""
+        return dating(self.memory, self._clock() if self._clock else 0)
+
     def now(self) -> int:
         """Give the team's time."""
-        return (self._clock and self._clock()) or self.memory.span()[1]
+        return self.dating().now
 
     def builder(self) -> str:
         """Name the events to show: a model's if it has written any, else the memory's own."""

@@ -2,6 +2,6 @@
 
 __all__ = [
     "backup", "clocks", "events", "fact_search", "gaps", "index", "latest", "leads", "lock",
-    "maintenance", "overview", "paging", "reader", "removal", "selection", "stays", "storing",
-    "writer",
+    "maintenance", "overview", "paging", "reader", "removal", "selection", "skews", "stays",
+    "storing", "strays", "writer",
 ]  # fmt: skip

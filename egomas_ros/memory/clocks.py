@@ -5,10 +5,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from egomas_ros.memory.events.windows import LIVE_FOR
+from egomas_ros.memory.skews import TOLERATED
 from egomas_ros.records import Heartbeat, name_key
 from egomas_ros.times import SECOND
 
-TOLERATED = 30 * SECOND
 _SHOWN_FOR = 60.0  # Seconds that a jump stays in the diagnostics.
 _JUMP = 2 * SECOND
 

@@ -23,7 +23,7 @@ FACTS = "facts"  # The builder that tells who did what.
 WITHOUT_A_MODEL = (FACTS, WORDS)
 MODEL = "model"
 BUILDER = "builder"  # In `meta`. A memory from before `facts` has none.
-_CLOCK_SET = 365 * DAY
+CLOCK_SET = 365 * DAY  # An earlier stamp is from a clock that was never set.
 _KNOWN = "observations OR heard"
 # An agent is shown as its robot last spelled it, which its ROS names follow, or as first stored.
 _SHOWN_FIRST = "ORDER BY heard DESC, rowid"
@@ -97,7 +97,7 @@ class Memory:
         if first_day := self.setting("first_day"):
             return Calendar(zone, date.fromisoformat(first_day))
         # A clock that was never set starts in 1970, which is day 1 only if there is no other.
-        first = self._value("SELECT min(start) FROM observations WHERE start >= ?", _CLOCK_SET)
+        first = self._value("SELECT min(start) FROM observations WHERE start >= ?", CLOCK_SET)
         return Calendar(zone, Calendar(zone, date.min).local(first or self.span()[0]).date())
 
     @property
@@ -150,7 +150,7 @@ class Memory:
                   WHERE {_KNOWN} {_SHOWN_FIRST}"""
         found: dict[str, Agent] = {}
         for name, count, first, last, beat, heard in self.db.execute(sql):
-            heartbeat = Heartbeat(**json.loads(beat)) if beat else None
+            heartbeat = rows.read_heartbeat(beat) if beat else None
             agent, key = Agent(name, count, first, last, heartbeat, heard), name_key(name)
             found[key] = found[key].joined(agent) if key in found else agent
         return sorted(found.values(), key=lambda agent: agent.name)

@@ -6,7 +6,7 @@ from dataclasses import fields
 from operator import attrgetter
 from typing import Any
 
-from egomas_ros.records import Event, Observation, Pose, Scope
+from egomas_ros.records import Event, Heartbeat, Observation, Pose, Scope, encodable
 
 OBSERVATION_COLUMNS = (
     'agent, start, "end", text, kind, speaker, place, camera, id, revision, pose, run_id, frame, '
@@ -30,10 +30,21 @@ def observation_row(o: Observation) -> tuple[object, ...]:
     return (*said, o.id, o.revision, pose, o.run_id, o.frame, o.model, extra)
 
 
+def _read_pose(stored: str) -> Pose:
+    frame_id, *numbers = json.loads(stored)
+    return Pose(encodable(frame_id), *numbers)  # JSON can hold a lone surrogate.
+
+
+def read_heartbeat(stored: str) -> Heartbeat:
+    """Read an agent's `heartbeat`."""
+    values = json.loads(stored)
+    return Heartbeat(**values | {k: encodable(values[k]) for k in ("run_id", "state", "detail")})
+
+
 def read_observation(row: Sequence[Any]) -> Observation:
     """Read the values of `OBSERVATION_COLUMNS`. Thumbnails are kept apart."""
     values = list(row[:14])
-    values[10] = Pose(*json.loads(row[10])) if row[10] else None
+    values[10] = _read_pose(row[10]) if row[10] else None
     return Observation(*values, b"", json.loads(row[14]) if row[14] else {})  # type: ignore[call-arg]
 
 

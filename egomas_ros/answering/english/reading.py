@@ -14,6 +14,7 @@ from egomas_ros.answering.english.time_words import Period, read_period
 from egomas_ros.answering.english.visual import is_read_off_a_thing, read_visual
 from egomas_ros.answering.plan import Clause, Plan, Side, Wanted
 from egomas_ros.answering.visual_query import VisualQuery
+from egomas_ros.memory.strays import AHEAD
 from egomas_ros.records import Scope
 from egomas_ros.text.words import terms, words
 from egomas_ros.times import LATEST, Calendar
@@ -89,7 +90,9 @@ class QuestionReader:
         return replace(plan, message=message, favours_recent=recent, visual=_visual(plan))
 
     def _one(self, period: Period) -> Plan:
-        scope, notes = narrow(self.scope, period, self.calendar)
+        # "Since Monday" ends now, and not with a record that is stamped weeks later.
+        until = min(self.scope.until, self.now + AHEAD) if period.said else self.scope.until
+        scope, notes = narrow(replace(self.scope, until=until), period, self.calendar)
         plan = RulePlanner(self.names).plan(period.rest, self.options, scope)
         is_from_to = plan.target.is_state and any(
             s.lower().startswith("from ") for s in period.said

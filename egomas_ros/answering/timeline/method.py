@@ -20,6 +20,7 @@ from egomas_ros.answering.timeline.operations.outcome import (
 )
 from egomas_ros.answering.timeline.planner import NotUnderstoodError, Planner, plan_by_rules
 from egomas_ros.answering.timeline.reading import read_by_model
+from egomas_ros.answering.timeline.skewed import by_true_time
 from egomas_ros.records import Scope
 
 
@@ -92,6 +93,8 @@ class Timeline:
             context.rounds += 1
             if (other := _answer(context, again)).answer:
                 plan, outcome = again, other
+        if not inquiry.request.options:
+            outcome = by_true_time(self._toolkit, context, plan, outcome)
         if not outcome.answer and not outcome.hits:
             outcome = replace(outcome, hits=context.best(plan)[:3])
         outcome = fitted(context, plan, with_likeness(context, plan, outcome))

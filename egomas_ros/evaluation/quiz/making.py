@@ -15,6 +15,7 @@ from egomas_ros.evaluation.quiz.items import ENVIRONMENTAL, Item, spread_answers
 from egomas_ros.evaluation.quiz.prompting import Crew, Prompter
 from egomas_ros.evaluation.quiz.templates import from_templates
 from egomas_ros.memory.reader import Memory
+from egomas_ros.memory.strays import dating
 from egomas_ros.models.interfaces import Generator, UnparsableError
 from egomas_ros.models.loading import Models
 from egomas_ros.records import FIRST_HAND, Observation, Scope, digest
@@ -185,7 +186,9 @@ def obtain_quiz(
     if not (finished and reviewing):  # A review needs no team file.
         fields["models"] = _identity(settings)
     if state is None:
-        defaults = {"until": memory.calendar.iso(memory.span()[1]), "filters": list(FILTERS)}
+        dated, iso = dating(memory), memory.calendar.iso
+        since = iso(dated.first) if dated.first > memory.span()[0] else ""
+        defaults = {"since": since, "until": iso(dated.last), "filters": list(FILTERS)}
         state = State(recipe=Recipe.model_validate(defaults | fields))
     elif changed := [key for key, value in fields.items() if getattr(state.recipe, key) != value]:
         raise InputError(f"{files.path} was begun with another {' and '.join(changed)}; {REMEDY}")

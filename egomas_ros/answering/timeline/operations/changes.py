@@ -63,7 +63,7 @@ def changes(context: QuestionContext, plan: Plan) -> Outcome:
     """Tell the reversals first, and then what is new. With no span named, it is the last day."""
     if not (scope := plan.target.narrow(replace(plan.scope, places=plan.target.places))):
         return Outcome()
-    scope = replace(scope, since=scope.since or max(scope.until - DAY, 1))
+    scope = replace(scope, since=scope.since or max(min(scope.until, context.inquiry.now) - DAY, 1))
     during = _views(context, scope)
     earlier = _views(context, replace(scope, since=0, until=scope.since - 1))
     before = [m for m in earlier if m.observation.end < scope.since]

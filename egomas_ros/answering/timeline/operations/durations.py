@@ -83,7 +83,7 @@ def _unbroken(there: Sequence[Mention], ends: Sequence[Mention]) -> list[Mention
 
 def _until_now(context: QuestionContext, sightings: Sequence[Mention]) -> Outcome:
     first, last, calendar = sightings[0], sightings[-1], context.calendar
-    length = round((context.inquiry.now - first.time) / MINUTE) * MINUTE
+    length = round((max(context.inquiry.now, last.time) - first.time) / MINUTE) * MINUTE
     answer = f"{capital(lasting(length))}, if it still is: since {first.setting(calendar)}"
     answer += f", and last seen so at {calendar.minute(last.time)}."
     return Outcome(answer, hits_of([first, last]), 0.7, value=length / SECOND)
