@@ -260,8 +260,10 @@ class File:
             self.rows("VACUUM")
         with (
             failing_as(f"{self._called} cannot be cleared"),
-            closing(connect(self._path, "mode=ro")) as reader,
+            closing(connect(self._path, "mode=rw")) as reader,
         ):
+            with suppress(sqlite3.Error):  # Most of the log can be copied without anyone waiting.
+                reader.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchall()
             pages, changed = Pages(self._path), set[int]()
             self._with_empty_log(reader, pages, changed, lambda: None)
             if len(pages.every()) < MOST_PAGES:

@@ -36,7 +36,6 @@ def back_up(memory: Memory, target: Path) -> None:
     if (log := Path(f"{target}-wal")).exists() and not target.exists():
         raise InputError(f"{log} is left from another memory and would damage it; remove that")
     with whole_or_not_at_all(target) as partial, sqlite.failing_as(f"{target} cannot be written"):
-        began = time.time_ns()
         memory.db.conn.set_progress_handler(lambda: 0, 100_000)  # Lets a signal stop it.
         try:
             memory.db.execute("VACUUM INTO ?", [str(partial)])
@@ -49,4 +48,8 @@ def back_up(memory: Memory, target: Path) -> None:
         with closing(sqlite.connect(partial)) as copy:
             # With the same id, a restored copy could be taken to fit the other's index.
             copy.execute("UPDATE meta SET value = ? WHERE key = 'id'", [uuid.uuid4().hex])
-            copy.execute("INSERT OR IGNORE INTO meta VALUES (?, ?)", [COPIED, began])
+            copy.execute(
+                "INSERT OR IGNORE INTO meta SELECT :key, coalesce(nullif(max(start), 0), :now) "
+                "FROM observations WHERE start <= :now",
+                {"key": COPIED, "now": time.time_ns()},
+            )

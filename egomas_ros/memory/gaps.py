@@ -15,7 +15,7 @@ MOST = 20
 NO_RECORDS = "it has no records in this span"
 EVERYONE = "everyone"
 LOST = "records were lost: "  # How the reason of a loss begins.
-COPIED = "copied"  # In a backup's `meta`, until it comes into use: when it was made.
+COPIED = "copied"  # In a backup's `meta`, until it comes into use: the time of its last record.
 # In `meta`: the span that the memory had before anything was forgotten.
 _ONCE_FIRST, _ONCE_LAST = "once_first", "once_last"
 
@@ -40,7 +40,8 @@ def note_gap(
     """
     reason = "it was not running" if beat.run_id != before.run_id else _REASONS.get(before.state)
     end = beat.stamp
-    if is_first and not reason:
+    sql = 'SELECT 1 FROM gaps WHERE agent = ? AND "end" > ?'
+    if is_first and not reason and not connection.execute(sql, [EVERYONE, before.stamp]).fetchone():
         reason, end = "none of its records are in this memory", min(end, beat.complete_until)
     if not reason or not 0 < before.stamp < end:
         return
@@ -70,9 +71,7 @@ def note_loss(connection: sqlite3.Connection, agent: str, loss: Loss) -> None:
 
 def note_restore(connection: sqlite3.Connection, memory: Memory, now: int) -> None:
     """Keep the span from a backup until `now`, and what the robots had yet to deliver then."""
-    copied = memory.setting(COPIED)
-    last = next(memory.observations(Scope(until=copied), limit=1, newest_first=True), None)
-    since = last.start if last else copied
+    since = memory.setting(COPIED)
     note_loss(connection, EVERYONE, Loss(since, max(since, now), _RESTORED))
     for agent in memory.agents():
         beat = agent.heartbeat

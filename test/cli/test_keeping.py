@@ -3,8 +3,11 @@
 import csv
 import json
 import shutil
+import signal
+import subprocess
 import sys
 import threading
+import time
 from contextlib import closing
 from dataclasses import replace
 
@@ -177,3 +180,46 @@ def test_a_backup_of_a_damaged_memory_names_the_memory(egomas, path, tmp_path):
 def test_a_pause_that_is_unclear_reaches_no_robot(egomas, arguments, told):
     code, said = egomas("pause", *arguments)
     assert (code, told in said) == (2, True)
+
+
+@pytest.fixture(scope="module")
+def large(tmp_path_factory):
+    with writing(tmp_path_factory.mktemp("large") / "m.db") as writer:
+        writer.add(seen(n // 3, f"Crate {n}.", thumbnail=bytes(9000)) for n in range(5000))
+        writer.add([seen(9000, "A xylophone.", agent="bo")])
+    return writer.memory.path
+
+
+def start(*arguments):
+    command = [sys.executable, "-m", "egomas_ros", *arguments]
+    return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP])
+@pytest.mark.parametrize(("verb", "name"), [("backup", "b.db"), ("export", "e.jsonl")])
+def test_being_stopped_leaves_no_copy(large, tmp_path, verb, name, number):
+    with start(verb, tmp_path / name, "--memory", large) as process:
+        while process.poll() is None and not any(tmp_path.glob("*/*")):
+            time.sleep(0.001)
+        process.send_signal(number)
+        assert "Traceback" not in process.communicate(timeout=60)[1]
+    assert [left.name for left in tmp_path.iterdir()] in ([], [name])  # It may have finished.
+
+
+def test_a_paused_export_holds_up_no_forget(egomas, large):
+    with start("export", "--memory", large) as paused:
+        first = paused.stdout.readline()
+        assert egomas("forget", "--memory", large, "--agent", "bo")[0] == 0
+        assert files_with(large.parent, "xylophon") == []
+        texts = [json.loads(line)["text"] for line in (first, *paused.stdout)]
+    assert sorted(texts) == sorted(f"Crate {n}." for n in range(5000))
+
+
+def test_an_export_carries_odd_characters_without_obeying_them(egomas, path):
+    odd = "\ud83d \x1b[2J \x9b \u202e"
+    with writing(path) as writer, writer.transaction() as connection:
+        connection.execute("UPDATE observations SET extra = ?", [json.dumps({"odd": odd})])
+    code, said = egomas("export", "--memory", path)
+    assert (code, said.isascii(), "\x1b" in said) == (0, True, False)
+    assert json.loads(said.splitlines()[0])["extra"] == {"odd": odd}
+    assert egomas("export", path.with_suffix(".csv"), "--memory", path)[0] == 0

@@ -1,9 +1,17 @@
 """Whose records are missing, and why."""
 
+import shutil
+from contextlib import closing
+
 import pytest
 from support.memories import at, seen, writing
 
+from egomas_ros.errors import UnavailableError
+from egomas_ros.losses import Loss
+from egomas_ros.memory.backup import back_up
 from egomas_ros.memory.gaps import find_gaps
+from egomas_ros.memory.reader import Memory
+from egomas_ros.memory.removal import forget
 from egomas_ros.records import Heartbeat, Scope
 
 
@@ -65,3 +73,70 @@ def test_a_robot_that_has_left_stays(writer):
 def test_a_clock_that_jumps_back_makes_no_gap(writer):
     writer.hear([beat(30, "paused"), beat(0), beat(1)])
     assert gaps(writer, 0, 1) == []
+
+
+def test_a_loss_is_a_gap_however_short_and_whatever_else_was_stored(writer):
+    writer.add([seen(60), seen(61), seen(62)])
+    writer.hear([beat(0, "paused"), beat(0.5, "paused")])
+    for _ in range(2):
+        writer.note_losses("ada", [Loss(at(10), at(10), "one"), Loss(at(59), at(63), "a page")])
+    writer.hear([beat(0.9, "recording"), beat(5)])
+    assert gaps(writer, 0, 5) == [
+        ("ada", "12:00", "12:00", "records were lost: one"),
+        ("ada", "12:00", "12:01", "records were lost: a page"),
+    ]
+    assert gaps(writer, 2, 5) == gaps(writer, 0, 5, agents=("bo",)) == []
+
+
+def test_a_loss_does_not_break_another_gap_into_pieces_too_short_to_show(writer):
+    writer.hear([beat(0, "failing"), beat(0.7, "failing")])
+    writer.note_losses("ada", [Loss(at(20), at(21), "no room")])
+    writer.hear([beat(1.4)])
+    assert ("ada", "12:00", "12:01", "it could not record") in gaps(writer, 0, 1.4)
+
+
+@pytest.mark.parametrize("copy", [back_up, lambda memory, to: shutil.copy(memory.path, to)])
+def test_a_restore_leaves_a_gap(tmp_path, copy):
+    with writing(tmp_path / "m.db") as writer:
+        writer.add([seen(0), seen(600)])
+        writer.hear([beat(10)])
+    with closing(Memory(tmp_path / "m.db")) as memory:
+        copy(memory, tmp_path / "restored.db")
+    with writing(tmp_path / "restored.db") as writer:
+        writer.hear([beat(30), beat(31)])
+        ((_, start, end, reason),) = gaps(writer, 0, 31, agents=("ada",))
+        assert (start, end, "backup" in reason) == ("12:10", "12:30", copy is back_up)
+
+
+def test_a_plain_restart_of_the_base_leaves_none(tmp_path):
+    with writing(tmp_path / "m.db") as writer:
+        writer.hear([beat(10)])
+    with writing(tmp_path / "m.db") as writer:
+        writer.hear([beat(30, backlog=40, complete_until=at(610)), beat(30.1)])
+        assert gaps(writer, 0, 30) == []
+
+
+def test_a_forgotten_span_is_a_gap_however_short_and_at_the_start_too(writer):
+    writer.add([seen(0), seen(600), seen(610), seen(900)])
+    for span in (Scope(at(605), at(615)), Scope(until=at(300))):
+        forget.remove(writer, span, at(9000))
+    found = find_gaps(writer.memory, Scope(until=at(900)))
+    spans = [(gap.start[11:19], gap.end[11:19]) for gap in found]
+    assert spans == [("12:00:00", "12:05:00"), ("12:10:05", "12:10:15")]
+
+
+def test_a_forgotten_place_is_a_gap_of_those_who_were_there(writer):
+    writer.add([seen(0), seen(1800, place="ward"), seen(3600), seen(1800, agent="bo")])
+    forget.remove(writer, Scope(places=("ward",)), at(9000))
+    visit = ("ada", "12:29", "12:31", "some records were forgotten")
+    assert gaps(writer, 0, 60) == [visit]
+    assert gaps(writer, 0, 60, agents=("BO",)) == []
+    assert gaps(writer, 40, 60, places=("ward",), agents=("ada",))[0][0] == "everyone"
+
+
+@pytest.mark.parametrize("name", ["m.db", "m.db-wal"])
+def test_nothing_is_acknowledged_into_a_deleted_file(writer, tmp_path, name):
+    writer.add([seen(0)])
+    (tmp_path / name).unlink()
+    with pytest.raises(UnavailableError, match="deleted or replaced"):
+        writer.add([seen(1)])

@@ -4,17 +4,16 @@ import resource
 import signal
 import subprocess
 import sys
-import threading
 import time
 from contextlib import closing
 
 import pytest
 from support.fake_server import FakeServer, failure
 from support.memories import at, files_with, seen
-from support.ros_team import wait_for
+from support.ros_team import diagnosed, storer, wait_for
 
 from egomas_ros.memory.reader import Memory
-from egomas_ros.messages import heartbeat_message, observation_message, read_event, read_heartbeat
+from egomas_ros.messages import heartbeat_message, read_event, read_heartbeat
 from egomas_ros.nodes.client.team import pause
 from egomas_ros.perception.frames.store import FrameStore, Kept
 from egomas_ros.perception.outbox import Outbox
@@ -23,33 +22,6 @@ from egomas_ros.times import HOUR
 
 pytestmark = pytest.mark.ros
 EVENT = ("egomas_ros/msg/Event", "/egomas/events", read_event)
-
-
-def storer(team):
-    from egomas_ros.nodes.common import names as ros
-
-    client = team.probe.create_client(ros.interface("egomas_ros/srv/StoreObservations"), ros.STORE)
-
-    def store(*observations):
-        messages = [observation_message(ros.make, one) for one in observations]
-        for _ in range(20):  # A call can be lost while the two ends are finding each other.
-            assert client.wait_for_service(60)
-            replied = threading.Event()
-            call = client.call_async(client.srv_type.Request(observations=messages))
-            call.add_done_callback(lambda _, replied=replied: replied.set())
-            if replied.wait(5) or call.done():
-                return call.result()
-        raise AssertionError("the memory does not reply")
-
-    return store
-
-
-def diagnosed(team):
-    """Give a function that tells whether the memory node's latest status holds a text."""
-    heard = team.listen(
-        "diagnostic_msgs/msg/DiagnosticArray", "/diagnostics", lambda m: m.status[0]
-    )
-    return lambda text: text in str([s for s in heard if s.name.endswith("/memory")][-1:])
 
 
 def limit_files(process, size):

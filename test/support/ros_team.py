@@ -17,6 +17,7 @@ import numpy as np
 import yaml
 
 from egomas_ros.memory.reader import Memory
+from egomas_ros.messages import key_values, observation_message
 from egomas_ros.nodes.client.asking import Errands
 from egomas_ros.nodes.client.team import TeamClient
 from egomas_ros.nodes.common.dds import private_domain
@@ -34,6 +35,36 @@ def wait_for(condition, seconds=60):
         assert time.monotonic() < deadline, "the condition never came true"
         time.sleep(0.05)
     return value
+
+
+def storer(team):
+    from egomas_ros.nodes.common import names as ros
+
+    client = team.probe.create_client(ros.interface("egomas_ros/srv/StoreObservations"), ros.STORE)
+
+    def store(*observations, agent="", extra=None):
+        messages = [observation_message(ros.make, one) for one in observations]
+        request = client.srv_type.Request(
+            observations=messages, agent=agent, extra=key_values(ros.make, extra or {})
+        )
+        for _ in range(20):  # A call can be lost while the two ends are finding each other.
+            assert client.wait_for_service(60)
+            replied = threading.Event()
+            call = client.call_async(request)
+            call.add_done_callback(lambda _, replied=replied: replied.set())
+            if replied.wait(5) or call.done():
+                return call.result()
+        raise AssertionError("the memory does not reply")
+
+    return store
+
+
+def diagnosed(team):
+    """Give a function that tells whether the memory node's latest status holds a text."""
+    heard = team.listen(
+        "diagnostic_msgs/msg/DiagnosticArray", "/diagnostics", lambda m: m.status[0]
+    )
+    return lambda text: text in str([s for s in heard if s.name.endswith("/memory")][-1:])
 
 
 def plain(colour, width=64, height=48):

@@ -137,3 +137,4 @@ class Indexer:
         if self._generation:
             with suppress(ValueError):  # A merge that found no room loses nothing.
                 self._generation.close()
+        self._generation = None  # Its files are mapped, and would keep their room if removed.
