@@ -34,4 +34,6 @@ class Reserve:
 
     def free_bytes(self) -> int:
         """Give what the disk has free besides."""
-        return shutil.disk_usage(self._path.parent).free
+        with suppress(OSError):
+            return shutil.disk_usage(self._path.parent).free
+        return 0

@@ -82,6 +82,12 @@ def clear_log(connection: sqlite3.Connection) -> bool:
     return not connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
 
 
+def _size(path: Path) -> int:
+    with suppress(OSError):
+        return path.stat().st_size
+    return 0
+
+
 def _open(path: Path, form: Format, options: str) -> tuple[sqlite3.Connection, int]:
     """Give a connection and the file's version. A foreign or later file is refused untouched."""
     sql = """SELECT application_id, user_version, EXISTS (SELECT 1 FROM sqlite_master)
@@ -104,7 +110,7 @@ def open_to_read(path: Path, form: Format) -> tuple[sqlite3.Connection, int]:
             return _open(path, form, "mode=ro")
         except sqlite3.OperationalError:
             # On a read-only or full disk SQLite cannot make its shared-memory file.
-            if (log := Path(f"{path}-wal")).exists() and log.stat().st_size:
+            if _size(Path(f"{path}-wal")):
                 raise
             return _open(path, form, "immutable=1")
 
@@ -200,14 +206,14 @@ class File:
         if not self._reserve:
             return True
         sql = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
-        growth = 0
-        with suppress(OSError):
-            growth = self._connection.execute(sql).fetchone()[0] - self._path.stat().st_size
+        growth = self._connection.execute(sql).fetchone()[0] - _size(self._path)
         return self._reserve.hold(self._form.reserve + max(growth, 0))
 
     @contextmanager
     def _sparing(self) -> Iterator[None]:
         """Write only beside a whole reserve."""
+        if self._reserve and self._reserve.free_bytes() < _size(Path(f"{self._path}-wal")):
+            self._tidy()  # Before the log takes the last of the room.
         if not self._hold_reserve() and not self._tidy():
             raise sqlite3.OperationalError("the disk is full, but for what removing records needs")
         try:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from egomas_ros.losses import Loss
 from egomas_ros.memory import tombstones
 from egomas_ros.memory.reader import Agent, Memory
+from egomas_ros.memory.strays import dating
 from egomas_ros.records import FIRST_HAND, Gap, Heartbeat, Scope
 from egomas_ros.times import MINUTE
 
@@ -16,8 +17,6 @@ NO_RECORDS = "it has no records in this span"
 EVERYONE = "everyone"
 LOST = "records were lost: "  # How the reason of a loss begins.
 COPIED = "copied"  # In a backup's `meta`, until it comes into use: the time of its last record.
-# In `meta`: the span that the memory had before anything was forgotten.
-_ONCE_FIRST, _ONCE_LAST = "once_first", "once_last"
 
 _REASONS = {
     "silent": "its camera sent nothing",
@@ -82,20 +81,6 @@ def note_restore(connection: sqlite3.Connection, memory: Memory, now: int) -> No
     connection.execute("DELETE FROM meta WHERE key = ?", [COPIED])
 
 
-def extent(memory: Memory) -> tuple[int, int]:
-    """Give the memory's span, with what has been forgotten at either end."""
-    first, last = memory.span()
-    starts = [start for start in (first, memory.setting(_ONCE_FIRST)) if start]
-    return min(starts, default=0), max(last, memory.setting(_ONCE_LAST) or 0)
-
-
-def note_extent(connection: sqlite3.Connection, memory: Memory, now: int) -> None:
-    """Keep the memory's span before a forget, or a gap at either end would lie outside it."""
-    first, last = extent(memory)
-    values = {_ONCE_FIRST: first, _ONCE_LAST: min(last, now)}
-    connection.executemany("INSERT OR REPLACE INTO meta VALUES (?, ?)", values.items())
-
-
 def _noted(memory: Memory, scope: Scope, test: str, most: int) -> Iterator[_Found]:
     spellings = memory.spellings()
     names = [*spellings.spelled_out(scope).agents, EVERYONE] if scope.agents else []
@@ -125,7 +110,9 @@ def _removed(memory: Memory, scope: Scope, most: int) -> Iterator[_Found]:
     expired_before = memory.setting(tombstones.EXPIRED_BEFORE) or 0
     if 0 < scope.since < expired_before:
         yield EVERYONE, scope.since, expired_before, "the records have expired"
-    first = max(0 if scope.since else extent(memory)[0], expired_before)
+    if not tombstones.last_number(memory.db.conn):
+        return
+    first = max(0 if scope.since else dating(memory).first, expired_before)
     left = replace(scope, since=max(scope.since, first))
     shown = memory.spellings().all_shown
     for stone in tombstones.latest(memory.db.conn, left, 2 * most):

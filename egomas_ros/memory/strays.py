@@ -1,18 +1,21 @@
 """Where a memory's time begins and ends, without the records that a wrong clock put far outside."""
 
+import sqlite3
 import time
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from egomas_ros.memory.reader import CLOCK_SET, Agent, Memory
 from egomas_ros.memory.skews import TOLERATED, Skew, skews
+from egomas_ros.memory.tombstones import EXPIRED_BEFORE
 from egomas_ros.records import Scope
 from egomas_ros.times import DAY, LATEST, MINUTE
 
 AHEAD = DAY  # A clock that is fast, or set to another zone, stamps no further ahead than this.
 _PAUSE = 7 * DAY
 _MOST_STRAYS = 20  # After a pause. More are a recording of their own.
+_ONCE = ("once_first", "once_last")  # In `meta`: the span before the last forget.
 
 
 @dataclass(frozen=True)
@@ -101,8 +104,27 @@ def _first(memory: Memory, last: int) -> int:
     return (_earliest_start(memory, CLOCK_SET) or first) if first < CLOCK_SET <= last else first
 
 
+def note_span(connection: sqlite3.Connection, dated: Dating) -> None:
+    """Keep the span before a forget, or a gap at either end of it would lie outside the memory."""
+    values = zip(_ONCE, (dated.first, dated.last), strict=True)
+    connection.executemany("INSERT OR REPLACE INTO meta VALUES (?, ?)", values)
+
+
 def dating(memory: Memory, clock: int = 0) -> Dating:
-    """Date a memory by a running team's clock, or for zero by its own records."""
+    """Date a memory by a running team's clock, or for zero by its records, forgotten ones too."""
+    dated, (first, last) = _by_records(memory, clock), map(memory.setting, _ONCE)
+    if first and first > (memory.setting(EXPIRED_BEFORE) or 0):
+        dated = replace(dated, first=min(dated.first or first, first))
+    if not last or last <= dated.last:
+        return dated
+    if dated.last and last > dated.last + _PAUSE:  # It may have been forgotten for a wrong stamp.
+        last = dated.last + MINUTE
+    if clock:
+        return replace(dated, last=last)
+    return replace(dated, last=last, now=last, reach=max(dated.reach, last))
+
+
+def _by_records(memory: Memory, clock: int) -> Dating:
     agents, wall = memory.agents(), time.time_ns()
     off = skews(memory, agents)
     if clock:

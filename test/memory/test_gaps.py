@@ -6,13 +6,16 @@ from contextlib import closing
 import pytest
 from support.memories import at, seen, writing
 
+from egomas_ros.answering.answerer import Answerer
 from egomas_ros.errors import UnavailableError
 from egomas_ros.losses import Loss
 from egomas_ros.memory.backup import back_up
 from egomas_ros.memory.gaps import find_gaps
 from egomas_ros.memory.reader import Memory
 from egomas_ros.memory.removal import forget
-from egomas_ros.records import Heartbeat, Scope
+from egomas_ros.memory.strays import dating
+from egomas_ros.records import Heartbeat, Request, Scope
+from egomas_ros.settings.team import Team
 
 
 @pytest.fixture
@@ -123,6 +126,17 @@ def test_a_forgotten_span_is_a_gap_however_short_and_at_the_start_too(writer):
     found = find_gaps(writer.memory, Scope(until=at(900)))
     spans = [(gap.start[11:19], gap.end[11:19]) for gap in found]
     assert spans == [("12:00:00", "12:05:00"), ("12:10:05", "12:10:15")]
+
+
+def test_a_forgotten_end_stays_in_the_memorys_time_unless_it_lay_far_out(writer):
+    writer.add([seen(0), seen(600), seen(900)])
+    forget.remove(writer, Scope(since=at(700)), at(9e6))
+    team = Team(models=dict.fromkeys(("embed", "read", "judge", "image_text")))
+    (gap,) = Answerer(writer.memory, team).ask(Request(question="Who saw a mug?")).gaps
+    assert (gap.start[11:19], gap.end[11:19], gap.agent) == ("12:11:40", "12:15:00", "everyone")
+    writer.add(seen(9.1e6 + n) for n in range(30))
+    forget.remove(writer, Scope(since=at(9.1e6)), at(9.2e6))
+    assert dating(writer.memory).now < at(1000)
 
 
 def test_a_forgotten_place_is_a_gap_of_those_who_were_there(writer):

@@ -9,6 +9,7 @@ from egomas_ros.memory import rows
 from egomas_ros.memory.reader import FACTS, Memory
 from egomas_ros.memory.tombstones import LAST_REMOVAL
 
+_SPARSE = 10  # Rows that stay for each that goes, from which packing them is not worth it.
 _DOOMED = """
     CREATE TEMP TABLE IF NOT EXISTS doomed (
         change INTEGER PRIMARY KEY, id, agent, kind, place, start, window_start
@@ -54,6 +55,25 @@ def mark_these(connection: sqlite3.Connection, memory: Memory, ids: Sequence[str
     )
 
 
+def _delete(connection: sqlite3.Connection, table: str, test: str) -> int:
+    """Delete some rows, and pack those between them anew: half-empty pages give no room back."""
+    run = connection.execute
+    first, last = run(f"SELECT min(rowid), max(rowid) FROM {table} WHERE {test}").fetchone()
+    gone = run(f"DELETE FROM {table} WHERE {test}").rowcount
+    between, most = f"FROM {table} WHERE rowid BETWEEN ? AND ?", _SPARSE * gone
+    (left,) = run(
+        f"SELECT count(*) FROM (SELECT 1 {between} LIMIT ?)", [first, last, most]
+    ).fetchone()
+    if 0 < left < most:
+        found = run(f"SELECT rowid, * {between}", [first, last])
+        columns = ", ".join(["rowid", *(f'"{column[0]}"' for column in found.description[1:])])
+        kept = found.fetchall()
+        run(f"DELETE {between}", [first, last])
+        marks = ", ".join("?" * len(kept[0]))
+        connection.executemany(f"INSERT INTO {table} ({columns}) VALUES ({marks})", kept)
+    return gone
+
+
 def remove_marked(connection: sqlite3.Connection, memory: Memory) -> Removed:
     """Remove what is marked, and reopen its windows. Call it in the transaction that marked."""
     run = connection.execute
@@ -61,12 +81,12 @@ def remove_marked(connection: sqlite3.Connection, memory: Memory) -> Removed:
         return Removed()
     # Day 1 must not move with the first observation.
     run("INSERT OR IGNORE INTO meta VALUES ('first_day', ?)", [str(memory.calendar.first_day)])
-    run("DELETE FROM thumbnails WHERE id IN (SELECT id FROM doomed)")
+    _delete(connection, "thumbnails", "id IN (SELECT id FROM doomed)")
     run(
         "DELETE FROM facts INDEXED BY facts_by_time WHERE stamp IN (SELECT start FROM doomed) "
         "AND +observation IN (SELECT id FROM doomed)"
     )
-    gone = run("DELETE FROM observations WHERE change IN (SELECT change FROM doomed)").rowcount
+    gone = _delete(connection, "observations", "change IN (SELECT change FROM doomed)")
     events = _remove_events(connection, memory)
     _recount(connection)
     run("DELETE FROM doomed")

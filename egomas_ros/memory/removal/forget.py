@@ -8,11 +8,11 @@ from pathlib import Path
 
 from egomas_ros.errors import InputError, UnavailableError
 from egomas_ros.memory import misread, tombstones, traces
-from egomas_ros.memory.gaps import note_extent
 from egomas_ros.memory.index.generation import Advance
 from egomas_ros.memory.reader import Memory
 from egomas_ros.memory.removal import steps
 from egomas_ros.memory.removal.delete import Removed
+from egomas_ros.memory.strays import dating, note_span
 from egomas_ros.memory.writer import MemoryWriter
 from egomas_ros.records import Scope, name_key
 from egomas_ros.settings.privacy import visits
@@ -111,11 +111,12 @@ def remove(writer: MemoryWriter, scope: Scope, now: int) -> Removed:
     # Only these records add tombstones. Searching for them must not keep storing waiting.
     sought = scope if scope.places else replace(scope, since=max(scope.since, now + 1))
     spans, misreadings = _spans(memory, sought), misread.misread_in(memory, scope)
+    dated = dating(memory)
 
     def order(connection: sqlite3.Connection) -> None:
         misread.note_upgrade(connection, memory)
         misread.note_forgetting(connection, misreadings)
-        note_extent(connection, memory, now)
+        note_span(connection, dated)
         found = spans + _spans(memory, sought, after_change=searched)
         for stone in _stones(scope, found, now):
             steps.set_tombstones(connection, [stone if stone.kinds else memory.spelled_out(stone)])

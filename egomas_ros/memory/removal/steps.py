@@ -31,6 +31,14 @@ _STEP = 500  # Observations in one commit. Storing waits for it.
 _T = TypeVar("_T")
 
 
+def _make_room(writer: MemoryWriter, error: UnavailableError) -> None:
+    """Give up the index, which can be made again, or raise the error."""
+    if not is_disk_trouble(error):
+        raise error
+    if not writer.drop_index():
+        raise UnavailableError(f"{error}. To remove records, free 50 MB on that disk") from error
+
+
 def commit(writer: MemoryWriter, write: Callable[[sqlite3.Connection], _T]) -> _T:
     """Make one commit that may use the reserve, and if that is too little, the index's room."""
     while True:
@@ -38,8 +46,7 @@ def commit(writer: MemoryWriter, write: Callable[[sqlite3.Connection], _T]) -> _
             with writer.transaction(freeing=True) as connection:
                 return write(connection)
         except UnavailableError as error:
-            if not (is_disk_trouble(error) and writer.drop_index()):
-                raise
+            _make_room(writer, error)
 
 
 def set_tombstones(connection: sqlite3.Connection, scopes: Iterable[Scope]) -> None:
@@ -67,8 +74,8 @@ def _in_steps(
             with writer.transaction(freeing=True) as connection:
                 removed = step(connection, waiting[:size])
         except UnavailableError as error:
-            if not is_disk_trouble(error) or (size == 1 and not writer.drop_index()):
-                raise
+            if size == 1 or not is_disk_trouble(error):
+                _make_room(writer, error)
             size = max(size // 4, 1)
             continue
         writer.compact(rewrite=False)

@@ -70,6 +70,7 @@ def test_a_base_that_filled_its_own_disk_makes_room_by_size_and_by_forgetting(tm
         before = writer.memory.count_observations()
         assert forget.remove(writer, Scope(agents=("bo",)), at(1e6)).observations == before // 2
         forget.scrub(writer)
+        assert path.stat().st_size < 5.5e6  # Though its records lay between the other's.
         assert writer.add(batch(following + 1)).added == 100
         assert is_sound(writer.memory)
 
