@@ -1,12 +1,16 @@
 """A real memory node whose file, or whose robots' clocks, go wrong."""
 
+import random
 import signal
 import time
 from contextlib import closing
+from itertools import count
 
 import pytest
-from support.memories import at, seen, writing
+import yaml
+from support.memories import at, files_with, seen, writing
 from support.ros_team import diagnosed, storer, wait_for
+from support.small_disk import SmallDisk, with_mounts
 
 from egomas_ros.losses import CLOCK, LOSSES, TIME_ZONE, Loss, write_losses
 from egomas_ros.memory.backup import back_up
@@ -75,3 +79,37 @@ def test_a_clock_far_past_the_records_expires_only_what_was_old_then(make_team):
     with closing(Memory(team.settings.memory_file)) as memory:
         wait_for(lambda: memory.count_observations() == 4)
     assert storer(team)(seen(6 * 86_400)).turned_away == 0
+
+
+@with_mounts
+def test_a_node_that_filled_its_disk_makes_room_when_told_to(make_team, tmp_path):
+    disk, draw = SmallDisk(tmp_path / "disk", 10), random.Random(1)
+    team = make_team(memory={"file": str(disk.folder / "m.db"), "grace": 0.2})
+    node, store, times = team.start("memory"), storer(team), count(0, 5)
+
+    def stores(agents):
+        batch = [
+            seen(next(times), f"A {name}phone.", name, thumbnail=draw.randbytes(2000))
+            for name in agents * 50
+        ]
+        return store(*batch).committed
+
+    def fill(*agents):
+        while stores(agents) or stores(agents):
+            pass
+        disk.fill()
+
+    fill("ada", "bo")
+    assert forget(team.client, Order(agents=["bo"]), "")[0].observations > 1000
+    assert files_with(disk.folder, "bophone") == []
+    wait_for(lambda: stores(("ada",)))
+
+    fill("ada")
+    node.kill()
+    node.wait(60)
+    disk.fill()
+    settings = yaml.safe_load(team.file.read_text())
+    settings["memory"]["keep_gb"] = 0.002
+    team.file.write_text(yaml.safe_dump(settings))
+    team.start("memory")
+    wait_for(lambda: stores(("ada",)) and team.settings.memory_file.stat().st_size < 3e6)
