@@ -79,6 +79,14 @@ class SelectedObservations:
         return self._by_agent('place, count(*), min(start), max("end")', "place")
 
 
+def made_at(memory: Memory, agent: str, start: int) -> list[Observation]:
+    """Give an agent's observations that start at a time."""
+    sql = f"SELECT {rows.OBSERVATION_COLUMNS} FROM observations WHERE start = ? AND "
+    spellings = json.dumps(memory.spellings().of(agent))
+    found = memory.db.execute(sql + rows.among("agent"), [start, spellings])
+    return list(map(memory.observation_reader(), found))
+
+
 def _event_filters(scope: Scope, ids: Sequence[str] | None = None) -> tuple[str, list[str]]:
     """Give SQL for a scope's agents and places. Any one of an event's agents will do."""
     tests, values = _among({'"where"': scope.places or None, "id": ids})

@@ -84,6 +84,7 @@ class QuestionContext:
         self.calendar, self.look_below = self.memory.calendar, toolkit.look_below
         self.models: dict[str, None] = {}
         self.notes: dict[str, None] = {}
+        self.cuts: dict[str, None] = {}
         self.rounds, self.matched_by_meaning, self.read_by_model = 1, False, False
         self._known: dict[tuple[str, ...], bool] = {}
         self._failed: set[str] = set()
@@ -162,6 +163,10 @@ class QuestionContext:
     def note(self, text: str) -> None:
         """Add a sentence to the explanation."""
         self.notes[text] = None
+
+    def cut_short(self, how: str) -> None:
+        """Have the answer say that it does not rest on all the records that bear on it."""
+        self.cuts[how] = None
 
     def use(self, name: str, call: Callable[[], Result]) -> Result | None:
         """Call the model with this name; give None if it fails."""

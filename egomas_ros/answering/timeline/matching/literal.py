@@ -11,6 +11,7 @@ from egomas_ros.answering.english.lexicon import COLOURS
 from egomas_ros.answering.english.sentences import Statement, parts_of, read_statement
 from egomas_ros.answering.plan import Clause
 from egomas_ros.answering.timeline.matching.mention import SHORT, Manner, Mention
+from egomas_ros.answering.timeline.matching.wordings import Wanted
 from egomas_ros.records import Observation
 from egomas_ros.text import words
 from egomas_ros.text.words import NEGATIONS, STOPWORDS
@@ -65,6 +66,14 @@ class ClauseMatcher:
         # Only the thing's first words: in "the red box fell", it is not the fall that is red.
         self._coloured = [term for term, colours in self._colours.items() if colours][:2]
         self.numbers = {term for term in self.terms if term[0].isdigit()}
+
+    def wanted(self) -> Wanted:
+        """Say which words of a record it goes by."""
+        places = (term for place in self.clause.places for term in words.terms(place))
+        terms = {*self.terms, *self.synonyms, *self._opposites, *places}
+        is_state = bool(self.clause.is_state or self._switch or self._direction)
+        in_full = is_state or self._is_homonym or bool(self._particles or self._names)
+        return Wanted(terms, set(self._agents), bool(self._acts), in_full, is_state)
 
     def spellings(self, value: str) -> list[str]:
         """Give one of the clause's terms, and its synonyms."""
@@ -173,7 +182,17 @@ class ClauseMatcher:
             and statement.is_nominal(at)
             for at in found
         )
-        return Mention(observation, statement.text, manner, actor, as_act=as_act, is_terse=is_terse)
+        told = {self.synonyms.get(term := statement.terms[at], term) for at in found}
+        is_deed = is_terse or bool(actor and as_act and told & self._acts)
+        return Mention(
+            observation,
+            statement.text,
+            manner,
+            actor,
+            as_act=as_act,
+            is_terse=is_terse,
+            is_deed=is_deed,
+        )
 
     def match(self, observation: Observation) -> list[Mention]:
         """Find the sentences that hold every term."""

@@ -1,5 +1,6 @@
 """A sentence of a record that bears on a clause, and how it is quoted."""
 
+import re
 from dataclasses import dataclass
 from typing import Literal
 
@@ -14,6 +15,13 @@ SHORT = 300  # A text up to this length describes one thing, so its sentences ar
 # `opposed` has the thing with the opposite word: shut for open. `reported` is speech that states
 # it as a fact, and `gainsaid` speech that as plainly denies it.
 Manner = Literal["there", "denied", "opposed", "reported", "gainsaid", "talk"]
+
+_CARRYING = re.compile(
+    r"\b(?:alarm|siren|bell|horn|buzzer|announce|tannoy|crash|bang|explo|noise|sound|hear|loud"
+    r"|shout|scream|thunder|lightning|storm|rain\b|snow|hail|fog|tremor|quake|power|blackout"
+    r"|outage|lights|dark|evacuat)",
+    re.I,
+)
 
 
 @dataclass(frozen=True)
@@ -30,6 +38,7 @@ class Mention:
     marks: tuple[Mark, ...] = ()
     at: int | None = None  # Its moment, where facts give one within or before the observation.
     is_terse: bool = False  # It is an agent's note of one act of its own.
+    is_deed: bool = False  # Its actor does the act that the clause names.
 
     @property
     def time(self) -> int:
@@ -40,6 +49,11 @@ class Mention:
     def is_removal(self) -> bool:
         """Whether the thing leaves in it, or is taken away."""
         return bool(REMOVAL.search(self.sentence))
+
+    @property
+    def carries(self) -> bool:
+        """Whether it tells of what is noticed in several places at once."""
+        return bool(_CARRYING.search(self.sentence))
 
     @property
     def is_own_act(self) -> bool:

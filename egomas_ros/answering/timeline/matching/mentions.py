@@ -1,17 +1,23 @@
 """Finds every mention of a clause: by its words, and then by its meaning."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
+
+from tantivy import Query
 
 from egomas_ros.answering.english.sentences import read_statement
 from egomas_ros.answering.plan import Clause
 from egomas_ros.answering.timeline.context import QuestionContext
-from egomas_ros.answering.timeline.matching.facts.sightings import Finder, as_mentions
+from egomas_ros.answering.timeline.matching import census
+from egomas_ros.answering.timeline.matching.facts.crowds import sighted
+from egomas_ros.answering.timeline.matching.facts.sightings import Finder
+from egomas_ros.answering.timeline.matching.found import Found
 from egomas_ros.answering.timeline.matching.mention import SHORT, Mention
 from egomas_ros.answering.timeline.matching.semantic import SemanticMatcher
 from egomas_ros.answering.timeline.matching.synonyms import rephrased, single_words
+from egomas_ros.answering.timeline.matching.table import Column, Table
 from egomas_ros.memory.index.search import all_of, any_of, term
-from egomas_ros.records import FIRST_HAND, Observation, Scope
+from egomas_ros.records import FIRST_HAND, Scope
 from egomas_ros.text.words import terms
 
 _ENOUGH = 50  # Mentions, when only one end of the list is wanted.
@@ -19,28 +25,13 @@ _FEW = 30  # With more mentions than this, a few paraphrases more would change n
 _JUDGED = 8
 
 
-@dataclass(frozen=True)
-class Found:
-    """A clause's mentions in time order. Only `there` ones show that it was so."""
-
-    there: Sequence[Mention] = ()
-    others: Sequence[Mention] = ()  # Denied, opposed, talked about, or done by somebody else.
-
-    def of(self, *manners: str) -> list[Mention]:
-        """Give the other mentions of some manners."""
-        return [mention for mention in self.others if mention.manner in manners]
-
-
-def _candidates(matcher: SemanticMatcher, scope: Scope, only: str) -> Iterator[Observation]:
-    if matcher.terms:
-        spellings = ([*matcher.spellings(v), *matcher.opposites(v)] for v in matcher.terms)
-        query = all_of([any_of([term(value) for value in values]) for values in spellings])
-        places = [[term(t) for t in terms(place)] for place in matcher.clause.places]
-        if any(places):
-            query = all_of([query, any_of([all_of(place) for place in places if place])])
-        return matcher.context.search.matching(query, scope, newest_first=only == "last")
-    scope = replace(scope, places=matcher.clause.places)
-    return matcher.context.memory.observations(scope, newest_first=only == "last")
+def _query(matcher: SemanticMatcher) -> Query | None:
+    if not matcher.terms:
+        return None
+    spellings = ([*matcher.spellings(v), *matcher.opposites(v)] for v in matcher.terms)
+    query = all_of([any_of([term(value) for value in values]) for values in spellings])
+    places = [[term(t) for t in terms(place)] for place in matcher.clause.places]
+    return all_of([query, any_of([all_of(p) for p in places if p])]) if any(places) else query
 
 
 def _counts(mention: Mention, clause: Clause) -> bool:
@@ -50,29 +41,94 @@ def _counts(mention: Mention, clause: Clause) -> bool:
     return saw_it or mention.actor in clause.agents
 
 
-def _by_words(matcher: SemanticMatcher, scope: Scope, only: str) -> list[Mention]:
-    mentions, enough = [], 0
-    for observation in _candidates(matcher, scope, only):
-        matcher.context.inquiry.check()
-        matched = [m for seen in matcher.readable([observation]) for m in matcher.match(seen)]
-        mentions += matched
+def _counted(table: Table, clause: Clause) -> Column:
+    """Do the same for each row."""
+    counts = table.each(lambda mention: mention.manner == "there")
+    if clause.agents:
+        saw_it = table.is_named(table.column("agent"), clause.agents) & (clause.role != "did")
+        counts &= saw_it | table.is_named(table.actors(), clause.agents)
+    return counts
+
+
+def _one_by_one(
+    matcher: SemanticMatcher, query: Query | None, scope: Scope, only: str
+) -> list[Mention] | None:
+    """Read the records that have the words. None: too many would have to be."""
+    context, mentions, enough = matcher.context, list[Mention](), 0
+    if not only and context.search.count(query, scope) > census.MANY:
+        return None
+    if query is None:
+        candidates = context.memory.observations(scope, newest_first=only == "last")
+    else:
+        candidates = context.search.matching(query, scope, newest_first=only == "last")
+    for number, observation in enumerate(candidates):
+        context.inquiry.check()
+        if only and number == census.MANY:
+            is_settled = any(
+                _counts(m, matcher.clause) and m.as_act and not m.loose for m in mentions
+            )
+            return mentions if is_settled else None
+        mentions += (matched := census.mentions_in(matcher, observation))
         enough += any(_counts(m, matcher.clause) and not m.loose for m in matched)
         if only and enough >= _ENOUGH:
             break
+    return mentions
+
+
+def _sifted(
+    matcher: SemanticMatcher, mentions: Sequence[Mention], sure: float
+) -> dict[int, Mention]:
+    """Give those that stand, by position. With less than full `sure`, no loose one does."""
+    kept = dict(enumerate(mentions))
     if any(m.as_act and m.manner == "there" for m in mentions):
-        mentions = [m for m in mentions if m.as_act]
-    doubtful = [
-        m for m in mentions if m.loose and m.manner == "there" and len(m.observation.text) <= SHORT
-    ]
+        kept = {at: m for at, m in kept.items() if m.as_act}
+    if sure < 1:
+        return {at: replace(m, sure=min(m.sure, sure)) for at, m in kept.items() if not m.loose}
+    doubtful = {
+        at: m
+        for at, m in kept.items()
+        if m.loose and m.manner == "there" and len(m.observation.text) <= SHORT
+    }
     if len(doubtful) > _JUDGED:
-        return mentions
-    kept = matcher.borne_out(doubtful, _JUDGED, 0.6)
-    return mentions if kept is None else [m for m in mentions if m not in doubtful] + kept
+        return kept
+    if (upheld := matcher.borne_out(list(doubtful.values()), _JUDGED, 0.6)) is None:
+        return kept
+    judged = {at: replace(m, sure=0.8) for at, m in doubtful.items()}
+    kept = {at: m for at, m in kept.items() if at not in doubtful}
+    return kept | {at: m for at, m in judged.items() if m in upheld}
+
+
+def _by_words(
+    matcher: SemanticMatcher, scope: Scope, only: str, sure: float = 1
+) -> list[Mention] | Table:
+    if (query := _query(matcher)) is None:
+        scope = replace(scope, places=matcher.clause.places)
+    if (mentions := _one_by_one(matcher, query, scope, only)) is not None:
+        return list(_sifted(matcher, mentions, sure).values())
+    table = census.Census(matcher).take(query, scope)
+    return table.keeping(_sifted(matcher, [form.mention for form in table.forms], sure))
+
+
+def _parted(found: Sequence[list[Mention] | Table], clause: Clause) -> Found:
+    """Put together what the clause and its other wordings found."""
+    mentions: list[Mention] = []
+    for some in found:
+        known = {m.observation.id for m in mentions}
+        mentions += (
+            [m for m in some if m.observation.id not in known] if isinstance(some, list) else []
+        )
+    mentions.sort(key=lambda m: (m.observation.start, m.observation.agent, m.observation.id))
+    if tables := [some for some in found if isinstance(some, Table)]:
+        table = Table.joined(*tables, Table.of(mentions))
+        counts = _counted(table, clause)
+        return Found.among(table[counts], table[~counts])
+    there = [m for m in mentions if _counts(m, clause)]
+    return Found(there, [m for m in mentions if not _counts(m, clause)])
 
 
 def _by_meaning(
     matcher: SemanticMatcher, scope: Scope, known: Sequence[Mention], only: str
-) -> list[Mention]:
+) -> list[Mention] | Table:
     counted = [m.observation for m in known if _counts(m, matcher.clause)]
     if any(len(seen.text) > SHORT for seen in counted) or (len(counted) > _FEW and not only):
         return []
@@ -85,9 +141,12 @@ def _by_meaning(
     if any(m.is_terse for m in known):  # That a thing is on is not one more switching on.
         found = [m for m in found if not read_statement(m.sentence).is_of_a_state]
     if found and not known and matcher.learn_from(found[0]):
-        named = [m for m in _by_words(matcher, scope, only) if not m.loose]
+        named = _by_words(matcher, scope, only, 0.75)
+        if isinstance(named, Table):
+            matcher.context.matched_by_meaning = True
+            return named
         cited = {m.observation.id for m in found}
-        found += [replace(m, sure=0.75) for m in named if m.observation.id not in cited]
+        found += [m for m in named if m.observation.id not in cited]
     if not only:
         found += matcher.witnesses(scope, [*known, *found])
     elif only == "first" and counted and not found:
@@ -102,10 +161,14 @@ def _by_meaning(
 
 def _as_absence(found: Found) -> Found:
     """Turn a thing's mentions round. Their words have settled it, so no judge is needed."""
-    gone = [*found.of("denied"), *(m for m in found.there if m.is_removal)]
-    present = [replace(m, manner="opposed") for m in found.there if not m.is_removal]
-    there = (replace(m, manner="there", sure=min(m.sure, 0.8)) for m in gone)
-    return Found(sorted(there, key=lambda mention: mention.time), present)
+    there, denied = found.table(), found.table_of("denied")
+    leaves = there.each(lambda mention: mention.is_removal)
+    gone = Table.joined(denied, there[leaves])
+    return Found.among(
+        gone.changed(lambda m: replace(m, manner="there", sure=min(m.sure, 0.8))),
+        there[~leaves].changed(lambda m: replace(m, manner="opposed")),
+        in_full=not (found.all_there or found.all_others),
+    )
 
 
 def find_in_text(
@@ -134,22 +197,17 @@ def find_in_text(
             return Found()
         scope = narrowed
     matcher.learn_synonyms()
-    mentions = _by_words(matcher, scope, only)
+    by_words = [_by_words(matcher, scope, only)]
     for variant in rephrased(context, clause):
-        other, known = (
-            SemanticMatcher(context, variant, captions=captions),
-            {m.observation.id for m in mentions},
-        )
+        other = SemanticMatcher(context, variant, captions=captions)
         other.synonyms = single_words(context, variant)
-        found = [m for m in _by_words(other, scope, only) if not m.loose]
-        mentions += [
-            replace(m, sure=min(m.sure, 0.9)) for m in found if m.observation.id not in known
-        ]
-    if matcher.terms and context.understands:
-        mentions += _by_meaning(matcher, scope, mentions, only)
-    mentions.sort(key=lambda m: (m.observation.start, m.observation.agent, m.observation.id))
-    there = [m for m in mentions if _counts(m, clause)]
-    return Found(there, [m for m in mentions if not _counts(m, clause)])
+        by_words.append(_by_words(other, scope, only, 0.9))
+    found = _parted(by_words, clause)
+    if not (matcher.terms and context.understands):
+        return found
+    known = sorted([*found.there, *found.others], key=lambda mention: mention.time)
+    more = _by_meaning(matcher, scope, known, only)
+    return _parted([*by_words, more], clause) if more else found
 
 
 def find_mentions(
@@ -161,7 +219,7 @@ def find_mentions(
     kinds: tuple[str, ...] = FIRST_HAND,
 ) -> Found:
     """Find a clause in the facts and in the text. Where facts show it, captions add nothing."""
-    seen: list[Mention] = []
+    seen = Found()
     if (
         clause.sought
         and not clause.is_absence
@@ -169,8 +227,11 @@ def find_mentions(
         and (narrowed := clause.narrow(scope))
     ):
         finder = Finder(context, replace(narrowed, places=clause.places or scope.places))
-        seen = as_mentions(finder.find(clause.sought))
-    told = find_in_text(context, clause, scope, only=only, kinds=kinds, captions=not seen)
-    if not seen:
+        seen = sighted(finder, clause.sought, only)
+    told = find_in_text(context, clause, scope, only=only, kinds=kinds, captions=not seen.there)
+    if not seen.there:
         return told
-    return Found(sorted([*seen, *told.there], key=lambda mention: mention.time), told.others)
+    there = sorted([*seen.there, *told.there], key=lambda mention: mention.time)
+    are_many = seen.all_there or told.all_there
+    table = Table.joined(seen.table(), told.table()) if are_many else None
+    return replace(told, there=there, all_there=table)

@@ -1,27 +1,35 @@
 """Operations over all mentions: how many times, how many agents, and who, where or when most."""
 
-from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import islice
+
+import numpy as np
 
 from egomas_ros.answering.english.amounts import adds_up, amount, is_a_measure
 from egomas_ros.answering.english.sentences import read_statement
 from egomas_ros.answering.plan import Plan
 from egomas_ros.answering.timeline.context import QuestionContext
 from egomas_ros.answering.timeline.matching.captions import has_facts
-from egomas_ros.answering.timeline.matching.incidents import incidents, visits
+from egomas_ros.answering.timeline.matching.found import Found
+from egomas_ros.answering.timeline.matching.incidents import group, visits
 from egomas_ros.answering.timeline.matching.mention import SHORT, Mention
-from egomas_ros.answering.timeline.matching.mentions import Found
 from egomas_ros.answering.timeline.matching.synonyms import with_other_names
+from egomas_ros.answering.timeline.matching.table import Codes, Column, Table, last_of_each, parted
 from egomas_ros.answering.timeline.operations.facts.wording import unsure
 from egomas_ros.answering.timeline.operations.outcome import Outcome, each_agent_first, hits_of
 from egomas_ros.answering.timeline.operations.sightings import SURE, doers, nothing
+from egomas_ros.records import MAX_EVIDENCE
 from egomas_ros.text import words
 from egomas_ros.text.words import capital, listed
 from egomas_ros.times import HOUR, MINUTE, SECOND
 
 _SAME_CHANGE = 10 * SECOND
+_QUARTER = 15 * MINUTE
+_SOME = -1
+_CITED = 20
+_MOST_MOMENTS = 10_000
 
 
 def stated_number(plan: Plan, mention: Mention) -> int | None:
@@ -45,57 +53,72 @@ def _told_apart(plan: Plan, mentions: Sequence[Mention]) -> Outcome:
     return Outcome(answer, hits_of(told), 0.6, number=len(told))
 
 
+def _numbers(plan: Plan, table: Table) -> Column:
+    """Give each row's stated number, or `_SOME`."""
+    numbers = (stated_number(plan, form.mention) for form in table.forms)
+    return np.array([_SOME if n is None else n for n in numbers], np.int64)[table.column("form")]
+
+
 def _count_things(
-    context: QuestionContext, plan: Plan, mentions: Sequence[Mention]
+    context: QuestionContext, plan: Plan, found: Found, table: Table
 ) -> Outcome | None:
     """Answer "how many boxes" from a number in the text. None: they come one at a time."""
-    numbers = [(stated_number(plan, m), m) for m in reversed(mentions)]
-    is_summed = adds_up(plan.target.text)
-    if all(number == 1 for number, _ in numbers):
+    numbers, is_summed = _numbers(plan, table), adds_up(plan.target.text)
+    if (numbers == 1).all():
         are_there = plan.detail == "people" and not is_summed
-        return _told_apart(plan, mentions) if are_there or plan.detail == "present" else None
+        return _told_apart(plan, found.there) if are_there or plan.detail == "present" else None
     if is_summed:
-        stated = ([(n, m) for n, m in numbers if n and m in group] for group in incidents(mentions))
-        if len(parts := [some[0] for some in stated if some]) > 1:
-            total = sum(n for n, _ in parts)
+        stated = np.flatnonzero(numbers > 0)
+        if len(parts := stated[last_of_each(group(table).numbers[stated])]) > 1:
+            total = int(numbers[parts].sum())
             answer = f"{total} in all, from {len(parts)} records."
-            return Outcome(answer, hits_of(m for _, m in parts), 0.7, number=total)
-    if several := [(n, m) for n, m in numbers if n not in (None, 1)]:
-        number, best = several[0]
-        cited = each_agent_first([m for n, m in several if n == number])
-        answer = f"{number}, as {best.source(context.calendar)}."
+            return Outcome(answer, hits_of(_cited(context, table[parts])), 0.7, number=total)
+    if len(several := np.flatnonzero((numbers != _SOME) & (numbers != 1))):
+        number = int(numbers[several[-1]])
+        cited = each_agent_first(_cited(context, table[numbers == number]))
+        answer = f"{number}, as {cited[0].source(context.calendar)}."
         return Outcome(answer, hits_of(cited), 0.7, number=number)
-    if sum(number is None for number, _ in numbers) * 2 < len(numbers):
+    if (numbers == _SOME).sum() * 2 < len(numbers):
         return None
-    return Outcome(hits=hits_of(reversed(mentions)), reason="no record gives a number")
+    return Outcome(hits=hits_of(reversed(found.there)), reason="no record gives a number")
 
 
-def happenings(plan: Plan, found: Found) -> list[list[Mention]]:
-    """Group what was found into visits, if arrivals are asked about, and else into incidents."""
+def _cited(context: QuestionContext, table: Table) -> list[Mention]:
+    """Read as many of the latest as a reply can cite."""
+    return table.latest(max(context.inquiry.request.max_evidence, _CITED))
+
+
+def happenings(plan: Plan, found: Found) -> Table:
+    """Give the first mention of each visit, if arrivals are asked about, or of each incident."""
     if plan.target.arrives:
-        return visits(found.there)
-    return incidents(found.there, found.of("opposed"))
+        return visits(found.table()).firsts
+    return group(found.table(), found.table_of("opposed")).firsts
+
+
+def least_sure(table: Table) -> float:
+    """Give the certainty of the most doubtful mention."""
+    return float(table.each(lambda mention: mention.sure, float).min())
 
 
 def count(context: QuestionContext, plan: Plan, found: Found) -> Outcome:
     """Count incidents, so that one seen by three robots counts once."""
-    if not found.there:
+    if not (table := found.table()):
         return nothing(found)
-    # A caption that names what the detector did not find counts no things.
-    captioned = any(has_facts(mention.observation) for mention in found.there)
-    if plan.wants == "thing" and (things := _count_things(context, plan, found.there)):
-        return replace(things, confidence=unsure(context)) if captioned else things
-    are_accounts = all(len(mention.observation.text) > SHORT for mention in found.there)
-    if plan.wants == "thing" and (
-        captioned or (are_accounts and not context.inquiry.request.options)
-    ):
-        return Outcome(hits=hits_of(reversed(found.there)), reason="no record gives a number")
-    firsts = [group[0] for group in reversed(happenings(plan, found))]
-    context.note(f"{len(hits_of(found.there))} record(s) make {len(firsts)} incident(s).")
+    if plan.wants == "thing":
+        # A caption that names what the detector did not find counts no things.
+        captioned = table.each(lambda mention: has_facts(mention.observation)).any()
+        if things := _count_things(context, plan, found, table):
+            return replace(things, confidence=unsure(context)) if captioned else things
+        are_accounts = table.each(lambda mention: len(mention.observation.text) > SHORT).all()
+        if captioned or (are_accounts and not context.inquiry.request.options):
+            return Outcome(hits=hits_of(reversed(found.there)), reason="no record gives a number")
+    firsts = happenings(plan, found)
+    context.note(f"{found.records()} record(s) make {len(firsts)} incident(s).")
     times = "1 time, at" if len(firsts) == 1 else f"{len(firsts)} times, the last at"
-    answer = f"{times} {firsts[0].setting(context.calendar)}."
-    sure = 0.85 * min(m.sure for m in firsts)
-    return Outcome(answer, hits_of([*firsts, *found.there]), sure, number=len(firsts))
+    cited = _cited(context, firsts)
+    answer = f"{times} {cited[0].setting(context.calendar)}."
+    sure = 0.85 * least_sure(firsts)
+    return Outcome(answer, hits_of([*cited, *found.there]), sure, number=len(firsts))
 
 
 def count_agents(context: QuestionContext, plan: Plan, found: Found) -> Outcome:
@@ -108,49 +131,61 @@ def count_agents(context: QuestionContext, plan: Plan, found: Found) -> Outcome:
     return Outcome(answer, hits_of([*cited, *found.there]), 0.85, number=len(names))
 
 
-def _grouped(
-    context: QuestionContext, plan: Plan, mentions: Sequence[Mention]
-) -> dict[str, list[Mention]]:
-    groups = defaultdict(list)
-    if plan.wants == "agent":
-        for name, mention in doers(plan, mentions) or [(m.observation.agent, m) for m in mentions]:
-            groups[name].append(mention)
-        return groups
-    for mention in mentions:
-        start = mention.observation.start
-        local = context.calendar.local(start)
-        hour = f"{local:%H}:00 to {context.calendar.local(start + HOUR):%H}:00"
-        keys = {"place": mention.observation.place, "day": f"{local:%A, %Y-%m-%d}"}
-        groups[keys.get(plan.wants, hour)].append(mention)
-    groups.pop("", None)
-    return groups
+def by_clock(table: Table, name: Callable[[int], str]) -> dict[str, Table]:
+    """Part a table by a name for its times. Each zone's hours begin at a quarter of UTC's."""
+    quarters, codes = table.column("start") // _QUARTER, Codes()
+    firsts = np.flatnonzero(np.diff(quarters, prepend=-1))
+    named = [codes[name(quarter * _QUARTER)] for quarter in quarters[firsts].tolist()]
+    keys = np.repeat(np.array(named, np.int32), np.diff(firsts, append=len(table)))
+    return {str(key): table[at] for key, at in zip(codes, parted(keys).values(), strict=True)}
 
 
-def _changes(mentions: Sequence[Mention]) -> int:
+def _grouped(context: QuestionContext, plan: Plan, table: Table) -> dict[str, Table]:
+    local = context.calendar.local
+    if plan.wants == "day":
+        return by_clock(table, lambda start: f"{local(start):%A, %Y-%m-%d}")
+    if plan.wants not in ("agent", "place"):
+        return by_clock(table, lambda at: f"{local(at):%H}:00 to {local(at + HOUR):%H}:00")
+    keys = table.column(plan.wants)
+    if plan.wants == "agent" and plan.target.role == "did" and (actors := table.actors()).any():
+        keys = actors
+    return {table.names[key]: table[at] for key, at in parted(keys).items() if key}
+
+
+def _changes(table: Table) -> int:
     """Count the changes that cameras timed. One that two robots saw at once is one."""
-    return 1 + sum(
-        one.observation.agent == last.observation.agent
-        or one.observation.place != last.observation.place
-        or abs(one.time - last.time) > _SAME_CHANGE
-        for last, one in pairwise(mentions)
-    )
+    agents, places, pauses = (np.diff(table.column(key)) for key in ("agent", "place", "start"))
+    return 1 + int(((agents == 0) | (places != 0) | (pauses > _SAME_CHANGE)).sum())
+
+
+def _minutes(table: Table) -> int:
+    """Where records are continuous, one long incident must outweigh two brief ones."""
+    return 1 + int(np.count_nonzero(np.diff(table.column("start") // MINUTE)))
+
+
+def _amount(plan: Plan, table: Table) -> int:
+    return int(group(table).firsts.each(lambda m: stated_number(plan, m) or 1, np.int64).sum())
+
+
+def _moments(table: Table) -> list[int]:
+    """Give the times that options are weighed by: of very many, an even share."""
+    acted = table[table.each(lambda mention: bool(mention.actor))] or table
+    moments: list[int] = acted[:: len(acted) // _MOST_MOMENTS + 1].column("start").tolist()
+    return moments
 
 
 def most(context: QuestionContext, plan: Plan, found: Found) -> Outcome:
     """Find the agent, place, day or hour with the most incidents, or the fewest."""
-    if not (groups := _grouped(context, plan, found.there)):
+    if not (groups := _grouped(context, plan, table := found.table())):
         return nothing(found)
-    # Where records are continuous, one long incident must outweigh two brief ones.
-    minutes = {key: len({m.observation.start // MINUTE for m in ms}) for key, ms in groups.items()}
-    if are_changes := all(m.at is not None and has_facts(m.observation) for m in found.there):
-        minutes = {key: _changes(ms) for key, ms in groups.items()}
-    if plan.detail == "amount":
-        minutes = {
-            key: sum(stated_number(plan, group[0]) or 1 for group in incidents(ms))
-            for key, ms in groups.items()
-        }
-    tally = Counter({key: minutes[key] + len(ms) / 100 for key, ms in groups.items()})
-    wanted = max(minutes.values())
+    are_changes = table.each(lambda m: m.at is not None and has_facts(m.observation)).all()
+    measure = _changes if are_changes else _minutes
+    sizes = {
+        key: _amount(plan, own) if plan.detail == "amount" else measure(own)
+        for key, own in groups.items()
+    }
+    tally = Counter({key: sizes[key] + len(own) / 100 for key, own in groups.items()})
+    wanted = max(sizes.values())
     if plan.extreme != "most":
         meant = plan.target.agents or plan.scope.agents or context.names.agents
         known = meant if plan.wants == "agent" else ()
@@ -162,15 +197,14 @@ def most(context: QuestionContext, plan: Plan, found: Found) -> Outcome:
         if plan.extreme == "never":
             hits = hits_of(each_agent_first(found.there))
             return Outcome("None: each has a record of it.", hits, 0.8, value=[])
-        wanted, tally = min(minutes.values()), Counter({key: -n for key, n in tally.items()})
-    leaders = sorted(key for key in groups if minutes[key] == wanted)
-    times = wanted if are_changes else len(incidents(groups[leaders[0]]))
+        wanted, tally = min(sizes.values()), Counter({key: -n for key, n in tally.items()})
+    leaders = sorted(key for key in groups if sizes[key] == wanted)
+    times = wanted if are_changes else len(group(groups[leaders[0]]))
     each = " each" if len(leaders) > 1 else ""
     how_often = "1 time" if times == 1 else f"{times} times"
     how_often = str(wanted) if plan.detail == "amount" else how_often
     answer = f"{capital(listed(leaders))}, {how_often}{each}."
-    cited = [m for key in leaders for m in reversed(groups[key])]
-    acted = [m for m in found.there if m.actor] or found.there
-    moments = [m.observation.start for m in acted]
+    latest = (m for key in leaders for m in _cited(context, groups[key]))
+    hits = hits_of(islice(latest, MAX_EVIDENCE))
     sure, value = SURE / len(leaders) ** 0.5, leaders if leaders[1:] else leaders[0]
-    return Outcome(answer, hits_of(cited), sure, tally=tally, moments=moments, value=value)
+    return Outcome(answer, hits, sure, tally=tally, moments=_moments(table), value=value)

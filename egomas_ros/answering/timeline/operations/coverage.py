@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from egomas_ros.answering.plan import Plan
 from egomas_ros.answering.timeline.context import QuestionContext
+from egomas_ros.answering.timeline.matching.found import Found
 from egomas_ros.answering.timeline.matching.mention import Mention
-from egomas_ros.answering.timeline.matching.mentions import Found
-from egomas_ros.answering.timeline.operations.counting import happenings
+from egomas_ros.answering.timeline.operations.counting import by_clock, happenings, least_sure
 from egomas_ros.answering.timeline.operations.outcome import Outcome, hits_of
 from egomas_ros.answering.timeline.operations.sightings import SURE, nothing
 from egomas_ros.records import FIRST_HAND, Scope
@@ -15,8 +15,8 @@ from egomas_ros.text.words import capital, listed
 _MOST_LISTED, _MOST_QUOTED = 15, 7
 
 
-def _some(parts: list[str]) -> str:
-    more = len(parts) - _MOST_LISTED
+def _some(parts: list[str], among: int = 0) -> str:
+    more = (among or len(parts)) - _MOST_LISTED
     return listed([*parts[:_MOST_LISTED], f"{more} more"] if more > 0 else parts)
 
 
@@ -75,8 +75,9 @@ def listing(context: QuestionContext, plan: Plan, found: Found) -> Outcome:
     """List a happening's incidents, or their places or days."""
     if not found.there:
         return nothing(found)
-    firsts, calendar = [group[0] for group in happenings(plan, found)], context.calendar
-    hits, sure = hits_of(reversed(firsts)), 0.85 * min(m.sure for m in firsts)
+    firsts, calendar = happenings(plan, found), context.calendar
+    cited = firsts.latest(max(context.inquiry.request.max_evidence, _MOST_LISTED))
+    hits, sure = hits_of(cited), 0.85 * least_sure(firsts)
     if plan.wants == "place":
         places = {m.observation.place: m for m in found.there if m.observation.place}
         if not places:
@@ -85,10 +86,11 @@ def listing(context: QuestionContext, plan: Plan, found: Found) -> Outcome:
             f"{capital(_some(list(places)))}.", hits_of(places.values()), sure, value=list(places)
         )
     if plan.wants == "day":
-        days = list(dict.fromkeys(calendar.local(m.time).date() for m in firsts))
-        answer = f"{_some([f'{day:%A} {day}' for day in days])}."
-        return Outcome(answer, hits, sure, value=[day.isoformat() for day in days])
-    are_quoted = 1 < len({m.sentence for m in firsts}) <= len(firsts) <= _MOST_QUOTED
-    told = [f"{m.setting(calendar)} {m.quoted(60) if are_quoted else ''}".strip() for m in firsts]
-    answer = f"{_some(told)}."
-    return Outcome(answer, hits, sure, value=[calendar.iso(m.time) for m in firsts])
+        days = list(by_clock(firsts, lambda start: f"{calendar.local(start):%A %Y-%m-%d}"))
+        return Outcome(f"{_some(days)}.", hits, sure, value=[day.split()[1] for day in days])
+    shown = firsts[:_MOST_LISTED].mentions()
+    are_quoted = 1 < len({m.sentence for m in shown}) <= len(shown) <= _MOST_QUOTED
+    told = [f"{m.setting(calendar)} {m.quoted(60) if are_quoted else ''}".strip() for m in shown]
+    answer = f"{_some(told, len(firsts))}."
+    times = firsts.column("start").tolist()
+    return Outcome(answer, hits, sure, value=list(map(calendar.iso, times)))

@@ -1,14 +1,18 @@
 """Says how long something lasted, from the records of its beginning and its end."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+
+import numpy as np
 
 from egomas_ros.answering.english import lexicon
 from egomas_ros.answering.plan import Plan
 from egomas_ros.answering.timeline.context import QuestionContext
+from egomas_ros.answering.timeline.matching.found import Found
 from egomas_ros.answering.timeline.matching.incidents import visits
 from egomas_ros.answering.timeline.matching.mention import Mention
-from egomas_ros.answering.timeline.matching.mentions import Found, find_mentions
+from egomas_ros.answering.timeline.matching.mentions import find_mentions
+from egomas_ros.answering.timeline.matching.table import Column, Table, parted
 from egomas_ros.answering.timeline.operations.extraction import extract
 from egomas_ros.answering.timeline.operations.facts.wording import lasting, some_of
 from egomas_ros.answering.timeline.operations.outcome import Outcome, hits_of
@@ -18,43 +22,44 @@ from egomas_ros.text.words import capital
 from egomas_ros.times import MINUTE, SECOND, Calendar
 
 _WEIGHED = 6  # Later sightings of the thing, among which the judge looks for the end.
+_TOLD = 50  # Spells that are cited.
 
 
-@dataclass(frozen=True)
-class _Spell:
-    first: Mention
-    last: Mention
-    has_ended: bool  # Otherwise `last` is only the latest record of it.
+def _spells(there: Table, ends: Table) -> tuple[Table, Column]:
+    """Pair each beginning with the next end in the same place.
 
-    @property
-    def length(self) -> int:
-        end = self.last.time if self.has_ended else self.last.observation.end
-        length = end - self.first.time
-        # Records come some time after what they tell of, so the seconds of a long spell are noise.
-        return length if length < 5 * MINUTE else round(length / MINUTE) * MINUTE
+    Give all the mentions, and by time each spell's first row, last row and whether it has ended.
+    """
+    every = Table.joined(there, ends)
+    is_there, spells = every.each(lambda mention: mention.manner == "there"), []
+    is_left = np.zeros(len(every), bool)  # No end follows it.
+    for at in parted(every.column("place")).values():
+        turns = np.diff(is_there[at].astype(np.int8), prepend=0)
+        begun, ended = np.flatnonzero(turns > 0), np.flatnonzero(turns < 0)
+        spells.append((at[begun[: len(ended)]], at[ended], np.ones(len(ended), bool)))
+        is_left[at[begun[-1] :] if len(begun) > len(ended) else []] = True
+    stays = visits(every[is_left])
+    firsts, lasts = (np.searchsorted(every.rows, one.rows) for one in (stays.firsts, stays.lasts))
+    spells.append((firsts, lasts, stays.lasts.each(lambda mention: mention.is_removal)))
+    found = np.concatenate([np.column_stack(some) for some in spells])
+    first, last = every[found[:, 0]], every[found[:, 1]]
+    seen_twice = np.any([first.column(key) != last.column(key) for key in ("agent", "start")], 0)
+    is_timed = (first.rows == last.rows) & first.each(lambda mention: mention.is_terse)
+    found = found[seen_twice | (is_timed & (_lengths(every, found) > 0))]
+    return every, found[np.argsort(found[:, 0], kind="stable")]
 
-    def span(self, calendar: Calendar) -> str:
-        ending = "" if self.has_ended else ", when last seen"
-        return f"from {self.first.setting(calendar)} to {calendar.minute(self.last.time)}{ending}"
+
+def _lengths(every: Table, spells: Column) -> Column:
+    last = every[spells[:, 1]]
+    ends = np.where(spells[:, 2], last.column("start"), last.column("end"))
+    lengths = ends - every[spells[:, 0]].column("start")
+    # Records come some time after what they tell of, so the seconds of a long spell are noise.
+    return np.where(lengths < 5 * MINUTE, lengths, np.rint(lengths / MINUTE).astype(int) * MINUTE)
 
 
-def _spells(there: Sequence[Mention], ends: Sequence[Mention]) -> list[_Spell]:
-    """Pair each beginning with the next end in the same place."""
-    spells: list[_Spell] = []
-    begun: dict[str, list[Mention]] = {}
-    for mention in sorted([*there, *ends], key=lambda mention: mention.time):
-        place = mention.observation.place
-        if mention.manner == "there":
-            begun.setdefault(place, []).append(mention)
-        elif place in begun:
-            spells.append(_Spell(begun.pop(place)[0], mention, has_ended=True))
-    left = sorted((m for group in begun.values() for m in group), key=lambda mention: mention.time)
-    for visit in visits(left):
-        has_left = visit[-1].is_removal
-        spells.append(_Spell(visit[0], visit[-1], has_left))
-    seen_twice = (s for s in spells if s.first.observation.id != s.last.observation.id)
-    timed = (s for s in spells if s.first is s.last and s.first.is_terse and s.length)
-    return sorted([*seen_twice, *timed], key=lambda spell: spell.first.time)
+def _span(first: Mention, last: Mention, has_ended: bool, calendar: Calendar) -> str:
+    ending = "" if has_ended else ", when last seen"
+    return f"from {first.setting(calendar)} to {calendar.minute(last.time)}{ending}"
 
 
 def _judged_ends(context: QuestionContext, plan: Plan, there: Sequence[Mention]) -> list[Mention]:
@@ -74,11 +79,12 @@ def _judged_ends(context: QuestionContext, plan: Plan, there: Sequence[Mention])
     return [replace(m, manner="opposed", sure=0.8) for m in ends][:1]
 
 
-def _unbroken(there: Sequence[Mention], ends: Sequence[Mention]) -> list[Mention]:
-    """Give the sightings in the latest one's place, since the last record against it there."""
-    place = there[-1].observation.place
-    ended = max((m.time for m in ends if m.observation.place == place), default=0)
-    return [m for m in there if m.observation.place == place and m.time > ended]
+def _unbroken(there: Table, ends: Table) -> list[Mention]:
+    """Give the first and last sighting in the latest one's place, since the last against it."""
+    place = [there.names[there[-1:].column("place")[0]]]
+    there, ends = (one[one.is_named(one.column("place"), place)] for one in (there, ends))
+    there = there[there.column("start") > ends.column("start").max(initial=0)]
+    return there[[0, -1]].mentions() if there else []
 
 
 def _until_now(context: QuestionContext, sightings: Sequence[Mention]) -> Outcome:
@@ -89,42 +95,50 @@ def _until_now(context: QuestionContext, sightings: Sequence[Mention]) -> Outcom
     return Outcome(answer, hits_of([first, last]), 0.7, value=length / SECOND)
 
 
-def _with_edges(context: QuestionContext, plan: Plan, found: Found) -> Found:
+def _edges(
+    context: QuestionContext, plan: Plan, found: Found
+) -> tuple[list[Mention], list[Mention]]:
     """Count a state that began before the span from its start, and up to its end."""
-    there, others = list(found.there), list(found.others)
-    if there or found.of("opposed", "denied"):
-        begun = (m for m in state_before(context, plan) if m.manner == "there")
-        there[:0] = [replace(m, at=plan.scope.since - 1) for m in begun]
-    if there and all(end.time < there[-1].time for end in found.of("opposed", "denied")):
+    begun, ended, against = [], [], found.of("opposed", "denied")
+    if found.there or against:
+        earlier = (m for m in state_before(context, plan) if m.manner == "there")
+        begun = [replace(m, at=plan.scope.since - 1) for m in earlier]
+    if (there := found.there or begun) and all(end.time < there[-1].time for end in against):
         later = state_after(context, plan)
-        others += [replace(m, manner="opposed", at=plan.scope.until + 1) for m in later]
-    return Found(there, others)
+        ended = [replace(m, manner="opposed", at=plan.scope.until + 1) for m in later]
+    return begun, ended
 
 
 def duration(context: QuestionContext, plan: Plan, found: Found) -> Outcome:
     """Time the latest spell, or all of those in a span that the question names."""
-    found = _with_edges(context, plan, found)
-    if not found.there:
+    begun, ended = _edges(context, plan, found)
+    if not (shown := [*begun, *found.there]):
         return nothing(found)
-    stating = [m for m in reversed(found.there) if lexicon.A_LENGTH.search(m.sentence)]
+    stating = [m for m in reversed(shown) if lexicon.A_LENGTH.search(m.sentence)]
     if stating and (stated := extract(context, plan, stating, 0.5)).tally:
         return stated
-    ends = found.of("opposed", "denied")
-    if found.there[-1].sure < 0.8 or not any(end.time > found.there[-1].time for end in ends):
-        ends += _judged_ends(context, plan, found.there)
-    if plan.is_ongoing and (since := _unbroken(found.there, ends)):
+    against = (*found.of("opposed", "denied"), *ended)
+    if shown[-1].sure < 0.8 or not any(end.time > shown[-1].time for end in against):
+        ended += _judged_ends(context, plan, shown)
+    there = Table.joined(Table.of(begun), found.table())
+    ends = Table.joined(found.table_of("opposed", "denied"), Table.of(ended))
+    if plan.is_ongoing and (since := _unbroken(there, ends)):
         return _until_now(context, since)
-    if not (spells := _spells(found.there, ends)):
-        return Outcome(hits=hits_of(reversed(found.there)), reason="no record shows when it ended")
-    calendar, nth = context.calendar, plan.target.nth
-    if nth or not plan.is_timed:
+    every, spells = _spells(there, ends)
+    if not len(spells):
+        return Outcome(hits=hits_of(reversed(shown)), reason="no record shows when it ended")
+    if (nth := plan.target.nth) or not plan.is_timed:
         spells = spells[nth - 1 : nth] if nth > 0 else spells[-1:]
-    if not spells:
-        return Outcome(hits=hits_of(reversed(found.there)), reason="it was not seen that often")
-    total = sum(spell.length for spell in spells)
-    told = spells[0].span(calendar)
-    if spells[1:]:
-        told = f"in all: {some_of([f'{lasting(s.length)} {s.span(calendar)}' for s in spells])}"
-    hits = hits_of(m for spell in spells for m in (spell.first, spell.last))
-    sure = 0.85 if all(spell.has_ended for spell in spells) else 0.7
-    return Outcome(f"{capital(lasting(total))}, {told}.", hits, sure, value=total / SECOND)
+    if not len(spells):
+        return Outcome(hits=hits_of(reversed(shown)), reason="it was not seen that often")
+    lengths, cited = _lengths(every, spells).tolist(), every[spells[:_TOLD, :2].ravel()].mentions()
+    each = zip(cited[::2], cited[1::2], spells[:, 2], strict=False)
+    spans = [_span(*spell, context.calendar) for spell in each]
+    told = spans[0]
+    if spans[1:]:
+        parts = [f"{lasting(length)} {span}" for length, span in zip(lengths, spans, strict=False)]
+        told = f"in all: {some_of(parts, len(spells))}"
+    total, sure = sum(lengths), 0.85 if spells[:, 2].all() else 0.7
+    return Outcome(
+        f"{capital(lasting(total))}, {told}.", hits_of(cited), sure, value=total / SECOND
+    )

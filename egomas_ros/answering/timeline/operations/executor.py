@@ -8,8 +8,9 @@ from egomas_ros.answering.scene import SceneQuestion
 from egomas_ros.answering.timeline.context import QuestionContext
 from egomas_ros.answering.timeline.matching.accounts import partly_told
 from egomas_ros.answering.timeline.matching.captions import readable_hits
+from egomas_ros.answering.timeline.matching.found import Found
 from egomas_ros.answering.timeline.matching.mention import SHORT
-from egomas_ros.answering.timeline.matching.mentions import Found, find_in_text, find_mentions
+from egomas_ros.answering.timeline.matching.mentions import find_in_text, find_mentions
 from egomas_ros.answering.timeline.operations import (
     changes,
     counting,
@@ -90,8 +91,8 @@ def _from_text(context: QuestionContext, plan: Plan, find: Callable[..., Found])
         found = replace(found, there=partly_told(context, plan))
     if not found.there and plan.operation in ("read", "whether", "who"):
         summed = find(context, plan.target, plan.scope, kinds=("summary",))
-        found = replace(found, there=summed.there)
-    context.note(f"{len(hits_of(found.there))} record(s) matched.")
+        found = replace(found, there=summed.there, all_there=summed.all_there)
+    context.note(f"{found.records()} record(s) matched.")
     if plan.operation == "read":
         return extraction.read(context, plan, found, readable_hits(context, context.best(plan)))
     return _OVER_MENTIONS[plan.operation](context, plan, found)

@@ -11,10 +11,10 @@ from egomas_ros.answering.english.sentences import in_third_person, read_stateme
 from egomas_ros.answering.inquiry import Hit
 from egomas_ros.answering.plan import Plan
 from egomas_ros.answering.timeline.context import QuestionContext
+from egomas_ros.answering.timeline.matching.found import Found
 from egomas_ros.answering.timeline.matching.incidents import incidents
 from egomas_ros.answering.timeline.matching.literal import ClauseMatcher
 from egomas_ros.answering.timeline.matching.mention import SHORT, Mention
-from egomas_ros.answering.timeline.matching.mentions import Found
 from egomas_ros.answering.timeline.matching.synonyms import with_other_names
 from egomas_ros.answering.timeline.matching.weighing import tells
 from egomas_ros.answering.timeline.operations.outcome import Outcome, each_agent_first, hits_of

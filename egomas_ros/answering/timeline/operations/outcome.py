@@ -9,9 +9,11 @@ from egomas_ros.answering.inquiry import Hit
 from egomas_ros.answering.plan import Plan
 from egomas_ros.answering.timeline.context import QuestionContext
 from egomas_ros.answering.timeline.matching.mention import Mention
-from egomas_ros.records import NOT_UNDERSTOOD, Reply, Value
+from egomas_ros.records import NOT_UNDERSTOOD, UNFINISHED, Reply, Value
+from egomas_ros.text.words import listed
 
 _LONGEST = 800
+CUT_SHORT, _UNFINISHED = "Cut short", "Could not finish looking"
 
 
 @dataclass(frozen=True)
@@ -76,6 +78,19 @@ def _value(context: QuestionContext, plan: Plan, outcome: Outcome) -> Value:
 
 def reply_to(context: QuestionContext, outcome: Outcome, plan: Plan | None = None) -> Reply:
     """Give the answer, or say that it was not observed and what came nearest."""
+    reply = _reply(context, outcome, plan)
+    if not context.cuts:
+        return reply
+    how = f"{listed(list(context.cuts))}; ask about a shorter span"
+    if not outcome.answer:
+        return replace(reply, answer=f"{_UNFINISHED}: {how}.", reason=UNFINISHED)
+    # A program could not tell a part's value from the whole's.
+    answer = shorten(f"{CUT_SHORT}: {how}. Of those: {reply.answer}", _LONGEST)
+    confidence = min(reply.confidence, context.look_below)
+    return replace(reply, answer=answer, value=None, confidence=confidence)
+
+
+def _reply(context: QuestionContext, outcome: Outcome, plan: Plan | None) -> Reply:
     return Reply(
         status="answered" if outcome.answer else "not_observed",
         answer=shorten(outcome.answer or _refusal(context, outcome), _LONGEST),

@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from egomas_ros.answering.plan import Clause, Plan
 from egomas_ros.answering.timeline.context import QuestionContext
-from egomas_ros.answering.timeline.matching.incidents import AT_ONCE, incident_meant, incidents
+from egomas_ros.answering.timeline.matching.incidents import AT_ONCE, group, incident_meant
 from egomas_ros.answering.timeline.matching.mention import SHORT, Mention
 from egomas_ros.answering.timeline.matching.mentions import find_mentions
 from egomas_ros.answering.timeline.operations.outcome import Outcome, each_agent_first, hits_of
@@ -16,6 +18,7 @@ from egomas_ros.text.words import capital
 from egomas_ros.times import MINUTE
 
 _NEARBY = 5 * MINUTE
+_EACH_END = 100  # Mentions that are read of a long incident.
 
 
 def place_in_time(
@@ -23,14 +26,22 @@ def place_in_time(
 ) -> list[Mention]:
     """Find the incident that a clause means."""
     found = find_mentions(context, clause, scope, only="first" if clause.nth == 1 else "")
-    if groups := incidents(found.there or found.of("reported")):
-        groups = [group for group in groups if any(m.sure > 0.8 for m in group)] or groups
+    if table := found.table() or found.table_of("reported"):
+        groups = group(table)
+        sure = groups.having(table.each(lambda mention: mention.sure > 0.8))
+        among = sure if len(sure) else np.arange(len(groups))
         earliest = earliest and not clause.nth
-        incident = groups[0] if earliest else incident_meant(clause, groups)
-        if len(groups) > 1 and incident:
-            when = context.calendar.minute(incident[0].observation.start)
+        if not (
+            incident := groups[among[0]] if earliest else incident_meant(clause, groups, among)
+        ):
+            return []
+        if len(incident) > 2 * _EACH_END:
+            incident = incident[np.r_[:_EACH_END, -_EACH_END:0]]
+        mentions = incident.mentions()
+        if len(among) > 1:
+            when = context.calendar.minute(mentions[0].observation.start)
             context.note(f"“{clause.written}” fits several incidents; that of {when} was taken.")
-        return incident
+        return mentions
     if found.others and clause.is_speech:
         return [found.others[-1]]
     # A long account rarely holds all of a description in one sentence, so take the best match.

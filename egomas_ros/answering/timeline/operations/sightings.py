@@ -4,14 +4,17 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from egomas_ros.answering.english import lexicon
 from egomas_ros.answering.english.acts import read_act, words_at
 from egomas_ros.answering.english.sentences import read_statement
 from egomas_ros.answering.plan import Plan
 from egomas_ros.answering.timeline.context import QuestionContext
-from egomas_ros.answering.timeline.matching.incidents import incident_meant, incidents
+from egomas_ros.answering.timeline.matching.found import Found
+from egomas_ros.answering.timeline.matching.incidents import group, incident_meant
 from egomas_ros.answering.timeline.matching.mention import SHORT, Mention
-from egomas_ros.answering.timeline.matching.mentions import Found
+from egomas_ros.answering.timeline.matching.table import Table
 from egomas_ros.answering.timeline.operations.outcome import Outcome, each_agent_first, hits_of
 from egomas_ros.text.words import capital, listed, terms
 
@@ -99,10 +102,12 @@ def end(context: QuestionContext, plan: Plan, found: Found) -> Outcome:
     if plan.operation == "last" and plan.target.role != "saw" and plan.target.text:
         # A happening is dated by its start.
         last = plan.target.nth < 0
-        incident = incident_meant(plan.target, incidents(reversed(mentions), found.of("opposed")))
+        table = found.all_there or Table.of(reversed(mentions))
+        incident = incident_meant(plan.target, group(table, found.table_of("opposed")))
         if not incident:
             return Outcome(hits=hits_of(mentions), reason="it was not seen that often")
-        best = incident[-1 if last and (best.is_terse or len(best.observation.text) > SHORT) else 0]
+        at = -1 if last and (best.is_terse or len(best.observation.text) > SHORT) else 0
+        (best,) = incident[[at]].mentions()
     seen = best.observation
     if seen.kind == "speech" and lexicon.A_DAY_OR_HOUR.search(best.sentence):
         # It tells of another time than its own.
@@ -123,6 +128,8 @@ def _whither(mention: Mention) -> str:
 
 def _where(context: QuestionContext, plan: Plan, mentions: list[Mention], found: Found) -> Outcome:
     if plan.goal == "nearest":
+        if found.all_there and not found.all_there.column("place").all():
+            context.cut_short("of the sightings that name no place, only the latest were weighed")
         ends = [*found.of("denied"), *(m for m in mentions if m.is_removal)]
         cleared = {m.observation.place: m.time for m in sorted(ends, key=lambda m: m.time)}
         mentions = [m for m in mentions if m.time > cleared.get(m.observation.place, 0)] or mentions
@@ -156,7 +163,10 @@ def who(context: QuestionContext, plan: Plan, found: Found) -> Outcome:
         return _named_doer(context, plan, mentions)
     tally = Counter(name for name, _ in pairs)
     cited = each_agent_first([m for _, m in pairs])
-    once = len(incidents(m for _, m in reversed(pairs))) == 1
+    once = len(group(Table.of(m for _, m in reversed(pairs)))) == 1
+    if table := found.all_there:
+        counts = np.bincount(table.actors() if plan.target.role == "did" else table.column("agent"))
+        tally = Counter({name: int(counts[table.names.index(name)]) for name in tally})
     when = pairs[0][1].setting(context.calendar)
     answer = f"{listed(sorted(tally))}, {'' if once else 'last '}at {when}."
     return Outcome(answer, hits_of(cited), SURE * max(m.sure for m in cited), tally=dict(tally))

@@ -7,8 +7,9 @@ from egomas_ros.answering.english import lexicon
 from egomas_ros.answering.english.sentences import read_statement
 from egomas_ros.answering.plan import Clause, Plan
 from egomas_ros.answering.timeline.context import QuestionContext
+from egomas_ros.answering.timeline.matching.found import Found
 from egomas_ros.answering.timeline.matching.mention import Mention
-from egomas_ros.answering.timeline.matching.mentions import Found, find_mentions
+from egomas_ros.answering.timeline.matching.mentions import find_mentions
 from egomas_ros.answering.timeline.matching.verifying import first_upheld, is_refuted
 from egomas_ros.answering.timeline.operations.coverage import never_visited
 from egomas_ros.answering.timeline.operations.outcome import Outcome, each_agent_first, hits_of

@@ -26,9 +26,9 @@ def cited(sightings: Sequence[Sighting]) -> list[Hit]:
     return hits_of(as_mentions(ordered[:1000]))
 
 
-def some_of(parts: Sequence[str]) -> str:
-    """List them, or the first of many."""
-    more = len(parts) - _MOST_LISTED
+def some_of(parts: Sequence[str], among: int = 0) -> str:
+    """List them, or the first of many. They may be the first `among` more."""
+    more = (among or len(parts)) - _MOST_LISTED
     return listed([*parts[:_MOST_LISTED], f"{more} more"] if more > 0 else parts)
 
 

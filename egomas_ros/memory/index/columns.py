@@ -1,0 +1,75 @@
+"""Reads very many matches as columns, since a Python object for each would cost many times more."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from tantivy import FieldType, Order, Query
+
+from egomas_ros.facts import KEY
+from egomas_ros.memory.index.generation import SCHEMA
+from egomas_ros.memory.index.search import Search, all_of
+from egomas_ros.records import Scope
+
+BETWEEN = b"\xff"  # Parts the values of a column, since no text has that byte.
+WITHIN = b"\xfe"
+
+_PAGE = 65_536  # Change numbers that one search covers.
+_BATCH = 4_096
+_HAS_FACTS = f"""instr(extra, '{json.dumps({KEY: "{"})[1:-2]}')"""
+_COLUMNS = f"""
+    SELECT group_concat(change), group_concat(start), group_concat("end" - start),
+        CAST(group_concat(agent, x'ff') AS BLOB),
+        CAST(group_concat(CASE
+            WHEN kind != 'caption' OR speaker != ''
+                THEN place || x'fe' || kind || x'fe' || speaker || iif({_HAS_FACTS}, x'fe', '')
+            WHEN {_HAS_FACTS} THEN place || x'fe' ELSE place END, x'ff') AS BLOB),
+        CAST(group_concat(iif(:with_text, text, ' '), x'ff') AS BLOB)
+    FROM json_each(:changes) CROSS JOIN observations ON change = value"""
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Some observations, with their words in UTF-8."""
+
+    changes: NDArray[np.int64]
+    starts: NDArray[np.int64]
+    ends: NDArray[np.int64]
+    agents: list[bytes]  # As they were spelled.
+    # The place. Unless it is a bare caption, `WITHIN` then leads its kind, speaker and facts.
+    settings: list[bytes]
+    texts: bytes  # Joined by `BETWEEN`.
+
+
+def numbers(joined: str) -> NDArray[np.int64]:
+    """Read what `group_concat` made of integers."""
+    return np.fromstring(joined, np.int64, sep=",")
+
+
+def _changes(search: Search, query: Query | None, scope: Scope) -> Iterator[list[int]]:
+    searcher, found = search._searcher(), list[int]()
+    query = search._within(Query.all_query() if query is None else query, scope)
+    ends = [searcher.search(query, 1, False, "change", 0, o).hits for o in (Order.Asc, Order.Desc)]
+    if not all(ends):
+        return
+    for high in range(ends[1][0][0], ends[0][0][0] - 1, -_PAGE):
+        page = Query.range_query(SCHEMA, "change", FieldType.Integer, high - _PAGE + 1, high)
+        hits = searcher.search(all_of([query, page]), _PAGE, False, "change").hits
+        found += [change for change, _ in hits]
+        whole = len(found) - len(found) % _BATCH
+        yield from (found[at : at + _BATCH] for at in range(0, whole, _BATCH))
+        found = found[whole:]
+    yield found
+
+
+def batches(search: Search, query: Query | None, scope: Scope) -> Iterator[Batch]:
+    """Stream every match, the latest to be stored first. With no query, no text is read."""
+    for changes in _changes(search, query, scope):
+        values = {"changes": json.dumps(changes[::-1]), "with_text": query is not None}
+        *integers, agents, settings, texts = search.memory.db.execute(_COLUMNS, values).fetchone()
+        if texts is not None:
+            found, starts, lengths = map(numbers, integers)
+            names = agents.split(BETWEEN), (settings or b"").split(BETWEEN)
+            yield Batch(found, starts, starts + lengths, *names, texts)
