@@ -120,12 +120,16 @@ def _node(process: Process, scope: Mapping[str, Any], watch: OutOfMemoryWatch) -
 
     def on_exit(event: Any, context: Any) -> Any:
         outcome = "done" if context.is_shutdown else process.after_exit(event.returncode)
-        if outcome == "restart" and (why := watch.gives_up(event.returncode)):
-            return [LogInfo(msg=f"{process.label} {why}"), Shutdown(reason=why)]
-        if outcome == "restart":
+        why = watch.gives_up(event.returncode) if outcome == "restart" else ""
+        if outcome == "restart" and not why:
             again = GroupAction([OpaqueFunction(function=start_again)])
             return TimerAction(period=RESTART_DELAY, actions=[again])
-        return Shutdown(reason=f"{process.label} failed") if outcome == "fail" else None
+        if outcome == "done":
+            return None
+        failure = f"{process.label} {why or 'failed'}"
+        if process.spares_others:
+            return LogInfo(msg=f"{failure}; the others go on")
+        return [LogInfo(msg=failure), Shutdown(reason=failure)]
 
     files = [process.params_file] if process.params_file else []
     return Node(

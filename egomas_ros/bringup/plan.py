@@ -75,9 +75,12 @@ def processes(
     shared = _paths(team=team_file, data_dir=data_dir)
     if bags or use_sim_time:
         shared["use_sim_time"] = True
+    # One robot's trouble is no reason to stop the base or another robot.
+    is_shared = not bags and (base or len(choose_robots(team, robots)) > 1)
     return [
         replace(
             process,
+            spares_others=is_shared and process.node in ("captioner", "camera"),
             namespace=f"{team.namespace}/{process.namespace}".strip("/"),
             parameters={**shared, **process.parameters},
             remappings=team.remap,

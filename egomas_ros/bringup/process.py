@@ -31,6 +31,7 @@ class Process:
     parameters: Mapping[str, Parameter] = field(default_factory=dict)
     remappings: Mapping[str, str] = field(default_factory=dict)
     params_file: str = ""
+    spares_others: bool = field(default=False, compare=False)  # If it fails, they go on.
 
     @property
     def executable(self) -> str:

@@ -81,7 +81,10 @@ class Supervisor:
         return label in self._done
 
     def check(self, *, restart: bool = False) -> None:
-        """Raise if one has failed. With `restart`, one that was killed is started again."""
+        """Raise if one has failed. With `restart`, one that was killed is started again.
+
+        A robot's failure is then only logged, while the base or another robot runs.
+        """
         for label, (process, child) in list(self._running.items()):
             if (code := child.poll()) is None:
                 continue
@@ -89,14 +92,19 @@ class Supervisor:
             outcome = process.after_exit(code)
             if outcome == "done":
                 self._done.add(label)
-            elif outcome == "restart" and restart:
-                if why := self._watches[label].gives_up(code):
-                    raise UnfitMachineError(f"{label} {why}")
-                _log.warning("%s ended with code %d; starting it again", label, code)
-                time.sleep(RESTART_DELAY)
-                self.start(process)
-            else:
-                raise self._failure(process, code)
+                continue
+            failure = self._failure(process, code)
+            if outcome == "restart" and restart:
+                if not (why := self._watches[label].gives_up(code)):
+                    _log.warning("%s ended with code %d; starting it again", label, code)
+                    time.sleep(RESTART_DELAY)
+                    self.start(process)
+                    continue
+                failure = UnfitMachineError(f"{label} {why}")
+            is_worth_it = any(other.node != "camera" for other, _ in self._running.values())
+            if not (restart and process.spares_others and is_worth_it):
+                raise failure
+            _log.error("%s; the others go on", failure)
 
     def wait(self, label: str | None = None) -> None:
         """Keep the team going until this one is done, or all are."""

@@ -21,6 +21,7 @@ from egomas_ros.nodes.common.diagnostics import OK, WARN, Health
 from egomas_ros.nodes.common.node import Every, Setup, TeamNode, read_setup
 from egomas_ros.nodes.common.spin import run
 from egomas_ros.nodes.robot.cameras import COMPRESSED, MOST_CAMERAS
+from egomas_ros.perception.privacy import NO_ZONE
 from egomas_ros.recordings.bags.reader import Topic, deserialize
 from egomas_ros.recordings.bags.types import OBSERVATION, STRING
 from egomas_ros.recordings.replay import BagMessage, TeamBags, bag_calendar
@@ -168,10 +169,10 @@ class ReplayNode(TeamNode):
             pending = sum(feed.beat.pending for feed in self._feeds.values() if feed.beat)
             waiting = f"; {pending} keyframes wait for the model" if pending else ""
             self.get_logger().info(f"Played {self._sent} of {self._total} messages{waiting}")
-        if self._clock_due.due():
+        if self._greeting.step() and self._clock_due.due():
             # The clock never passes a message in flight, or its window would close too soon.
             flying = [feed.in_flight[0] for feed in self._feeds.values() if feed.in_flight]
-            now = min([self._position, *flying])
+            now = max(min([self._position, *flying]), 1)
             self._clock_topic.publish(Clock(clock=time_message(ros.make, now)))
         self._ticked = time.monotonic()
 
@@ -179,6 +180,11 @@ class ReplayNode(TeamNode):
         missing = [f"a captioner for {f.name}" for f in self._feeds.values() if not f.connected]
         if not self._greeting.step():
             missing.append("a memory node")
+        elif self.team.privacy.hours and not self.team.time_zone:
+            # Once its clock runs, a robot asks the memory for the zone that the bags gave it.
+            beats = ((feed.name, feed.beat) for feed in self._feeds.values() if feed.beat)
+            unready = (name for name, beat in beats if not beat.stamp or beat.detail == NO_ZONE)
+            missing += [f"the memory's time zone for {name}" for name in unready]
         if not missing:
             self._began = self._moved = time.monotonic()
         elif time.monotonic() - self._moved > _PATIENCE:

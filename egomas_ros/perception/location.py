@@ -27,6 +27,12 @@ def _between(before: Pose, after: Pose, share: float) -> Pose:
     return Pose(before.frame_id, *map(float, values))
 
 
+def is_finite(pose: Pose) -> bool:
+    """Tell a pose from a source's way of saying that it has lost track."""
+    numbers = pose.x, pose.y, pose.z, pose.qx, pose.qy, pose.qz, pose.qw
+    return all(map(math.isfinite, numbers))
+
+
 class PoseTrack:
     """A robot's recent poses. It may be used from several threads."""
 
@@ -34,14 +40,19 @@ class PoseTrack:
         self.holds = False  # Whether its source is silent while the robot stands, as AMCL is.
         self.reach, self._kept = _REACH, kept
         self._stamps: list[int] = []
-        self._poses: list[Pose] = []
+        self._poses: list[Pose | None] = []  # None from when its source had lost track.
         self._guard = threading.Lock()
 
     def add(self, stamp: int, pose: Pose) -> None:
-        """Take a pose, unless it has no frame or is not finite. A jump back starts afresh."""
+        """Take a pose, unless it has no frame. A jump back starts afresh.
+
+        From one that is not finite until the next, there is no pose.
+        """
+        if not is_finite(pose):
+            return self._lose_track(stamp)
+        if not pose.frame_id:
+            return None
         numbers = astuple(pose)[1:]
-        if not pose.frame_id or not all(map(math.isfinite, numbers)):
-            return
         if not 0.5 < (length := math.hypot(*numbers[3:])) < 2:  # An orientation that nobody set.
             numbers, length = (*numbers[:3], 0.0, 0.0, 0.0, 1.0), 1.0
         pose = Pose(pose.frame_id, *numbers[:3], *(part / length for part in numbers[3:]))
@@ -53,6 +64,22 @@ class PoseTrack:
                 self._poses.append(pose)
             if len(self._stamps) > self._kept * 1.1:
                 del self._stamps[: -self._kept], self._poses[: -self._kept]
+        return None
+
+    def _lose_track(self, stamp: int) -> None:
+        with self._guard:
+            # A stamp that is out of order must not leave the last good pose standing.
+            if self._stamps and stamp <= self._stamps[-1]:
+                self._poses[-1] = None
+            elif not self._poses or self._poses[-1]:
+                self._stamps.append(stamp)
+                self._poses.append(None)
+
+    @property
+    def is_lost(self) -> bool:
+        """Whether the last that its source said was that it has lost track."""
+        with self._guard:
+            return bool(self._poses) and self._poses[-1] is None
 
     def clear(self) -> None:
         """Forget every pose."""
@@ -64,7 +91,10 @@ class PoseTrack:
         with self._guard:
             index = bisect.bisect_right(self._stamps, stamp)
             around = slice(max(index - 1, 0), index + 1)
-            near = list(zip(self._stamps[around], self._poses[around], strict=True))
+            both = list(zip(self._stamps[around], self._poses[around], strict=True))
+        if both and both[0][1] is None:
+            return None
+        near = [(at, pose) for at, pose in both if pose]
         if len(near) == 2:
             (began, before), (ended, after) = near
             if ended - began <= 2 * self.reach and before.frame_id == after.frame_id:

@@ -1,161 +1,295 @@
-"""Keeps a robot's observations on its disk until the memory has committed them."""
+"""Keeps a robot's observations on its disk until the memory has committed them.
 
-import json
-import sqlite3
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import ExitStack, closing
-from dataclasses import fields
+Delivery needs no write. What the disk will not let go of is noted in RAM, and at worst is sent
+again after a restart.
+"""
+
+from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
+from contextlib import closing, suppress
+from dataclasses import replace
 from pathlib import Path
-
-from filelock import FileLock, Timeout
+from typing import TypeVar
 
 from egomas_ros import sqlite
-from egomas_ros.errors import InputError, UnavailableError
-from egomas_ros.records import MAX_BATCH, Observation, Pose, Scope
+from egomas_ros.errors import UnavailableError
+from egomas_ros.perception.disk import rows
+from egomas_ros.perception.disk.mending import TROUBLE, DamageError, is_damage
+from egomas_ros.perception.disk.outbox_file import DAMAGED, OutboxFile
+from egomas_ros.perception.disk.rows import read_record, read_row, write_record
+from egomas_ros.perception.disk.salvage import Marks
+from egomas_ros.records import MAX_BATCH, Observation, Scope
 from egomas_ros.settings.privacy import visits
 
+FORMAT = rows.FORMAT
 BATCH_BYTES = 256_000  # One lost packet delays the whole batch, so it stays small.
 MOST_REJECTED = 10_000
-
-_MIGRATIONS = (
-    """
-    CREATE TABLE waiting (
-        number INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL, revision INTEGER NOT NULL,
-        start INTEGER NOT NULL, record TEXT NOT NULL, thumbnail BLOB NOT NULL
-    );
-    CREATE INDEX waiting_by_id ON waiting (id);
-    CREATE INDEX waiting_by_start ON waiting (start);
-    CREATE TABLE rejected (
-        number INTEGER PRIMARY KEY, reason TEXT NOT NULL, record TEXT NOT NULL,
-        thumbnail BLOB NOT NULL
-    );
-    CREATE TABLE meta (key TEXT PRIMARY KEY, value) WITHOUT ROWID;
-    """,
-)
-FORMAT = sqlite.Format(
-    "an outbox",
-    0x45474F58,  # "EGOX"
-    _MIGRATIONS,
-    pragmas=("journal_mode = WAL", "synchronous = FULL", "secure_delete = ON"),
-    timeout=5,
-)
+_SMALL_STEP = 4  # Rows whose removal fits in the reserve.
+_WORTH_FREEING = 2**20  # Bytes. On a full disk, a larger file goes once nothing waits in it.
 
 _SUPERSEDED = """SELECT number, thumbnail FROM waiting WHERE id = ? AND start = ? AND revision < ?
                  AND json_extract(record, '$.text') = ?"""
 
 Batch = dict[int, Observation]  # By their numbers in the outbox.
+_Found = TypeVar("_Found")
 
 
-def _record(observation: Observation) -> str:
-    values = {f.name: getattr(observation, f.name) for f in fields(observation)}
-    pose = observation.pose
-    values["pose"] = pose and {f.name: getattr(pose, f.name) for f in fields(pose)}
-    values["extra"] = dict(observation.extra)
-    del values["thumbnail"]
-    return json.dumps(values)
+def first_batch(waiting: Iterable[tuple[int, Observation]], limit: int) -> Batch:
+    """Take as many as one call carries."""
+    found: Batch = {}
+    size = 0
+    for number, seen in waiting:
+        size += 300 + len(seen.text) + len(seen.thumbnail) + sum(map(len, seen.extra.values()))
+        if len(found) == limit or (found and size > BATCH_BYTES):
+            break
+        found[number] = seen
+    return found
 
 
-def _read(record: str, thumbnail: bytes) -> Observation:
-    values = json.loads(record)
-    pose = values.pop("pose")
-    return Observation(**values, pose=Pose(**pose) if pose else None, thumbnail=thumbnail)
-
-
-def _inside(db: sqlite3.Connection, table: str, scopes: Sequence[Scope]) -> Batch:
-    rows = db.execute(f"SELECT number, record FROM {table}") if scopes else ()
-    kept = ((number, _read(record, b"")) for number, record in rows)
-    return {number: one for number, one in kept if any(s.holds(one) for s in scopes)}
-
-
-class Outbox:
+class Outbox(OutboxFile):
     """A queue that outlasts a power cut. One process holds it, and one thread uses it."""
 
     def __init__(self, path: Path) -> None:
-        self.path = path
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with ExitStack() as opened:
-            try:
-                opened.enter_context(FileLock(f"{path}.lock", timeout=0))
-            except Timeout:
-                raise InputError(f"{path} is in use: a robot of this name is running") from None
-            self._file = opened.enter_context(closing(sqlite.File(path, FORMAT)))
-            with self._file.using() as db, sqlite.failing_as(f"{path} cannot be read", InputError):
-                self.backlog: int = db.execute("SELECT count(*) FROM waiting").fetchone()[0]
-                meta = dict(db.execute("SELECT key, value FROM meta"))
-            self.last_tombstone: str = meta.get("last_tombstone", "")
-            self._opened = opened.pop_all()
-
-    def close(self) -> None:
-        """Let another process open it."""
-        self._opened.close()
+        self._rejected: list[tuple[str, Observation]] = []  # To be set aside, with the reasons.
+        self._is_scrub_due = False  # Whether the file holds text that must not be kept.
+        super().__init__(path)
 
     def put(self, observations: Iterable[Observation]) -> None:
-        """Commit checked observations. A revision takes the place of those before it."""
-        added = 0
-        with self._file.transaction() as db:
-            for new in observations:
-                older = db.execute(_SUPERSEDED, [new.id, new.start, new.revision, new.text])
-                thumbnail = new.thumbnail
-                for number, its_thumbnail in older.fetchall():
-                    added -= db.execute("DELETE FROM waiting WHERE number = ?", [number]).rowcount
-                    thumbnail = thumbnail or its_thumbnail
-                row = [new.id, new.revision, new.start, _record(new), thumbnail]
-                db.execute("INSERT INTO waiting VALUES (NULL, ?, ?, ?, ?, ?)", row)
-                added += 1
-        self.backlog += added
+        """Commit checked observations, or raise `UnavailableError`.
+
+        A revision takes the place of those before it.
+        """
+        given = list(observations)
+        self._write(lambda file: self._put(file, given))
+        self.problem = ""
 
     def batch(self, limit: int = MAX_BATCH) -> Batch:
         """Give the oldest observations, without removing them."""
-        sql = "SELECT number, record, thumbnail FROM waiting ORDER BY number LIMIT ?"
-        found: Batch = {}
-        size = 0
-        with self._file.using() as db, closing(db.execute(sql, [limit])) as oldest:
-            for number, record, thumbnail in oldest:
-                size += len(record) + len(thumbnail)
-                if found and size > BATCH_BYTES:
-                    break
-                found[number] = _read(record, thumbnail)
-        return found
+
+        def read() -> Batch:
+            with closing(self._waiting()) as waiting:
+                found = first_batch(waiting, limit)
+            is_counted = len(found) <= self.backlog and bool(found) == bool(self.backlog)
+            if self._file and not (is_counted and self._present(set(found)) == found.keys()):
+                raise DamageError("its table and its indexes disagree")
+            return found
+
+        return self._read(read)
 
     def acknowledge(self, batch: Batch, rejected: Mapping[str, str]) -> None:
         """Remove a committed batch, setting aside those with a rejected id, and the reason."""
-        removed = 0
-        with self._file.transaction() as db:
-            for number, sent in batch.items():
-                gone = db.execute("DELETE FROM waiting WHERE number = ?", [number]).rowcount
-                removed += gone
-                if gone and sent.id in rejected:
-                    row = [rejected[sent.id], _record(sent), sent.thumbnail]
-                    last = db.execute("INSERT INTO rejected VALUES (NULL, ?, ?, ?)", row).lastrowid
-                    db.execute("DELETE FROM rejected WHERE number <= ? - ?", [last, MOST_REJECTED])
-        self.backlog -= removed
+        if not batch:
+            return
+        there = self._drop(set(batch))
+        self._after = max(self._after, *batch)
+        refused = (batch[number] for number in sorted(there) if batch[number].id in rejected)
+        self._rejected += [(rejected[sent.id], sent) for sent in refused]
+        del self._rejected[:-MAX_BATCH]
+        marks, earliest = self._marks or Marks(), self.earliest()
+        if earliest is None:
+            self._mark(Marks(marks.last, marks.last))
+        elif self._marks:
+            self._mark(replace(marks, delivered=max(batch), earliest=earliest))
+        if not self.problem:
+            with suppress(UnavailableError):
+                self._write(self._remove_done)
 
     def earliest(self) -> int | None:
         """Give the earliest start that is not acknowledged yet."""
-        start: int | None = self._file.rows("SELECT min(start) FROM waiting")[0][0]
-        return start
+
+        def read() -> int | None:
+            if self._salvage:
+                return min((start for _, start in self._salvage.waiting.values()), default=None)
+            sql = """SELECT start FROM waiting INDEXED BY waiting_by_start WHERE +number > ?
+                     ORDER BY start LIMIT 1"""
+            found = self._file.rows(sql, self._after) if self._file and self.backlog else []
+            if found and type(found[0][0]) is not int:
+                raise DamageError("an index is damaged")
+            return int(found[0][0]) if found else None
+
+        return self._read(read)
 
     def visits(self, scopes: Sequence[Scope]) -> list[Scope]:
         """Give the spans in which, by what waits here, an agent was in these scopes' places."""
-        with self._file.using() as db:
-            there = _inside(db, "waiting", [scope for scope in scopes if scope.places])
+        there = self._inside([scope for scope in scopes if scope.places])
         return list(visits((o.agent, o.start, o.end) for o in there.values()))
 
+    def withhold(self, scopes: Sequence[Scope]) -> None:
+        """Send nothing more of what waits in any scope."""
+        self._drop(set(self._inside(scopes)))
+        self._rejected = [one for one in self._rejected if not any(s.holds(one[1]) for s in scopes)]
+        self._is_scrub_due = True
+
     def forget(self, scopes: Sequence[Scope], last_tombstone: str) -> None:
-        """Remove all that lies in any scope, leaving no trace, and note how far we have come."""
-        with self._file.transaction() as db:
-            waiting, rejected = _inside(db, "waiting", scopes), _inside(db, "rejected", scopes)
-            for table, found in (("waiting", waiting), ("rejected", rejected)):
-                db.executemany(f"DELETE FROM {table} WHERE number = ?", [[n] for n in found])
-        self.backlog -= len(waiting)
-        self._file.rows("VACUUM")  # Pages keep scraps of rows that were moved or acknowledged.
-        self.clear_log()
-        with self._file.transaction() as db:
-            db.execute("INSERT OR REPLACE INTO meta VALUES ('last_tombstone', ?)", [last_tombstone])
-        self.last_tombstone = last_tombstone
+        """Remove all that lies in any scope, leaving no trace, and note how far we have come.
+
+        If the disk refuses, the whole file goes once the rest is delivered. Until then this
+        raises `UnavailableError`.
+        """
+        self.withhold(scopes)
+        try:
+            self._write(lambda file: self._scrub(file, scopes))
+        except UnavailableError:
+            if self.backlog or not self.problem:
+                raise
+            self._start_afresh()
+        self.last_tombstone, self._is_scrub_due = last_tombstone, False
+        with suppress(UnavailableError):  # After a restart, they would be carried out again.
+            self._write(self._note_tombstone)
 
     def clear_log(self) -> None:
-        """Empty SQLite's log, which holds what was removed lately."""
-        with self._file.using() as db:
-            if not sqlite.clear_log(db):
-                raise UnavailableError(f"another program is reading {self.path}")
+        """Empty SQLite's log, which holds what was removed lately. On a full disk, later."""
+        self._is_scrub_due |= bool(self.problem)
+        if self._file and not self.problem:
+            with self._file.using(freeing=True) as db:
+                if not sqlite.clear_log(db):
+                    raise UnavailableError(f"another program is reading {self.path}")
+
+    def tend(self) -> None:
+        """Catch up with what the disk has refused. It is called every few seconds."""
+        self.notebook.save()
+        if self._file and not self.backlog and not self._file.is_in_place():
+            self._close_file()
+        if not self._file:
+            self._open()
+        if not (self.problem or self._done):
+            return
+        with suppress(UnavailableError):
+            self._write(self._remove_done)
+            self._write(self._note_tombstone)
+            self.problem = ""
+            if self._is_scrub_due:
+                self._is_scrub_due = False
+                self.clear_log()
+        with suppress(UnavailableError, OSError):
+            is_wanted = self._is_scrub_due or self.path.stat().st_size > _WORTH_FREEING
+            if self.problem and not self.backlog and is_wanted:
+                self._start_afresh()
+
+    def _start_afresh(self) -> None:
+        try:
+            if self.path.is_file():
+                self._take_lock()
+                self._remove()
+        except OSError as error:
+            raise UnavailableError(f"{self.path} cannot be cleared: {error}") from error
+        self._is_scrub_due = False
+        self._open()
+
+    def _read(self, read: Callable[[], _Found]) -> _Found:
+        for _ in range(2):
+            try:
+                return read()
+            except TROUBLE as error:
+                self._fall_back(error)
+                if self._is_damaged:
+                    self._open()
+        return read()
+
+    def _write(self, write: Callable[[sqlite.File], object]) -> None:
+        for _ in range(2):
+            if not self._file:
+                break
+            try:
+                write(self._file)
+            except TROUBLE as error:
+                if not is_damage(error):
+                    if error.__cause__ or isinstance(error, OSError):  # Not a mere reader.
+                        self._note(error)
+                    raise UnavailableError(str(error)) from error
+                self._fall_back(error)
+                self._open()
+            else:
+                return
+        raise UnavailableError(self.problem)
+
+    def _waiting(self) -> Generator[tuple[int, Observation], None, None]:
+        if salvage := self._salvage:
+            for number in list(salvage.waiting):
+                if seen := salvage.read(number):
+                    yield number, seen
+                else:
+                    self.losses.add([(salvage.waiting[number][1],) * 2], DAMAGED)
+                    self._drop({number})
+        elif self._file:
+            sql = """SELECT number, id, start, record, thumbnail FROM waiting WHERE number > ?
+                     ORDER BY number"""
+            with self._file.using() as db, closing(db.execute(sql, [self._after])) as found:
+                yield from ((n, read_row(*row)) for n, *row in found if n not in self._done)
+
+    def _inside(self, scopes: Sequence[Scope]) -> Batch:
+        def read() -> Batch:
+            with closing(self._waiting()) as waiting:
+                inside = ((n, seen) for n, seen in waiting if any(s.holds(seen) for s in scopes))
+                return {number: replace(seen, thumbnail=b"") for number, seen in inside}
+
+        return self._read(read) if scopes else {}
+
+    def _drop(self, numbers: set[int]) -> set[int]:
+        """Stop counting rows as waiting, and give those that were."""
+        there = self._read(lambda: self._present(numbers - self._done))
+        self._done |= there
+        self.backlog -= len(there)
+        if self._salvage:
+            for number in there:
+                del self._salvage.waiting[number]
+        return there
+
+    def _put(self, file: sqlite.File, given: Sequence[Observation]) -> None:
+        self._remove_done(file)
+        marks, added = self._marks or Marks(), 0
+        with file.transaction() as db:
+            for number, new in enumerate(given, marks.last + 1):
+                older = db.execute(_SUPERSEDED, [new.id, new.start, new.revision, new.text])
+                thumbnail = new.thumbnail
+                for its_number, its_thumbnail in older.fetchall():
+                    gone = db.execute("DELETE FROM waiting WHERE number = ?", [its_number])
+                    added -= gone.rowcount
+                    if not thumbnail and isinstance(its_thumbnail, bytes):
+                        thumbnail = its_thumbnail
+                record = write_record(replace(new, thumbnail=thumbnail))
+                row = [number, new.id, new.revision, new.start, record, thumbnail]
+                db.execute("INSERT INTO waiting VALUES (?, ?, ?, ?, ?, ?)", row)
+                added += 1
+        times = [at for new in given for at in (new.start, new.end)]
+        times += [marks.earliest, marks.latest] if self.backlog else []
+        span = min(times, default=0), max(times, default=0)
+        self._mark(Marks(marks.delivered, marks.last + len(given), *span))
+        self.backlog += added
+
+    def _remove_done(self, file: sqlite.File) -> None:
+        left, step = sorted(self._done), MAX_BATCH
+        while left:
+            try:
+                with file.transaction(freeing=True) as db:
+                    db.executemany("DELETE FROM waiting WHERE number = ?", zip(left[:step]))
+            except UnavailableError as error:
+                if step <= _SMALL_STEP or not sqlite.is_disk_trouble(error):
+                    raise
+                step //= 5
+            else:
+                self._done.difference_update(left[:step])
+                del left[:step]
+        self._after = 0
+        if self._rejected:
+            with file.transaction() as db:
+                for reason, sent in self._rejected:
+                    row = [reason, write_record(sent), sent.thumbnail]
+                    last = db.execute("INSERT INTO rejected VALUES (NULL, ?, ?, ?)", row).lastrowid
+                    db.execute("DELETE FROM rejected WHERE number <= ? - ?", [last, MOST_REJECTED])
+            self._rejected = []
+
+    def _scrub(self, file: sqlite.File, scopes: Sequence[Scope]) -> None:
+        self._remove_done(file)
+        with file.transaction(freeing=True) as db:
+            for number, record in db.execute("SELECT number, record FROM rejected").fetchall():
+                if any(scope.holds(read_record(record, b"")) for scope in scopes):
+                    db.execute("DELETE FROM rejected WHERE number = ?", [number])
+        # A page that no tree leads to any more may hold anything.
+        if (found := file.rows("PRAGMA quick_check(1)")[0][0]) != "ok":
+            raise DamageError(found)
+        file.wipe()
+
+    def _note_tombstone(self, file: sqlite.File) -> None:
+        with file.transaction() as db:
+            sql = "INSERT OR REPLACE INTO meta VALUES ('last_tombstone', ?)"
+            db.execute(sql, [self.last_tombstone])

@@ -1,17 +1,15 @@
 """Says when a robot must record nothing: while paused, and in private areas and hours."""
 
-import math
-import os
-import time
 from collections.abc import Callable
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
-from egomas_ros.errors import InputError, UnavailableError
 from egomas_ros.perception.location import Locator
+from egomas_ros.perception.pause import Pause, since_boot
 from egomas_ros.records import Observation
 
 NO_POSE = "it has no pose, and may be in a private area"
+NO_ZONE = "it has private hours, and has yet to learn the memory's time zone; or set time_zone"
 
 
 class PrivacyGate:
@@ -20,18 +18,13 @@ class PrivacyGate:
     def __init__(
         self,
         locator: Locator,
-        zone: ZoneInfo,
+        zone: ZoneInfo | None,
         marker: Path | None = None,
-        wall: Callable[[], float] = time.time,
+        steady: Callable[[], float] = since_boot,
     ) -> None:
-        self.locator = locator
-        self._zone, self._marker, self._wall = zone, marker, wall
-        try:
-            self._paused_until = float(marker.read_text()) if marker else 0.0
-        except FileNotFoundError:
-            self._paused_until = 0.0
-        except ValueError:  # A power cut came while it was written.
-            self._paused_until = math.inf
+        """While `zone` is None, any hour may be a private one."""
+        self.locator, self.zone = locator, zone
+        self._pause = Pause(marker, steady) if marker else None
 
     def reason(self, stamp: int, place: str | None) -> str:
         """Say why nothing of this time and place may be kept, or give nothing if it may.
@@ -39,13 +32,15 @@ class PrivacyGate:
         `place` is None for a robot that should know where it is, and does not.
         """
         privacy = self.locator.site.privacy
-        if self._wall() < self._paused_until:
+        if self._pause and self._pause.holds:
             return "it is paused"
-        if privacy.covers_time(stamp, self._zone):
+        if self.zone and privacy.covers_time(stamp, self.zone):
             return "these hours are private"
-        if place is None:
-            return NO_POSE if privacy.areas else ""
-        return "this area is private" if privacy.covers_place(place) else ""
+        if place is None and privacy.areas:
+            return NO_POSE
+        if privacy.covers_place(place or ""):
+            return "this area is private"
+        return NO_ZONE if privacy.hours and not self.zone else ""
 
     def is_open(self, stamp: int) -> bool:
         """Tell whether a frame of this time may be seen, going by where the robot was."""
@@ -53,7 +48,10 @@ class PrivacyGate:
 
     def is_private(self, seen: Observation) -> bool:
         """Tell whether a record's own span, place or pose is private."""
-        return self.locator.site.is_private(seen, self._zone)
+        site = self.locator.site
+        if site.privacy.hours and not self.zone:
+            return True
+        return site.is_private(seen, self.zone or ZoneInfo("UTC"))
 
     def admit(self, given: Observation, *, own: bool) -> Observation | None:
         """Give a checked note or ready-made observation back, placed, unless it is private.
@@ -69,23 +67,15 @@ class PrivacyGate:
 
     def pause(self, seconds: float = 0) -> None:
         """Record nothing for so long, or for zero until `resume`."""
-        assert self._marker
-        if not seconds >= 0:
-            raise InputError("seconds must be zero or more")
-        self._paused_until = self._wall() + (seconds or math.inf)
-        try:
-            with self._marker.open("w") as file:
-                file.write(str(self._paused_until))
-                file.flush()
-                os.fsync(file.fileno())
-        except OSError as error:
-            raise UnavailableError(f"paused, but a restart may end that: {error}") from error
+        assert self._pause
+        self._pause.begin(seconds)
 
     def resume(self) -> None:
         """End a pause. Private areas and hours still hold."""
-        assert self._marker
-        try:
-            self._marker.unlink(missing_ok=True)
-        except OSError as error:
-            raise UnavailableError(f"it stays paused: {error}") from error
-        self._paused_until = 0.0
+        assert self._pause
+        self._pause.end()
+
+    def tend(self) -> None:
+        """Keep a pause's file up to date. It is called every few seconds."""
+        if self._pause:
+            self._pause.tend()

@@ -3,32 +3,33 @@
 from __future__ import annotations
 
 import logging
-import shutil
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TYPE_CHECKING
 
-from egomas_ros.errors import InputError, UnavailableError
+from egomas_ros.errors import InputError
 from egomas_ros.facts import check_facts
+from egomas_ros.perception.backlog import Backlog
 from egomas_ros.perception.captions.keyframes import LONGEST_BREAK, Keyframe
 from egomas_ros.perception.captions.stream import CameraStream
 from egomas_ros.perception.captions.watch_queue import WatchQueue, WatchWorker
 from egomas_ros.perception.captions.worker import CaptionQueue, CaptionWorker
+from egomas_ros.perception.disk.mending import free_bytes
 from egomas_ros.perception.images import Frame
 from egomas_ros.perception.outbox import Outbox
-from egomas_ros.perception.privacy import PrivacyGate
+from egomas_ros.perception.presence import CameraPresence, silence_of
+from egomas_ros.perception.privacy import NO_ZONE, PrivacyGate
 from egomas_ros.perception.stamps import LiveStamps, is_date
 from egomas_ros.records import Heartbeat, Observation, Scope, name_key
 from egomas_ros.text.telling import tell
-from egomas_ros.times import DAY, MINUTE, SECOND, from_seconds
+from egomas_ros.times import DAY, LATEST, MINUTE, SECOND, from_seconds
 
 if TYPE_CHECKING:
     from egomas_ros.perception.speech.listener import Listener
 
 logger = logging.getLogger(__name__)
 
-MOST_UNSAVED = 10_000  # Held in memory while the disk is full.
 _TEXT_LAG = 5 * SECOND  # How late a note may come without reopening its window.
 _TEXT_SILENCE = 2 * MINUTE
 
@@ -60,19 +61,24 @@ class Recorder:
         """`window` is the memory's, in nanoseconds. `watch_worker` runs on a third thread."""
         self._watch_worker = watch_worker
         self.outbox, self.gate, self.locator = outbox, gate, gate.locator
-        self.received = self.refused = 0
+        self.backlog, self.losses = Backlog(outbox), outbox.losses
+        self.losses.recover()
+        self.received = self.refused = self.missed = 0
+        self.is_live = True  # In a replay, only the stamps say when something was taken in.
+        self.in_touch = True  # Whether the base hears its heartbeats.
+        self.fault = ""  # What else keeps it from working.
         self.listener: Listener | None = None
         self.on_frame: Callable[[Frame], None] = lambda frame: None  # Told of each glance.
         self.keep: Callable[[Frame], str] = lambda frame: ""  # Keeps a keyframe, and names it.
         self._agent, self._worker, self._clock, self._window = agent, worker, clock, window
         self._cameras: dict[str, _Camera] = {}
         self._silence = max(10 * SECOND, LONGEST_BREAK * from_seconds(worker.settings.period))
-        self._unsaved: list[Observation] = []
+        self.presence = CameraPresence(clock, self._silence, outbox.notebook, self.losses)
         self._pending: list[int] = []
         self._forgotten: list[Scope] = []  # Those that may hold something that a model still has.
         self._last_text_at: int | None = None
-        self._ended = False
-        self._disk_problem = ""
+        self._captioned_at = -DAY  # When it was last given a ready-made caption.
+        self._ended = self._has_stopped = False
 
     @property
     def period(self) -> int:
@@ -93,18 +99,22 @@ class Recorder:
     def input_problem(self) -> str:
         """What is wrong with one of the cameras, or with the microphone."""
         problems = [c.stream.problem or c.stamps.doubt for c in self._seeing(self._clock())]
-        return next(filter(None, problems), self.listener.problem if self.listener else "")
+        problems += [self.listener.problem if self.listener else "", self._silent_camera()]
+        return next(filter(None, problems), "")
 
     def take_frame(self, frame: Frame) -> None:
         """Take any frame; few are decoded. One with no true stamp gets the robot's time."""
+        if self._has_stopped:
+            return
         self.received += 1
+        self.presence.hear(frame.camera)
         camera = self._cameras.get(frame.camera) or self._add_camera(frame.camera)
         self._ended, camera.heard = False, self._clock()
         stream, before = camera.stream, camera.stream.problem or camera.stamps.doubt
         has_pose = not is_date(frame.stamp) and bool(self.locator.at(frame.stamp)[0])
         camera.stamp = stamp = camera.stamps.time(frame.stamp, camera.heard, has_pose=has_pose)
         stream.picker.cost = self._worker.cost()
-        self._queue(camera, stream.offer(replace(frame, stamp=stamp)))
+        self._queue(camera, stream.offer(replace(frame, stamp=stamp), partial(self._bars, stamp)))
         if (problem := stream.problem or camera.stamps.doubt) and not before:
             logger.warning("%s: %s", self._agent, problem)
 
@@ -130,14 +140,47 @@ class Recorder:
             self._refuse(error)
             return
         own = name_key(agent) == name_key(self._agent) and given.kind != "look"
-        if admitted := self.gate.admit(given, own=own):
-            self._unsaved.append(admitted)
+        self._captioned_at = now if own and given.kind == "caption" else self._captioned_at
+        is_barred = given.kind != "look" and self._bars(given.start)
+        if not is_barred and (admitted := self.gate.admit(given, own=own)):
+            self.backlog.add([admitted])
+
+    def miss(self, count: int, since: int) -> None:
+        """Take note of notes or observations that were sent to it and did not arrive."""
+        self.missed += count
+        self.losses.add([(since, self._clock())], "notes came faster than it could take them")
+
+    def latest_stamp(self) -> int:
+        """Give the latest time that anything taken in now could be stamped with."""
+        now = self._clock()
+        return min(max([now, *(c.stamp + now - c.heard for c in self._seeing(now))]), LATEST)
 
     def end(self) -> None:
         """Note that no more input is expected. More input undoes that."""
         self._ended = True
         for camera in self._cameras.values():
             self._queue(camera, camera.stream.flush())
+
+    def stop(self) -> None:
+        """Take no more frames, and give up what waits for a model."""
+        if self._has_stopped:
+            return
+        self.end()
+        self._collect()
+        self._has_stopped = True
+        if self._pending:
+            what = f"{len(self._pending)} keyframes or utterances"
+            logger.warning("%s stops, and %s that wait for a model are lost", self._agent, what)
+            span = min(self._pending), max(*self._pending, self._sensor_time(self._clock()))
+            self.losses.add([span], "it was stopped before it had described all that it took in")
+
+    def close(self) -> None:
+        """Save what can be saved, and close the outbox."""
+        self.stop()
+        self._collect()
+        self.backlog.close()
+        self.losses.risk([], 0)
+        self.outbox.close()
 
     def forget(self, scope: Scope) -> None:
         """Drop what a scope holds of all that is not in the outbox yet."""
@@ -150,22 +193,15 @@ class Recorder:
             camera.queue.forget(holds)
         self._forgotten.append(scope)
         self._collect()
-        self._unsaved = [unsaved for unsaved in self._unsaved if not scope.holds(unsaved)]
+        self.backlog.forget(scope)
 
     def save(self) -> None:
         """Commit what has come since the last call. If the disk refuses, hold on to it."""
         self._collect()
-        if not self._unsaved:
-            return
-        try:
-            self.outbox.put(self._unsaved)
-            self._unsaved, self._disk_problem = [], ""
-        except UnavailableError as error:
-            if not self._disk_problem:
-                logger.error("%s", error)
-            self._disk_problem = str(error)
-            self.refused += len(self._unsaved[MOST_UNSAVED:])
-            del self._unsaved[MOST_UNSAVED:]
+        self.backlog.save()
+        in_ram = [seen.start for seen in self.backlog.unsaved.values()]
+        in_ram += [] if self._has_stopped else self._pending
+        self.losses.risk(in_ram, self._sensor_time(self._clock()) if self._pending else 0)
 
     def heartbeat(self) -> Heartbeat:
         """Save, and say how things stand."""
@@ -173,19 +209,21 @@ class Recorder:
         now, queues = self._clock(), [camera.queue for camera in self._cameras.values()]
         watching = [c.watching for c in self._cameras.values() if c.watching is not None]
         state, detail = self._state(now)
+        self._note_silences(now)
+        given_up = sum(q.dropped for q in queues) + sum(q.dropped for q in watching)
         return Heartbeat(
             self._agent,
             self.locator.run_id,
             now,
             state,
             detail=detail[:500],
-            backlog=self.outbox.backlog + len(self._unsaved),
+            backlog=len(self.backlog),
             complete_until=self._complete_until(now),
             received=self.received,
-            dropped=sum(q.dropped for q in queues) + sum(q.dropped for q in watching),
+            dropped=given_up + self.missed + self.backlog.dropped,
             pending=len(self._pending),
             caption_rate=sum((queue.rate() for queue in queues), 0.0),
-            disk_free=self._disk_free(),
+            disk_free=free_bytes(self.outbox.path),
         )
 
     def _add_camera(self, name: str) -> _Camera:
@@ -232,18 +270,22 @@ class Recorder:
                 self._caption(camera, (k for k in watched if not self._is_forgotten(k)))
                 self._pending += waiting
             done, waiting = camera.queue.collect()
-            self._unsaved += filter(self._may_keep, done)
+            self.backlog.add(filter(self._may_keep, done))
             self._pending += waiting
+            while camera.queue.given_up:
+                start, end = camera.queue.given_up.popleft()
+                self.losses.add([(start, end or camera.stamp)], "its caption model failed")
         if self.listener:
             self.listener.muted = bool(self._why_shut(now))
             done, waiting = self.listener.collect()
             for said in filter(self._may_keep, map(self.locator.own, done)):
                 try:
-                    self._unsaved.append(said.checked())
+                    self.backlog.add([said.checked()])
                 except InputError as error:
                     self._refuse(error)
             self._pending += waiting
             self._last_text_at = now if done else self._last_text_at
+        self.losses.collect()
         self._forgotten = [s for s in self._forgotten if any(at <= s.until for at in self._pending)]
 
     def _holds(self, scope: Scope, keyframe: Keyframe) -> bool:
@@ -268,35 +310,52 @@ class Recorder:
         return max((camera.stamp for camera in self._seeing(now)), default=now)
 
     def _why_shut(self, now: int) -> str:
-        return self.gate.reason(now, self.locator.at(self._sensor_time(now))[1])
+        """Either clock may be the wrong one, so it goes by both."""
+        sensed, track = self._sensor_time(now), self.locator.track
+        place = None if track and track.is_lost else self.locator.at(sensed)[1]
+        by_robot = self.gate.reason(now or sensed, self.locator.at(now)[1] or "")
+        return self.gate.reason(sensed, place) or by_robot
 
-    def _disk_free(self) -> int:
-        try:
-            return shutil.disk_usage(self.outbox.path.parent).free
-        except OSError:
-            return 0
+    def _bars(self, stamp: int) -> str:
+        """Say why nothing may be taken in now, whatever its stamp and its own pose."""
+        reason = self._why_shut(self._clock()) if self.is_live else ""
+        if reason == NO_ZONE:
+            self.losses.add([(stamp, stamp)], "it did not know the zone of its private hours")
+        return reason
 
     def _seeing(self, now: int) -> list[_Camera]:
         return [camera for camera in self._cameras.values() if now - camera.heard < self._silence]
 
     def _state(self, now: int) -> tuple[str, str]:
         hearing = self.listener and not self.listener.finished
-        if self._ended and not (self._pending or self._unsaved or hearing):
+        if self._ended and not (self._pending or self.backlog.unsaved or hearing):
             return "ended", ""
         if reason := self._why_shut(now):
             return "paused", reason
         seeing = self._seeing(now)
         model = self._worker.problem if seeing or self._pending else ""
         blind = seeing[0].stream.problem if seeing and all(c.stream.problem for c in seeing) else ""
-        if problem := self._disk_problem or model or blind:
+        if problem := self.fault or self.backlog.problem or model or blind:
             return "failing", problem
         if any(c.queue or c.watching for c in self._cameras.values()) and not self._worker.ready:
             return "starting", ""
+        if self.presence.has_camera and not seeing:  # Whatever notes and speech come.
+            return "silent", ""
         told = self._last_text_at is not None and now - self._last_text_at < _TEXT_SILENCE
-        return "recording" if told or seeing or self._pending else "silent", ""
+        return "recording" if told or seeing or self._pending else "silent", self._silent_camera()
+
+    def _silent_camera(self) -> str:
+        is_due = self.is_live and not self._ended and self._seeing(self._clock())
+        return next(map(silence_of, self.presence.silent() if is_due else ()), "")
+
+    def _note_silences(self, now: int) -> None:
+        # The state `silent` leaves a gap by itself, if the base hears it and gets no captions.
+        is_hidden = self._seeing(now) or not self.in_touch or self._captioned_at > now - DAY
+        if self.is_live and not self._ended and is_hidden:
+            self.presence.note_silences()
 
     def _complete_until(self, now: int) -> int:
         reached = [camera.stamp for camera in self._seeing(now)] or [max(now - _TEXT_LAG, 0)]
         undecided = [camera.stream.undecided for camera in self._cameras.values()]
-        starts = [*reached, *undecided, *self._pending, *(o.start for o in self._unsaved)]
-        return min(start for start in [*starts, self.outbox.earliest()] if start is not None)
+        starts = [*reached, *undecided, *self._pending, self.backlog.earliest()]
+        return min(start for start in starts if start is not None)

@@ -54,7 +54,9 @@ class Team(Section):
     remap: dict[str, str] = Field(
         default={}, description="ROS names to change in every node, as `from: to`."
     )
-    time_zone: str | None = Field(default=None, description="Default: the machine's.")
+    time_zone: str | None = Field(
+        default=None, description="Default: the memory's, which for a new one is the machine's."
+    )
     first_day: date | None = Field(default=None, description="The date of day 1.")
     data_dir: Path = Field(
         default_factory=default_data_dir,

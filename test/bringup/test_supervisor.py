@@ -81,6 +81,21 @@ def test_a_failure_names_its_cause_and_stops_the_rest(tmp_path, code, error):
     assert (tmp_path / "stopped").read_text() == "memory\n"
 
 
+def test_a_robots_failure_leaves_the_others_running_until_none_is_left(tmp_path, caplog):
+    def robot(name, code):
+        return Script("captioner", name, parameters={"code": code}, spares_others=True)
+
+    waits = (
+        "import os, time\nwhile not os.path.exists(os.environ['FOLDER'] + '/go'): time.sleep(.1)"
+    )
+    with running([robot("ada", "exit(2)"), robot("bo", f"{waits}\nexit(1)")]) as team:
+        until(lambda: team.check(restart=True) or "ada ended with code 2" in caplog.text)
+        os.kill(team.pid("bo"), 0)
+        (tmp_path / "go").touch()
+        with pytest.raises(UnavailableError, match="bo ended with code 1"):
+            team.wait()
+
+
 def test_a_killed_process_is_started_again(tmp_path):
     with running([Script("memory", "memory")]) as team:
         first = team.pid("memory")

@@ -68,12 +68,22 @@ def test_a_pose_is_that_of_the_very_time_and_turns_the_short_way():
 
 def test_an_old_pose_holds_only_for_a_source_that_is_silent_at_rest():
     track = driving(3)
-    track.add(at(4), Pose("map", math.nan, 0))
     assert [track.at(at(t)) and track.at(at(t)).x for t in (-5, 3.5, 60)] == [None, 3, None]
     track.holds = True
     assert (track.at(at(60)).x, track.at(at(-5))) == (3, None)
     track.add(at(-100), Pose("map", 7, 7, qw=0))  # The bag has looped.
     assert track.at(at(3)) == Pose("map", 7, 7)
+
+
+@pytest.mark.parametrize("stamp", [3.2, 3, 2.5])
+@pytest.mark.parametrize("bad", [Pose("map", math.nan, 0), Pose("", 0, 0, qw=math.inf)])
+def test_a_pose_that_is_not_finite_ends_the_last_good_one(stamp, bad):
+    track = driving(3)
+    track.holds = True
+    track.add(at(stamp), bad)
+    assert [track.at(at(t)) and track.at(at(t)).x for t in (1, 3.3, 60)] == [1, None, None]
+    track.add(at(4), Pose("map", 9, 9))
+    assert (track.at(at(3.9)), track.at(at(60)).x, track.is_lost) == (None, 9, False)
 
 
 def test_captions_and_notes_are_placed_at_their_own_time(tmp_path):

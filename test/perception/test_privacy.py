@@ -1,5 +1,6 @@
 """Pauses, and private areas and hours."""
 
+import time
 from contextlib import suppress
 from datetime import datetime
 
@@ -11,7 +12,7 @@ from support.memories import NOON
 
 from egomas_ros.errors import InputError, UnavailableError
 from egomas_ros.perception.location import Locator
-from egomas_ros.perception.privacy import PrivacyGate
+from egomas_ros.perception.privacy import NO_ZONE, PrivacyGate
 from egomas_ros.settings.privacy import PrivacySettings
 from egomas_ros.settings.site import Site
 from egomas_ros.times import find_zone, from_datetime
@@ -84,3 +85,48 @@ def test_a_pause_holds_though_it_cannot_be_written(tmp_path):
     with pytest.raises(UnavailableError, match="paused, but"):
         gate.pause()
     assert gate.reason(NOON, "")
+
+
+def gate_at(marker, *steady):
+    return PrivacyGate(Locator(Site()), PARIS, marker, *steady)
+
+
+def test_a_pause_holds_though_the_clock_jumps(tmp_path, monkeypatch):
+    (gate := gate_at(tmp_path / "p")).pause(3600)
+    monkeypatch.setattr("time.time", lambda: 2e9)
+    assert gate.reason(NOON, "") and gate_at(tmp_path / "p").reason(NOON, "")
+
+
+def test_after_a_reboot_a_pause_goes_on_for_what_was_left(tmp_path, monkeypatch):
+    now = 5000
+    (gate := gate_at(tmp_path / "p", lambda: now)).pause(600)
+    now += 500
+    gate.tend()
+    monkeypatch.setattr("egomas_ros.perception.pause._boot", lambda: "another")
+    now = 0
+    gate, now = gate_at(tmp_path / "p", lambda: now), 99
+    assert gate.reason(NOON, "")
+    now = 100
+    gate.tend()
+    assert not gate.reason(NOON, "") and not (tmp_path / "p").exists()
+
+
+def test_a_pause_that_the_first_release_wrote_is_kept_to(tmp_path):
+    for ends, holds in ((time.time() + 3600, True), (time.time() - 1, False), ("inf", True)):
+        (tmp_path / "p").write_text(str(ends))
+        assert bool(gate_at(tmp_path / "p").reason(NOON, "")) == holds
+
+
+def test_a_damaged_pause_has_no_end(tmp_path):
+    gate_at(marker := tmp_path / "p", lambda: 0).pause(60)
+    whole = marker.read_bytes().strip()
+    flipped = [whole[:n] + bytes([whole[n] ^ 1]) + whole[n + 1 :] for n in range(len(whole))]
+    for damaged in (b"\xff\xfe", b"nan", b"-5", b"17", bytes(256), whole[:30], *flipped):
+        marker.write_bytes(damaged)
+        assert gate_at(marker, lambda: 1e6).reason(NOON, "") == "it is paused"
+
+
+def test_with_no_zone_any_hour_may_be_private():
+    assert not PrivacyGate(Locator(Site()), None).reason(NOON, "")
+    gate = PrivacyGate(Locator(Site((), PrivacySettings(hours=["22:00-06:00"]))), None)
+    assert gate.reason(NOON, "") == NO_ZONE

@@ -6,7 +6,7 @@ from egomas_ros.memory.events.building import build_window
 from egomas_ros.memory.events.from_words import WordEvents
 from egomas_ros.memory.index.search import Search, term
 from egomas_ros.memory.writer import MemoryWriter
-from egomas_ros.perception import outbox
+from egomas_ros.perception.disk.rows import read_record
 from egomas_ros.records import Observation, Scope
 from egomas_ros.settings.team import Team
 from egomas_ros.text.words import terms
@@ -56,4 +56,4 @@ def files_with(folder, text):
 def set_aside(box):
     """List what an outbox has set aside, with the reasons."""
     rows = box._file.rows("SELECT record, thumbnail, reason FROM rejected ORDER BY number")
-    return [(outbox._read(record, thumbnail), reason) for record, thumbnail, reason in rows]
+    return [(read_record(record, thumbnail), reason) for record, thumbnail, reason in rows]

@@ -5,7 +5,7 @@ import random
 import socket
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from egomas_ros.errors import UnavailableError
@@ -90,13 +90,15 @@ def profile_for_frames() -> Iterator[None]:
         yield
         return
     variable = _VARIABLES[os.getenv("ROS_DISTRO") in _OLD_NAME]
-    with tempfile.TemporaryDirectory(prefix="egomas-") as folder:
-        (path := Path(folder, "fastdds.xml")).write_text(text)
-        os.environ[variable] = str(path)
-        try:
-            yield
-        finally:
-            del os.environ[variable]
+    with ExitStack() as stack:
+        for parent in (None, "/dev/shm"):  # The disk may be full or read-only.
+            with suppress(OSError):
+                made = tempfile.TemporaryDirectory(prefix="egomas-", dir=parent)
+                (path := Path(stack.enter_context(made), "fastdds.xml")).write_text(text)
+                os.environ[variable] = str(path)
+                stack.callback(os.environ.pop, variable)
+                break
+        yield
 
 
 def buffer_problem(frame_bytes: int = 640 * 480 * 3) -> str:

@@ -33,6 +33,7 @@ class Setup:
     team: Team
     parameters: Mapping[str, Any]
     probe: ExitStack = field(default_factory=ExitStack)  # The first real node closes it.
+    simulated: bool = False  # Whether it follows `/clock`.
 
     def strings(self, key: str) -> list[str]:
         """Give a parameter that is a list, or one value standing for a list."""
@@ -83,7 +84,8 @@ def read_setup(name: str, **defaults: Any) -> Setup:
     if values.get("console_port", "") != "":
         team = team.changed(console={"port": checked_port(values["console_port"])})
     namespace = join(team.namespace) if namespace == "/" else namespace
-    return Setup(name, namespace, team, values, ending)
+    simulated = bool(probe.get_parameter("use_sim_time").value)
+    return Setup(name, namespace, team, values, ending, simulated)
 
 
 class Every:

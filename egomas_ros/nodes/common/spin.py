@@ -26,6 +26,7 @@ logger = logging.getLogger(__name__)
 _LONGEST_TURN = 0.5  # Seconds given to messages after a slow tick.
 _WIND_DOWN = 2.0  # Seconds. `ros2 launch` waits five before it insists.
 _DISK_RETRY = 2.0
+_NO_LOG_FILE = "--disable-external-lib-logs"
 _NETWORKED = ("captioner", "memory", "qa")  # The others talk within their own machine.
 
 
@@ -44,10 +45,10 @@ def usable_addresses() -> frozenset[str]:
     return frozenset(one.address for one in listed if one.family == socket.AF_INET)
 
 
-def start_over() -> NoReturn:
+def start_over(*more: str) -> NoReturn:
     """Become a new process with the same id and arguments. A new context would not be enough."""
     os.closerange(3, os.sysconf("SC_OPEN_MAX"))  # The middleware's sockets would be inherited.
-    os.execv(sys.executable, [sys.executable, *sys.orig_argv[1:]])
+    os.execv(sys.executable, [sys.executable, *sys.orig_argv[1:], *more])
 
 
 class _ToRosLog(logging.Handler):
@@ -99,6 +100,9 @@ def _start_ros() -> None:
         # rclpy's handlers would close the context before the last heartbeat is out.
         rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     except RuntimeError as error:
+        if "initialize logging" in str(error) and _NO_LOG_FILE not in sys.argv:
+            remark("egomas: ROS cannot write its log file, so the node runs without one")
+            start_over("--ros-args", _NO_LOG_FILE)
         raise InputError(f"ROS cannot start: {error}") from error
 
 

@@ -1,3 +1,3 @@
 """The parts of a robot's captioner node."""
 
-__all__ = ["cameras", "poses", "sender", "services"]
+__all__ = ["cameras", "poses", "sender", "services", "texts", "zone"]

@@ -139,6 +139,7 @@ class Cameras:
         self._robot = robot
         self._known: set[str] = set()  # The topics under `cameras/` that have been judged.
         self._inputs: dict[str, CameraInput] = {}
+        self._names: dict[str, CameraInput] = {}
         self.main = self._add("", robot.camera)
         for name, topic in robot.cameras.items():
             self._add(name, topic)
@@ -148,6 +149,13 @@ class Cameras:
         """What keeps frames from arriving, if that is known."""
         return next((i.problem for i in self._inputs.values() if i.problem), "")
 
+    def expected(self) -> list[str]:
+        """Name those that the team file gives, or that have had a publisher."""
+        robot = self._robot
+        has_own = robot.source or "camera" in robot.model_fields_set
+        given = {*robot.cameras, *([""] if has_own else [])}
+        return [name for name, camera in self._names.items() if name in given or camera.offer]
+
     def _add(self, name: str, topic: str, *, chosen: bool = True) -> CameraInput:
         turn = self._robot.turn(topic)
 
@@ -155,7 +163,10 @@ class Cameras:
             self._on_frame(frame.turned(turn))
 
         new = CameraInput(self._node, name, topic, on_frame, chosen=chosen)
-        return self._inputs.setdefault(without_transport(new.topic), new)
+        kept = self._inputs.setdefault(without_transport(new.topic), new)
+        if kept is new:
+            self._names[name] = new
+        return kept
 
     def __str__(self) -> str:
         return "; ".join(str(i.offer) for i in self._inputs.values() if i.offer) or "none"

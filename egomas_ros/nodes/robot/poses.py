@@ -10,7 +10,7 @@ from egomas_ros.messages import ESTIMATE, ODOMETRY, POSE_TYPES, read_pose, stamp
 from egomas_ros.nodes.common.names import interface
 from egomas_ros.nodes.common.node import TeamNode
 from egomas_ros.nodes.robot.transforms import TfPoses
-from egomas_ros.perception.location import SPACING, Locator, PoseTrack
+from egomas_ros.perception.location import SPACING, Locator, PoseTrack, is_finite
 from egomas_ros.settings.robots import tf_frames
 from egomas_ros.times import LATEST
 
@@ -63,9 +63,11 @@ class TopicPoses:
     def _on_pose(self, data: bytes) -> None:
         stamp = stamp_in(data)
         stamp = stamp if 0 < stamp <= LATEST else self._node.now()
-        if self._offer and abs(stamp - self._stamp) >= SPACING:
-            self._stamp, typename = stamp, self._offer[0]
-            pose = read_pose(deserialize_message(data, interface(typename)))
+        if not self._offer:
+            return
+        pose = read_pose(deserialize_message(data, interface(typename := self._offer[0])))
+        if abs(stamp - self._stamp) >= SPACING or self._track.is_lost or not is_finite(pose):
+            self._stamp = stamp
             self._locator.add(stamp, pose, from_odometry=typename == ODOMETRY)
 
 

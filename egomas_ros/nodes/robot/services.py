@@ -1,6 +1,7 @@
 """A robot's services: `pause`, and the two through which others reach its frames."""
 
 import logging
+import os
 import threading
 from collections import deque
 from collections.abc import Callable
@@ -23,7 +24,6 @@ from egomas_ros.perception.frames.writer import FrameKeeper
 from egomas_ros.perception.privacy import PrivacyGate
 from egomas_ros.records import Observation, Scope
 from egomas_ros.settings.robots import RobotSettings
-from egomas_ros.sqlite import is_disk_trouble
 
 logger = logging.getLogger(__name__)
 
@@ -32,6 +32,8 @@ _RECENT = 32  # Calls whose work a repeat can share.
 
 class FrameServices:
     """Used on the node's thread. `learn` puts a look in the outbox.
+
+    `on_loss` is told, on any thread, each span of frames that damage has cost.
 
     The services are offered once there is a frame, so a robot with no camera is never asked.
     """
@@ -45,6 +47,7 @@ class FrameServices:
         busy: Callable[[], bool],
         run_id: str,
         learn: Callable[[Observation], None],
+        on_loss: Callable[[tuple[int, int]], None] = lambda span: None,
     ) -> None:
         team = node.team
         self._node, self._learn = node, learn
@@ -59,11 +62,9 @@ class FrameServices:
         path = team.data_dir.expanduser() / "frames" / f"{robot.namespace}.db"
         try:
             # With no quota, opening an old store empties it.
-            if team.frames.quota or path.exists():
-                self._store = FrameStore(path, int(team.frames.quota * 1e6))
+            if team.frames.quota or os.path.exists(path):  # noqa: PTH110 - Path's may raise.
+                self._store = FrameStore(path, int(team.frames.quota * 1e6), on_loss)
         except EgomasError as error:  # Captioning goes on without.
-            if is_disk_trouble(error):
-                raise  # The node is started again, and then has its store.
             logger.error("%s", error)
             self._trouble = f"frames are not kept: {error}"
         self.keeper = FrameKeeper(self._store if team.frames.quota else None, team.frames, run_id)
@@ -161,10 +162,11 @@ class FrameServices:
             self._store.close()
 
 
-def offer_pause(node: TeamNode, gate: PrivacyGate) -> None:
-    """Let others shut a robot's gate, and open it again."""
+def offer_pause(node: TeamNode, gate: PrivacyGate, take_in: Callable[[], None]) -> None:
+    """Let others shut a robot's gate, and open it again. `take_in` deals with what came before."""
 
     def serve(request: Any, response: Any) -> Any:
+        take_in()
         try:
             if request.resume:
                 gate.resume()

@@ -12,7 +12,7 @@ from egomas_ros.errors import InputError
 from egomas_ros.messages import read_time, read_transform
 from egomas_ros.nodes.common.names import interface, join
 from egomas_ros.nodes.common.node import TeamNode
-from egomas_ros.perception.location import SPACING, Locator, PoseTrack
+from egomas_ros.perception.location import SPACING, Locator, PoseTrack, is_finite
 from egomas_ros.recordings.bags.transforms import SLOW_REACH, Chain, TfTrack
 from egomas_ros.recordings.bags.types import TF_TYPES, typestore
 from egomas_ros.records import Pose, is_odometry
@@ -48,6 +48,11 @@ class TfTree(PoseTrack):
         joined = self._joined
         return joined.at(stamp) if joined else None
 
+    @property
+    def is_lost(self) -> bool:
+        """Whether the last word on a link that joins the frames is not finite."""
+        return bool(self._joined and self._joined.is_lost)
+
     def take(self, child: str, stamp: int, pose: Pose, *, depth: int, is_static: bool) -> None:
         """Take a transform. Where topics differ, the outer one is another robot's."""
         link = self._links.get(child)
@@ -61,7 +66,9 @@ class TfTree(PoseTrack):
                 link.poses.reach = SLOW_REACH
             link.poses.add(0 if is_static else stamp, pose)
             self._join()
-        elif child in self._needed and abs(stamp - link.stamp) >= SPACING:
+        elif child in self._needed and (
+            abs(stamp - link.stamp) >= SPACING or link.poses.is_lost or not is_finite(pose)
+        ):
             link.stamp = stamp
             link.poses.add(stamp, pose)
 

@@ -51,12 +51,15 @@ class CameraStream:
         self.private: Counter[str] = Counter()  # The frames kept out, by reason.
         self.problem = ""  # Why the last frame could not be decoded.
 
-    def offer(self, frame: Frame) -> list[Keyframe]:
-        """Take any frame, and give the keyframes that it settles. Few frames are decoded."""
+    def offer(self, frame: Frame, why_shut: Callable[[], str] = lambda: "") -> list[Keyframe]:
+        """Take any frame, and give the keyframes that it settles. Few frames are decoded.
+
+        `why_shut` keeps a live frame out whatever its stamp says.
+        """
         if not self.picker.wants(frame.stamp):
             return []
         pose, place = self.gate.locator.at(frame.stamp)
-        if reason := self.gate.reason(frame.stamp, place):
+        if reason := why_shut() or self.gate.reason(frame.stamp, place):
             self.private[reason] += 1
             return self.restart()
         frame = replace(frame, pose=pose, place=place or "")

@@ -41,6 +41,7 @@ class CaptionQueue:
         self._waiting: list[Keyframe] = []
         self._taken = 0  # The first of those waiting, which the model has.
         self._done: list[Observation] = []
+        self.given_up: deque[tuple[int, int]] = deque()  # Each stamp, and the next one's or zero.
         self._captioned: deque[float] = deque(maxlen=20)
 
     def __len__(self) -> int:
@@ -78,6 +79,14 @@ class CaptionQueue:
             self._observe(self._waiting.pop(0), text)
             if captioned:
                 self._captioned.append(time.monotonic())
+
+    def give_up(self) -> None:
+        """Drop the oldest keyframe that the model has."""
+        with self._guard:
+            keyframe, *following = self._waiting[:2]
+        self.dropped += 1
+        self.given_up.append((keyframe.stamp, following[0].stamp if following else 0))
+        self.finish("", captioned=False)
 
     def put_back(self) -> None:
         """Let what the model has wait again."""
@@ -272,9 +281,10 @@ class CaptionWorker(Loop):
         if problem != self.problem:
             logger.warning("%s", problem, exc_info=not isinstance(error, EgomasError))
         self.problem, self._failures = problem, (self._failures + 1) % ATTEMPTS
+        if not self._failures:
+            logger.error("%d keyframes are given up, after %d tries", len(batch), ATTEMPTS)
         for queue, _ in batch:
             if self._failures:
                 queue.put_back()
             else:
-                queue.dropped += 1
-                queue.finish("", captioned=False)
+                queue.give_up()

@@ -3,6 +3,7 @@
 import logging
 import threading
 from collections import deque
+from contextlib import suppress
 
 from egomas_ros.errors import EgomasError
 from egomas_ros.looks import frame_id
@@ -25,7 +26,9 @@ class FrameKeeper:
     def __init__(self, store: FrameStore | None, settings: FramesSettings, run_id: str) -> None:
         self.dropped = 0
         self.problem = ""
-        self.has_frames = bool(store and store.count())
+        self.has_frames = False
+        with suppress(EgomasError):  # The next frame will say why.
+            self.has_frames = bool(store and store.count())
         self._store, self._settings, self._run_id = store, settings, run_id
         self._waiting: deque[Frame] = deque()
         self._changed, self._writing = threading.Condition(), threading.Lock()

@@ -42,6 +42,7 @@ class Listener:
         self._guard = threading.Condition()
         self._waiting: deque[Utterance] = deque()  # The first stays here while the model has it.
         self._done: list[Observation] = []
+        self.on_loss: Callable[[tuple[int, int]], None] = lambda span: None  # Of each one dropped.
         self._problems = {"sound": "", "model": ""}
         self._origin = 0
         self._begun, self._stop = threading.Event(), threading.Event()
@@ -106,9 +107,13 @@ class Listener:
         for utterance in found:
             self._waiting.append(utterance)
             if len(self._waiting) > MOST_WAITING:
+                self._give_up(self._waiting[1])
                 del self._waiting[1]
-                self.dropped += 1
             self._guard.notify()
+
+    def _give_up(self, utterance: Utterance) -> None:
+        self.dropped += 1
+        self.on_loss((utterance.start, utterance.start + length(utterance.sound)))
 
     def _transcribe(self) -> None:
         while True:
@@ -125,7 +130,7 @@ class Listener:
                 self._problems["model"] = ""
             except EgomasError as error:
                 self._note("model", error)
-                self.dropped += 1
+                self._give_up(utterance)
             with self._guard:
                 self._waiting.popleft()
                 self._done += [said] if said else []

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from egomas_ros.errors import InputError
 from egomas_ros.messages import ESTIMATE, ODOMETRY, POSE_TYPES, read_pose, read_time
-from egomas_ros.perception.location import SPACING, Locator, PoseTrack
+from egomas_ros.perception.location import SPACING, Locator, PoseTrack, is_finite
 from egomas_ros.recordings.bags.clock import Clock
 from egomas_ros.recordings.bags.reader import Bag, Topic, deserialize
 from egomas_ros.recordings.bags.types import TF_TYPES
@@ -64,12 +64,15 @@ def bag_locator(
 
 def _with_poses(bag: Bag, topic: Topic, locator: Locator, clock: Clock) -> Locator:
     track = locator.track = PoseTrack(sys.maxsize)
-    poses, last = {}, 0
+    poses, last, was_finite = {}, 0, True
     with suppress(InputError):
         for _, recorded, data in bag.messages([topic]):
-            if abs(recorded - last) >= SPACING:
-                message, last = deserialize(data, topic.type), recorded
-                poses[clock.time(read_time(message.header.stamp), recorded)] = read_pose(message)
+            # Only an estimate holds for long, so only there must no loss of track be skipped.
+            if (is_due := abs(recorded - last) >= SPACING) or topic.type == ESTIMATE:
+                pose = read_pose(message := deserialize(data, topic.type))
+                if is_due or is_finite(pose) != was_finite:
+                    poses[clock.time(read_time(message.header.stamp), recorded)] = pose
+                    last, was_finite = recorded, is_finite(pose)
         # Not across damage: nobody knows where it went meanwhile.
         track.holds = topic.type == ESTIMATE and not bag.has_holes
     for stamp in sorted(poses):  # One that came late would start the track afresh.

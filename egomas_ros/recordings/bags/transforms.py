@@ -12,7 +12,7 @@ from scipy.spatial.transform import Rotation
 
 from egomas_ros.errors import InputError
 from egomas_ros.messages import read_time, read_transform
-from egomas_ros.perception.location import SPACING, PoseTrack
+from egomas_ros.perception.location import SPACING, PoseTrack, is_finite
 from egomas_ros.recordings.bags.clock import STAMPED, Clock
 from egomas_ros.recordings.bags.reader import Bag, Topic, deserialize
 from egomas_ros.recordings.bags.types import TF_TYPES
@@ -62,6 +62,11 @@ class TfTrack(PoseTrack):
         super().__init__()
         self.frame, self._fixed, self._moving = frame, fixed, moving
 
+    @property
+    def is_lost(self) -> bool:
+        """Whether the last word on any link is not finite."""
+        return any(link.is_lost for _, link in (*self._fixed, *self._moving))
+
     def at(self, stamp: int) -> Pose | None:
         """Give the moving frame's pose, if every link has one then."""
         fixed, moving = _matrix(self._fixed, stamp), _matrix(self._moving, stamp)
@@ -107,7 +112,9 @@ def read_tf(
     for topic, child, stamp, pose in _transforms(bag, topics, clock):
         if child in heard:
             poses = heard[child].setdefault(topic, {})
-            if not poses or abs(stamp - next(reversed(poses))) >= SPACING:
+            last = next(reversed(poses), None)
+            is_due = last is None or abs(stamp - last) >= SPACING
+            if is_due or is_finite(pose) != is_finite(poses[last or 0]):
                 poses[stamp] = pose
     chains = ([(up, _link(c, heard[c])) for c, up in pairwise(line)] for line in lines)
     return TfTrack(fixed, *chains)

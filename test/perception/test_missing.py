@@ -1,0 +1,130 @@
+"""What a robot misses is never shown as quiet, and what is private stays out under any clock."""
+
+import math
+from dataclasses import replace
+
+import pytest
+from support.rig import T0, Rig, at, elsewhere, film, room, seconds
+
+from egomas_ros.errors import UnavailableError
+from egomas_ros.losses import MOST_LOSSES
+from egomas_ros.perception.captions.worker import ATTEMPTS
+from egomas_ros.perception.disk.notebook import Notebook
+from egomas_ros.perception.images import Frame
+from egomas_ros.perception.location import Locator, PoseTrack
+from egomas_ros.perception.lost import Losses
+from egomas_ros.records import Observation, Pose
+from egomas_ros.settings.places import AreaSettings
+from egomas_ros.settings.privacy import PrivacySettings
+from egomas_ros.settings.site import Site
+from egomas_ros.times import HOUR, SECOND
+
+NOTE = Observation("", 0, 0, "Docked.", kind="note")
+
+
+def gaps(rig):
+    return [(seconds(one.start), seconds(one.end), one.reason) for one in rig.outbox.losses.untold]
+
+
+def restarted(rig, folder):
+    rig.outbox.close()
+    return Rig(folder)
+
+
+@pytest.mark.parametrize("kind", ["note", "speech", "caption"])
+def test_no_text_hides_a_dead_camera(tmp_path, kind):
+    rig = Rig(tmp_path)
+    rig.play(film(lambda t: room(), 1))
+    for rig.now in map(at, range(40, 100, 10)):
+        rig.recorder.take(replace(NOTE, kind=kind))
+        assert rig.recorder.heartbeat().state == "silent"
+    # The base takes captions for a sign that the camera worked after all.
+    assert gaps(rig) == ([(0, 91, "its camera sent nothing")] if kind == "caption" else [])
+    rig = restarted(rig, tmp_path)
+    rig.recorder.take(NOTE)
+    assert rig.recorder.heartbeat().state == "silent"
+
+
+def test_a_robot_with_no_camera_records_by_its_notes(tmp_path):
+    (rig := Rig(tmp_path)).recorder.take(NOTE)
+    assert rig.recorder.heartbeat().state == "recording"
+    rig.recorder.presence.expect([""])
+    assert rig.recorder.heartbeat().state == "silent"
+
+
+def test_one_dead_camera_of_two_is_named_and_leaves_a_gap(tmp_path):
+    rig = Rig(tmp_path)
+    rig.play([Frame(T0, room, camera="rear")])
+    for frame in film(lambda t: room(), 95, fps=1):
+        rig.play([frame])
+        beat = rig.recorder.heartbeat()
+    assert (beat.state, beat.detail) == ("recording", "its camera rear sent nothing")
+    rig.play([Frame(at(95), room, camera="rear")])
+    assert (gaps(rig), rig.recorder.heartbeat().detail) == ([(0, 96, beat.detail)], "")
+
+
+@pytest.mark.parametrize(("is_killed", "why"), [(False, "was stopped"), (True, "was cut off")])
+def test_keyframes_that_wait_at_the_end_leave_a_gap_for_the_next_run(
+    tmp_path, caplog, is_killed, why
+):
+    rig = Rig(tmp_path, period=1)
+    rig.play(film(lambda t: elsewhere(round(t)), 5, fps=1), serve=False)
+    rig.recorder.save() if is_killed else rig.recorder.close()
+    ((start, end, reason),) = gaps(restarted(rig, tmp_path))
+    assert (start, end, why in reason) == (0, 5, True)
+    assert is_killed or "that wait for a model are lost" in caplog.text
+
+
+def test_a_batch_that_the_model_gave_up_leaves_a_gap(tmp_path):
+    rig = Rig(tmp_path)
+    rig.model.error = UnavailableError("the server is down")
+    rig.play(film(lambda t: room("mug"), 3), serve=False)
+    for _ in range(ATTEMPTS):
+        rig.worker.serve()
+    rig.recorder.save()
+    assert gaps(rig) == [(0, 3, "its caption model failed")]
+
+
+def test_losses_are_merged_bounded_and_kept_until_told(tmp_path):
+    losses = Losses(Notebook(tmp_path / "state"))
+    losses.add([(at(0), at(0)), (at(1), at(1.5))], "why")
+    on_its_way = list(losses.untold)
+    losses.add([(at(2), at(2))], "why")
+    losses.told(on_its_way)
+    assert [(one.start, one.end) for one in losses.untold] == [(at(0), at(3))]
+    moments = [at(10 * n) for n in range(1000)]
+    losses.add(zip(moments, moments, strict=True), "é" * 300)
+    kept = Losses(Notebook(tmp_path / "state")).untold
+    assert kept == losses.untold and len(kept) <= MOST_LOSSES
+    assert all(any(one.start <= moment <= one.end for one in kept) for moment in moments)
+
+
+def take_everything(rig, stamp):
+    """Give the state, and whether anything got to the model, the frame store or the outbox."""
+    kept = []
+    rig.recorder.on_frame = kept.append
+    rig.recorder.take_frame(Frame(stamp, room))
+    for agent, pose in (("", None), ("bo", None), ("", Pose("map", 50, 50))):
+        rig.recorder.take(Observation(agent, stamp, 0, "A secret.", pose=pose))
+    state = rig.recorder.heartbeat().state
+    return state, bool(rig.stored() or kept or rig.model.batches)
+
+
+@pytest.mark.parametrize(
+    ("clock", "stamp"), [(T0, 12 * HOUR), (T0, T0 + 5 * HOUR), (T0 + 5 * HOUR, T0)]
+)
+def test_either_clock_shuts_the_gate(tmp_path, clock, stamp):
+    track = PoseTrack()
+    track.add(stamp, Pose("map", 0, 0))  # So a stamp that counts from boot is kept.
+    rig = Rig(tmp_path, where=Locator(Site((), PrivacySettings(hours="07:00-09:00")), track))
+    rig.now = clock
+    assert take_everything(rig, stamp) == ("paused", False)
+
+
+@pytest.mark.parametrize("pose", [Pose("map", 1, 1), Pose("map", math.nan, 9)])
+def test_an_old_stamp_takes_nothing_out_of_a_private_area(tmp_path, pose):
+    ward, track = AreaSettings(name="ward", corners=[(0, 0), (2, 2)]), PoseTrack()
+    rig = Rig(tmp_path, where=Locator(Site([ward], PrivacySettings(areas=["ward"])), track))
+    track.add(T0 - 60 * SECOND, Pose("map", 9, 9))
+    track.add(T0, pose)
+    assert take_everything(rig, T0 - 60 * SECOND) == ("paused", False)
