@@ -55,6 +55,8 @@ class MemorySubject:
             method = self._answerer.method(request.method)
             if getattr(method, "needs_generator", False) and not self._retrieval_only:
                 self._answerer.resources.models.require_generator(f"The method {request.method}")
+            if (learn_words := getattr(method, "learn_words", None)) and not self._retrieval_only:
+                learn_words()
 
     def _for(self, question: Question) -> Answerer:
         """Only `oracle` is built with the labels, and anew for each question."""

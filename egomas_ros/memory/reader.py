@@ -214,6 +214,10 @@ class Memory:
         read = self.observation_reader()
         return {row[0]: read(row[1:]) for row in found}
 
+    def texts_at(self, changes: Iterable[int]) -> Iterator[tuple[int, str]]:
+        """Give what the index has read of some of its hits, which is quicker."""
+        return self._by("observations", rows.INDEXED_TEXT, "change", changes)
+
     def observations_with(self, key: str, *, after_change: int = 0) -> list[Observation]:
         """Give the observations stored or revised since a change whose `extra` has a key."""
         # `instr` spares parsing most rows, but also finds the key's text in a value.

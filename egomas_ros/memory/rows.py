@@ -12,6 +12,7 @@ OBSERVATION_COLUMNS = (
     'agent, start, "end", text, kind, speaker, place, camera, id, revision, pose, run_id, frame, '
     "model, extra"
 )
+INDEXED_TEXT = "speaker || ' ' || text || ' ' || place"
 EVENT_COLUMNS = (
     'start, "end", what, "where", who, how, agents, observation_ids, model, id, builder, '
     "window_start, build"

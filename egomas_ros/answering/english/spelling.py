@@ -1,7 +1,7 @@
 """Mends the misspelt words of a question."""
 
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from functools import cache
 from typing import Any
 
@@ -27,6 +27,12 @@ def is_english(word: str) -> bool:
     """Tell whether the dictionary, which is American, has a word."""
     spellings = {word, word.replace("our", "or"), word.replace("is", "iz"), word.replace("ll", "l")}
     return bool(_dictionary().known(spellings))
+
+
+def commonest_first(said: Iterable[str]) -> list[str]:
+    """Order words by how much English uses them. Codes, names and other languages come last."""
+    uses = _dictionary().word_frequency.dictionary
+    return sorted(said, key=lambda word: -uses.get(word, 0))
 
 
 def _nearest(word: str, known: Collection[str]) -> list[str]:

@@ -13,7 +13,7 @@ from egomas_ros.answering.english.scenes.words import Vocabulary
 from egomas_ros.answering.inquiry import Hit, Inquiry, Resources
 from egomas_ros.answering.plan import Plan
 from egomas_ros.answering.timeline.meaning import Meaning
-from egomas_ros.answering.timeline.retrieval.ranking import ScopeStats, Weights
+from egomas_ros.answering.timeline.retrieval.ranking import Scope, Weights
 from egomas_ros.answering.timeline.retrieval.search import retrieve
 from egomas_ros.memory.fact_search import FactSearch
 from egomas_ros.memory.index.search import Search, phrase
@@ -21,7 +21,7 @@ from egomas_ros.models.interfaces import ModelError, Rater, Vectors
 from egomas_ros.models.local.base import LocalModel
 from egomas_ros.models.local.encoders import Extractor, Judge, Verdict
 from egomas_ros.models.local.pupil import LocalPupil
-from egomas_ros.records import Scope
+from egomas_ros.records import Scope, digest
 
 logger = logging.getLogger(__name__)
 
@@ -29,7 +29,6 @@ Result = TypeVar("Result")
 
 _JUDGED_AT_ONCE = 8  # A small batch lets other questions take a turn.
 _MOST_VERDICTS = 20_000
-_NEW_WORDS = 20_000  # One question waits for no more of the vocabulary to be embedded.
 
 
 class Toolkit:
@@ -39,7 +38,8 @@ class Toolkit:
         models, settings = resources.models, resources.team.models
         self.memory = resources.memory
         self.embedder = models.embedder()
-        self.meaning = self.embedder and Meaning(self.embedder)
+        embed = digest(settings.embed and settings.embed.model_dump_json())
+        self.meaning = self.embedder and Meaning(self.embedder, embed)
         self.judge = settings.judge and models.shared(Judge, settings.judge)
         self.extractor = settings.read and models.shared(Extractor, settings.read)
         self.generator = models.generator()
@@ -56,15 +56,22 @@ class Toolkit:
     def warm_up(self) -> None:
         """Load the small models and embed the vocabulary, so that no question has to."""
         try:
-            if self.meaning:
-                self.meaning.learn(self.search.vocabulary(), lambda: None)
             for model in (self.embedder, self.judge, self.extractor):
                 if isinstance(model, LocalModel):
                     model.ensure_loaded()
         except ModelError as error:
             logger.warning("%s", error)
+        self.learn_words()
         if isinstance(self.planner, LocalPupil):  # It is slow to load, and most questions skip it.
             threading.Thread(target=_teach, args=(self.planner,), daemon=True).start()
+
+    def learn_words(self) -> None:
+        """Embed the whole vocabulary, giving way to questions."""
+        try:
+            if self.meaning:
+                self.meaning.learn_all(self.search)
+        except ModelError as error:
+            logger.warning("%s", error)
 
 
 def _teach(planner: LocalPupil) -> None:
@@ -86,6 +93,8 @@ class QuestionContext:
         self.notes: dict[str, None] = {}
         self.cuts: dict[str, None] = {}
         self.rounds, self.matched_by_meaning, self.read_by_model = 1, False, False
+        self.enough = 50  # Mentions, when only one end of a list of them is wanted.
+        self.words_left: int | None = None  # Of the vocabulary, when like words were sought.
         self._known: dict[tuple[str, ...], bool] = {}
         self._failed: set[str] = set()
         self._stats: dict[Scope, ScopeStats] = {}
@@ -196,8 +205,8 @@ class QuestionContext:
 
         def look_up() -> list[dict[str, float]]:
             assert meaning
-            if left := meaning.learn(self.search.vocabulary(), self.inquiry.check, _NEW_WORDS):
-                self.note(f"The memory's newest {left:,} words were matched by spelling only.")
+            if self.words_left is None:
+                self.words_left = meaning.learn(self.search, self.inquiry.check)
             return meaning.near_words(texts, least, most)
 
         near = self.use(meaning.name, look_up) if texts and meaning else []

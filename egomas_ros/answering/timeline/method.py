@@ -1,5 +1,6 @@
 """The `timeline` method: plan, search, compute or read, and say how."""
 
+from contextlib import nullcontext
 from dataclasses import replace
 
 from egomas_ros.answering.inquiry import Finding, Hit, Inquiry, Resources
@@ -7,21 +8,20 @@ from egomas_ros.answering.plan import Plan
 from egomas_ros.answering.timeline.choices.choosing import computed_choice, read_choice
 from egomas_ros.answering.timeline.confidence import fitted
 from egomas_ros.answering.timeline.context import QuestionContext, Toolkit
+from egomas_ros.answering.timeline.ends import end_hits
 from egomas_ros.answering.timeline.likeness import with_likeness
 from egomas_ros.answering.timeline.matching.captions import readable_hits, whole
 from egomas_ros.answering.timeline.matching.mention import SHORT
-from egomas_ros.answering.timeline.matching.mentions import find_mentions
 from egomas_ros.answering.timeline.operations.executor import execute, read_accounts
 from egomas_ros.answering.timeline.operations.outcome import (
     Outcome,
-    hits_of,
     not_understood,
     reply_to,
 )
 from egomas_ros.answering.timeline.planner import NotUnderstoodError, Planner, plan_by_rules
 from egomas_ros.answering.timeline.reading import read_by_model
 from egomas_ros.answering.timeline.skewed import by_true_time
-from egomas_ros.records import Scope
+from egomas_ros.records import Reply, Scope
 
 
 def _choose(context: QuestionContext, plan: Plan) -> Outcome:
@@ -55,6 +55,16 @@ def _about(plan: Plan) -> Scope:
     return replace(watchers or plan.scope, places=target.places)
 
 
+def _with_words_left(reply: Reply, left: int | None) -> Reply:
+    """Say so if like words were sought in only a part of the vocabulary."""
+    if not left:
+        return reply
+    told = f"Like words could not all be searched yet: {left:,} of the memory's words are to come."
+    if reply.status == "not_observed":
+        return replace(reply, answer=f"{reply.answer} {told}")
+    return replace(reply, explanation=f"{reply.explanation} {told}")
+
+
 class Timeline:
     """The default method."""
 
@@ -65,6 +75,10 @@ class Timeline:
         """Do the slow work that the first question would otherwise wait for."""
         self._toolkit.warm_up()
 
+    def learn_words(self) -> None:
+        """Embed the whole vocabulary, so that no answer depends on the questions before it."""
+        self._toolkit.learn_words()
+
     def search(self, inquiry: Inquiry, top: int) -> list[Hit]:
         """Find evidence by words alone, best first."""
         context = QuestionContext(self._toolkit, inquiry, with_models=False)
@@ -73,14 +87,16 @@ class Timeline:
         # Among short captions, the first or last mentions are what an answer would cite.
         short = all(len(hit.observation.text) <= SHORT for hit in hits)
         if short and plan.target.text and not (plan.anchors or inquiry.request.options):
-            end = "first" if plan.operation == "first" else "last"
-            found = find_mentions(context, plan.target, plan.scope, only=end).there
-            ends = hits_of(found if end == "first" else reversed(found))
-            hits = [*ends[: top // 2 + 1], *hits]
+            hits = [*end_hits(context, plan, top // 2 + 1), *hits]
         return whole(context, list({hit.observation.id: hit for hit in hits}.values())[:top])
 
     def answer(self, inquiry: Inquiry) -> Finding:
         """Answer from evidence, or say that it was not observed."""
+        meaning = self._toolkit.meaning
+        with meaning.first() if meaning else nullcontext():
+            return self._from_text(inquiry)
+
+    def _from_text(self, inquiry: Inquiry) -> Finding:
         inquiry.stage("planning")
         context = QuestionContext(self._toolkit, inquiry)
         planner = Planner(context, self._toolkit.planner)
@@ -98,5 +114,5 @@ class Timeline:
         if not outcome.answer and not outcome.hits:
             outcome = replace(outcome, hits=context.best(plan)[:3])
         outcome = fitted(context, plan, with_likeness(context, plan, outcome))
-        reply = reply_to(context, outcome, plan)
+        reply = _with_words_left(reply_to(context, outcome, plan), context.words_left)
         return Finding(reply, whole(context, outcome.hits), plan.scope, _about(plan), plan)

@@ -10,6 +10,7 @@ from typing import Any
 import tantivy
 
 from egomas_ros.memory.reader import Memory
+from egomas_ros.memory.rows import INDEXED_TEXT
 from egomas_ros.memory.tombstones import EXPIRED_BEFORE
 from egomas_ros.text import words
 from egomas_ros.text.words import STOPWORDS
@@ -36,9 +37,8 @@ SCHEMA = _schema()
 
 # Rows with one key replace those from earlier builds or revisions. An event's kind is its builder.
 _NEWS = {
-    "observations": """
-        SELECT change, id, revision > 0, speaker || ' ' || text || ' ' || place,
-               agent, place, kind, start, "end"
+    "observations": f"""
+        SELECT change, id, revision > 0, {INDEXED_TEXT}, agent, place, kind, start, "end"
         FROM observations WHERE change > ? ORDER BY change LIMIT ?""",
     "events": """
         SELECT change, builder || ':' || window_start, build > 1 AND change = (

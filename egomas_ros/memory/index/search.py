@@ -5,6 +5,7 @@ import math
 import threading
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -21,13 +22,14 @@ from egomas_ros.memory.index.generation import (
 )
 from egomas_ros.memory.index.writer import open_generation
 from egomas_ros.memory.lock import is_held
-from egomas_ros.memory.reader import Memory
+from egomas_ros.memory.reader import MODEL, WITHOUT_A_MODEL, Memory
 from egomas_ros.records import Event, Observation, Scope
-from egomas_ros.times import LATEST
+from egomas_ros.times import DAY, LATEST
 
 logger = logging.getLogger(__name__)
 
 _MOST_IN_RAM = 200_000  # Observations; indexing more would outlast a question.
+_FIRST_READ = 16  # Of a stream of matches, of which often no more are wanted.
 _K1_PLUS_1 = 2.2  # Of tantivy's BM25.
 
 
@@ -45,6 +47,12 @@ class Postings:
 def rarity(matches: int, among: int) -> float:
     """Give BM25's inverse document frequency."""
     return math.log(1 + (among - matches + 0.5) / (matches + 0.5))
+
+
+def _rarity_in(searcher: Any, value: str) -> float:
+    """Give tantivy's own, which counts the whole index, and so what lies outside a scope."""
+    matches = searcher.doc_freq("text", value)
+    return rarity(matches, max(matches, searcher.num_docs))
 
 
 def term(value: str) -> Query:
@@ -151,9 +159,13 @@ class Search:
 
     def vocabulary(self) -> list[str]:
         """List the observations' words as they were written. The list only grows."""
+        return self.vocabulary_with_its_folder()[1]
+
+    def vocabulary_with_its_folder(self) -> tuple[Path | None, list[str]]:
+        """Also name the generation, since a new one has a list of its own. None is one in RAM."""
         with self._guard:
             assert self._generation
-            return self._generation.vocabulary()
+            return self._generation.folder, self._generation.vocabulary()
 
     def count(self, query: Query | None, scope: Scope) -> int:
         """Count the observations that match, or for no query all of them."""
@@ -162,21 +174,37 @@ class Search:
         count: int = searcher.num_docs if query is everything else searcher.search(query, 1).count
         return count
 
+    def frequency(self, value: str, scope: Scope) -> int:
+        """Count a term's observations. In the whole memory, those lately revised count twice."""
+        query = term(value)
+        if self._within(query, scope) is not query:
+            return self.count(query, scope)
+        searcher = self._searcher()
+        return int(min(searcher.doc_freq("text", value), searcher.num_docs))
+
+    def _columns(self, searcher: Any, hits: Sequence[Any]) -> NDArray[np.int64]:
+        addresses, names = [address for _, address in hits], ("change", "start", "agent_number")
+        columns = np.array([searcher.fast_field_values(n, addresses) for n in names], np.int64)
+        for other, shown in self.memory.spellings().others.items():
+            columns[2, columns[2] == agent_number(other)] = agent_number(shown)
+        return columns
+
+    def best(self, worths: Mapping[str, float], scope: Scope, top: int) -> NDArray[np.int64]:
+        """Give the changes, starts and agents of the best matches of any terms, as three rows.
+
+        Each term counts for its worth, in place of its rarity.
+        """
+        searcher = self._searcher()
+        query = weighted({v: worth / _rarity_in(searcher, v) for v, worth in worths.items()})
+        return self._columns(searcher, searcher.search(self._within(query, scope), top, False).hits)
+
     def postings(self, values: Sequence[str], scope: Scope, limit: int) -> Postings:
         """Give the best matches of a term or phrase without reading them."""
         searcher = self._searcher()
         result = searcher.search(self._within(phrase(values), scope), limit)
         hits = result.hits
-        addresses = [address for _, address in hits]
-        changes, starts, agents = (
-            np.array(searcher.fast_field_values(name, addresses), dtype=np.int64)
-            for name in ("change", "start", "agent_number")
-        )
-        for other, shown in self.memory.spellings().others.items():
-            agents[agents == agent_number(other)] = agent_number(shown)
-        # tantivy's rarity counts the whole index, and so what lies outside the scope.
-        frequencies = (searcher.doc_freq("text", value) for value in values)
-        scale = _K1_PLUS_1 * sum(rarity(n, max(n, searcher.num_docs)) for n in frequencies)
+        changes, starts, agents = self._columns(searcher, hits)
+        scale = _K1_PLUS_1 * sum(_rarity_in(searcher, value) for value in values)
         weights = np.minimum(np.array([score for score, _ in hits]) / (scale or 1), 1)
         order = np.argsort(changes)
         return Postings(changes[order], starts[order], agents[order], weights[order], result.count)
@@ -189,11 +217,27 @@ class Search:
         query = self._within(Query.all_query() if query is None else query, scope)
         order = Order.Desc if newest_first else Order.Asc
         done, size = 0, 64
-        while hits := searcher.search(query, size, False, "start", done, order).hits:
+        # To sort all the matches of a common word takes long, and the first few are at one end.
+        end = self._end_of(scope, newest=newest_first) if searcher.num_docs > _MOST_IN_RAM else None
+        hits = (
+            searcher.search(all_of([query, end]), size, False, "start", 0, order).hits
+            if end
+            else []
+        )
+        while hits := hits or searcher.search(query, size, False, "start", done, order).hits:
             changes = searcher.fast_field_values("change", [address for _, address in hits])
-            found = self.memory.observations_at(changes)
-            yield from (found[change] for change in changes if change in found)
-            done, size = done + size, min(size * 4, 16_384)
+            for some in (changes,) if done else (changes[:_FIRST_READ], changes[_FIRST_READ:]):
+                found = self.memory.observations_at(some)
+                yield from (found[change] for change in some if change in found)
+            done, size, hits = done + len(hits), min(size * 4, 16_384), []
+
+    def _end_of(self, scope: Scope, *, newest: bool) -> Query | None:
+        """Match the first or the last day of a scope that has many."""
+        first, last = self.memory.span()
+        first, last = max(first, scope.since), min(last, scope.until)
+        low, high = (last - DAY, LATEST) if newest else (0, first + DAY)
+        is_long = last - first > 4 * DAY
+        return Query.range_query(SCHEMA, "start", FieldType.Integer, low, high) if is_long else None
 
     def _best(self, table: str, query: Query, top: int) -> dict[int, float]:
         searcher = self._searcher(table)
@@ -203,7 +247,7 @@ class Search:
 
     def observations(self, query: Query, scope: Scope, top: int) -> list[tuple[Observation, float]]:
         """Give the best observations with their BM25 scores."""
-        scores = self._best("observations", _within(query, self.memory.spelled_out(scope)), top)
+        scores = self._best("observations", self._within(query, scope), top)
         found = self.memory.observations_at(scores)
         return [(found[change], score) for change, score in scores.items() if change in found]
 
@@ -211,11 +255,17 @@ class Search:
         self, query: Query, scope: Scope, top: int, builder: str
     ) -> list[tuple[Event, float]]:
         """Give one builder's best events with their BM25 scores."""
-        span = Scope(scope.since, scope.until, kinds=(builder,))
+        builders = [name for name in (MODEL, *WITHOUT_A_MODEL) if self.memory.has_events(name)]
+        if not self.memory.has_events(builder):
+            return []
+        # With no filter, tantivy skips what cannot be among the best.
+        kinds = () if builders == [builder] else (builder,)
+        span = self.memory.widened(Scope(scope.since, scope.until, kinds=kinds))
         scores = self._best("events", _within(query, span), top)
         found = self.memory.events_at(scores)
         return [
             (found[change], score)
             for change, score in scores.items()
-            if change in found and self.memory.event_in_scope(found[change], scope)
+            if change in found and found[change].builder == builder
+            if self.memory.event_in_scope(found[change], scope)
         ]

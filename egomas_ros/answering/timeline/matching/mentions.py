@@ -20,7 +20,6 @@ from egomas_ros.memory.index.search import all_of, any_of, term
 from egomas_ros.records import FIRST_HAND, Scope
 from egomas_ros.text.words import terms
 
-_ENOUGH = 50  # Mentions, when only one end of the list is wanted.
 _FEW = 30  # With more mentions than this, a few paraphrases more would change nothing.
 _JUDGED = 8
 
@@ -70,7 +69,7 @@ def _one_by_one(
             return mentions if is_settled else None
         mentions += (matched := census.mentions_in(matcher, observation))
         enough += any(_counts(m, matcher.clause) and not m.loose for m in matched)
-        if only and enough >= _ENOUGH:
+        if only and enough >= context.enough:
             break
     return mentions
 

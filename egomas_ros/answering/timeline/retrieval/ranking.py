@@ -11,8 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from egomas_ros.answering.english.lexicon import QUESTIONING
+from egomas_ros.answering.timeline.retrieval.common import Texts
 from egomas_ros.memory.index.generation import agent_number
-from egomas_ros.memory.index.search import Search, rarity
+from egomas_ros.memory.index.search import Postings, Search, rarity
 from egomas_ros.records import Scope
 from egomas_ros.text import words
 from egomas_ros.times import MINUTE
@@ -23,6 +24,10 @@ Numbers = NDArray[np.int64]
 BLOCK = 5 * MINUTE
 _MOST_POSTINGS = 4_000  # For a commoner term, only its best matches count.
 _MOST_TERMS = 120
+# Observations. A term that is everywhere is not listed in a huge scope, or a large and crowded one.
+LARGE, _HUGE, _CROWDED = 30_000, 200_000, 100
+_EVERYWHERE = 8  # Times a block, on average.
+_CLIPS_A_TERM = 20
 
 
 @dataclass(frozen=True)
@@ -86,9 +91,8 @@ class Totals:
 class Key:
     """A term or a pair of terms, and where in the scope it occurs."""
 
-    def __init__(self, stats: ScopeStats, terms: tuple[str, ...]) -> None:
-        self.terms = terms
-        self.found = found = stats.search.postings(terms, stats.scope, _MOST_POSTINGS)
+    def __init__(self, stats: ScopeStats, terms: tuple[str, ...], found: Postings) -> None:
+        self.terms, self.found = terms, found
         self.rarity = rarity(found.total, max(stats.size, found.total)) if found.total else 0.0
         self.share = (len(found.changes) + 1) / (stats.size + 1)
         self._blocks, at = np.unique(found.starts // BLOCK, return_inverse=True)
@@ -118,6 +122,29 @@ class Key:
         return total / (total + 0.7)
 
 
+class CommonKey(Key):
+    """One that occurs all over a large scope, so that only a clip's own words tell anything."""
+
+    def __init__(self, stats: ScopeStats, terms: tuple[str, ...], total: int) -> None:
+        nowhere = np.zeros(0, np.int64)
+        super().__init__(stats, terms, Postings(nowhere, nowhere, nowhere, np.zeros(0), total))
+        self._texts = stats.texts
+
+    def own(self, clips: Clips) -> Scores:
+        """Give its weight in each clip."""
+        return self._texts.weights(self.terms, clips.changes.tolist())
+
+    def lift(self, clips: Clips) -> Scores:
+        """It is as common in one block as in another."""
+        return np.zeros(len(clips))
+
+    in_block = lift
+
+    def around(self, clips: Clips, reach: int) -> Scores:
+        """It is near every clip."""
+        return np.zeros(len(clips))
+
+
 @dataclass(frozen=True)
 class Query:
     """A text's terms, and the pairs that stand side by side in it."""
@@ -139,13 +166,27 @@ class ScopeStats:
         self.size = search.count(None, scope)
         memory = search.memory
         self.blocks = max(memory.count_windows(scope) * memory.window / BLOCK, 1)
+        self._is_large = self.size > min(max(LARGE, _CROWDED * self.blocks), _HUGE)
+        self.texts = Texts(memory)
         self._keys: dict[tuple[str, ...], Key] = {}
 
     def key(self, *terms: str) -> Key:
         """Look up a term or a pair."""
         if terms not in self._keys:
-            self._keys[terms] = Key(self, terms)
+            self._keys[terms] = self._look_up(terms)
         return self._keys[terms]
+
+    def _look_up(self, terms: tuple[str, ...]) -> Key:
+        if self._is_large and terms[1:]:
+            one, other = map(self.key, terms)
+            if isinstance(one, CommonKey) and isinstance(other, CommonKey):
+                by_chance = one.found.total * other.found.total // self.size
+                return CommonKey(self, terms, max(by_chance, 1))
+        elif self._is_large:
+            total = self.search.frequency(terms[0], self.scope)
+            if total > min(max(_EVERYWHERE * self.blocks, _MOST_POSTINGS / 4), _MOST_POSTINGS):
+                return CommonKey(self, terms, total)
+        return Key(self, terms, self.search.postings(terms, self.scope, _MOST_POSTINGS))
 
     def query(self, text: str, *, without: Collection[str] = ()) -> Query:
         """Look up a text's terms."""
@@ -154,17 +195,22 @@ class ScopeStats:
         pairs = [self.key(*p) for p in dict.fromkeys(pairwise(terms)) if not set(p) <= set(without)]
         return Query(*([key for key in keys if key.rarity] for keys in (singles, pairs)))
 
+    def _best(self, keys: Sequence[Key], most: int) -> Numbers:
+        """Give the changes, starts and agents of the best matches, as three rows."""
+        worths = {key: key.rarity * (1 + key.burst / 2) for key in keys}
+        if any(isinstance(key, CommonKey) for key in keys):
+            most = min(most, _CLIPS_A_TERM * (len(keys) + 1))  # Each one's text will be read.
+            return self.search.best({k.terms[0]: w for k, w in worths.items()}, self.scope, most)
+        rows = np.hstack([(k.found.changes, k.found.starts, k.found.agents) for k in keys])
+        _, first, at = np.unique(rows[0], return_index=True, return_inverse=True)
+        worth = np.concatenate([key.found.weights * worths[key] for key in keys])
+        rows = rows[:, first]
+        return rows[:, np.lexsort((-rows[1], -np.bincount(at, worth)))[:most]]
+
     def clips(self, queries: Sequence[Query], each: int = 400) -> Clips:
         """Gather the observations that match each query best by their own words."""
-        chosen = [np.zeros((3, 0), dtype=np.int64)]
-        for query in (query for query in queries if query.singles):
-            keys = query.singles
-            rows = np.hstack([(k.found.changes, k.found.starts, k.found.agents) for k in keys])
-            _, first, at = np.unique(rows[0], return_index=True, return_inverse=True)
-            worth = np.concatenate([k.found.weights * k.rarity * (1 + k.burst / 2) for k in keys])
-            rows = rows[:, first]
-            chosen.append(rows[:, np.lexsort((-rows[1], -np.bincount(at, worth)))[:each]])
-        rows = np.hstack(chosen)
+        asked = dict.fromkeys(tuple(query.singles) for query in queries if query.singles)
+        rows = np.hstack([np.zeros((3, 0), np.int64), *(self._best(keys, each) for keys in asked)])
         changes, starts, agents = rows[:, np.unique(rows[0], return_index=True)[1]]
         blocks, at = np.unique(starts // BLOCK * BLOCK, return_inverse=True)
         crowds = self.search.memory.count_spans(blocks.tolist(), BLOCK, self.scope.until)

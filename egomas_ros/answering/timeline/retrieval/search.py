@@ -8,7 +8,7 @@ import numpy as np
 from egomas_ros.answering.inquiry import Hit
 from egomas_ros.answering.plan import Clause, Plan
 from egomas_ros.answering.timeline.retrieval.ranking import BLOCK, Clips, Query, ScopeStats, Scores
-from egomas_ros.memory.index.search import weighted
+from egomas_ros.memory.index.search import any_of, term
 from egomas_ros.memory.reader import MODEL
 from egomas_ros.times import HOUR, MINUTE
 
@@ -21,7 +21,7 @@ def _event_scores(stats: ScopeStats, query: Query, clips: Clips) -> Scores:
     scores = np.zeros(len(clips))
     if not (query.singles and stats.weights.events):
         return scores
-    terms = weighted({key.terms[0]: 1.0 for key in query.singles})
+    terms = any_of([term(key.terms[0]) for key in query.singles])
     for builder in (MODEL, stats.search.memory.builder):
         found = stats.search.events(terms, stats.scope, _EVENTS, builder)
         for event, score in found:
@@ -76,7 +76,7 @@ def retrieve(stats: ScopeStats, plan: Plan, options: Sequence[Clause], top: int)
     """Search for the question, and for each of its clauses and options."""
     text = " ".join([plan.message, *(option.written for option in options)])
     question = stats.query(plan.message)
-    whole = stats.query(text)
+    whole = stats.query(text) if options else question
     separate = plan.operation in ("order", "meanwhile") and stats.weights.clauses
     clauses = [*plan.anchors, *(options if plan.relation != "during" else ())] if separate else []
     clauses = [clause for clause in clauses if clause_query(stats, clause).singles]
