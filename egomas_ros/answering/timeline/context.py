@@ -13,7 +13,7 @@ from egomas_ros.answering.english.scenes.words import Vocabulary
 from egomas_ros.answering.inquiry import Hit, Inquiry, Resources
 from egomas_ros.answering.plan import Plan
 from egomas_ros.answering.timeline.meaning import Meaning
-from egomas_ros.answering.timeline.retrieval.ranking import Scope, Weights
+from egomas_ros.answering.timeline.retrieval.ranking import ScopeStats, Weights
 from egomas_ros.answering.timeline.retrieval.search import retrieve
 from egomas_ros.memory.fact_search import FactSearch
 from egomas_ros.memory.index.search import Search, phrase

@@ -21,7 +21,7 @@ _LEFT_FREE = 10**9  # Bytes. Storing needs the disk more.
 class KeptWords:
     """The files of one model and one generation of the index. Any trouble only costs their use.
 
-    A forget makes a new generation and then deletes the cache, so nothing is written for an old one.
+    A forget makes a new generation and then deletes the cache, so none is written for an old one.
     """
 
     def __init__(self, memory: Memory, generation: Path, model: str) -> None:
