@@ -178,10 +178,15 @@ def _bare(question: str, agents: Sequence[str], places: Sequence[str]) -> str:
     """Drop what a frame cannot confirm: who saw it, and the names that places were given."""
     text = " ".join(question.replace("’", "'").split()).strip(" ?.!,")
     text = re.sub(r"\b(what|where)'s\b", r"\1 is", text, flags=re.I)
-    for place in sorted(places, key=len, reverse=True):
+
+    def named(names: Sequence[str]) -> list[str]:
+        said = text.casefold()
+        return sorted((name for name in names if name.casefold() in said), key=len, reverse=True)
+
+    for place in named(places):
         where = rf"\b(?:in|at|on|inside) (?:the )?{re.escape(place)}(?![\w-])"
         text = re.sub(where, "", text, flags=re.I)
-    for agent in sorted(agents, key=len, reverse=True):
+    for agent in named(agents):
         name = re.escape(agent)
         saw = rf"(?:that |which )?{name} (?:has )?{_EVER}{_SEE}\b(?! (?:an?|the|any)\b)"
         text = re.sub(

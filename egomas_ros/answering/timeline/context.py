@@ -16,7 +16,7 @@ from egomas_ros.answering.timeline.meaning import Meaning
 from egomas_ros.answering.timeline.retrieval.ranking import ScopeStats, Weights
 from egomas_ros.answering.timeline.retrieval.search import retrieve
 from egomas_ros.memory.fact_search import FactSearch
-from egomas_ros.memory.index.search import Search, phrase
+from egomas_ros.memory.index.search import Search
 from egomas_ros.models.interfaces import ModelError, Rater, Vectors
 from egomas_ros.models.local.base import LocalModel
 from egomas_ros.models.local.encoders import Extractor, Judge, Verdict
@@ -120,7 +120,7 @@ class QuestionContext:
         """Tell whether any record up to the time of asking has these terms, one after the other."""
         if (key := tuple(terms)) not in self._known:
             past = replace(self.inquiry.scope, since=0, agents=())
-            self._known[key] = bool(key) and self.search.count(phrase(key), past) > 0
+            self._known[key] = bool(key) and self.search.has(key, past)
         return self._known[key]
 
     @cached_property

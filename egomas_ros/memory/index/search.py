@@ -29,6 +29,7 @@ from egomas_ros.times import DAY, LATEST
 logger = logging.getLogger(__name__)
 
 _MOST_IN_RAM = 200_000  # Observations; indexing more would outlast a question.
+_MANY = 50_000  # Matches. Fewer are counted in less than a millisecond.
 _FIRST_READ = 16  # Of a stream of matches, of which often no more are wanted.
 _K1_PLUS_1 = 2.2  # Of tantivy's BM25.
 
@@ -173,6 +174,15 @@ class Search:
         query = self._within(everything if query is None else query, scope)
         count: int = searcher.num_docs if query is everything else searcher.search(query, 1).count
         return count
+
+    def has(self, values: Sequence[str], scope: Scope) -> bool:
+        """Tell whether a term or phrase occurs, without counting a common one if it can."""
+        query, searcher = phrase(values), self._searcher()
+        if not (listed := min(searcher.doc_freq("text", value) for value in values)):
+            return False
+        if listed > _MANY and (end := self._end_of(scope, newest=True)):
+            return bool(self.count(all_of([query, end]), scope) or self.count(query, scope))
+        return bool(self.count(query, scope))
 
     def frequency(self, value: str, scope: Scope) -> int:
         """Count a term's observations. In the whole memory, those lately revised count twice."""

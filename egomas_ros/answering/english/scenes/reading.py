@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from itertools import pairwise
 from typing import Any
 
@@ -232,17 +233,22 @@ def _read(text: str, vocabulary: Vocabulary, names: dict[tuple[str, ...], Phrase
     return _checked(replace(question, moment=moment, agents=agents, places=places, **fields))
 
 
-def read_scene(
-    text: str, vocabulary: Vocabulary, agents: Sequence[str] = (), places: Sequence[str] = ()
-) -> SceneQuestion | None:
-    """Read a tidied question without its time words. None: some word of it has no place."""
+@lru_cache(8)  # A large team has many, and they seldom change.
+def _names(agents: tuple[str, ...], places: tuple[str, ...]) -> dict[tuple[str, ...], Phrase]:
     names = {}
     for tag, known in (("place", places), ("agent", agents)):
         for name in known:
             if not STOPWORDS.issuperset(said := words(name)):
                 for form in (said, ["".join(said)], re.findall(r"\d+|\D+", "".join(said))):
                     names[tuple(form)] = Phrase(tag, name)
+    return names
+
+
+def read_scene(
+    text: str, vocabulary: Vocabulary, agents: Sequence[str] = (), places: Sequence[str] = ()
+) -> SceneQuestion | None:
+    """Read a tidied question without its time words. None: some word of it has no place."""
     try:
-        return _read(text, vocabulary, names)
+        return _read(text, vocabulary, _names(tuple(agents), tuple(places)))
     except UnplacedError:
         return None

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from egomas_ros.answering.english import lexicon
 from egomas_ros.text import things
@@ -183,6 +183,14 @@ def _nouns(names: Iterable[str]) -> dict[tuple[str, ...], str]:
 _FUNCTION_WORDS, _EVERYDAY = _function_words(), _nouns(sorted(things.EVERYDAY))
 
 
+@lru_cache(8)  # Every question needs them, and they seldom change.
+def _nouns_of(names: tuple[str, ...], items: tuple[str, ...]) -> Mapping[tuple[str, ...], str]:
+    named = [*names, *(things.without_colour(item)[1] for item in items)]
+    heads = [name.rpartition(" ")[2] for name in named]
+    heads = [head for head in heads if (head,) not in _FUNCTION_WORDS]
+    return _nouns(filter(None, [*heads, *named])) | _EVERYDAY
+
+
 @dataclass(frozen=True)
 class Vocabulary:
     """The names of things, the worn or held items and the acts that a memory's facts hold."""
@@ -193,10 +201,7 @@ class Vocabulary:
 
     @cached_property
     def _nouns(self) -> Mapping[tuple[str, ...], str]:
-        named = [*self.names, *(things.without_colour(item)[1] for item in self.items)]
-        heads = [name.rpartition(" ")[2] for name in named]
-        heads = [head for head in heads if (head,) not in _FUNCTION_WORDS]
-        return _nouns(filter(None, [*heads, *named])) | _EVERYDAY
+        return _nouns_of(tuple(self.names), tuple(self.items))
 
     @cached_property
     def _verbs(self) -> frozenset[str]:

@@ -26,7 +26,8 @@ def _event_scores(stats: ScopeStats, query: Query, clips: Clips) -> Scores:
         found = stats.search.events(terms, stats.scope, _EVENTS, builder)
         for event, score in found:
             during = (clips.starts >= event.start) & (clips.starts <= event.end)
-            scores = np.maximum(scores, (during & clips.by(event.agents)) * score / found[0][1])
+            if during.any():
+                scores = np.maximum(scores, (during & clips.by(event.agents)) * score / found[0][1])
     return stats.weights.events * scores
 
 
