@@ -114,7 +114,7 @@ class Robot(Host):
         return sum(int(part.split()[0]) for part in listed.split("counter packets")[1:])
 
 
-@dataclass
+@dataclass(eq=False)
 class Service:
     """A process that is started again when it has been stopped, as systemd would."""
 

@@ -1,5 +1,6 @@
 """The spans of which a robot has lost records, until the memory has been told."""
 
+import json
 from collections import deque
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
@@ -55,7 +56,7 @@ class Losses:
 
     def add(self, spans: Iterable[tuple[int, int]], reason: str) -> None:
         """Note spans in which records are missing."""
-        while len(ascii(reason)) > _LONGEST_REASON:
+        while len(json.dumps(reason)) > _LONGEST_REASON:
             reason = reason[:-1]
         if new := [Loss(*rounded(*span), reason) for span in spans]:
             self._keep(_merged([*self.untold, *new]))

@@ -13,7 +13,8 @@ from typing import TypeVar
 from egomas_ros import sqlite
 from egomas_ros.errors import UnavailableError
 from egomas_ros.perception.disk import rows
-from egomas_ros.perception.disk.mending import TROUBLE, DamageError, is_damage
+from egomas_ros.perception.disk.log import PAGE
+from egomas_ros.perception.disk.mending import TROUBLE, DamageError, free_bytes, is_damage
 from egomas_ros.perception.disk.outbox_file import DAMAGED, OutboxFile
 from egomas_ros.perception.disk.rows import read_record, read_row, write_record
 from egomas_ros.perception.disk.salvage import Marks
@@ -25,6 +26,7 @@ BATCH_BYTES = 256_000  # One lost packet delays the whole batch, so it stays sma
 MOST_REJECTED = 10_000
 _SMALL_STEP = 4  # Rows whose removal fits in the reserve.
 _WORTH_FREEING = 2**20  # Bytes. On a full disk, a larger file goes once nothing waits in it.
+_SHORT_OF_ROOM = 2**28  # Free bytes, below which an outbox gives back the room of a past backlog.
 
 _SUPERSEDED = """SELECT number, thumbnail FROM waiting WHERE id = ? AND start = ? AND revision < ?
                  AND json_extract(record, '$.text') = ?"""
@@ -43,6 +45,12 @@ def first_batch(waiting: Iterable[tuple[int, Observation]], limit: int) -> Batch
             break
         found[number] = seen
     return found
+
+
+def _shrink(file: sqlite.File) -> None:
+    if file.rows("PRAGMA freelist_count")[0][0] * PAGE > _WORTH_FREEING // 4:
+        with file.using(freeing=True) as db:
+            db.execute("VACUUM")
 
 
 class Outbox(OutboxFile):
@@ -151,8 +159,13 @@ class Outbox(OutboxFile):
             self._close_file()
         if not self._file:
             self._open()
-        if not (self.problem or self._done):
-            return
+        if self.problem or self._done:
+            self._catch_up()
+        if not self.backlog and free_bytes(self.path) < _SHORT_OF_ROOM:
+            with suppress(UnavailableError):
+                self._write(_shrink)
+
+    def _catch_up(self) -> None:
         with suppress(UnavailableError):
             self._write(self._remove_done)
             self._write(self._note_tombstone)

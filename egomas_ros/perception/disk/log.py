@@ -41,15 +41,15 @@ class Log:
             twice = (a[8:16] for a, b in pairwise(frames) if a[8:16] == b[8:16] != bytes(8))
             salt = next(twice, b"")
         # Frames with another salt are left from an earlier round of the log.
-        ours = [at for at, one in enumerate(frames) if one[8:16] == salt and len(one) == _FRAME]
+        ours = {at for at, one in enumerate(frames) if one[8:16] == salt and len(one) == _FRAME}
         end = max((at + 1 for at in ours if any(frames[at][4:8])), default=0)
         seed, is_sound = data[24:32], True
-        for frame in frames[:end]:
-            is_sound = _checksum(seed, frame[:8] + frame[_FRAME_HEADER:], order) == frame[16:24]
-            self.bad += not is_sound or frame[8:16] != salt
-            seed = frame[16:24]
+        for at, frame in enumerate(frames[:end]):
+            number, page = int.from_bytes(frame[:4], "big"), frame[_FRAME_HEADER:]
+            is_sound = at in ours and _checksum(seed, frame[:8] + page, order) == frame[16:24]
+            self.bad, seed = self.bad + (not is_sound), frame[16:24]
+            # Most rows of a damaged page can be read, but the first page says what the file is.
+            if is_sound or (at in ours and number != 1):
+                self.pages[number] = page
         following = frames[end][8:16] if end < len(frames) else None
         self.is_cut = not (is_sound and salt) or following in (salt, bytes(8))
-        for at in ours:
-            if at < end:
-                self.pages[int.from_bytes(frames[at][:4], "big")] = frames[at][_FRAME_HEADER:]

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import accumulate, pairwise
 from pathlib import Path
 
+from egomas_ros.perception.disk.log import PAGE
 from egomas_ros.perception.disk.mending import DamageError, roots
 from egomas_ros.perception.disk.pages import MOST_NUMBER, Cell, Pages, Place
 from egomas_ros.perception.disk.rows import FORMAT, read_record, read_row, write_record
@@ -52,7 +53,10 @@ class Salvage:
         self._find_rows()
         files = (path, Path(f"{path}-wal"))
         written = max(file.stat().st_mtime_ns for file in files if file.exists())
-        self.lost = list(self._find_losses(marks, done, written))
+        self._checkpointed = path.stat().st_mtime_ns
+        # A full disk leaves a file that was never set up.
+        is_new = not (marks or self._starts or self._pages.roots()) and self._pages.size <= PAGE
+        self.lost = [] if is_new else list(self._find_losses(marks, done, written))
         for number in done:
             self.waiting.pop(number, None)
 
@@ -131,7 +135,9 @@ class Salvage:
             end = max(marks.last, counted) + 1
             holes.append((counted, end - 1))
         else:
-            marks = Marks(latest=max([written, *filter(None, self._starts.values())]))
+            # If only the log is at fault, what it held was put since it was last emptied.
+            earliest = 0 if holes or self._starts else self._checkpointed
+            marks = Marks(0, 0, earliest, max([written, *filter(None, self._starts.values())]))
             is_counted = not self._pages.holes(roots(self._pages, FORMAT)["sqlite_sequence"])
             end = counted + 1 if is_counted and not log.is_cut else MOST_NUMBER
             holes += [(counted, end)] if log.is_cut else []

@@ -110,13 +110,13 @@ def test_frames_are_forgotten_and_trimmed(tmp_path, start):
     store = on_a_full_disk(disk, start, lambda path: FrameStore(path, 10**9, gaps.append), fill)
     store.forget(Scope(at(10), at(59)))
     assert files_with(disk.folder, "<s33>") == []
-    if start in ("damaged", "release, killed") and gaps:  # There was no other way.
+    if start == "damaged":  # There was no other way.
         assert gaps == [(at(0), at(79))]
         return
     assert (store.frames(), gaps) == (frames[:10] + frames[60:], [])
     store.close()
     disk.fill()
-    assert FrameStore(store.path, 500_000, gaps.append).frames() == frames[-10:]
+    assert FrameStore(store.path, 500_000, gaps.append).frames() == frames[-11:]
 
 
 @with_mounts
