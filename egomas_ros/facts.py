@@ -42,6 +42,11 @@ def _one_line(text: str) -> str:
     return " ".join(printable(text).split())
 
 
+def tidy_words(text: str) -> str:
+    """Give a name or a colour as it is once it has been read."""
+    return _one_line(text).lower()
+
+
 def _said(text: str) -> str:
     if not text:
         raise ValueError("is empty")

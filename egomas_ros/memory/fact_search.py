@@ -1,8 +1,9 @@
 """Finds observations by their facts."""
 
 import heapq
+import json
 from collections.abc import Iterable, Iterator
-from itertools import groupby
+from itertools import chain, groupby
 
 from egomas_ros.memory import rows
 from egomas_ros.memory.fact_rows import MAY_HAVE_FACTS, Key, Topic, keys_of
@@ -10,7 +11,10 @@ from egomas_ros.memory.reader import Memory
 from egomas_ros.memory.schema import WITH_FACTS
 from egomas_ros.records import Observation, Scope
 
-__all__ = ["ANY_FACTS", "MOVED", "FactSearch", "Key"]
+__all__ = ["ANY_FACTS", "MOVED", "FactSearch", "Key", "Row"]
+
+# Its change number, agent, camera, place, start and end, and its pose and `extra` as JSON.
+Row = tuple[int, str, str, str, int, int, str, str]
 
 MOVED: Key = ("view", "moved")
 ANY_FACTS: tuple[Key, ...] = (MOVED, ("view", "still"))
@@ -28,6 +32,10 @@ _HOLDING = f"""
     SELECT {rows.OBSERVATION_COLUMNS}
     FROM facts CROSS JOIN observations ON id = observation
     WHERE topic = ? AND name = ? AND stamp BETWEEN ? AND ?"""
+
+_KEYED = """FROM json_each(?) CROSS JOIN facts
+    ON topic = json_extract(value, '$[0]') AND name = json_extract(value, '$[1]')
+    AND stamp BETWEEN ? AND ?"""
 
 
 class FactSearch:
@@ -57,6 +65,34 @@ class FactSearch:
         merged = heapq.merge(*streams, key=lambda seen: seen.start, reverse=newest_first)
         for _, at_once in groupby(merged, lambda seen: seen.start):
             yield from sorted({o.id: o for o in at_once}.values(), key=_order, reverse=newest_first)
+
+    def outnumber(self, keys: Iterable[Key], scope: Scope, most: int) -> bool:
+        """Tell whether more than so many observations in a scope's span have some keys."""
+        if self._scanned is not None:
+            return False
+        values = [json.dumps(list(keys)), scope.since, scope.until, most]
+        return bool(
+            self._memory.db.execute(f"SELECT 1 {_KEYED} LIMIT 1 OFFSET ?", values).fetchone()
+        )
+
+    def rows(self, keys: Iterable[Key], scope: Scope, *, newest_first: bool) -> Iterator[Row]:
+        """Stream the same as `holding`, unread. Only where some keys `outnumber`."""
+        keys = sorted(set(keys))
+        tests, values = rows.scope_tests(self._spellings.spelled_out(scope), self._longest)
+        has = " OR ".join(["(topic = ? AND name = ?)"] * len(keys))
+        # Ids lie all over their index, so it is several times as fast to go by time.
+        found = self._memory.db.execute(
+            f"""SELECT change, agent, camera, place, start, "end", iif(place = '', pose, ''), extra
+                FROM observations INDEXED BY observations_by_time
+                WHERE start IN (SELECT stamp {_KEYED}) AND +{tests} AND EXISTS (
+                    SELECT 1 FROM facts INDEXED BY facts_by_time
+                    WHERE stamp = start AND observation = id AND ({has}))
+                ORDER BY start {"DESC" if newest_first else ""}""",
+            [json.dumps(keys), scope.since - self._longest, scope.until, *values, *chain(*keys)],
+        )
+        if not (shown := self._spellings.others):
+            return iter(found)
+        return ((change, shown.get(agent, agent), *rest) for change, agent, *rest in found)
 
     def has_any(self, scope: Scope) -> bool:
         """Tell whether anything up to a scope's end has facts, by any agent."""

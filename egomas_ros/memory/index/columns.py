@@ -64,6 +64,21 @@ def _changes(search: Search, query: Query | None, scope: Scope) -> Iterator[list
     yield found
 
 
+def count_periods(search: Search, query: Query | None, scope: Scope, length: int) -> int:
+    """Count the periods of some length in which a match starts, by the index alone."""
+    searcher, count = search._searcher(), 0
+    query = search._within(Query.all_query() if query is None else query, scope)
+    page = query
+    while hits := searcher.search(page, _PAGE, False, "start").hits:
+        periods = np.array([start for start, _ in hits], np.int64) // length
+        count += 1 + int(np.count_nonzero(np.diff(periods)))
+        if len(hits) < _PAGE:
+            break
+        before = int(periods[-1]) * length - 1
+        page = all_of([query, Query.range_query(SCHEMA, "start", FieldType.Integer, -1, before)])
+    return count
+
+
 def batches(search: Search, query: Query | None, scope: Scope) -> Iterator[Batch]:
     """Stream every match, the latest to be stored first. With no query, no text is read."""
     for changes in _changes(search, query, scope):

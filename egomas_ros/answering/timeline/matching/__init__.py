@@ -2,13 +2,19 @@
 
 __all__ = [
     "accounts",
+    "bounds",
+    "by_words",
     "captions",
+    "census",
     "facts",
+    "found",
     "incidents",
     "literal",
     "mention",
     "mentions",
     "synonyms",
+    "table",
     "verifying",
     "weighing",
+    "wordings",
 ]

@@ -8,23 +8,25 @@ from itertools import compress
 import numpy as np
 from tantivy import Query
 
-from egomas_ros.answering.timeline.context import QuestionContext
 from egomas_ros.answering.timeline.matching.mention import Mention
 from egomas_ros.answering.timeline.matching.semantic import SemanticMatcher
-from egomas_ros.answering.timeline.matching.table import TELLER, Codes, Column, Form, Rows, Table
+from egomas_ros.answering.timeline.matching.table import (
+    TELLER,
+    Codes,
+    Column,
+    Form,
+    Rows,
+    Table,
+    reread,
+)
 from egomas_ros.answering.timeline.matching.wordings import Wordings
-from egomas_ros.errors import UnavailableError
 from egomas_ros.memory.index.columns import WITHIN, Batch, batches
-from egomas_ros.memory.selection import made_at
 from egomas_ros.records import Observation, Scope
 from egomas_ros.text import words
 
-MANY = 1_000  # Records. Up to this many are read one by one.
 _MOST_WORDINGS = 50_000  # About 60 MB.
 _MOST_ROWS = 5_000_000  # About 180 MB.
 _SPREAD = np.uint64(0xD6E8FEB86659FD93)
-
-Match = Callable[[Observation], list[Mention]]
 
 
 def mentions_in(matcher: SemanticMatcher, observation: Observation) -> list[Mention]:
@@ -32,14 +34,9 @@ def mentions_in(matcher: SemanticMatcher, observation: Observation) -> list[Ment
     return [mention for seen in matcher.readable([observation]) for mention in matcher.match(seen)]
 
 
-def read_again(
-    context: QuestionContext, match: Match, like: Mention, agent: str, start: int
-) -> Mention:
-    """Give the mention that a row stands for. Its record may have grown longer meanwhile."""
-    context.inquiry.check()
-    if not (made := made_at(context.memory, agent, start)):
-        raise UnavailableError("records were removed while they were being counted; ask again")
-    found = [mention for seen in made for mention in match(seen)]
+def _read_again(matcher: SemanticMatcher, like: Mention, agent: str, start: int, _: int) -> Mention:
+    made = reread(matcher.context, agent, start)
+    found = [mention for seen in made for mention in mentions_in(matcher, seen)]
     found.sort(key=lambda m: (m.observation.kind != like.observation.kind, m.manner != like.manner))
     own = found[0] if found else Mention(made[0], "")
     return replace(own, manner=like.manner, sure=min(own.sure, like.sure))
@@ -63,7 +60,7 @@ class Census:
             Wordings(wanted),
         )
         self._match = partial(mentions_in, matcher)
-        self._read = partial(read_again, self._context, self._match)
+        self._read = partial(_read_again, matcher)
         self._agents: dict[bytes, int] = {}
         self._settings: dict[bytes, int] = {}
         self._of_settings: list[

@@ -44,6 +44,7 @@ class Found:
     others: Sequence[Mention] = ()  # Denied, opposed, talked about, or done by somebody else.
     all_there: Table | None = None
     all_others: Table | None = None
+    is_partial: bool = False  # Reading stopped once it had what was asked for.
 
     @classmethod
     def among(cls, there: Table, others: Table, *, in_full: bool = False) -> Found:

@@ -14,13 +14,14 @@ from egomas_ros.answering.english.sentences import read_statement
 from egomas_ros.answering.plan import Clause
 from egomas_ros.answering.timeline.matching.mention import Mention
 from egomas_ros.answering.timeline.matching.table import Column, Table, last_of_each, parted
+from egomas_ros.records import Scope
 from egomas_ros.text.words import terms
 from egomas_ros.times import MINUTE, SECOND
 
 _SAME_INCIDENT = 10 * MINUTE
 _SAME_ACT = 2 * MINUTE
 _SAME_TERSE_ACT = 30 * SECOND
-_SAME_VISIT = 180 * MINUTE
+SAME_VISIT = 180 * MINUTE
 AT_ONCE = 90 * SECOND
 
 
@@ -157,7 +158,7 @@ def visits(table: Table) -> Incidents:
     found = group(table)
     firsts, lasts = found.firsts[1:], found.lasts[:-1]
     again = firsts.each(lambda mention: bool(lexicon.ARRIVES_AGAIN.search(mention.sentence)))
-    soon = firsts.column("start") - lasts.column("end") <= _SAME_VISIT
+    soon = firsts.column("start") - lasts.column("end") <= SAME_VISIT
     left, leaves = (some.each(lambda mention: mention.is_removal) for some in (lasts, firsts))
     is_new = left | again | ~(soon | leaves)
     return Incidents(
@@ -171,17 +172,27 @@ def incidents(mentions: Iterable[Mention]) -> list[list[Mention]]:
     return [found.table[at].mentions() for at in parted(found.numbers).values()]
 
 
+def _arrives(mention: Mention) -> bool:
+    return not lexicon.ARRIVING.isdisjoint(terms(mention.sentence))
+
+
+def is_whole(incident: Table, read: Scope, scope: Scope, *, must_arrive: bool) -> bool:
+    """Tell whether an incident would be the same, and still be meant, if all a scope were read."""
+    first, last = incident.column("start")[0], incident.column("end").max()
+    is_inside = (read.since == scope.since or read.since + _SAME_INCIDENT < first) and (
+        read.until == scope.until or last + _SAME_INCIDENT < read.until
+    )
+    return bool(is_inside and (not must_arrive or incident.each(_arrives).any()))
+
+
 def incident_meant(clause: Clause, found: Incidents, among: Column | None = None) -> Table | None:
     """Choose the last incident, unless the clause says which, or asks about an arrival."""
     numbers, table = np.arange(len(found)) if among is None else among, found.table
     if clause.nth > 0:
         return found[numbers[clause.nth - 1]] if clause.nth <= len(numbers) else None
 
-    def arrives(mention: Mention) -> bool:
-        return not lexicon.ARRIVING.isdisjoint(terms(mention.sentence))
-
     # Broken pots are seen long after they break.
-    marked = table.each(arrives if clause.arrives else lambda mention: mention.as_act)
+    marked = table.each(_arrives if clause.arrives else lambda mention: mention.as_act)
     if not len(acts := np.intersect1d(numbers, found.having(marked))):
         return found[numbers[-1 if clause.nth else 0]]
     return table[(found.numbers == acts[-1]) & (marked | (not clause.arrives))]

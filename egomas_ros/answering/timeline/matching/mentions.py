@@ -1,6 +1,6 @@
 """Finds every mention of a clause: by its words, and then by its meaning."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from tantivy import Query
@@ -8,139 +8,45 @@ from tantivy import Query
 from egomas_ros.answering.english.sentences import read_statement
 from egomas_ros.answering.plan import Clause
 from egomas_ros.answering.timeline.context import QuestionContext
-from egomas_ros.answering.timeline.matching import census
-from egomas_ros.answering.timeline.matching.facts.crowds import sighted
+from egomas_ros.answering.timeline.matching import bounds
+from egomas_ros.answering.timeline.matching.by_words import (
+    ENOUGH,
+    JUDGED,
+    by_words,
+    counts,
+    put_together,
+    query_of,
+)
+from egomas_ros.answering.timeline.matching.facts.picking import sighted
 from egomas_ros.answering.timeline.matching.facts.sightings import Finder
 from egomas_ros.answering.timeline.matching.found import Found
 from egomas_ros.answering.timeline.matching.mention import SHORT, Mention
 from egomas_ros.answering.timeline.matching.semantic import SemanticMatcher
 from egomas_ros.answering.timeline.matching.synonyms import rephrased, single_words
-from egomas_ros.answering.timeline.matching.table import Column, Table
-from egomas_ros.memory.index.search import all_of, any_of, term
+from egomas_ros.answering.timeline.matching.table import Table
+from egomas_ros.memory.index.search import any_of
 from egomas_ros.records import FIRST_HAND, Scope
-from egomas_ros.text.words import terms
 
 _FEW = 30  # With more mentions than this, a few paraphrases more would change nothing.
-_JUDGED = 8
-
-
-def _query(matcher: SemanticMatcher) -> Query | None:
-    if not matcher.terms:
-        return None
-    spellings = ([*matcher.spellings(v), *matcher.opposites(v)] for v in matcher.terms)
-    query = all_of([any_of([term(value) for value in values]) for values in spellings])
-    places = [[term(t) for t in terms(place)] for place in matcher.clause.places]
-    return all_of([query, any_of([all_of(p) for p in places if p])]) if any(places) else query
-
-
-def _counts(mention: Mention, clause: Clause) -> bool:
-    if mention.manner != "there" or not clause.agents:
-        return mention.manner == "there"
-    saw_it = clause.role != "did" and mention.observation.agent in clause.agents
-    return saw_it or mention.actor in clause.agents
-
-
-def _counted(table: Table, clause: Clause) -> Column:
-    """Do the same for each row."""
-    counts = table.each(lambda mention: mention.manner == "there")
-    if clause.agents:
-        saw_it = table.is_named(table.column("agent"), clause.agents) & (clause.role != "did")
-        counts &= saw_it | table.is_named(table.actors(), clause.agents)
-    return counts
-
-
-def _one_by_one(
-    matcher: SemanticMatcher, query: Query | None, scope: Scope, only: str
-) -> list[Mention] | None:
-    """Read the records that have the words. None: too many would have to be."""
-    context, mentions, enough = matcher.context, list[Mention](), 0
-    if not only and context.search.count(query, scope) > census.MANY:
-        return None
-    if query is None:
-        candidates = context.memory.observations(scope, newest_first=only == "last")
-    else:
-        candidates = context.search.matching(query, scope, newest_first=only == "last")
-    for number, observation in enumerate(candidates):
-        context.inquiry.check()
-        if only and number == census.MANY:
-            is_settled = any(
-                _counts(m, matcher.clause) and m.as_act and not m.loose for m in mentions
-            )
-            return mentions if is_settled else None
-        mentions += (matched := census.mentions_in(matcher, observation))
-        enough += any(_counts(m, matcher.clause) and not m.loose for m in matched)
-        if only and enough >= context.enough:
-            break
-    return mentions
-
-
-def _sifted(
-    matcher: SemanticMatcher, mentions: Sequence[Mention], sure: float
-) -> dict[int, Mention]:
-    """Give those that stand, by position. With less than full `sure`, no loose one does."""
-    kept = dict(enumerate(mentions))
-    if any(m.as_act and m.manner == "there" for m in mentions):
-        kept = {at: m for at, m in kept.items() if m.as_act}
-    if sure < 1:
-        return {at: replace(m, sure=min(m.sure, sure)) for at, m in kept.items() if not m.loose}
-    doubtful = {
-        at: m
-        for at, m in kept.items()
-        if m.loose and m.manner == "there" and len(m.observation.text) <= SHORT
-    }
-    if len(doubtful) > _JUDGED:
-        return kept
-    if (upheld := matcher.borne_out(list(doubtful.values()), _JUDGED, 0.6)) is None:
-        return kept
-    judged = {at: replace(m, sure=0.8) for at, m in doubtful.items()}
-    kept = {at: m for at, m in kept.items() if at not in doubtful}
-    return kept | {at: m for at, m in judged.items() if m in upheld}
-
-
-def _by_words(
-    matcher: SemanticMatcher, scope: Scope, only: str, sure: float = 1
-) -> list[Mention] | Table:
-    if (query := _query(matcher)) is None:
-        scope = replace(scope, places=matcher.clause.places)
-    if (mentions := _one_by_one(matcher, query, scope, only)) is not None:
-        return list(_sifted(matcher, mentions, sure).values())
-    table = census.Census(matcher).take(query, scope)
-    return table.keeping(_sifted(matcher, [form.mention for form in table.forms], sure))
-
-
-def _parted(found: Sequence[list[Mention] | Table], clause: Clause) -> Found:
-    """Put together what the clause and its other wordings found."""
-    mentions: list[Mention] = []
-    for some in found:
-        known = {m.observation.id for m in mentions}
-        mentions += (
-            [m for m in some if m.observation.id not in known] if isinstance(some, list) else []
-        )
-    mentions.sort(key=lambda m: (m.observation.start, m.observation.agent, m.observation.id))
-    if tables := [some for some in found if isinstance(some, Table)]:
-        table = Table.joined(*tables, Table.of(mentions))
-        counts = _counted(table, clause)
-        return Found.among(table[counts], table[~counts])
-    there = [m for m in mentions if _counts(m, clause)]
-    return Found(there, [m for m in mentions if not _counts(m, clause)])
 
 
 def _by_meaning(
     matcher: SemanticMatcher, scope: Scope, known: Sequence[Mention], only: str
 ) -> list[Mention] | Table:
-    counted = [m.observation for m in known if _counts(m, matcher.clause)]
+    only = only if only in ("first", "last") else ""
+    counted = [m.observation for m in known if counts(m, matcher.clause)]
     if any(len(seen.text) > SHORT for seen in counted) or (len(counted) > _FEW and not only):
         return []
     if counted and only == "last":
         scope = replace(scope, since=max(seen.start for seen in counted))
     elif counted and only == "first":
         scope = replace(scope, until=min(seen.start for seen in counted))
-    most = 4 if counted and only else _JUDGED
+    most = 4 if counted and only else JUDGED
     found = matcher.paraphrases(scope, known, most)
     if any(m.is_terse for m in known):  # That a thing is on is not one more switching on.
         found = [m for m in found if not read_statement(m.sentence).is_of_a_state]
     if found and not known and matcher.learn_from(found[0]):
-        named = _by_words(matcher, scope, only, 0.75)
+        named = by_words(matcher, scope, only, 0.75)
         if isinstance(named, Table):
             matcher.context.matched_by_meaning = True
             return named
@@ -149,7 +55,7 @@ def _by_meaning(
     if not only:
         found += matcher.witnesses(scope, [*known, *found])
     elif only == "first" and counted and not found:
-        first = min(known, key=lambda m: (not _counts(m, matcher.clause), m.time))
+        first = min(known, key=lambda m: (not counts(m, matcher.clause), m.time))
         found = matcher.witnesses(scope, [first])
     if found:
         matcher.context.rounds += 1
@@ -181,6 +87,7 @@ def find_in_text(
 ) -> Found:
     """Go through all matching observations. With `only` first or last, stop soon after that.
 
+    With `only` agent or place, the latest of each is enough, where there are very many.
     Without `captions`, observations that have facts are passed over.
     """
     if clause.stranger:
@@ -196,17 +103,17 @@ def find_in_text(
             return Found()
         scope = narrowed
     matcher.learn_synonyms()
-    by_words = [_by_words(matcher, scope, only)]
+    worded = [by_words(matcher, scope, only)]
     for variant in rephrased(context, clause):
         other = SemanticMatcher(context, variant, captions=captions)
         other.synonyms = single_words(context, variant)
-        by_words.append(_by_words(other, scope, only, 0.9))
-    found = _parted(by_words, clause)
-    if not (matcher.terms and context.understands):
-        return found
-    known = sorted([*found.there, *found.others], key=lambda mention: mention.time)
-    more = _by_meaning(matcher, scope, known, only)
-    return _parted([*by_words, more], clause) if more else found
+        worded.append(by_words(other, scope, only, 0.9))
+    found = put_together(worded, clause)
+    if matcher.terms and context.understands:
+        known = sorted([*found.there, *found.others], key=lambda mention: mention.time)
+        if more := _by_meaning(matcher, scope, known, only):
+            found = put_together([*worded, more], clause)
+    return replace(found, is_partial=bool(only) and found.records() >= ENOUGH)
 
 
 def find_mentions(
@@ -233,4 +140,36 @@ def find_mentions(
     there = sorted([*seen.there, *told.there], key=lambda mention: mention.time)
     are_many = seen.all_there or told.all_there
     table = Table.joined(seen.table(), told.table()) if are_many else None
-    return replace(told, there=there, all_there=table)
+    return replace(
+        told, there=there, all_there=table, is_partial=seen.is_partial or told.is_partial
+    )
+
+
+def candidates(context: QuestionContext, clause: Clause) -> Query | None:
+    """Match every record that may mention a clause in one of its wordings."""
+    matchers = [SemanticMatcher(context, one) for one in (clause, *rephrased(context, clause))]
+    matchers[0].learn_synonyms()
+    for other in matchers[1:]:
+        other.synonyms = single_words(context, other.clause)
+    queries = [query for query in map(query_of, matchers) if query is not None]
+    return any_of(queries) if queries else None
+
+
+def are_many(context: QuestionContext, clause: Clause, scope: Scope) -> bool:
+    """Tell at a glance whether too many records may mention a clause to read them all."""
+    if clause.sought and Finder(context, scope).are_many(clause.sought):
+        return True
+    return context.search.count(query_of(SemanticMatcher(context, clause)), scope) > bounds.MANY
+
+
+def near_one_end(
+    context: QuestionContext, clause: Clause, scope: Scope, end: str
+) -> Iterable[Scope]:
+    """Give ever more of a scope from a clause's `first` or `last` mention, if it has very many."""
+    if not are_many(context, clause, scope):
+        return [scope]
+    if not (there := find_mentions(context, clause, scope, only=end).there):
+        return [scope]
+    first, last = context.memory.span()
+    span = (first, there[-1].time) if end == "last" else (there[0].time, last)
+    return bounds.widening(scope, span, from_last=end == "last")

@@ -9,7 +9,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from egomas_ros.answering.timeline.context import QuestionContext
 from egomas_ros.answering.timeline.matching.mention import Mention
+from egomas_ros.errors import UnavailableError
+from egomas_ros.memory.selection import made_at
+from egomas_ros.records import Observation
 
 Column = NDArray[Any]
 TELLER = "\0"  # As a form's actor: whoever made the record.
@@ -34,11 +38,11 @@ class Codes(dict[Hashable, int]):
 class Form:
     """A mention that stands for all that are worded like it.
 
-    `read` gives the one that an agent made at a time. Without it, the mention is the only one.
+    `read` gives the one of a row's agent, start and end. Without it, the mention is the only one.
     """
 
     mention: Mention
-    read: Callable[[Mention, str, int], Mention] | None = None
+    read: Callable[[Mention, str, int, int], Mention] | None = None
 
 
 @dataclass
@@ -64,11 +68,11 @@ class Rows:
             if form.mention.actor != TELLER:
                 self.names.setdefault(form.mention.actor, len(self.names))
 
-    def add_mentions(self, mentions: Sequence[Mention]) -> None:
-        """Take mentions that were read one by one."""
+    def add_mentions(self, mentions: Sequence[Mention], ends: Sequence[int] = ()) -> None:
+        """Take mentions that were read one by one. They end as their records do, unless given."""
         self.add(
             start=[m.time for m in mentions],
-            end=[m.observation.end for m in mentions],
+            end=ends or [m.observation.end for m in mentions],
             agent=[self.names[m.observation.agent] for m in mentions],
             place=[self.names[m.observation.place] for m in mentions],
             form=range(len(self.forms), len(self.forms) + len(mentions)),
@@ -171,13 +175,24 @@ class Table:
 
     def mentions(self) -> list[Mention]:
         """Read them, which takes a while for each."""
-        rows = zip(*(self.column(key).tolist() for key in ("form", "agent", "start")), strict=True)
-        found = ((self.forms[form], self.names[agent], start) for form, agent, start in rows)
-        return [f.read(f.mention, who, when) if f.read else f.mention for f, who, when in found]
+        rows = (self.column(key).tolist() for key in ("form", "agent", "start", "end"))
+        return [
+            form.read(form.mention, self.names[agent], start, end) if form.read else form.mention
+            for at, agent, start, end in zip(*rows, strict=True)
+            if (form := self.forms[at])
+        ]
 
     def latest(self, most: int) -> list[Mention]:
         """Read the last ones, latest first."""
         return self[: -most - 1 : -1].mentions()
+
+
+def reread(context: QuestionContext, agent: str, start: int) -> list[Observation]:
+    """Give what a row may stand for. A record that has grown longer has a new change number."""
+    context.inquiry.check()
+    if not (made := made_at(context.memory, agent, start)):
+        raise UnavailableError("records were removed while they were being counted; ask again")
+    return made
 
 
 def parted(keys: Column) -> dict[int, Column]:

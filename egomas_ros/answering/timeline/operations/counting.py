@@ -11,6 +11,7 @@ from egomas_ros.answering.english.amounts import adds_up, amount, is_a_measure
 from egomas_ros.answering.english.sentences import read_statement
 from egomas_ros.answering.plan import Plan
 from egomas_ros.answering.timeline.context import QuestionContext
+from egomas_ros.answering.timeline.matching import bounds
 from egomas_ros.answering.timeline.matching.captions import has_facts
 from egomas_ros.answering.timeline.matching.found import Found
 from egomas_ros.answering.timeline.matching.incidents import group, visits
@@ -72,10 +73,10 @@ def _count_things(
         if len(parts := stated[last_of_each(group(table).numbers[stated])]) > 1:
             total = int(numbers[parts].sum())
             answer = f"{total} in all, from {len(parts)} records."
-            return Outcome(answer, hits_of(_cited(context, table[parts])), 0.7, number=total)
+            return Outcome(answer, hits_of(latest_cited(context, table[parts])), 0.7, number=total)
     if len(several := np.flatnonzero((numbers != _SOME) & (numbers != 1))):
         number = int(numbers[several[-1]])
-        cited = each_agent_first(_cited(context, table[numbers == number]))
+        cited = each_agent_first(latest_cited(context, table[numbers == number]))
         answer = f"{number}, as {cited[0].source(context.calendar)}."
         return Outcome(answer, hits_of(cited), 0.7, number=number)
     if (numbers == _SOME).sum() * 2 < len(numbers):
@@ -83,7 +84,7 @@ def _count_things(
     return Outcome(hits=hits_of(reversed(found.there)), reason="no record gives a number")
 
 
-def _cited(context: QuestionContext, table: Table) -> list[Mention]:
+def latest_cited(context: QuestionContext, table: Table) -> list[Mention]:
     """Read as many of the latest as a reply can cite."""
     return table.latest(max(context.inquiry.request.max_evidence, _CITED))
 
@@ -115,7 +116,7 @@ def count(context: QuestionContext, plan: Plan, found: Found) -> Outcome:
     firsts = happenings(plan, found)
     context.note(f"{found.records()} record(s) make {len(firsts)} incident(s).")
     times = "1 time, at" if len(firsts) == 1 else f"{len(firsts)} times, the last at"
-    cited = _cited(context, firsts)
+    cited = latest_cited(context, firsts)
     answer = f"{times} {cited[0].setting(context.calendar)}."
     sure = 0.85 * least_sure(firsts)
     return Outcome(answer, hits_of([*cited, *found.there]), sure, number=len(firsts))
@@ -158,7 +159,7 @@ def _changes(table: Table) -> int:
     return 1 + int(((agents == 0) | (places != 0) | (pauses > _SAME_CHANGE)).sum())
 
 
-def _minutes(table: Table) -> int:
+def minutes(table: Table) -> int:
     """Where records are continuous, one long incident must outweigh two brief ones."""
     return 1 + int(np.count_nonzero(np.diff(table.column("start") // MINUTE)))
 
@@ -174,12 +175,22 @@ def _moments(table: Table) -> list[int]:
     return moments
 
 
+def stated_numbers(plan: Plan, table: Table) -> list[tuple[int, Mention]]:
+    """Give by time the mentions that state a number: of many, each place's greatest and latest."""
+    numbers = _numbers(plan, table)
+    stating = np.flatnonzero(numbers > 0)
+    if len(stating) > bounds.MANY:
+        places = (stating[at] for at in parted(table[stating].column("place")).values())
+        stating = np.unique([(at[numbers[at].argmax()], at[-1]) for at in places])
+    return list(zip(numbers[stating].tolist(), table[stating].mentions(), strict=True))
+
+
 def most(context: QuestionContext, plan: Plan, found: Found) -> Outcome:
     """Find the agent, place, day or hour with the most incidents, or the fewest."""
     if not (groups := _grouped(context, plan, table := found.table())):
         return nothing(found)
     are_changes = table.each(lambda m: m.at is not None and has_facts(m.observation)).all()
-    measure = _changes if are_changes else _minutes
+    measure = _changes if are_changes else minutes
     sizes = {
         key: _amount(plan, own) if plan.detail == "amount" else measure(own)
         for key, own in groups.items()
@@ -204,7 +215,7 @@ def most(context: QuestionContext, plan: Plan, found: Found) -> Outcome:
     how_often = "1 time" if times == 1 else f"{times} times"
     how_often = str(wanted) if plan.detail == "amount" else how_often
     answer = f"{capital(listed(leaders))}, {how_often}{each}."
-    latest = (m for key in leaders for m in _cited(context, groups[key]))
+    latest = (m for key in leaders for m in latest_cited(context, groups[key]))
     hits = hits_of(islice(latest, MAX_EVIDENCE))
     sure, value = SURE / len(leaders) ** 0.5, leaders if leaders[1:] else leaders[0]
     return Outcome(answer, hits, sure, tally=tally, moments=_moments(table), value=value)

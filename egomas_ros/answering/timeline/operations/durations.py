@@ -9,7 +9,7 @@ from egomas_ros.answering.english import lexicon
 from egomas_ros.answering.plan import Plan
 from egomas_ros.answering.timeline.context import QuestionContext
 from egomas_ros.answering.timeline.matching.found import Found
-from egomas_ros.answering.timeline.matching.incidents import visits
+from egomas_ros.answering.timeline.matching.incidents import SAME_VISIT, visits
 from egomas_ros.answering.timeline.matching.mention import Mention
 from egomas_ros.answering.timeline.matching.mentions import find_mentions
 from egomas_ros.answering.timeline.matching.table import Column, Table, parted
@@ -18,6 +18,7 @@ from egomas_ros.answering.timeline.operations.facts.wording import lasting, some
 from egomas_ros.answering.timeline.operations.outcome import Outcome, hits_of
 from egomas_ros.answering.timeline.operations.sightings import nothing
 from egomas_ros.answering.timeline.operations.states import state_after, state_before
+from egomas_ros.records import Scope
 from egomas_ros.text.words import capital
 from egomas_ros.times import MINUTE, SECOND, Calendar
 
@@ -47,6 +48,22 @@ def _spells(there: Table, ends: Table) -> tuple[Table, Column]:
     is_timed = (first.rows == last.rows) & first.each(lambda mention: mention.is_terse)
     found = found[seen_twice | (is_timed & (_lengths(every, found) > 0))]
     return every, found[np.argsort(found[:, 0], kind="stable")]
+
+
+def shows_the_latest(found: Found, read: Scope) -> bool:
+    """Tell whether the latest spell would begin no earlier, if earlier records were read too."""
+    ends = found.table_of("opposed", "denied")
+    every, spells = _spells(found.table(), ends)
+    if not len(spells):
+        return False
+    (first, last), begun = (
+        every[spells[-1, :2]].mentions(),
+        every[spells[-1:, 0]].column("start")[0],
+    )
+    if last.manner == "there":
+        return bool(read.since + SAME_VISIT < begun) and not first.is_removal
+    here = ends[ends.is_named(ends.column("place"), [first.observation.place])]
+    return bool((here.column("start") < begun).any())
 
 
 def _lengths(every: Table, spells: Column) -> Column:

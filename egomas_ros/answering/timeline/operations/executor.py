@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from egomas_ros.answering.plan import Operation, Plan
 from egomas_ros.answering.scene import SceneQuestion
@@ -10,9 +11,14 @@ from egomas_ros.answering.timeline.matching.accounts import partly_told
 from egomas_ros.answering.timeline.matching.captions import readable_hits
 from egomas_ros.answering.timeline.matching.found import Found
 from egomas_ros.answering.timeline.matching.mention import SHORT
-from egomas_ros.answering.timeline.matching.mentions import find_in_text, find_mentions
+from egomas_ros.answering.timeline.matching.mentions import (
+    find_in_text,
+    find_mentions,
+    near_one_end,
+)
 from egomas_ros.answering.timeline.operations import (
     changes,
+    contenders,
     counting,
     coverage,
     durations,
@@ -27,7 +33,7 @@ from egomas_ros.answering.timeline.operations import (
 from egomas_ros.answering.timeline.operations.facts.answers import from_facts
 from egomas_ros.answering.timeline.operations.outcome import Outcome, hits_of
 from egomas_ros.answering.timeline.operations.recap import recap
-from egomas_ros.records import FIRST_HAND
+from egomas_ros.records import FIRST_HAND, Scope
 
 _OVER_MENTIONS: dict[str, Callable[[QuestionContext, Plan, Found], Outcome]] = {
     "first": sightings.end,
@@ -66,6 +72,39 @@ def _about_its_noun(plan: Plan, scene: SceneQuestion) -> Plan:
     return replace(plan, operation=operation, wants="thing", target=target)
 
 
+def _enough(context: QuestionContext, plan: Plan) -> str:
+    """Say which of very many mentions decide: one end, each agent's or place's latest, or all."""
+    operation, target = plan.operation, plan.target
+    is_of_agents = operation in ("who", "count_agents") or (
+        operation == "whether" and (plan.quantifier or target.agents[1:]) and not target.is_state
+    )
+    if plan.goal == "nearest" or (operation == "list" and plan.wants == "place"):
+        return "place"
+    if is_of_agents and target.role == "saw" and not context.inquiry.request.options:
+        return "agent"
+    if (
+        operation in (*_COUNTING, "who")
+        or plan.quantifier
+        or plan.throughout
+        or abs(target.nth) > 1
+    ):
+        return ""
+    return "first" if operation == "first" else "last"
+
+
+def _find(context: QuestionContext, plan: Plan, find: Callable[[Scope], Found]) -> Found:
+    """Find a plan's target in as little of its scope as settles the answer."""
+    if plan.operation == "most" and (found := contenders.among_them(context, plan, find)):
+        return found
+    if plan.operation != "duration" or plan.is_timed or plan.is_ongoing or plan.target.nth > 0:
+        return find(plan.scope)
+    for part in near_one_end(context, plan.target, plan.scope, "last"):
+        found = find(part)
+        if part == plan.scope or durations.shows_the_latest(found, part):
+            break
+    return found
+
+
 def _from_text(context: QuestionContext, plan: Plan, find: Callable[..., Found]) -> Outcome:
     if plan.operation == "recap":
         return recap(context, plan)
@@ -77,12 +116,10 @@ def _from_text(context: QuestionContext, plan: Plan, find: Callable[..., Found])
         return coverage.unvisited(context, plan)
     if plan.operation == "list" and plan.wants == "place" and not plan.target.text:
         return coverage.visited(context, plan)
-    only = "first" if plan.operation == "first" else "last"
-    if plan.operation in (*_COUNTING, "who") or plan.quantifier or plan.goal == "nearest":
-        only = ""
+    only = _enough(context, plan)
     # A summary repeats its captions, and has no one time.
     kinds = FIRST_HAND if plan.operation in _COUNTING else (*FIRST_HAND, "look")
-    found = find(context, plan.target, plan.scope, only=only, kinds=kinds)
+    found = _find(context, plan, partial(find, context, plan.target, only=only, kinds=kinds))
     if not found.there and (thing := plan.otherwise):
         context.rounds += 1
         context.note(f"Nothing matched in full, so “{thing.text}” alone was looked for.")
@@ -92,7 +129,7 @@ def _from_text(context: QuestionContext, plan: Plan, find: Callable[..., Found])
     if not found.there and plan.operation in ("read", "whether", "who"):
         summed = find(context, plan.target, plan.scope, kinds=("summary",))
         found = replace(found, there=summed.there, all_there=summed.all_there)
-    context.note(f"{found.records()} record(s) matched.")
+    context.note(f"{'At least ' if found.is_partial else ''}{found.records()} record(s) matched.")
     if plan.operation == "read":
         return extraction.read(context, plan, found, readable_hits(context, context.best(plan)))
     return _OVER_MENTIONS[plan.operation](context, plan, found)

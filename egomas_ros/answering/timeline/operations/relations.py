@@ -7,9 +7,15 @@ import numpy as np
 
 from egomas_ros.answering.plan import Clause, Plan
 from egomas_ros.answering.timeline.context import QuestionContext
-from egomas_ros.answering.timeline.matching.incidents import AT_ONCE, group, incident_meant
+from egomas_ros.answering.timeline.matching.incidents import (
+    AT_ONCE,
+    group,
+    incident_meant,
+    is_whole,
+)
 from egomas_ros.answering.timeline.matching.mention import SHORT, Mention
-from egomas_ros.answering.timeline.matching.mentions import find_mentions
+from egomas_ros.answering.timeline.matching.mentions import find_mentions, near_one_end
+from egomas_ros.answering.timeline.matching.table import Table
 from egomas_ros.answering.timeline.operations.outcome import Outcome, each_agent_first, hits_of
 from egomas_ros.answering.timeline.retrieval.search import clause_query, score_clause, varied
 from egomas_ros.records import FIRST_HAND, Scope
@@ -21,24 +27,35 @@ _NEARBY = 5 * MINUTE
 _EACH_END = 100  # Mentions that are read of a long incident.
 
 
+def _chosen(clause: Clause, table: Table, *, earliest: bool) -> tuple[Table | None, int]:
+    """Give the incident that is meant, and among how many."""
+    groups = group(table)
+    sure = groups.having(table.each(lambda mention: mention.sure > 0.8))
+    among = sure if len(sure) else np.arange(len(groups))
+    return groups[among[0]] if earliest else incident_meant(clause, groups, among), len(among)
+
+
 def place_in_time(
     context: QuestionContext, clause: Clause, scope: Scope, *, earliest: bool = False
 ) -> list[Mention]:
     """Find the incident that a clause means."""
-    found = find_mentions(context, clause, scope, only="first" if clause.nth == 1 else "")
-    if table := found.table() or found.table_of("reported"):
-        groups = group(table)
-        sure = groups.having(table.each(lambda mention: mention.sure > 0.8))
-        among = sure if len(sure) else np.arange(len(groups))
-        earliest = earliest and not clause.nth
-        if not (
-            incident := groups[among[0]] if earliest else incident_meant(clause, groups, among)
+    earliest = earliest and not clause.nth
+    end = "first" if earliest or clause.nth > 0 else "last"
+    for part in near_one_end(context, clause, scope, end):
+        found = find_mentions(context, clause, part, only="first" if clause.nth == 1 else "")
+        table = found.table() or found.table_of("reported")
+        incident, among = _chosen(clause, table, earliest=earliest) if table else (None, 0)
+        if incident and is_whole(
+            incident, part, scope, must_arrive=clause.arrives and end == "last"
         ):
+            break
+    if table:
+        if not incident:
             return []
         if len(incident) > 2 * _EACH_END:
             incident = incident[np.r_[:_EACH_END, -_EACH_END:0]]
         mentions = incident.mentions()
-        if len(among) > 1:
+        if among > 1:
             when = context.calendar.minute(mentions[0].observation.start)
             context.note(f"“{clause.written}” fits several incidents; that of {when} was taken.")
         return mentions

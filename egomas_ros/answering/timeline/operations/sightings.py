@@ -163,7 +163,7 @@ def who(context: QuestionContext, plan: Plan, found: Found) -> Outcome:
         return _named_doer(context, plan, mentions)
     tally = Counter(name for name, _ in pairs)
     cited = each_agent_first([m for _, m in pairs])
-    once = len(group(Table.of(m for _, m in reversed(pairs)))) == 1
+    once = not found.is_partial and len(group(Table.of(m for _, m in reversed(pairs)))) == 1
     if table := found.all_there:
         counts = np.bincount(table.actors() if plan.target.role == "did" else table.column("agent"))
         tally = Counter({name: int(counts[table.names.index(name)]) for name in tally})

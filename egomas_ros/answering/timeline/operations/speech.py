@@ -10,9 +10,11 @@ from egomas_ros.answering.english.sentences import read_statement
 from egomas_ros.answering.inquiry import Hit
 from egomas_ros.answering.plan import Clause, Plan
 from egomas_ros.answering.timeline.context import QuestionContext
+from egomas_ros.answering.timeline.matching import bounds
+from egomas_ros.answering.timeline.matching.found import Found
 from egomas_ros.answering.timeline.matching.literal import ClauseMatcher
 from egomas_ros.answering.timeline.matching.mention import SHORT, Mention
-from egomas_ros.answering.timeline.matching.mentions import find_mentions
+from egomas_ros.answering.timeline.matching.mentions import are_many, find_mentions
 from egomas_ros.answering.timeline.matching.synonyms import with_other_names
 from egomas_ros.answering.timeline.operations.extraction import closest_sentences
 from egomas_ros.answering.timeline.operations.outcome import Outcome, hits_of
@@ -81,11 +83,27 @@ def _says_otherwise(topic: Clause, mention: Mention) -> bool:
     return mention.sure < 0.75 or not manners.isdisjoint(("denied", "opposed"))
 
 
+def _about(context: QuestionContext, plan: Plan, topic: Clause) -> Found:
+    """Find a topic's mentions. Of very many, those that could be the speaker's latest will do."""
+    if not are_many(context, topic, plan.scope):
+        return find_mentions(context, topic, plan.scope)
+    for scope in bounds.widening(plan.scope, context.memory.span(), from_last=True):
+        heard = find_mentions(context, topic, scope, kinds=("speech",)).others
+        if own := [m for m in heard if m.sure == 1 and _spoken_by(m, plan.speaker)]:
+            found = find_mentions(context, topic, replace(scope, since=own[-1].time))
+            return replace(found, others=[*own, *found.others])
+    found = find_mentions(context, topic, plan.scope)
+    if not (plan.speaker and plan.target.text):
+        return found
+    told = find_mentions(context, Clause(f"{plan.speaker} {topic.text}"), plan.scope)
+    return replace(found, others=[*found.others, *told.of("talk")])
+
+
 def said(context: QuestionContext, plan: Plan) -> Outcome:
     """Quote what somebody said about something."""
     # With no topic, it is the speaker's name that is looked up.
     topic = plan.target
-    found = find_mentions(context, replace(topic, text=topic.text or plan.speaker), plan.scope)
+    found = _about(context, plan, replace(topic, text=topic.text or plan.speaker))
     spoken = [
         m
         for m in (*found.there, *found.others)

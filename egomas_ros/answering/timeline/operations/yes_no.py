@@ -52,7 +52,8 @@ def _of_the_agents(context: QuestionContext, plan: Plan, mentions: Sequence[Ment
     named = plan.target.agents
     everyone = replace(plan, target=replace(plan.target, agents=()))
     if named:
-        mentions = facts(everyone, find_mentions(context, everyone.target, plan.scope))
+        only = "agent" if plan.target.role == "saw" else ""
+        mentions = facts(everyone, find_mentions(context, everyone.target, plan.scope, only=only))
     pairs = dict(doers(everyone, mentions))
     if not pairs or first_upheld(context, plan.target, list(pairs.values())) is None:
         return Outcome(hits=hits_of(reversed(mentions)))
@@ -132,6 +133,12 @@ def _which_one(target: Clause, mention: Mention) -> tuple[str, frozenset[str]]:
 def state(context: QuestionContext, plan: Plan, found: Found) -> Outcome:
     """Say whether something holds now, going by the latest record that bears on it."""
     target = plan.target
+    if plan.quantifier and (found.all_there or found.all_others):
+        each = found.latest_of_each(lambda mention: _which_one(target, mention)[1])
+        there = [m for m in each if m.manner == "there" and not target.agents]
+        found = Found(
+            [*there, *found.there], [*(m for m in each if m.manner != "there"), *found.others]
+        )
     is_of_removal = target.is_absence or lexicon.REMOVAL.search(target.text)
     views = [
         _as_denial(m)

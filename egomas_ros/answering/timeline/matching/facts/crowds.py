@@ -1,10 +1,218 @@
-"""Finds the mentions of what facts show."""
+"""Goes through more sightings than could be read one by one, by their facts' bare JSON."""
 
-from egomas_ros.answering.scene import Sought
-from egomas_ros.answering.timeline.matching.facts.sightings import Finder, as_mentions
-from egomas_ros.answering.timeline.matching.found import Found
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache, partial
+from itertools import islice
+from typing import Any, cast
+
+from pydantic_core import from_json
+
+from egomas_ros.answering.scene import APPEARED, RETURNED, Sought
+from egomas_ros.answering.timeline.matching.facts.sightings import (
+    ANYONE,
+    Finder,
+    Sighting,
+    as_mentions,
+)
+from egomas_ros.answering.timeline.matching.mention import Mention
+from egomas_ros.answering.timeline.matching.table import Form, Rows, Table, reread
+from egomas_ros.facts import KEY, Thing, tidy_words
+from egomas_ros.memory.fact_search import Key
+from egomas_ros.memory.stays import LEAVING, Seen, as_one
+from egomas_ros.records import Pose
+
+Look = tuple[str, ...]  # A colour, and then what is worn.
+_tidy = lru_cache(4096)(tidy_words)
+_GOING = re.compile(r'"(?:left|taken away|handed over)\\"')
 
 
-def sighted(finder: Finder, sought: Sought, only: str) -> Found:
-    """Give them by time."""
-    return Found(as_mentions(finder.find(sought)))
+@dataclass(slots=True, eq=False)
+class Glimpse:
+    """A stay or a change, with just what grouping asks of its thing and its first observation."""
+
+    agent: str
+    camera: str
+    place: str
+    start: int
+    end: int  # Of its last observation.
+    written_pose: str | None
+    name: str
+    track: str
+    looks: tuple[Look, ...]
+    span: tuple[int, int]
+    verb: str = ""  # For a stay, "arrived" if that was seen.
+    by: str | None = None  # The track of whoever made the change.
+
+    @property
+    def colour(self) -> str:
+        """The latest that was seen."""
+        return self.looks[-1][0]
+
+    @property
+    def pose(self) -> Pose | None:
+        """Where its camera was."""
+        return Pose(*from_json(self.written_pose)) if self.written_pose else None
+
+    @property
+    def observation(self) -> Glimpse:
+        """For `as_one`."""
+        return self
+
+    thing = observation
+
+
+def seen_as_one(glimpses: Sequence[Glimpse], *, by_verb: bool) -> list[list[Glimpse]]:
+    """Group what different cameras saw at once."""
+    kind: Callable[[Any], str] = lambda one: one.verb if by_verb else ""  # noqa: E731
+    return cast(list[list[Glimpse]], as_one(cast(Sequence[Seen], glimpses), kind))
+
+
+def is_plain(sought: Sought) -> bool:
+    """Tell whether a thing's name and looks decide, with no need of the rest of its frame."""
+    by = sought.by and replace(sought.by, definite=False)
+    kept = ("called", "names", "definite", "colours", "wears", "verbs", "by")
+    is_bare = sought == Sought(**{key: getattr(sought, key) for key in kept})
+    return is_bare and by in (None, ANYONE) and RETURNED not in sought.verbs
+
+
+class Crowd:
+    """The stays and the changes of what is plainly sought, by their first observations."""
+
+    def __init__(self, finder: Finder, sought: Sought, *, with_looks: bool = False) -> None:
+        """`with_looks` describes whoever changed by all their views."""
+        self.finder, self.sought = (
+            finder,
+            replace(sought, verbs=()) if APPEARED in sought.verbs else sought,
+        )
+        assert finder.context.vocabulary
+        self._names = set(finder.names(sought))
+        self._stays: dict[object, Glimpse] = {}
+        self._shared: dict[Any, Any] = {}  # So that equal names are held once.
+        self.changes: list[Glimpse] = []
+        is_described = bool(sought.colours or sought.wears)
+        self._follows = with_looks or is_described or not self.sought.verbs
+        keys: list[Key] = [("thing", name) for name in self._names]
+        for row in finder.rows(keys if self._follows else finder.keys(sought)):
+            self._take(*row[1:])
+        tracks: defaultdict[str, tuple[Look, ...]] = defaultdict(tuple)
+        self.stays = list(self._stays.values())
+        if with_looks or is_described:
+            for stay in self.stays:
+                tracks[stay.track] += stay.looks if stay.track else ()
+            for one in (*self.stays, *self.changes):
+                one.looks = tuple(dict.fromkeys(tracks[one.track])) or one.looks
+        if is_described:
+            self.stays, self.changes = self._fitting(self.stays), self._fitting(self.changes)
+
+    def _take(
+        self, agent: str, camera: str, place: str, start: int, end: int, pose: str, extra: str
+    ) -> None:
+        facts, shared = from_json(from_json(extra)[KEY]), self._shared.setdefault
+
+        def glimpse(thing: Any, name: str, look: Look, span: tuple[int, int]) -> Glimpse:
+            where = shared(agent, agent), shared(camera, camera), shared(place, place)
+            looks, track = shared((look,), (look,)), thing.get("track", "")
+            return Glimpse(*where, start, end, None if place else pose, name, track, looks, span)
+
+        for at, thing in enumerate(facts.get("things", ()) if self._follows else ()):
+            if (name := _tidy(thing["name"])) in self._names:
+                look = _tidy(thing.get("colour", "")), *thing.get("wears", ())
+                since = int(thing.get("since", 0))
+                key = (thing["track"], since) if thing.get("track") else (agent, camera, start, at)
+                if (stay := self._stays.get(key)) is None:
+                    self._stays[key] = glimpse(thing, name, look, (since or start, end))
+                else:
+                    stay.end, stay.span = end, (stay.span[0], end)
+                    stay.looks += () if look in stay.looks else (look,)
+        for change in facts.get("changes", ()):
+            thing, verb, time = change["thing"], change["verb"], int(change.get("at") or start)
+            if stay := self._stays.get((thing.get("track"), int(thing.get("since", 0)))):
+                stay.verb = verb if verb == "arrived" else stay.verb
+                if verb in LEAVING:
+                    stay.span = stay.span[0], max(time, stay.span[0])
+            if verb in self.sought.verbs and (name := _tidy(thing["name"])) in self._names:
+                look = _tidy(thing.get("colour", "")), *thing.get("wears", ())
+                self.changes.append(one := glimpse(thing, name, look, (time, time)))
+                one.verb, one.by = (
+                    shared(verb, verb),
+                    (by := change.get("by")) and by.get("track", ""),
+                )
+
+    def _fitting(self, glimpses: Sequence[Glimpse]) -> list[Glimpse]:
+        fits: dict[object, bool] = {}
+        for one in glimpses:
+            if (key := (one.name, one.looks)) not in fits:
+                thing = Thing(
+                    name=one.name, colour=one.colour, wears=one.looks[-1][1:], track=one.track
+                )
+                fits[key] = bool(self.finder.looking_like(thing, self.sought))
+        return [one for one in glimpses if fits[one.name, one.looks]]
+
+    def sightings(self, glimpses: Sequence[Glimpse]) -> list[Sighting]:
+        """Read the first observation of each."""
+        found = []
+        for one in glimpses:
+            made = reread(self.finder.context, one.agent, one.start)
+            there = [s for seen in made for s in self.finder.within(seen, self.sought)]
+            found += sorted(there, key=lambda s: s.thing.track != one.track)[:1]
+        return found
+
+    def table(self, glimpses: Sequence[Glimpse]) -> Table:
+        """Give a row for each."""
+        if self.sought.verbs:
+            each = ((one.agent, one.place, one.span[0], one.start) for one in glimpses)
+        else:
+            each = ((one.agent, one.place, one.start, one.end) for one in glimpses)
+        return _table(self.finder, self.sought, each)
+
+
+def _read(
+    finder: Finder, sought: Sought, like: Mention | None, agent: str, start: int, end: int
+) -> Mention:
+    """A change's row runs from its moment to the start of the observation that tells it."""
+    made = reread(finder.context, agent, end if sought.verbs else start)
+    found = [one for seen in made for one in finder.within(seen, sought)]
+    timed = [one for one in found if one.span[0] == start]
+    return next(iter(as_mentions(timed or found)), Mention(made[0], ""))
+
+
+def _table(finder: Finder, sought: Sought, each: Iterator[tuple[str, str, int, int]]) -> Table:
+    rows, read = Rows(), partial(_read, finder, sought)
+    while some := list(islice(each, 4096)):
+        agents, places, starts, ends = zip(*some, strict=True)
+        if not rows.forms:
+            rows.add_forms([Form(read(None, agents[0], starts[0], ends[0]), read)])
+        agent, place = (list(map(rows.names.__getitem__, names)) for names in (agents, places))
+        rows.add(start=starts, end=ends, agent=agent, place=place, form=[0] * len(some))
+    return rows.table()
+
+
+def table_of(finder: Finder, sought: Sought) -> Table | None:
+    """Give a row for each sighting, if that can be done without reading them."""
+    if not is_plain(sought):
+        return None
+    if sought.verbs or sought.colours or sought.wears:
+        crowd = Crowd(finder, sought)
+        return (
+            crowd.table(crowd.changes if crowd.sought.verbs else crowd.stays)
+            if sought.verbs
+            else None
+        )
+    names = set(finder.names(sought))
+
+    def is_in_view(extra: str) -> bool:
+        """Only a change can name a thing that is not."""
+        things = from_json(from_json(extra)[KEY]).get("things", ())
+        return any(_tidy(thing["name"]) in names for thing in things)
+
+    each = (
+        (agent, place, start, end)
+        for _, agent, _, place, start, end, _, extra in finder.rows(finder.keys(sought))
+        if not _GOING.search(extra) or is_in_view(extra)
+    )
+    return _table(finder, sought, each)

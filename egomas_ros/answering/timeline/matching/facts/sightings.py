@@ -1,16 +1,18 @@
 """Finds the sightings of what a question seeks, reading only observations that may hold it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, groupby, islice
+from typing import TypeVar
 
 from egomas_ros.answering.scene import APPEARED, RETURNED, Sought
 from egomas_ros.answering.timeline.context import QuestionContext
+from egomas_ros.answering.timeline.matching import bounds
 from egomas_ros.answering.timeline.matching.facts import fitting
 from egomas_ros.answering.timeline.matching.facts.scenery import Scenery
 from egomas_ros.answering.timeline.matching.mention import Mention
 from egomas_ros.facts import PERSON, Change, Facts, Thing, Writing, facts_of
-from egomas_ros.memory.fact_search import Key
+from egomas_ros.memory.fact_search import Key, Row
 from egomas_ros.memory.stays import Stay, as_one, described, stays_in, time_of
 from egomas_ros.records import Mark, Observation, Scope
 from egomas_ros.text import telling
@@ -22,7 +24,9 @@ _ENDS_IN = {"fell": "lying", "lay down": "lying", "sat down": "sitting", "stood 
 _MOST_VIEWS = 200  # Of one track, to describe it.
 _UNTRACKED = 0.8
 _NOTICED = 10 * SECOND  # The observation that carries a change may start so much later.
-_ANYONE = Sought(PERSON, (PERSON,))
+ANYONE = Sought(PERSON, (PERSON,))
+
+Item = TypeVar("Item")
 
 
 @dataclass(frozen=True)
@@ -106,6 +110,34 @@ class Finder:
             self.context.inquiry.check()
             yield seen
 
+    def rows(self, keys: Iterable[Key], *, newest_first: bool = False) -> Iterator[Row]:
+        """Stream the same unread, where they `are_many`."""
+        found = self.context.facts.rows(keys, self.scope, newest_first=newest_first)
+        while some := list(islice(found, 256)):
+            self.context.inquiry.check()
+            yield from some
+
+    def are_many(self, sought: Sought) -> bool:
+        """Tell whether too many observations may show it to read them all."""
+        return self.context.facts.outnumber(self.keys(sought), self.scope, bounds.MANY)
+
+    def _held(self, latest_first: Iterable[Item], start_of: Callable[[Item], int]) -> list[Item]:
+        """Give as many as can be held by time, and narrow the scope to those."""
+        held = list(islice(latest_first, bounds.MOST_HELD + 1))
+        if len(held) > bounds.MOST_HELD:
+            self.scope = replace(self.scope, since=start_of(held.pop()) + 1)
+            since = self.context.calendar.minute(self.scope.since)
+            self.context.cut_short(f"only the records from {since} on were read")
+        return held[::-1]
+
+    def every(self, sought: Sought) -> list[Sighting]:
+        """Give all the sightings by time, or the latest and say so."""
+        if self.is_of_beginnings(sought):
+            return self._beginnings(sought)
+        found = groupby(self.find(sought, newest_first=True), lambda one: one.observation.id)
+        frames = self._held((list(f) for _, f in found), lambda frame: frame[0].observation.start)
+        return list(chain.from_iterable(frames))
+
     def views_of(self, person: Thing) -> list[Thing]:
         """Give the views of a person's track, in whatever the request allows to be used."""
         if not person.track or person.name != PERSON:
@@ -124,15 +156,27 @@ class Finder:
         """Dress a person as their track shows them: the vision model gets to few frames."""
         return described(thing, self.views_of(thing)) if thing.name == PERSON else thing
 
-    def _keys(self, sought: Sought) -> list[Key]:
+    def names(self, sought: Sought) -> Iterable[str]:
+        """Give the names in the memory that count as it."""
+        assert self.context.vocabulary
+        return sought.names if sought.called else set(self.context.vocabulary.names) - {PERSON}
+
+    def keys(self, sought: Sought) -> list[Key]:
         """Choose the keys that fewest observations are likely to have."""
-        vocabulary = self.context.vocabulary
-        assert vocabulary
+        if not (vocabulary := self.context.vocabulary):
+            return []
         if sought.written:
             return [("writing", kind) for kind in sought.written.kinds]
         if sought.called and not sought.names:
             return []
-        if sought.verbs and not {APPEARED, RETURNED}.intersection(sought.verbs):
+        if any(
+            at not in ("at", "on") and mark.called and not mark.names
+            for at, mark in sought.positions
+        ):
+            return []  # Only a box shows what is near a thing.
+        if sought.nth and sought.names == (PERSON,):
+            return [("track", track) for track, _ in self._in_turn(sought)]
+        if sought.verbs and not self.is_of_beginnings(sought):
             return [("change", verb) for verb in sought.verbs]
         if not sought.verbs:
             for verb, _ in sought.does:
@@ -145,27 +189,46 @@ class Finder:
                 return [("act", sought.posture), *(("change", verb) for verb in verbs)]
         if not sought.called and sought.positions and (landmark := sought.positions[0][1]).names:
             return [("thing", name) for name in landmark.names]
-        names = sought.names if sought.called else set(vocabulary.names) - {PERSON}
-        return [("thing", name) for name in names]
+        return [("thing", name) for name in self.names(sought)]
 
-    def stays(self, names: Iterable[str]) -> dict[tuple[str, int], Stay]:
-        """Gather the stays of the things with some names."""
-        names = set(names)
-        found = stays_in(self.holding(("thing", name) for name in names))
-        return {key: stay for key, stay in found.items() if stay.thing.name in names}
+    def _stays(self, keys: Iterable[Key], scope: Scope) -> dict[tuple[str, int], Stay]:
+        latest = self.holding(keys, scope, newest_first=True)
+        return stays_in(self._held(latest, lambda seen: seen.start))
 
-    def _has_turn(self, thing: Thing, sought: Sought) -> bool:
-        if not sought.nth:
-            return True
+    def stays(self, things: Iterable[Thing]) -> dict[tuple[str, int], Stay]:
+        """Gather the stays of some things' tracks."""
+        names = {thing.track: thing.name for thing in things if thing.track}
+        keys: set[Key] = {("thing", name) for name in names.values()}
+        if keys == {("thing", PERSON)} and len(names) <= bounds.MANY:
+            keys = {("track", track) for track in names}
+        return {key: stay for key, stay in self._stays(keys, self.scope).items() if key[0] in names}
+
+    def _in_turn(self, sought: Sought) -> set[tuple[str, int]]:
+        """Name the stays of the visit that is meant, reading from the nearer end."""
         if sought.captioned:  # Few captions say who is a man, so men cannot be counted off.
-            return False
+            return set()
         if sought not in self._turns:
-            stays, among = self.stays(sought.names).values(), sought.among or sought
-            visits = as_one(s for s in stays if self._looking_like(s.thing, among))
-            at = sought.nth - (sought.nth > 0)
-            meant = visits[at] if -len(visits) <= at < len(visits) else []
+            keys: list[Key] = [("thing", name) for name in sought.names]
+            for scope in self._widening(keys, from_last=sought.nth < 0):
+                stays = (
+                    s for s in self._stays(keys, scope).values() if s.thing.name in sought.names
+                )
+                visits = as_one(
+                    s for s in stays if self.looking_like(s.thing, sought.among or sought)
+                )
+                at = sought.nth - (sought.nth > 0)
+                meant = visits[at] if -len(visits) <= at < len(visits) else []
+                if meant and (sought.nth > 0 or meant[0].span[0] >= scope.since):
+                    break
             self._turns[sought] = {(stay.thing.track, stay.thing.since) for stay in meant}
-        return (thing.track, thing.since) in self._turns[sought]
+        return self._turns[sought]
+
+    def _widening(self, keys: Sequence[Key], *, from_last: bool) -> Iterable[Scope]:
+        if not self.context.facts.outnumber(keys, self.scope, bounds.MANY):
+            return [self.scope]
+        ends = (next(self.holding(keys, newest_first=last), None) for last in (False, True))
+        first, last = (seen.start if seen else 0 for seen in ends)
+        return bounds.widening(self.scope, (first, last), from_last=from_last)
 
     def _fitting(self, thing: Thing, sought: Sought, facts: Facts, *, ever: bool) -> Thing | None:
         """Give a thing as described, if it fits. With `ever`, acts at other times count too."""
@@ -174,10 +237,12 @@ class Finder:
         views = [thing, *self.views_of(thing)] if ever else [thing]
         if not any(fitting.acts_like(view, sought, facts) for view in views):
             return None
-        fit = self._looking_like(thing, sought)
-        return fit if fit and self._has_turn(thing, sought) else None
+        if sought.nth and (thing.track, thing.since) not in self._in_turn(sought):
+            return None
+        return self.looking_like(thing, sought)
 
-    def _looking_like(self, thing: Thing, sought: Sought) -> Thing | None:
+    def looking_like(self, thing: Thing, sought: Sought) -> Thing | None:
+        """Give a thing as its track describes it, if it looks as is sought."""
         whole, others = self.described(thing), []
         if sought.wears:  # In "wearing a hat", any view that shows one will do.
             others = [view for view in self.views_of(thing) if view.wears]
@@ -201,7 +266,7 @@ class Finder:
     ) -> tuple[bool, Thing | None]:
         """Check who made a change or was handed a thing, and describe them."""
         if person is None:  # Somebody did, though the camera did not see who.
-            return sought is None or replace(sought, definite=False) == _ANYONE, None
+            return sought is None or replace(sought, definite=False) == ANYONE, None
         if sought is None:
             return True, self.described(person)
         fit = self._fitting(person, sought, facts, ever=True)
@@ -225,7 +290,8 @@ class Finder:
     def _is_within(self, time: int) -> bool:
         return self.scope.since <= time <= self.scope.until
 
-    def _in(self, seen: Observation, sought: Sought) -> list[Sighting]:
+    def within(self, seen: Observation, sought: Sought) -> list[Sighting]:
+        """Give the sightings in one observation."""
         if not (facts := facts_of(seen)):
             return []
         if sought.written:
@@ -243,9 +309,9 @@ class Finder:
 
     def _beginnings(self, sought: Sought) -> list[Sighting]:
         """Give the start of each stay: only a camera at rest sees an arrival as such."""
-        seen = {one.visit: one for one in self.find(replace(sought, verbs=())) if one.thing.track}
+        seen = {one.visit: one for one in self.every(replace(sought, verbs=())) if one.thing.track}
         found, known = [], set()
-        for key, stay in self.stays({one.thing.name for one in seen.values()}).items():
+        for key, stay in self.stays(one.thing for one in seen.values()).items():
             if key in seen and (APPEARED in sought.verbs or key[0] in known):
                 thing = seen[key].thing.model_copy(update={"box": stay.thing.box})
                 came = Change(verb="arrived", thing=thing, at=stay.span[0])
@@ -253,18 +319,34 @@ class Finder:
             known.add(key[0])
         return sorted(found, key=lambda one: one.span)
 
+    def _some_beginnings(self, sought: Sought, *, newest_first: bool) -> Iterator[Sighting]:
+        """Stream them from one end. One who came before a part's start may not have come then."""
+        done, keys = set(), self.keys(sought) if APPEARED in sought.verbs and not sought.nth else []
+        for scope in self._widening(keys, from_last=newest_first):
+            part = self if scope == self.scope else Finder(self.context, scope)
+            found = part._beginnings(sought)
+            for one in reversed(found) if newest_first else found:
+                is_whole = scope.since == self.scope.since or one.span[0] >= scope.since
+                if one.visit not in done and (is_whole or part is self):
+                    done.add(one.visit)
+                    yield one
+
+    @staticmethod
+    def is_of_beginnings(sought: Sought) -> bool:
+        """Tell whether it takes a whole stay to show it, and not one observation."""
+        return not {APPEARED, RETURNED}.isdisjoint(sought.verbs)
+
     def find(self, sought: Sought, *, newest_first: bool = False) -> Iterator[Sighting]:
         """Stream the sightings by time."""
-        if {APPEARED, RETURNED}.intersection(sought.verbs):
-            found = self._beginnings(sought)
-            return reversed(found) if newest_first else iter(found)
+        if self.is_of_beginnings(sought):
+            return self._some_beginnings(sought, newest_first=newest_first)
         scope = self.scope
         if sought.verbs:
             scope = replace(
                 scope, until=min(scope.until + _NOTICED, self.context.inquiry.scope.until)
             )
-        observations = self.holding(self._keys(sought), scope, newest_first=newest_first)
-        return chain.from_iterable(self._in(seen, sought) for seen in observations)
+        observations = self.holding(self.keys(sought), scope, newest_first=newest_first)
+        return chain.from_iterable(self.within(seen, sought) for seen in observations)
 
 
 def only_first(sightings: Iterable[Sighting], most: int) -> Sequence[Sighting]:

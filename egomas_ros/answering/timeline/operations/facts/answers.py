@@ -6,17 +6,26 @@ from dataclasses import replace
 from egomas_ros.answering.plan import Clause, Plan
 from egomas_ros.answering.scene import APPEARED, SceneQuestion
 from egomas_ros.answering.timeline.context import QuestionContext
+from egomas_ros.answering.timeline.matching.facts import picking
+from egomas_ros.answering.timeline.matching.facts.picking import ENOUGH
 from egomas_ros.answering.timeline.matching.facts.sightings import Finder, Sighting, only_first
-from egomas_ros.answering.timeline.matching.mention import Mention
+from egomas_ros.answering.timeline.matching.found import Found
 from egomas_ros.answering.timeline.matching.mentions import find_in_text
-from egomas_ros.answering.timeline.operations.counting import stated_number
-from egomas_ros.answering.timeline.operations.facts import details, numbers, presence, tallies
+from egomas_ros.answering.timeline.matching.table import Table
+from egomas_ros.answering.timeline.operations.counting import stated_numbers
+from egomas_ros.answering.timeline.operations.facts import (
+    crowded,
+    details,
+    numbers,
+    presence,
+    tallies,
+)
 from egomas_ros.answering.timeline.operations.facts.wording import cited
 from egomas_ros.answering.timeline.operations.outcome import Outcome
 from egomas_ros.facts import facts_of
 from egomas_ros.memory.stays import LEAVING
 from egomas_ros.records import FIRST_HAND
-from egomas_ros.text.things import PEOPLE
+from egomas_ros.text.things import MOVERS, PEOPLE
 from egomas_ros.text.words import terms
 
 _OF_PRESENCE = {
@@ -37,7 +46,29 @@ _OF_DETAILS = {
     "says": details.says,
 }
 _FROM_ONE_END = ("whether", "state", "when", "where", "says", "colour")
-_ENOUGH = 200  # Observations, when only one end of the list is wanted.
+_OF_OBSERVERS = ("observers", "count_observers")
+
+
+def _deciding(finder: Finder, question: SceneQuestion) -> Sequence[Sighting] | None:
+    """Of very many sightings, give by time those that decide, if there is a way to find them."""
+    sought, order = question.sought, question.order
+    if question.each_agent or (question.asks in _OF_OBSERVERS and not order):
+        is_simple = not (question.moment or finder.is_of_beginnings(sought))
+        return picking.latest_of_each(finder, sought, "agent") if is_simple else None
+    if question.asks == "count":
+        is_of_views = not sought.verbs and question.moment != "fewest"
+        is_of_tracks = not (question.moment or MOVERS.isdisjoint(sought.names))
+        return (
+            picking.counted_frames(finder, sought, question.moment)
+            if is_of_views and not (is_of_tracks and crowded.are_tracked(finder, sought))
+            else None
+        )
+    if question.moment == "start":
+        return None if sought.verbs else picking.counted_frames(finder, sought, "start")
+    if order and question.asks not in ("times", "duration") and (sought.verbs or abs(order) == 1):
+        found = only_first(finder.find(sought, newest_first=order < 0), ENOUGH + 10 * abs(order))
+        return sorted(found, key=lambda one: one.span)
+    return None
 
 
 def _sightings(finder: Finder, question: SceneQuestion) -> Sequence[Sighting]:
@@ -45,32 +76,40 @@ def _sightings(finder: Finder, question: SceneQuestion) -> Sequence[Sighting]:
     sought = question.sought
     one_end = question.asks in _FROM_ONE_END and abs(question.order) < 2
     if not one_end or question.each_agent or question.moment == "start":
-        found = list(finder.find(sought))
+        found = _deciding(finder, question) if finder.are_many(sought) else None
+        found = finder.every(sought) if found is None else found
         return found[::-1] if question.asks in _OF_PRESENCE else found
     if question.order > 0:
-        return only_first(finder.find(sought), _ENOUGH)
-    latest = only_first(finder.find(sought, newest_first=True), _ENOUGH)
+        return only_first(finder.find(sought), ENOUGH)
+    latest = only_first(finder.find(sought, newest_first=True), ENOUGH)
     return latest if question.asks in _OF_PRESENCE else sorted(latest, key=lambda one: one.span)
 
 
-def _without_facts(context: QuestionContext, plan: Plan, question: SceneQuestion) -> list[Mention]:
-    """Find what notes, speech, looks and plain captions say of it, by time."""
-    sought, clause = question.sought, plan.target
-    if question.asks == "count" and not (sought.verbs or clause.text):
+def _without_facts(context: QuestionContext, plan: Plan, question: SceneQuestion) -> Found:
+    """Find what notes, speech, looks and plain captions say of it."""
+    sought, clause, asks = question.sought, plan.target, question.asks
+    if asks == "count" and not (sought.verbs or clause.text):
         clause = Clause(sought.called, sought=sought)
     if not clause.text or sought.nth:
-        return []
+        return Found()
     # The words of "is the cup gone" come down to "the cup", which any sighting would match.
     is_bare = terms(clause.text) == terms(sought.called) or clause.text.split()[-1] in PEOPLE
     if is_bare and sought.verbs and not {"arrived", APPEARED}.intersection(sought.verbs):
-        return []
+        return Found()
     clause = replace(clause, agents=question.agents, role="saw")
-    only = "" if question.asks not in _FROM_ONE_END else "first" if question.order > 0 else "last"
-    kinds = FIRST_HAND if question.asks in ("count", "times") else (*FIRST_HAND, "look")
+    only = "first" if question.order > 0 and asks in _OF_PRESENCE else "last"
+    if asks in _OF_OBSERVERS and not question.order:
+        only = "agent"
+    elif asks == "times" or (asks == "count" and not sought.verbs):
+        only = ""
+    kinds = FIRST_HAND if asks in ("count", "times") else (*FIRST_HAND, "look")
     found = find_in_text(context, clause, plan.scope, only=only, kinds=kinds, captions=False)
-    reported = found.of("reported") if sought.verbs else []
-    denied = found.of("denied") if question.asks in ("state", "where") else []
-    return sorted([*found.there, *reported, *denied], key=lambda mention: mention.time)
+    manners = ["reported"] * bool(sought.verbs) + ["denied"] * (asks in ("state", "where"))
+    there = sorted([*found.there, *found.of(*manners)], key=lambda mention: mention.time)
+    are_many = found.all_there or found.all_others
+    return Found(
+        there, (), Table.joined(found.table(), found.table_of(*manners)) if are_many else None
+    )
 
 
 def _at_its_moment(
@@ -91,7 +130,15 @@ def _whole_stays(finder: Finder, question: SceneQuestion, found: Sequence[Sighti
     """Time the stays that a moment picks out, from their beginning to their end."""
     allowed, meant = finder.context.inquiry.scope, {one.visit for one in found}
     finder = Finder(finder.context, replace(finder.scope, since=allowed.since, until=allowed.until))
-    whole = [one for one in finder.find(replace(question.sought, nth=0)) if one.visit in meant]
+    views = (
+        seen
+        for key, stay in finder.stays(one.thing for one in found).items()
+        if key in meant
+        for seen, _ in stay.views
+    )
+    ordered = sorted({seen.id: seen for seen in views}.values(), key=lambda seen: seen.start)
+    sought = replace(question.sought, nth=0)
+    whole = [one for seen in ordered for one in finder.within(seen, sought) if one.visit in meant]
     return numbers.duration(finder, question, whole)
 
 
@@ -107,18 +154,21 @@ def _beyond_facts(question: SceneQuestion) -> str:
 
 
 def _compute(
-    finder: Finder, plan: Plan, question: SceneQuestion, found: Sequence[Sighting]
+    finder: Finder, plan: Plan, question: SceneQuestion, found: Sequence[Sighting] | None
 ) -> Outcome:
+    """With no sightings given, it is about a crowd."""
     context, asks = finder.context, question.asks
-    plain = _without_facts(context, plan, question)
-    if asks in _OF_PRESENCE:
+    told = _without_facts(context, plan, question)
+    plain = () if asks == "times" or (asks == "count" and not question.sought.verbs) else told.there
+    stated = stated_numbers(plan, told.table()) if asks == "count" else []
+    if found is None:
+        outcome = crowded.answer(finder, question, told.table(), stated)
+    elif asks in _OF_PRESENCE:
         return _OF_PRESENCE[asks](finder, question, found, plain)
-    if asks == "times":
-        return numbers.times(finder, question, found, plain)
-    if asks == "count":
-        stated = [(number, m) for m in plain if (number := stated_number(plan, m))]
+    elif asks == "times":
+        return numbers.times(finder, question, found, told.table())
+    elif asks == "count":
         outcome = numbers.count(finder, question, found, stated)
-        plain = plain if question.sought.verbs else []
     elif asks == "duration" and question.is_timed:
         outcome = _whole_stays(finder, question, found)
     elif shown := _at_its_moment(finder, question, found):
@@ -145,7 +195,10 @@ def from_facts(context: QuestionContext, plan: Plan) -> Outcome:
         plain = _without_facts(
             context, plan, replace(question, sought=replace(question.sought, nth=0))
         )
-        return Outcome(reason=reason, is_computed=not plain)  # A note may tell.
+        return Outcome(reason=reason, is_computed=not plain.there)  # A note may tell.
+    if crowded.applies(finder, question):
+        outcome = _compute(finder, plan, question, None)
+        return replace(outcome, is_computed=bool(outcome.answer))
     found = _sightings(finder, question)
     if not found and question.asks == "whether" and (fallback := _as_a_state(question)):
         found = _sightings(finder, question := fallback)

@@ -108,8 +108,10 @@ _OF_A_PERSON: dict[str, Callable[[Thing, Sequence[Thing], Sought | None], str]] 
 def of_people(finder: Finder, question: SceneQuestion, found: Sequence[Sighting]) -> Outcome:
     """Tell one thing about each person, from all the views of their stay."""
     told: list[tuple[str, Thing, Sighting]] = []
-    stays = finder.stays([PERSON]) if question.asks in ("holds", "does") else {}
-    for one in _chosen(question, found):
+    chosen = _chosen(question, found)
+    people = filter(None, (_party(question, one) for one in chosen))
+    stays = finder.stays(people) if question.asks in ("holds", "does") else {}
+    for one in chosen:
         if not (person := _party(question, one)):
             continue
         stay = stays.get((person.track, person.since))

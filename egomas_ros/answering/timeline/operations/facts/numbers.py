@@ -4,10 +4,14 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from egomas_ros.answering.scene import APPEARED, SceneQuestion
 from egomas_ros.answering.timeline.matching.facts.sightings import Finder, Sighting, as_mentions
-from egomas_ros.answering.timeline.matching.incidents import AT_ONCE, incidents
+from egomas_ros.answering.timeline.matching.incidents import AT_ONCE, group
 from egomas_ros.answering.timeline.matching.mention import Mention
+from egomas_ros.answering.timeline.matching.table import Rows, Table, parted
+from egomas_ros.answering.timeline.operations.counting import latest_cited
 from egomas_ros.answering.timeline.operations.facts import tallies
 from egomas_ros.answering.timeline.operations.facts.presence import ending_of
 from egomas_ros.answering.timeline.operations.facts.tallies import Run, Tally
@@ -38,9 +42,16 @@ def _count_changes(finder: Finder, question: SceneQuestion, found: Sequence[Sigh
     """Count who or what changed, each once."""
     once = tallies.happenings(found)
     parties = [one.change.by if question.of_doer and one.change else one.thing for one in once]
-    if not all(parties):
-        return Outcome(hits=cited(once), reason="it was not always seen who did it")
     number = len({party.track or at for at, party in enumerate(parties) if party})
+    return tell_changed(finder, question, number if all(parties) else None, once)
+
+
+def tell_changed(
+    finder: Finder, question: SceneQuestion, number: int | None, once: Sequence[Sighting]
+) -> Outcome:
+    """Say how many changed, given the latest changes. None: it is not known who made them all."""
+    if number is None:
+        return Outcome(hits=cited(once), reason="it was not always seen who did it")
     noun = PERSON if question.of_doer else question.sought.called or "thing"
     last = "" if len(once) == 1 else "the last "
     answer = f"{_counted(number, noun)}, {last}{seen_at(finder.context, once[-1])}."
@@ -97,8 +108,10 @@ def count(
 ) -> Outcome:
     """Count different things. `stated` has the numbers in records that have no facts."""
     sought, moment = question.sought, question.moment
+    arrivals: list[Sighting] = []
     if sought.verbs == (APPEARED,):
-        found = list(finder.find(replace(sought, verbs=())))
+        arrivals = tallies.happenings([one for one in found if not (one.is_inferred or moment)])
+        found = finder.every(replace(sought, verbs=()))
     elif sought.verbs:
         return _count_changes(finder, question, found)
     runs = tallies.runs_of(finder, found)
@@ -117,11 +130,30 @@ def count(
     if not runs:
         return Outcome(hits=cited(found[::-1]), reason="none was in view at that time")
     places = tallies.count_things(runs, moment)
+    # A robot on its rounds may see the same people again, but not see them come again.
+    if len({one.thing.track for one in arrivals}) > sum(
+        one.number for one in places.values()
+    ) and tallies.is_revisited(runs):
+        return _count_changes(finder, question, arrivals)
+    question = replace(question, moment=moment)
+    return add_up(finder, question, places, stated, named_places=all(r.last.place for r in runs))
+
+
+def add_up(
+    finder: Finder,
+    question: SceneQuestion,
+    places: dict[object, Tally],
+    stated: Sequence[tuple[int, Mention]],
+    *,
+    named_places: bool,
+) -> Outcome:
+    """Make one count of each place's."""
+    moment = question.moment
     told = _add_stated(places, stated if moment in ("", "now") else (), latest_counts=bool(moment))
     tally = tallies.total(list(places.values()))
     if moment == "peak":
         tally = max(places.values(), key=lambda one: one.number)
-    return _tell_count(finder, question, tally, told, named_places=all(r.last.place for r in runs))
+    return _tell_count(finder, question, tally, told, named_places=named_places)
 
 
 def _add_stated(
@@ -172,15 +204,15 @@ def _tell_count(
 def _visits(finder: Finder, found: Sequence[Sighting]) -> list[list[Stay]]:
     """Give the stays that some sightings belong to, with those that several cameras saw as one."""
     wanted = {one.visit for one in found}
-    stays = finder.stays({one.thing.name for one in found})
+    stays = finder.stays(one.thing for one in found)
     return as_one(stay for key, stay in stays.items() if key in wanted)
 
 
 def times(
-    finder: Finder, question: SceneQuestion, found: Sequence[Sighting], plain: Sequence[Mention]
+    finder: Finder, question: SceneQuestion, found: Sequence[Sighting], plain: Table
 ) -> Outcome:
     """Count changes, or visits, or else the separate views of a thing."""
-    context, sure = finder.context, _SURE
+    sure = _SURE
     if question.sought.verbs:
         firsts = tallies.happenings(found)
     else:
@@ -192,26 +224,48 @@ def times(
         else:
             firsts = tallies.happenings([run.frames[0][0] for run in runs])
         sure = _ADDED_UP if any(run.moved for run in runs) else sure
-    mentions = [as_mentions([one])[0] for one in firsts]
-    mentions += [group[0] for group in incidents(plain) if not _was_seen(group, found)]
-    mentions.sort(key=lambda mention: -mention.time)
-    how_often = "1 time, at" if len(mentions) == 1 else f"{len(mentions)} times, the last at"
-    answer = f"{how_often} {mentions[0].setting(context.calendar)}."
-    return Outcome(answer, hits_of(mentions), sure, number=len(mentions))
+    return tell_times(finder, _as_table(firsts), _as_table(found if plain else ()), plain, sure)
 
 
-def _was_seen(incident: Sequence[Mention], found: Sequence[Sighting]) -> bool:
-    """Tell whether records without facts tell of something that the facts have counted."""
-    first, last = incident[0].observation, incident[-1].observation
-    return any(
-        one.span[0] - AT_ONCE <= last.end and first.start <= one.span[1] + AT_ONCE
-        for one in found
-        if not (first.place and one.observation.place) or first.place == one.observation.place
+def _as_table(sightings: Sequence[Sighting]) -> Table:
+    rows = Rows()
+    rows.add_mentions(
+        [as_mentions([one])[0] for one in sightings], [one.span[1] for one in sightings]
     )
+    return rows.table()
 
 
-def duration(finder: Finder, question: SceneQuestion, found: Sequence[Sighting]) -> Outcome:
-    """Time each stay, or the part of it in which a person did what is asked."""
+def tell_times(
+    finder: Finder, firsts: Table, found: Table, plain: Table, sure: float = _SURE
+) -> Outcome:
+    """Count some first sightings, and the incidents that only records without facts tell of."""
+    every = Table.joined(firsts, _not_seen(plain, found))
+    mentions = latest_cited(finder.context, every)
+    how_often = "1 time, at" if len(every) == 1 else f"{len(every)} times, the last at"
+    answer = f"{how_often} {mentions[0].setting(finder.context.calendar)}."
+    return Outcome(answer, hits_of(mentions), sure, number=len(every))
+
+
+def _not_seen(plain: Table, found: Table) -> Table:
+    """Give the first mention of each incident that the facts have not counted."""
+    told = group(plain)
+    firsts, ends = told.firsts, told.lasts.column("end")
+    was_seen, places = np.zeros(len(firsts), bool), found.column("place")
+    for place, at in parted(firsts.column("place")).items():
+        there = found[found.is_named(places, ["", plain.names[place]])] if place else found
+        reach = np.maximum.accumulate(np.append(-2 * AT_ONCE, there.column("end")))
+        begun = there.column("start").searchsorted(ends[at] + AT_ONCE, "right")
+        was_seen[at] = reach[begun] + AT_ONCE >= firsts[at].column("start")
+    return firsts[~was_seen]
+
+
+def duration(
+    finder: Finder, question: SceneQuestion, found: Sequence[Sighting], further: Sequence[int] = ()
+) -> Outcome:
+    """Time each stay, or the part of it in which a person did what is asked.
+
+    `further` has the lengths of later stays, which are only added up.
+    """
     context, sought = finder.context, question.sought
     is_act = bool(sought.posture not in ("", "standing") or sought.does or sought.holds)
     is_act = is_act and not question.whole_stay
@@ -219,12 +273,12 @@ def duration(finder: Finder, question: SceneQuestion, found: Sequence[Sighting])
     for one in found:
         by_visit[one.visit].append(one)
     spans = []
-    for group in _visits(finder, found):
-        own = [one for stay in group for one in by_visit[stay.thing.track, stay.thing.since]]
-        parts = [one.span for one in own] if is_act else [stay.span for stay in group]
+    for visit in _visits(finder, found):
+        own = [one for stay in visit for one in by_visit[stay.thing.track, stay.thing.since]]
+        parts = [one.span for one in own] if is_act else [stay.span for stay in visit]
         start = max(min(start for start, _ in parts), finder.scope.since)
         end = min(max(end for _, end in parts), finder.scope.until)
-        is_whole = is_act or any(stay.when("left", "taken away") for stay in group)
+        is_whole = is_act or any(stay.when("left", "taken away") for stay in visit)
         spans.append((max(end - start, 0), start, own, is_whole))
     if not spans:
         return Outcome(hits=cited(found), reason="it was not followed from frame to frame")
@@ -245,6 +299,6 @@ def duration(finder: Finder, question: SceneQuestion, found: Sequence[Sighting])
         f"{lasting(length)} from {calendar.second(start)} ({named(own[0].thing)})"
         for length, start, own, _ in spans
     ]
-    total = sum(span[0] for span in spans)
-    answer = f"{lasting(total)} in all: {some_of(each)}."
+    total = sum(span[0] for span in spans) + sum(further)
+    answer = f"{lasting(total)} in all: {some_of(each, len(spans) + len(further))}."
     return Outcome(capital(answer), hits, sure, value=total / SECOND)

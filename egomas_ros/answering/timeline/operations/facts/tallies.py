@@ -101,6 +101,11 @@ def come_and_go(runs: Sequence[Run]) -> bool:
     return all(thing.track and thing.name in MOVERS for thing in things)
 
 
+def is_revisited(runs: Sequence[Run]) -> bool:
+    """Tell whether a camera came back to a place."""
+    return len({(camera_of(run.last), run.last.place) for run in runs}) < len(runs)
+
+
 def _different(runs: Sequence[Run]) -> Tally:
     """Count the tracks in one place. Those that two cameras saw at once, and alike, are one."""
     sightings = [one for run in runs for frame in run.frames for one in frame]
@@ -142,10 +147,9 @@ def _in_place(runs: Sequence[Run], moment: Moment) -> Tally:
         latest = {camera_of(run.last): run.frames[-1] for run in runs}
         frame = max(latest.values(), key=len)
     else:
-        is_revisited = len({camera_of(run.last) for run in runs}) < len(runs)
         if not runs[0].last.place and len(runs) > 1:
             return replace(_different(runs), apart=len(runs))
-        if not moment and come_and_go(runs) and not is_revisited:
+        if not moment and come_and_go(runs) and not is_revisited(runs):
             return _different(runs)
         frame = max((run.fullest for run in runs), key=len)
     return Tally(len(frame), [frame], moved=not moment and len(runs) > 1 and come_and_go(runs))

@@ -1,0 +1,23 @@
+"""How much is read one by one, and how a long span is read from one end."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from egomas_ros.records import Scope
+from egomas_ros.times import MINUTE
+
+MANY = 1_000  # Records. With more that may match, an operation finds a way round reading each.
+MOST_HELD = 10_000  # Records with their facts, which is about 70 MB. With more it is cut short.
+
+
+def widening(scope: Scope, span: tuple[int, int], *, from_last: bool) -> Iterator[Scope]:
+    """Give ever more of a scope, from one end of the span that matters, and at last all of it."""
+    first, last, length = max(span[0], scope.since), min(span[1], scope.until), 30 * MINUTE
+    while length < last - first:
+        yield (
+            replace(scope, since=last - length)
+            if from_last
+            else replace(scope, until=first + length)
+        )
+        length *= 8
+    yield scope
