@@ -12,13 +12,10 @@ import argparse
 import json
 import os
 import random
-import shutil
 import sqlite3
 import sys
-import tempfile
 import time
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -27,7 +24,7 @@ import fleet
 from scale_build import SIZES, store_windows
 from scale_keeping import measure_keeping
 from scale_operations import NO_MODELS, as_table, measure_operations
-from scale_retrieval import measure_retrieval
+from scale_retrieval import copy_of, measure_retrieval
 from scale_timing import spread, timed
 
 from egomas_ros.memory.events.builders import without_a_model
@@ -100,16 +97,6 @@ def measure_store(path: Path, team: Team) -> dict[str, Any]:
     }
 
 
-@contextmanager
-def _copy_of(path: Path) -> Iterator[Path]:
-    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
-        shutil.copy(path, folder)
-        shutil.copytree(f"{path}.index", Path(folder, f"{path.name}.index"))
-        with (copy := Path(folder, path.name)).open("rb") as file:
-            os.fsync(file.fileno())  # Or the first commit would wait for it.
-        yield copy
-
-
 def _sizes(path: Path) -> dict[str, Any]:
     index = [file for file in Path(f"{path}.index").rglob("*") if file.is_file()]
     with closing(Memory(path)) as memory:
@@ -123,7 +110,7 @@ def _sizes(path: Path) -> dict[str, Any]:
 
 def _on_a_copy(path: Path, parts: set[str]) -> dict[str, Any]:
     report, plain = {}, Team(models=NO_MODELS)
-    with _copy_of(path) as copy:
+    with copy_of(path, path.parent) as copy:
         report |= measure_store(copy, plain) if "store" in parts else {}
         if "nodes" in parts:
             from scale_nodes import measure_nodes

@@ -1,29 +1,47 @@
-"""The part of `scale.py` that starts the base's real nodes on a memory."""
+"""The part of `scale.py` that starts the base's real nodes on a memory.
+
+    python benchmarks/scale_nodes.py FOLDER/full/memory.db
+
+By itself, it times only the first question after a start, on a copy of the memory. Prints JSON.
+"""
 
 from __future__ import annotations
 
 import json
 import os
+import shutil
+import subprocess
+import sys
+import tempfile
 import time
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import fleet
 import psutil
+from scale_timing import timed
 
 from egomas_ros.bringup.plan import processes
 from egomas_ros.bringup.supervisor import Supervisor, running
 from egomas_ros.memory.index.search import Search
 from egomas_ros.memory.reader import Memory
+from egomas_ros.memory.removal.forget import cache_folder
+from egomas_ros.memory.writer import MemoryWriter
 from egomas_ros.messages import observation_message
 from egomas_ros.nodes.client.team import TeamClient
 from egomas_ros.nodes.common import names as ros
 from egomas_ros.nodes.common.dds import private_domain
 from egomas_ros.records import MAX_BATCH, Request, Scope
+from egomas_ros.settings.team import Team
+
+_AT_THE_START = ("When was the box last seen?", "When was the pallet last seen?")
+_NO_PLANNER = {"plan": None}  # It loads after the rest, and these questions do not need it.
 
 
 @contextmanager
@@ -88,6 +106,37 @@ def _peak_mb(pid: int) -> int:
     return round(int(status.split("VmHWM:")[1].split()[0]) * 1024 / 1e6)
 
 
+def _seconds(work: Callable[[], object]) -> float:
+    return round(timed(work).wall, 1)
+
+
+def _first_and_later(path: Path) -> dict[str, float]:
+    """Ask as the base starts, and then while the vocabulary is being embedded."""
+    shutil.rmtree(cache_folder(Memory(path)), ignore_errors=True)
+    first, later = (Request(question=q, look_again="off", time_limit=600) for q in _AT_THE_START)
+    with TeamClient(wait=60) as team, _base(path, models=_NO_PLANNER):
+        figures = {"first_s": _seconds(partial(team.ask, first))}
+        time.sleep(1)
+        figures["later_s"] = _seconds(partial(team.ask, later))
+    shutil.rmtree(cache_folder(Memory(path)), ignore_errors=True)
+    team_file = path.with_name("team.yaml")
+    command = [sys.executable, "-m", "egomas_ros", "ask", "--memory", path, "--team", team_file]
+    one_shot = partial(subprocess.run, [*command, first.question], check=True, capture_output=True)
+    return figures | {"one_shot_s": _seconds(one_shot)}
+
+
+def measure_start(path: Path) -> dict[str, Any]:
+    """Time the first question after a start. The peer is tiny, so only its models load."""
+    os.environ.update(private_domain())
+    with tempfile.TemporaryDirectory() as folder:
+        with MemoryWriter(peer := Path(folder, "m.db"), Team(), holder="scale_nodes.py") as writer:
+            writer.add(islice(fleet.observations(0), 200))
+        _first_and_later(peer)  # So that the models' files have been read once.
+        alone = _first_and_later(peer)
+    words = len(Search(Memory(path)).vocabulary())
+    return {"words": words, "after_a_start": _first_and_later(path), "peer_after_a_start": alone}
+
+
 def measure_nodes(path: Path, numbers: range, questions: Sequence[str]) -> dict[str, Any]:
     """Start the base with no models for start-up and storing, then with the default ones."""
     os.environ.update(private_domain())
@@ -107,11 +156,17 @@ def measure_nodes(path: Path, numbers: range, questions: Sequence[str]) -> dict[
             report |= {"start_cpu_s": started} | _through_dds(client, path, numbers)
             spent, count = _cpu(base, "memory") - started["memory"], len(numbers) * fleet.PER_WINDOW
             report["stored_a_cpu_second_through_dds"] = round(count / spent)
+    report |= measure_start(path)
     with TeamClient(wait=60) as team, _base(path) as base:
-        began = time.perf_counter()
         team.ask(Request(question=questions[0], time_limit=600))
-        report["start_to_answer_with_models_s"] = round(time.perf_counter() - began, 1)
         report["8_callers"] = _crowd(team, questions[:8])
         report[f"{len(questions)}_callers"] = _crowd(team, questions)
         report["peak_mb_with_models"] = {n: _peak_mb(base.pid(n)) for n in ("memory", "qa")}
     return report
+
+
+if __name__ == "__main__":
+    from scale_retrieval import copy_of
+
+    with copy_of(Path(sys.argv[1])) as copy:
+        print(json.dumps(measure_start(copy), indent=1))

@@ -26,14 +26,12 @@ _HERE = Path(__file__).resolve().parent
 
 
 @contextmanager
-def _in_first_format(path: Path) -> Iterator[Path]:
-    """Copy a memory for the release. Format 2 only adds a table, which that never reads."""
-    with tempfile.TemporaryDirectory() as folder:
+def copy_of(path: Path, within: Path | None = None) -> Iterator[Path]:
+    """Copy a memory and its index to a temporary folder."""
+    with tempfile.TemporaryDirectory(dir=within) as folder:
         copy = Path(shutil.copy(path, folder))
         shutil.copytree(f"{path}.index", f"{copy}.index")
-        with closing(sqlite3.connect(copy)) as db:
-            db.execute("PRAGMA user_version = 1")
-        os.sync()  # Or the searches would wait behind the copy's writing.
+        os.sync()  # Or what is timed would wait behind the copy's writing.
         yield copy
 
 
@@ -62,7 +60,9 @@ def measure_retrieval(
     with ExitStack() as stack:
         searchers = {"retrieval": stack.enter_context(_searcher(_HERE.parent, path))}
         if release:
-            copy = stack.enter_context(_in_first_format(path))
+            copy = stack.enter_context(copy_of(path))
+            with closing(sqlite3.connect(copy)) as db:
+                db.execute("PRAGMA user_version = 1")  # Format 2 only adds a table.
             searchers["release_retrieval"] = stack.enter_context(_searcher(release.resolve(), copy))
         turns = [[search(question) for search in searchers.values()] for question in questions]
     spreads = dict(zip(searchers, map(spread, zip(*turns, strict=True)), strict=True))
