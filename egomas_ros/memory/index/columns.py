@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +19,7 @@ WITHIN = b"\xfe"
 _PAGE = 65_536  # Change numbers that one search covers.
 _BATCH = 4_096
 _HAS_FACTS = f"""instr(extra, '{json.dumps({KEY: "{"})[1:-2]}')"""
+_HAS_THINGS = "instr(extra, '{}')".format(json.dumps({KEY: '{"things"'})[1:-2])
 _COLUMNS = f"""
     SELECT group_concat(change), group_concat(start), group_concat("end" - start),
         CAST(group_concat(agent, x'ff') AS BLOB),
@@ -27,7 +28,8 @@ _COLUMNS = f"""
                 THEN place || x'fe' || kind || x'fe' || speaker || iif({_HAS_FACTS}, x'fe', '')
             WHEN {_HAS_FACTS} THEN place || x'fe' ELSE place END, x'ff') AS BLOB),
         CAST(group_concat(iif(:with_text, text, ' '), x'ff') AS BLOB)
-    FROM json_each(:changes) CROSS JOIN observations ON change = value"""
+    FROM json_each(:changes) CROSS JOIN observations ON change = value
+    WHERE :with_facts OR kind = 'look' OR NOT coalesce({_HAS_THINGS}, 0)"""
 
 
 @dataclass(frozen=True)
@@ -79,10 +81,21 @@ def count_periods(search: Search, query: Query | None, scope: Scope, length: int
     return count
 
 
-def batches(search: Search, query: Query | None, scope: Scope) -> Iterator[Batch]:
-    """Stream every match, the latest to be stored first. With no query, no text is read."""
+def batches(
+    search: Search, query: Query | None, scope: Scope, *, with_facts: bool
+) -> Iterator[Batch]:
+    """Stream every match, the latest to be stored first. With no query, no text is read.
+
+    Unless `with_facts`, those that plainly have facts are left out.
+    """
+    if set(search.memory.count_kinds()).issubset(scope.kinds):
+        scope = replace(scope, kinds=())
     for changes in _changes(search, query, scope):
-        values = {"changes": json.dumps(changes[::-1]), "with_text": query is not None}
+        values = {
+            "changes": json.dumps(changes[::-1]),
+            "with_text": query is not None,
+            "with_facts": with_facts,
+        }
         *integers, agents, settings, texts = search.memory.db.execute(_COLUMNS, values).fetchone()
         if texts is not None:
             found, starts, lengths = map(numbers, integers)

@@ -18,6 +18,7 @@ from egomas_ros.text.words import terms
 
 ENOUGH = 50  # Mentions, when only one end of the list is wanted.
 JUDGED = 8
+_PATIENCE = 16  # Records of one agent or place, after which the rest are gone through by wording.
 _MOST_PARTS = 500  # Places, each of which takes a search.
 
 
@@ -61,13 +62,13 @@ def _candidates(
 
 
 def _from_one_end(
-    matcher: SemanticMatcher, query: Query | None, scope: Scope, only: str, enough: int
+    matcher: SemanticMatcher, query: Query | None, scope: Scope, only: str, enough: int, most: int
 ) -> list[Mention] | None:
-    """Read until enough records show it. None: too many would have to be read."""
+    """Read until enough records show it, or the `most` that may be read. None: none of them did."""
     mentions, showing = list[Mention](), 0
     for number, seen in enumerate(_candidates(matcher.context, query, scope, only)):
         matcher.context.inquiry.check()
-        if number == bounds.MANY:
+        if number == most:
             return mentions if showing and only else None
         mentions += (matched := census.mentions_in(matcher, seen))
         showing += any(_shows(mention, matcher) for mention in matched)
@@ -78,38 +79,44 @@ def _from_one_end(
 
 def _of_each(
     matcher: SemanticMatcher, query: Query | None, scope: Scope, only: str
-) -> list[Mention] | None:
+) -> list[Mention] | Table:
     """Read the latest records, and for each agent or place as far back as one that shows it."""
     context, key = matcher.context, f"{only}s"
-    names = getattr(scope, key) or getattr(context.names, key)
-    parts = [replace(scope, **{key: (name,)}) for name in names]
-    if only == "place" and (
-        len(names) > _MOST_PARTS
-        or context.search.count(query, replace(scope, places=tuple(names)))
-        < context.search.count(query, scope)
-    ):
-        return None
-    found: dict[tuple[str, str], Mention] = {}
-    for part in (scope, *parts):
-        is_first = part is scope
-        if not is_first and any(
-            part.holds(m.observation) and _shows(m, matcher) for m in found.values()
-        ):
-            continue
-        if (own := _from_one_end(matcher, query, part, only, ENOUGH if is_first else 1)) is None:
-            return None
-        found |= {(m.observation.id, m.sentence): m for m in own}
-    return list(found.values())
+    names, count = getattr(scope, key) or getattr(context.names, key), context.search.count
+
+    def own(*some: str) -> Scope:
+        return replace(scope, **{key: some})  # type: ignore[arg-type]
+
+    lacks_some = only == "place" and (not names or count(query, own(*names)) < count(query, scope))
+    if lacks_some or len(names) > _MOST_PARTS:
+        return census.Census(matcher).take(query, scope)
+    latest = _from_one_end(matcher, query, scope, only, ENOUGH, 2 * ENOUGH) or []
+    shown = {getattr(m.observation, only) for m in latest if _shows(m, matcher)}
+    found, unsettled = {(m.observation.id, m.sentence): m for m in latest}, []
+    for name in (name for name in names if name not in shown):
+        if (some := _from_one_end(matcher, query, own(name), only, 1, _PATIENCE)) is None:
+            unsettled.append(name)
+        found |= {(m.observation.id, m.sentence): m for m in some or ()}
+    if not unsettled:
+        return list(found.values())
+    settled = (m for m in found.values() if getattr(m.observation, only) not in unsettled)
+    return Table.joined(Table.of(settled), census.Census(matcher).take(query, own(*unsettled)))
 
 
-def _one_by_one(
+def _unsifted(
     matcher: SemanticMatcher, query: Query | None, scope: Scope, only: str
-) -> list[Mention] | None:
+) -> list[Mention] | Table:
+    most, mentions = bounds.MANY, None
+    are_few = matcher.context.search.count(query, scope) <= most
     if only in ("first", "last"):
-        return _from_one_end(matcher, query, scope, only, ENOUGH)
-    if matcher.context.search.count(query, scope) <= bounds.MANY:
-        return _from_one_end(matcher, query, scope, "", bounds.MANY)
-    return _of_each(matcher, query, scope, only) if only else None
+        mentions = _from_one_end(
+            matcher, query, scope, only, ENOUGH, most if are_few else most // 4
+        )
+    elif are_few:
+        mentions = _from_one_end(matcher, query, scope, "", most, most)
+    elif only:
+        return _of_each(matcher, query, scope, only)
+    return census.Census(matcher).take(query, scope) if mentions is None else mentions
 
 
 def _sifted(
@@ -141,10 +148,9 @@ def by_words(
     """Give the mentions, or of very many a table. Less than full `sure` is for another wording."""
     if (query := query_of(matcher)) is None:
         scope = replace(scope, places=matcher.clause.places)
-    if (mentions := _one_by_one(matcher, query, scope, only)) is not None:
-        return list(_sifted(matcher, mentions, sure).values())
-    table = census.Census(matcher).take(query, scope)
-    return table.keeping(_sifted(matcher, [form.mention for form in table.forms], sure))
+    if isinstance(found := _unsifted(matcher, query, scope, only), list):
+        return list(_sifted(matcher, found, sure).values())
+    return found.keeping(_sifted(matcher, [form.mention for form in found.forms], sure))
 
 
 def put_together(found: Sequence[list[Mention] | Table], clause: Clause) -> Found:

@@ -59,6 +59,7 @@ class Census:
             matcher.clause.places,
             Wordings(wanted),
         )
+        self._with_facts = matcher._captions
         self._match = partial(mentions_in, matcher)
         self._read = partial(_read_again, matcher)
         self._agents: dict[bytes, int] = {}
@@ -117,7 +118,7 @@ class Census:
     def take(self, query: Query | None, scope: Scope) -> Table:
         """Go through all that match, or say how far it came."""
         done = 0
-        for batch in batches(self._context.search, query, scope):
+        for batch in batches(self._context.search, query, scope, with_facts=self._with_facts):
             self._context.inquiry.check()
             if len(self._forms) > _MOST_WORDINGS or len(self._rows) > _MOST_ROWS:
                 self._context.cut_short(

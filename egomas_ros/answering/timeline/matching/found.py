@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -33,6 +35,28 @@ def _telling(table: Table) -> list[Mention]:
     return table[np.unique(np.concatenate(rows))].mentions()
 
 
+class _Some(Sequence[Mention]):
+    """Those that could decide an answer that is no number. They are read when first used."""
+
+    def __init__(self, table: Table) -> None:
+        self._table = table
+
+    @cached_property
+    def _read(self) -> list[Mention]:
+        manners = Codes()
+        each = parted(self._table.each(lambda mention: manners[mention.manner], np.int32)).values()
+        return sorted((m for at in each for m in _telling(self._table[at])), key=lambda m: m.time)
+
+    def __bool__(self) -> bool:
+        return bool(self._table)
+
+    def __len__(self) -> int:
+        return len(self._read)
+
+    def __getitem__(self, at: Any) -> Any:
+        return self._read[at]
+
+
 @dataclass(frozen=True)
 class Found:
     """Mentions in time order. Only `there` ones show that it was so.
@@ -48,18 +72,13 @@ class Found:
 
     @classmethod
     def among(cls, there: Table, others: Table, *, in_full: bool = False) -> Found:
-        """Read the mentions that could decide an answer that is no number."""
-        if in_full:
-            return cls(there.mentions(), others.mentions())
-        manners = Codes()
-        each = parted(others.each(lambda mention: manners[mention.manner], np.int32)).values()
-        shown, rest = _telling(there), [m for at in each for m in _telling(others[at])]
-        return cls(
-            shown,
-            sorted(rest, key=lambda mention: mention.time),
-            there if len(shown) < len(there) else None,
-            others if len(rest) < len(others) else None,
+        """Make one of two tables, and keep those that are too long to read."""
+        long = [None if in_full or len(one) <= _FIRST + _LAST else one for one in (there, others)]
+        lists = (
+            _Some(one) if kept else one.mentions()
+            for one, kept in zip((there, others), long, strict=True)
         )
+        return cls(next(lists), next(lists), long[0], long[1])
 
     def of(self, *manners: str) -> list[Mention]:
         """Give the other mentions of some manners."""

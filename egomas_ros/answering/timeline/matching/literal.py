@@ -71,9 +71,14 @@ class ClauseMatcher:
         """Say which words of a record it goes by."""
         places = (term for place in self.clause.places for term in words.terms(place))
         terms = {*self.terms, *self.synonyms, *self._opposites, *places}
-        is_state = bool(self.clause.is_state or self._switch or self._direction)
-        in_full = is_state or self._is_homonym or bool(self._particles or self._names)
-        return Wanted(terms, set(self._agents), bool(self._acts), in_full, is_state)
+        is_state = self.clause.is_state or bool(self._opposites and self.terms[1:])
+        cues = {*self._particles, *["by"] * bool(self._names)}
+        cues |= lexicon.COPULAS | {"and", "but", "while", "whereas", ";"} if is_state else set()
+        is_bare = not (self._acts or self.terms[1:] or self.clause.places)
+        before = 4 if self._doer else 3 if self._is_homonym else 0 if is_bare else 1
+        around = before, 1 if is_bare or not self.terms[1:] else 2
+        in_full = bool(self._switch or self._direction)
+        return Wanted(terms, set(self._agents), cues, around, bool(self._acts), is_state, in_full)
 
     def spellings(self, value: str) -> list[str]:
         """Give one of the clause's terms, and its synonyms."""

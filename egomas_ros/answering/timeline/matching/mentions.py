@@ -137,9 +137,11 @@ def find_mentions(
     told = find_in_text(context, clause, scope, only=only, kinds=kinds, captions=not seen.there)
     if not seen.there:
         return told
-    there = sorted([*seen.there, *told.there], key=lambda mention: mention.time)
-    are_many = seen.all_there or told.all_there
-    table = Table.joined(seen.table(), told.table()) if are_many else None
+    if seen.all_there or told.all_there:
+        every = Table.joined(seen.table(), told.table())
+        there, table = Found.among(every, every[:0]).there, every
+    else:
+        there, table = sorted([*seen.there, *told.there], key=lambda mention: mention.time), None
     return replace(
         told, there=there, all_there=table, is_partial=seen.is_partial or told.is_partial
     )

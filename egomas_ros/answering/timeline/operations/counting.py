@@ -119,7 +119,12 @@ def count(context: QuestionContext, plan: Plan, found: Found) -> Outcome:
     cited = latest_cited(context, firsts)
     answer = f"{times} {cited[0].setting(context.calendar)}."
     sure = 0.85 * least_sure(firsts)
-    return Outcome(answer, hits_of([*cited, *found.there]), sure, number=len(firsts))
+    return Outcome(
+        answer,
+        hits_of([*cited, *(() if found.all_there else found.there)]),
+        sure,
+        number=len(firsts),
+    )
 
 
 def count_agents(context: QuestionContext, plan: Plan, found: Found) -> Outcome:

@@ -105,11 +105,10 @@ def _without_facts(context: QuestionContext, plan: Plan, question: SceneQuestion
     kinds = FIRST_HAND if asks in ("count", "times") else (*FIRST_HAND, "look")
     found = find_in_text(context, clause, plan.scope, only=only, kinds=kinds, captions=False)
     manners = ["reported"] * bool(sought.verbs) + ["denied"] * (asks in ("state", "where"))
-    there = sorted([*found.there, *found.of(*manners)], key=lambda mention: mention.time)
-    are_many = found.all_there or found.all_others
-    return Found(
-        there, (), Table.joined(found.table(), found.table_of(*manners)) if are_many else None
-    )
+    if found.all_there or found.all_others:
+        every = Table.joined(found.table(), found.table_of(*manners))
+        return Found.among(every, every[:0])
+    return Found(sorted([*found.there, *found.of(*manners)], key=lambda mention: mention.time))
 
 
 def _at_its_moment(
