@@ -126,9 +126,11 @@ def _take_a_message(executor: SingleThreadedExecutor, pace: float, complain: Eve
 
 def _spin(nodes: Sequence[TeamNode], signals: list[int], addresses: frozenset[str] | None) -> bool:
     """Run the nodes. True if they ended because only a new process can use a new address."""
-    package = logging.getLogger("egomas_ros")
-    package.addHandler(_ToRosLog(nodes[0].get_logger().name))
-    package.propagate = False
+    for name in ("egomas_ros", "__main__"):  # The second is a node's name under `python -m`.
+        ours = logging.getLogger(name)
+        ours.addHandler(_ToRosLog(nodes[0].get_logger().name))
+        ours.setLevel(logging.getLogger("egomas_ros").level)
+        ours.propagate = False
     executor = SingleThreadedExecutor()
     with ExitStack() as stack:
         for node in nodes:
