@@ -41,6 +41,7 @@ _PASSING = ["kill", "cut", "loss", "restart", "kill", "full disk", "kill", "cut"
 _LASTING = [kind for kind in FAULTS if kind not in _PASSING]
 KINDS = [*_PASSING, *_LASTING, "kill", "cut"]  # One round.
 WINDOW = 4
+_MARGIN = 15  # Seconds by which a gap may, on average, be wider than what was lost in it.
 
 
 def _suffer(team: Team, options: argparse.Namespace) -> dict[str, Any]:
@@ -78,7 +79,7 @@ def _gaps(memory: Memory, agent: str, since: int) -> list[tuple[int, int]]:
 def _losses(team: Team, memory: Memory, stored: list[Observation]) -> dict[str, Any]:
     kept = {(seen.id, seen.revision) for seen in stored}
     gone = {seen.id for seen in team.script if any(s.holds(seen) for s in team.forgotten)}
-    taken = lost = seconds = 0
+    taken = lost = seconds = spans = 0
     unreported = []
     for robot, ledger in team.ledgers.items():
         latest = {key: (revision, at) for (key, revision), at in sorted(ledger.taken().items())}
@@ -87,16 +88,20 @@ def _losses(team: Team, memory: Memory, stored: list[Observation]) -> dict[str, 
         outside = (at for at in starts if not any(a <= at <= b for a, b in gaps))
         unreported += [f"{robot.name} {memory.calendar.iso(at)}" for at in outside]
         taken, lost = taken + len(latest), lost + len(starts)
+        spans += len(gaps)
         seconds += sum(end - start for start, end in gaps) // SECOND
+    # Neither much more than the faults can explain, nor than the records that are missing.
+    allowed = min(team.allowance, lost / fault_sensor.RATE + _MARGIN * spans)
     return {
         "reached_an_outbox": taken,
         "lost": lost,
         "lost_outside_a_gap": len(unreported),
         "first_outside": sorted(unreported)[:5],
+        "gaps": spans,
         "seconds_of_gap": seconds,
-        "seconds_allowed": round(team.allowance),
+        "seconds_allowed": round(allowed),
         "seconds_recorded": len({(seen.agent, seen.start // SECOND) for seen in team.script}),
-        "gaps_narrow": seconds <= team.allowance,
+        "gaps_narrow": seconds <= allowed,
         "forgotten_stays_so": not any(s.holds(seen) for s in team.forgotten for seen in stored),
     }
 
@@ -105,7 +110,7 @@ def _frames(team: Team) -> dict[str, Any]:
     """Each store must have gone on taking frames."""
     kept, is_recent = 0, True
     for robot in team.robots:
-        with closing(FrameStore(team.file_of(robot, "frames"), 10**9, print)) as store:
+        with closing(FrameStore(team.file_of(robot, "frames"), 10**9, lambda _: None)) as store:
             stamps = [frame.stamp for frame in store.frames() if store.jpeg(frame)]
         kept += len(stamps)
         is_recent &= max(stamps, default=0) + DAY >= team.script[-1].start - 10 * SECOND
@@ -124,7 +129,11 @@ def _compare(team: Team, memory: Memory, stored: list[Observation], calm: Memory
         "events": len(events),
         "windows_rebuilt": len({e.window_start for e in events if e.build > 1}),
         "events_equal": events == list(calm.events()),
-        "observations_equal": all(sent and o == replace(sent, thumbnail=b"") for o, sent in pairs),
+        # The memory ends a revised one with its window.
+        "observations_equal": all(
+            sent and o == replace(sent, thumbnail=b"", end=min(o.end, sent.end))
+            for o, sent in pairs
+        ),
         "thumbnails_lost": sum(bool(sent) and not kept for kept, sent in pictures),
         "thumbnails_equal": all(not kept or kept == sent for kept, sent in pictures),
         "index_complete": indexed == len(stored) == memory.count_observations(),

@@ -46,7 +46,7 @@ robots:
 # remap:
 #   /diagnostics: /ward_a/diagnostics
 
-## How times are read and written. Default: this machine's zone.
+## How times are read and written. Default: the memory's zone, at first this machine's.
 # time_zone: Europe/Paris
 
 ## The date that "day 1" means.

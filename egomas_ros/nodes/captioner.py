@@ -113,7 +113,7 @@ class CaptionerNode(TeamNode):
         )
         self._beat_due, self._look_due = Every(1.0), Every(1.0)
         self._last = self.recorder.heartbeat()
-        self._dropped_before = 0
+        self._dropped_before, self._has_noticed = 0, False
         self._faults: dict[object, str] = {}
 
     def _listen(self, robot: RobotSettings, models: Models) -> None:
@@ -149,7 +149,7 @@ class CaptionerNode(TeamNode):
 
     def _look(self) -> None:
         recorder = self.recorder
-        if self._replaying and recorder.is_live and self.now():
+        if self._replaying and not self._has_noticed:
             self._notice_replay()
         if self._look_due.due():
             self._cameras.look()
@@ -161,8 +161,9 @@ class CaptionerNode(TeamNode):
 
     def _notice_replay(self) -> None:
         if self.count_publishers(self.resolve_topic_name(ros.END_OF_INPUT)):
-            # Its clock lags behind its messages, and its bags may have given the memory a zone.
-            self.recorder.is_live = False
+            self.recorder.is_live = False  # A replay's clock lags behind its messages.
+        if not self.recorder.is_live and self.now():  # Its bags may have given the memory a zone.
+            self._has_noticed = True
             self._zone.forget()
             self._sender.ask_again()
 

@@ -146,6 +146,7 @@ class ReplayNode(TeamNode):
         calendar = store.Request(extra=key_values(ros.make, bag_calendar(bags)))
         client: Any = self.create_client(store, ros.STORE)
         self._greeting = Call(client, calendar, 0.5, tries=math.inf, find=math.inf)
+        self._tells_zone = bool(self.team.privacy.hours) and not self.team.time_zone
         self._messages = team_bags.messages(self.team)
         self._next = next(self._messages, None)
         self._position = self._last_recorded = self._next.recorded if self._next else 0
@@ -169,7 +170,7 @@ class ReplayNode(TeamNode):
             pending = sum(feed.beat.pending for feed in self._feeds.values() if feed.beat)
             waiting = f"; {pending} keyframes wait for the model" if pending else ""
             self.get_logger().info(f"Played {self._sent} of {self._total} messages{waiting}")
-        if self._greeting.step() and self._clock_due.due():
+        if (not self._tells_zone or self._greeting.step()) and self._clock_due.due():
             # The clock never passes a message in flight, or its window would close too soon.
             flying = [feed.in_flight[0] for feed in self._feeds.values() if feed.in_flight]
             now = max(min([self._position, *flying]), 1)
@@ -180,7 +181,7 @@ class ReplayNode(TeamNode):
         missing = [f"a captioner for {f.name}" for f in self._feeds.values() if not f.connected]
         if not self._greeting.step():
             missing.append("a memory node")
-        elif self.team.privacy.hours and not self.team.time_zone:
+        elif self._tells_zone:
             # Once its clock runs, a robot asks the memory for the zone that the bags gave it.
             beats = ((feed.name, feed.beat) for feed in self._feeds.values() if feed.beat)
             unready = (name for name, beat in beats if not beat.stamp or beat.detail == NO_ZONE)

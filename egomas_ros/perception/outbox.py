@@ -181,6 +181,8 @@ class Outbox(OutboxFile):
     def _start_afresh(self) -> None:
         try:
             if self.path.is_file():
+                if not (self._file or self._salvage):  # Nobody knows what waits in it.
+                    raise OSError(self.problem)
                 self._take_lock()
                 self._remove()
         except OSError as error:

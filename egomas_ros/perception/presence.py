@@ -7,6 +7,7 @@ from egomas_ros.perception.lost import Losses
 from egomas_ros.times import DAY, HOUR, MINUTE, SECOND
 
 _TOLD_EVERY = 10 * SECOND
+_LONGEST_STEP = 5 * MINUTE
 
 
 def silence_of(camera: str) -> str:
@@ -21,9 +22,15 @@ class CameraPresence:
         self, clock: Callable[[], int], silence: int, notebook: Notebook, losses: Losses
     ) -> None:
         """A camera is silent after `silence` nanoseconds."""
-        self._clock, self._silence, self._notebook, self._losses = clock, silence, notebook, losses
+        self._read_clock, self._silence, self._notebook, self._losses = (
+            clock,
+            silence,
+            notebook,
+            losses,
+        )
         self._heard: dict[str, int] = {}  # When each last sent a frame, or was first expected.
         self._told: dict[str, int] = {}
+        self._now = clock()
         # One that died before a restart is still missed, and one that was taken off not for ever.
         self._had_camera = abs(clock() - notebook.get("camera", -DAY)) < DAY
 
@@ -34,9 +41,9 @@ class CameraPresence:
 
     def expect(self, cameras: Iterable[str]) -> None:
         """Take note of cameras that the team file names, or that have a publisher."""
+        now = self._clock()
         for camera in cameras:
-            if not self._heard.get(camera):  # Simulated time is zero at first.
-                self._heard[camera] = self._clock()
+            self._heard.setdefault(camera, now)
 
     def hear(self, camera: str) -> None:
         """Take note of a frame."""
@@ -48,7 +55,7 @@ class CameraPresence:
     def silent(self) -> list[str]:
         """Name those that have sent nothing for a while."""
         now = self._clock()
-        return [camera for camera, at in self._heard.items() if abs(now - at) >= self._silence]
+        return [camera for camera, at in self._heard.items() if now - at >= self._silence]
 
     def note_silences(self) -> None:
         """Leave a gap for each long silence so far. Call it when no heartbeat tells of them."""
@@ -57,6 +64,14 @@ class CameraPresence:
             if now - self._heard[camera] >= MINUTE:
                 self._told.setdefault(camera, 0)
                 self._note(camera, now, _TOLD_EVERY)
+
+    def _clock(self) -> int:
+        """It is read every second, so a long step is the clock being set, and is no silence."""
+        step = (now := self._read_clock()) - self._now
+        if not -SECOND < step < _LONGEST_STEP:
+            self._heard, self._told = dict.fromkeys(self._heard, now), {}
+        self._now = now
+        return now
 
     def _note(self, camera: str, now: int, after: int) -> None:
         if camera in self._told and now - self._told[camera] >= after:

@@ -3,27 +3,24 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field, replace
-from functools import partial
+from collections.abc import Callable
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from egomas_ros.errors import InputError
 from egomas_ros.facts import check_facts
 from egomas_ros.perception.backlog import Backlog
-from egomas_ros.perception.captions.keyframes import LONGEST_BREAK, Keyframe
-from egomas_ros.perception.captions.stream import CameraStream
-from egomas_ros.perception.captions.watch_queue import WatchQueue, WatchWorker
-from egomas_ros.perception.captions.worker import CaptionQueue, CaptionWorker
+from egomas_ros.perception.captions.watch_queue import WatchWorker
+from egomas_ros.perception.captions.worker import CaptionWorker
 from egomas_ros.perception.disk.mending import free_bytes
+from egomas_ros.perception.feeds import Feeds
 from egomas_ros.perception.images import Frame
 from egomas_ros.perception.outbox import Outbox
 from egomas_ros.perception.presence import CameraPresence, silence_of
 from egomas_ros.perception.privacy import NO_ZONE, PrivacyGate
-from egomas_ros.perception.stamps import LiveStamps, is_date
 from egomas_ros.records import Heartbeat, Observation, Scope, name_key
 from egomas_ros.text.telling import tell
-from egomas_ros.times import DAY, LATEST, MINUTE, SECOND, from_seconds
+from egomas_ros.times import DAY, LATEST, MINUTE, SECOND
 
 if TYPE_CHECKING:
     from egomas_ros.perception.speech.listener import Listener
@@ -32,16 +29,6 @@ logger = logging.getLogger(__name__)
 
 _TEXT_LAG = 5 * SECOND  # How late a note may come without reopening its window.
 _TEXT_SILENCE = 2 * MINUTE
-
-
-@dataclass
-class _Camera:
-    stream: CameraStream
-    queue: CaptionQueue
-    watching: WatchQueue | None  # Before the queue, if there are stages.
-    stamp: int = 0  # Of its last frame,
-    heard: int = 0  # and the robot's clock when that came.
-    stamps: LiveStamps = field(default_factory=LiveStamps)
 
 
 class Recorder:
@@ -59,7 +46,6 @@ class Recorder:
         watch_worker: WatchWorker | None = None,
     ) -> None:
         """`window` is the memory's, in nanoseconds. `watch_worker` runs on a third thread."""
-        self._watch_worker = watch_worker
         self.outbox, self.gate, self.locator = outbox, gate, gate.locator
         self.backlog, self.losses = Backlog(outbox), outbox.losses
         self.losses.recover()
@@ -70,10 +56,11 @@ class Recorder:
         self.listener: Listener | None = None
         self.on_frame: Callable[[Frame], None] = lambda frame: None  # Told of each glance.
         self.keep: Callable[[Frame], str] = lambda frame: ""  # Keeps a keyframe, and names it.
-        self._agent, self._worker, self._clock, self._window = agent, worker, clock, window
-        self._cameras: dict[str, _Camera] = {}
-        self._silence = max(10 * SECOND, LONGEST_BREAK * from_seconds(worker.settings.period))
-        self.presence = CameraPresence(clock, self._silence, outbox.notebook, self.losses)
+        self._agent, self._worker, self._clock = agent, worker, clock
+        self._feeds = Feeds(
+            agent, gate, worker, watch_worker, window=window, on_frame=self._let_in, keep=self._keep
+        )
+        self.presence = CameraPresence(clock, self._feeds.silence, outbox.notebook, self.losses)
         self._pending: list[int] = []
         self._forgotten: list[Scope] = []  # Those that may hold something that a model still has.
         self._last_text_at: int | None = None
@@ -83,22 +70,22 @@ class Recorder:
     @property
     def period(self) -> int:
         """The longest period of its cameras, stretched to what the model can follow."""
-        return max((camera.stream.picker.period for camera in self._cameras.values()), default=0)
+        return max((feed.stream.picker.period for feed in self._feeds), default=0)
 
     @property
     def held_back(self) -> bool:
         """Whether a view is changing faster than the model can follow."""
-        return any(camera.stream.picker.held_back for camera in self._cameras.values())
+        return any(feed.stream.picker.held_back for feed in self._feeds)
 
     @property
     def located(self) -> bool:
         """Whether there is a pose for the present."""
-        return self.locator.at(self._sensor_time(self._clock()))[0] is not None
+        return self.locator.at(self._feeds.sensor_time(self._clock()))[0] is not None
 
     @property
     def input_problem(self) -> str:
         """What is wrong with one of the cameras, or with the microphone."""
-        problems = [c.stream.problem or c.stamps.doubt for c in self._seeing(self._clock())]
+        problems = [feed.problem for feed in self._feeds.seeing(self._clock())]
         problems += [self.listener.problem if self.listener else "", self._silent_camera()]
         return next(filter(None, problems), "")
 
@@ -108,15 +95,11 @@ class Recorder:
             return
         self.received += 1
         self.presence.hear(frame.camera)
-        camera = self._cameras.get(frame.camera) or self._add_camera(frame.camera)
-        self._ended, camera.heard = False, self._clock()
-        stream, before = camera.stream, camera.stream.problem or camera.stamps.doubt
-        has_pose = not is_date(frame.stamp) and bool(self.locator.at(frame.stamp)[0])
-        camera.stamp = stamp = camera.stamps.time(frame.stamp, camera.heard, has_pose=has_pose)
-        stream.picker.cost = self._worker.cost()
-        self._queue(camera, stream.offer(replace(frame, stamp=stamp), partial(self._bars, stamp)))
-        if (problem := stream.problem or camera.stamps.doubt) and not before:
-            logger.warning("%s: %s", self._agent, problem)
+        self._ended = False
+        self._feeds.take(frame, self._clock(), self._bars)
+
+    def _keep(self, frame: Frame) -> str:
+        return self.keep(frame)
 
     def _let_in(self, frame: Frame) -> None:
         self.on_frame(frame)
@@ -141,8 +124,7 @@ class Recorder:
             return
         own = name_key(agent) == name_key(self._agent) and given.kind != "look"
         self._captioned_at = now if own and given.kind == "caption" else self._captioned_at
-        is_barred = given.kind != "look" and self._bars(given.start)
-        if not is_barred and (admitted := self.gate.admit(given, own=own)):
+        if not self._bars(given.start) and (admitted := self.gate.admit(given, own=own)):
             self.backlog.add([admitted])
 
     def miss(self, count: int, since: int) -> None:
@@ -153,13 +135,12 @@ class Recorder:
     def latest_stamp(self) -> int:
         """Give the latest time that anything taken in now could be stamped with."""
         now = self._clock()
-        return min(max([now, *(c.stamp + now - c.heard for c in self._seeing(now))]), LATEST)
+        return min(max([now, *(c.stamp + now - c.heard for c in self._feeds.seeing(now))]), LATEST)
 
     def end(self) -> None:
         """Note that no more input is expected. More input undoes that."""
         self._ended = True
-        for camera in self._cameras.values():
-            self._queue(camera, camera.stream.flush())
+        self._feeds.flush()
 
     def stop(self) -> None:
         """Take no more frames, and give up what waits for a model."""
@@ -171,7 +152,7 @@ class Recorder:
         if self._pending:
             what = f"{len(self._pending)} keyframes or utterances"
             logger.warning("%s stops, and %s that wait for a model are lost", self._agent, what)
-            span = min(self._pending), max(*self._pending, self._sensor_time(self._clock()))
+            span = min(self._pending), max(*self._pending, self._feeds.sensor_time(self._clock()))
             self.losses.add([span], "it was stopped before it had described all that it took in")
 
     def close(self) -> None:
@@ -184,13 +165,7 @@ class Recorder:
 
     def forget(self, scope: Scope) -> None:
         """Drop what a scope holds of all that is not in the outbox yet."""
-        holds = partial(self._holds, scope)
-        for camera in self._cameras.values():
-            self._queue(camera, camera.stream.restart())
-            camera.stream.picker.forget()
-            if camera.watching is not None:
-                camera.watching.forget(holds)
-            camera.queue.forget(holds)
+        self._feeds.forget(scope)
         self._forgotten.append(scope)
         self._collect()
         self.backlog.forget(scope)
@@ -201,16 +176,14 @@ class Recorder:
         self.backlog.save()
         in_ram = [seen.start for seen in self.backlog.unsaved.values()]
         in_ram += [] if self._has_stopped else self._pending
-        self.losses.risk(in_ram, self._sensor_time(self._clock()) if self._pending else 0)
+        self.losses.risk(in_ram, self._feeds.sensor_time(self._clock()) if self._pending else 0)
 
     def heartbeat(self) -> Heartbeat:
         """Save, and say how things stand."""
         self.save()
-        now, queues = self._clock(), [camera.queue for camera in self._cameras.values()]
-        watching = [c.watching for c in self._cameras.values() if c.watching is not None]
-        state, detail = self._state(now)
+        state, detail = self._state(now := self._clock())
         self._note_silences(now)
-        given_up = sum(q.dropped for q in queues) + sum(q.dropped for q in watching)
+        given_up = sum(feed.dropped for feed in self._feeds)
         return Heartbeat(
             self._agent,
             self.locator.run_id,
@@ -222,59 +195,14 @@ class Recorder:
             received=self.received,
             dropped=given_up + self.missed + self.backlog.dropped,
             pending=len(self._pending),
-            caption_rate=sum((queue.rate() for queue in queues), 0.0),
+            caption_rate=sum((feed.queue.rate() for feed in self._feeds), 0.0),
             disk_free=free_bytes(self.outbox.path),
         )
 
-    def _add_camera(self, name: str) -> _Camera:
-        settings, model = self._worker.settings, self._worker.model.name
-        stream = CameraStream(
-            self._agent,
-            self.gate,
-            settings,
-            model=model,
-            window=self._window,
-            on_frame=self._let_in,
-            stages=self._watch_worker.stages if self._watch_worker else None,
-        )
-        camera = _Camera(stream, CaptionQueue(stream.builder, settings.queue), None)
-        if self._watch_worker and stream.watcher:
-            camera.watching = WatchQueue(stream.watcher)
-            self._watch_worker.queues.append(camera.watching)
-        self._cameras[name] = camera
-        self._worker.queues.append(camera.queue)
-        return camera
-
-    def _queue(self, camera: _Camera, keyframes: list[Keyframe]) -> None:
-        if camera.watching is None or not self._watch_worker:
-            return self._caption(camera, keyframes)
-        for keyframe in keyframes:
-            camera.watching.add(keyframe)
-            self._watch_worker.wake()
-        return None
-
-    def _caption(self, camera: _Camera, keyframes: Iterable[Keyframe]) -> None:
-        for keyframe in keyframes:
-            frame = replace(keyframe.frame, name=self.keep(keyframe.frame))
-            camera.queue.add(replace(keyframe, frame=frame))
-            self._worker.wake()
-
     def _collect(self) -> None:
-        now, self._pending = self._clock(), []
-        for camera in self._cameras.values():
-            if now - camera.heard > self._silence:
-                self._queue(camera, camera.stream.flush())
-            if camera.watching is not None:
-                watched, waiting = camera.watching.collect()
-                # What the detector had during a forget must not reach the frame store.
-                self._caption(camera, (k for k in watched if not self._is_forgotten(k)))
-                self._pending += waiting
-            done, waiting = camera.queue.collect()
-            self.backlog.add(filter(self._may_keep, done))
-            self._pending += waiting
-            while camera.queue.given_up:
-                start, end = camera.queue.given_up.popleft()
-                self.losses.add([(start, end or camera.stamp)], "its caption model failed")
+        now = self._clock()
+        done, self._pending = self._feeds.collect(now, self._forgotten, self.losses)
+        self.backlog.add(filter(self._may_keep, done))
         if self.listener:
             self.listener.muted = bool(self._why_shut(now))
             done, waiting = self.listener.collect()
@@ -288,13 +216,6 @@ class Recorder:
         self.losses.collect()
         self._forgotten = [s for s in self._forgotten if any(at <= s.until for at in self._pending)]
 
-    def _holds(self, scope: Scope, keyframe: Keyframe) -> bool:
-        at = keyframe.stamp
-        return scope.holds(Observation(self._agent, at, at, "", place=keyframe.frame.place))
-
-    def _is_forgotten(self, keyframe: Keyframe) -> bool:
-        return any(self._holds(scope, keyframe) for scope in self._forgotten)
-
     def _may_keep(self, done: Observation) -> bool:
         # A pose that came after its frame or sound can show that the place was private.
         is_private = self.gate.is_private(done)
@@ -305,26 +226,20 @@ class Recorder:
         if self.refused <= 10 or self.refused % 1000 == 0:
             logger.warning("%s refused an observation: %s", self._agent, error)
 
-    def _sensor_time(self, now: int) -> int:
-        # A driver may stamp its frames and poses by another clock than the robot's.
-        return max((camera.stamp for camera in self._seeing(now)), default=now)
-
     def _why_shut(self, now: int) -> str:
         """Either clock may be the wrong one, so it goes by both."""
-        sensed, track = self._sensor_time(now), self.locator.track
+        sensed, track = self._feeds.sensor_time(now), self.locator.track
         place = None if track and track.is_lost else self.locator.at(sensed)[1]
         by_robot = self.gate.reason(now or sensed, self.locator.at(now)[1] or "")
         return self.gate.reason(sensed, place) or by_robot
 
     def _bars(self, stamp: int) -> str:
         """Say why nothing may be taken in now, whatever its stamp and its own pose."""
-        reason = self._why_shut(self._clock()) if self.is_live else ""
+        now = self._clock()  # Simulated time is zero until it is first published.
+        reason = self._why_shut(now) if self.is_live and now else ""
         if reason == NO_ZONE:
             self.losses.add([(stamp, stamp)], "it did not know the zone of its private hours")
         return reason
-
-    def _seeing(self, now: int) -> list[_Camera]:
-        return [camera for camera in self._cameras.values() if now - camera.heard < self._silence]
 
     def _state(self, now: int) -> tuple[str, str]:
         hearing = self.listener and not self.listener.finished
@@ -332,12 +247,12 @@ class Recorder:
             return "ended", ""
         if reason := self._why_shut(now):
             return "paused", reason
-        seeing = self._seeing(now)
+        seeing = self._feeds.seeing(now)
         model = self._worker.problem if seeing or self._pending else ""
         blind = seeing[0].stream.problem if seeing and all(c.stream.problem for c in seeing) else ""
         if problem := self.fault or self.backlog.problem or model or blind:
             return "failing", problem
-        if any(c.queue or c.watching for c in self._cameras.values()) and not self._worker.ready:
+        if any(c.queue or c.watching for c in self._feeds) and not self._worker.ready:
             return "starting", ""
         if self.presence.has_camera and not seeing:  # Whatever notes and speech come.
             return "silent", ""
@@ -345,17 +260,17 @@ class Recorder:
         return "recording" if told or seeing or self._pending else "silent", self._silent_camera()
 
     def _silent_camera(self) -> str:
-        is_due = self.is_live and not self._ended and self._seeing(self._clock())
+        is_due = self.is_live and not self._ended and self._feeds.seeing(self._clock())
         return next(map(silence_of, self.presence.silent() if is_due else ()), "")
 
     def _note_silences(self, now: int) -> None:
         # The state `silent` leaves a gap by itself, if the base hears it and gets no captions.
-        is_hidden = self._seeing(now) or not self.in_touch or self._captioned_at > now - DAY
+        is_hidden = self._feeds.seeing(now) or not self.in_touch or self._captioned_at > now - DAY
         if self.is_live and not self._ended and is_hidden:
             self.presence.note_silences()
 
     def _complete_until(self, now: int) -> int:
-        reached = [camera.stamp for camera in self._seeing(now)] or [max(now - _TEXT_LAG, 0)]
-        undecided = [camera.stream.undecided for camera in self._cameras.values()]
+        reached = [feed.stamp for feed in self._feeds.seeing(now)] or [max(now - _TEXT_LAG, 0)]
+        undecided = [feed.stream.undecided for feed in self._feeds]
         starts = [*reached, *undecided, *self._pending, self.backlog.earliest()]
         return min(start for start in starts if start is not None)

@@ -86,6 +86,18 @@ def test_a_node_that_cannot_start_ends_the_team(team_file):
     assert result.stderr.splitlines()[-1] == "egomas: scout_1.camera ended with code 2"
 
 
+def test_a_robot_that_cannot_start_leaves_the_base_running(team_file, tmp_path):
+    from support.ros_team import wait_for
+
+    (tmp_path / "data/outbox").mkdir(parents=True)
+    (tmp_path / "data/outbox/scout_1.db").write_text("A shopping list.")
+    with in_a_terminal([*EGOMAS, "up", team_file], log := tmp_path / "log") as team:
+        wait_for(lambda: "captioner ended with code 2; the others go on" in log.read_text())
+        wait_for(lambda: egomas("ask", "--team", team_file, "--json", "Who saw a cat?").stdout)
+        os.killpg(team.pid, signal.SIGINT)
+        assert team.wait(120) == 0
+
+
 def test_without_cuda_the_jetson_captioner_stops_and_the_base_does_not(tmp_path, monkeypatch):
     from support.ros_team import wait_for
 

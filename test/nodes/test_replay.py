@@ -54,6 +54,14 @@ def test_three_days_of_text_give_what_ingest_gives(make_team, tmp_path):
     assert replayed.calendar.day_number(observations[0].start) == 3
 
 
+def test_private_hours_follow_the_zone_that_the_bags_give_the_memory(make_team, tmp_path):
+    log = log_at(tmp_path, [0, 10, 3600, 3610, 7200, 7210])  # From 18:00 in Tokyo.
+    team = make_team(time_zone="", privacy={"hours": ["09:00-09:30", "19:00-20:00"]})
+    start_team(team, AGENTS)
+    assert team.start("replay", bags=bags_of(tmp_path, log), rate=0.0).wait(180) == 0
+    assert [seen.start // SECOND - MORNING for seen in team.stored(4)] == [0, 10, 7200, 7210]
+
+
 def test_a_rate_paces_the_robots_in_step_with_the_clock_and_skips_the_night(make_team, tmp_path):
     offsets = [0, 10, 20, 30, 86_400, 86_410]
     team = make_team()

@@ -63,6 +63,12 @@ def test_one_dead_camera_of_two_is_named_and_leaves_a_gap(tmp_path):
     assert (gaps(rig), rig.recorder.heartbeat().detail) == ([(0, 96, beat.detail)], "")
 
 
+def test_a_clock_that_is_set_is_no_silence(tmp_path):
+    rig = Rig(tmp_path)
+    rig.play([Frame(T0, room, camera="rear"), Frame(T0 + 24 * HOUR, room)])
+    assert (rig.recorder.heartbeat().detail, gaps(rig)) == ("", [])
+
+
 @pytest.mark.parametrize(("is_killed", "why"), [(False, "was stopped"), (True, "was cut off")])
 def test_keyframes_that_wait_at_the_end_leave_a_gap_for_the_next_run(
     tmp_path, caplog, is_killed, why
