@@ -7,6 +7,7 @@ from dataclasses import replace
 from egomas_ros.losses import Loss
 from egomas_ros.memory import tombstones
 from egomas_ros.memory.reader import Agent, Memory
+from egomas_ros.memory.skews import skews
 from egomas_ros.memory.strays import dating
 from egomas_ros.records import FIRST_HAND, Gap, Heartbeat, Scope
 from egomas_ros.times import MINUTE
@@ -123,7 +124,7 @@ def _removed(memory: Memory, scope: Scope, most: int) -> Iterator[_Found]:
                 yield agent, max(stone.since, first), stone.until, f"{which} records were forgotten"
 
 
-def _open_gap(memory: Memory, agent: Agent, scope: Scope) -> tuple[int, str] | None:
+def _open_gap(memory: Memory, agent: Agent, scope: Scope, ahead: int) -> tuple[int, str] | None:
     beat = agent.heartbeat
     if beat is None:
         own = Scope(scope.since, scope.until, agents=(agent.name,))
@@ -131,10 +132,12 @@ def _open_gap(memory: Memory, agent: Agent, scope: Scope) -> tuple[int, str] | N
         if joined and not any(memory.observations(own, limit=1)):
             return scope.since, NO_RECORDS
         return None
-    since = max(beat.complete_until or agent.last or beat.stamp, 0)
+    since = max(
+        (beat.complete_until or agent.last or beat.stamp) - ahead, 0
+    )  # By the base's clock.
     if beat.state == "ended" and not beat.backlog:
         return since, "it has stopped"
-    if scope.until - beat.stamp > SHORTEST:
+    if scope.until - (beat.stamp - ahead) > SHORTEST:
         return since, "it has not been heard from"
     return since, f"it is behind, with {beat.backlog + beat.pending} records on their way"
 
@@ -142,8 +145,11 @@ def _open_gap(memory: Memory, agent: Agent, scope: Scope) -> tuple[int, str] | N
 def find_gaps(memory: Memory, scope: Scope, most: int = MOST) -> tuple[Gap, ...]:
     """List the latest gaps in a scope, cut to it."""
     unsure = list(_unrecorded(memory, scope, most))
-    for known in memory.agents():
-        if gap := _open_gap(memory, known, scope):
+    off = skews(memory, agents := memory.agents())
+    for known in agents:
+        if gap := _open_gap(
+            memory, known, scope, off[known.name].ahead if known.name in off else 0
+        ):
             unsure.append((known.name, gap[0], scope.until, gap[1]))
     sure = [*_noted(memory, scope, _IS_LOSS, most), *_removed(memory, scope, most)]
     cut = set()

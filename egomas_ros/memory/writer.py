@@ -233,7 +233,9 @@ class MemoryWriter:
             with self.transaction() as connection:
                 gaps.note_restore(connection, self.memory, now)
 
-    def hear(self, heartbeats: Iterable[Heartbeat]) -> None:
+    def hear(
+        self, heartbeats: Iterable[Heartbeat], arrived: Mapping[str, int] | None = None
+    ) -> None:
         """Keep each robot's latest heartbeat, and the gaps that they reveal."""
         if heartbeats := list(heartbeats):
             self.note_restore(heartbeats[0].stamp)
@@ -242,6 +244,7 @@ class MemoryWriter:
             sql = f"""SELECT heartbeat, heard FROM agents WHERE {rows.among("name")}
                       AND heartbeat IS NOT NULL ORDER BY heard DESC"""
             for beat in heartbeats:
+                heard = (arrived or {}).get(beat.agent, time.time_ns())  # It may have had to wait.
                 names = json.dumps([beat.agent, *spellings.of(beat.agent)])
                 if before := connection.execute(sql, [names]).fetchone():
                     is_first = (before[1] or 0) < self._opened_at
@@ -250,7 +253,7 @@ class MemoryWriter:
                 connection.execute(
                     "INSERT INTO agents (name, heartbeat, heard) VALUES (?, ?, ?) ON CONFLICT "
                     "(name) DO UPDATE SET heartbeat = excluded.heartbeat, heard = excluded.heard",
-                    [beat.agent, json.dumps(asdict(beat)), time.time_ns()],
+                    [beat.agent, json.dumps(asdict(beat)), heard],
                 )
 
     def tombstones_for(

@@ -21,6 +21,7 @@ from egomas_ros.memory.reader import Memory
 from egomas_ros.memory.removal.delete import Removed
 from egomas_ros.memory.removal.forget import Order, scope_of
 from egomas_ros.memory.removal.steps import FORGETS
+from egomas_ros.memory.skews import REAL_TIME_SINCE, real_time_since
 from egomas_ros.memory.storing import Receipt
 from egomas_ros.memory.writer import MemoryWriter
 from egomas_ros.messages import (
@@ -36,6 +37,7 @@ from egomas_ros.nodes.common.diagnostics import ERROR, OK, OPEN_WINDOWS, WARN, H
 from egomas_ros.nodes.common.node import Every, Setup, TeamNode, read_setup
 from egomas_ros.nodes.common.spin import run
 from egomas_ros.records import MAX_BATCH, MAX_NAME, Event, Heartbeat, Scope, printable
+from egomas_ros.text.terminal import harmless
 from egomas_ros.times import HOUR, LATEST, SECOND
 
 logger = logging.getLogger(__name__)
@@ -123,11 +125,13 @@ class MemoryNode(TeamNode):
             if agent.heartbeat and agent.heartbeat.state != "ended":
                 self._closer.hear(agent.heartbeat)
         self._beats: list[Heartbeat] = []
+        self._arrived: dict[str, int] = {}  # When each robot's last one did.
         self._beats_due = Every(0.5)
         self._problem, self._failed_at = "", 0.0
         self._rejected = self._turned_away = 0
         self._leave_at: float | None = None
         self._simulated = bool(self.get_parameter("use_sim_time").value)
+        self._real_since = real_time_since(memory, time.time_ns(), simulated=self._simulated)
         self._publishing = threading.Lock()
         self._events = self._event_publisher()
         self._forgets = memory.setting(FORGETS)
@@ -139,7 +143,7 @@ class MemoryNode(TeamNode):
         self.create_subscription(heartbeat, ros.HEARTBEATS, self._on_heartbeat, ros.DEEP)
         store = ros.interface("egomas_ros/srv/StoreObservations")
         self.create_service(store, ros.STORE, self._store, qos_profile=ros.DEEP)
-        self.get_logger().info(f"Keeping the memory in {team.memory_file}")
+        self.get_logger().info(harmless(f"Keeping the memory in {team.memory_file}"))
         if team.privacy.hours and not team.time_zone:
             zone = memory.setting("time_zone")
             logger.warning("Private hours are in %s, the memory's zone; set time_zone if not", zone)
@@ -222,6 +226,7 @@ class MemoryNode(TeamNode):
         if self._clocks.hear(beat, 0 if self._simulated else self.now()):
             self._closer.hear(beat)
             self._beats.append(replace(beat, detail=beat.detail[:500]))
+            self._arrived[beat.agent] = time.time_ns()
             del self._beats[:-_MOST_BEATS]
 
     def _keep_heartbeats(self) -> None:
@@ -230,8 +235,11 @@ class MemoryNode(TeamNode):
             if now := self.now():
                 self._writer.note_restore(now)
             if self._beats:
-                self._writer.hear(self._beats)
-                self._beats = []  # Not before: on a full disk, they hold the gaps to note later.
+                if self._real_since != self._writer.memory.setting(REAL_TIME_SINCE):
+                    self._writer.remember(REAL_TIME_SINCE, self._real_since)
+                self._writer.hear(self._beats, self._arrived)
+                # Not before: on a full disk, they hold the gaps to note later.
+                self._beats, self._arrived = [], {}
         except UnavailableError as error:
             self._note(error)
 

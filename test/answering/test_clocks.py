@@ -57,7 +57,7 @@ def test_a_robot_with_a_wrong_clock_gives_its_latest_place_and_says_so(writer, l
     reply = ask(writer, WHERE, live=live)
     assert (reply.value, reply.evidence[0].place) == ("yard", "yard")
     assert f"ada's clock is {told}" in reply.answer
-    assert not [gap for gap in reply.gaps if gap.agent == "bo"]
+    assert not reply.gaps
 
 
 @pytest.mark.parametrize("live", [True, False])

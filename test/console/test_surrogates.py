@@ -11,9 +11,9 @@ BAD = "x\ud800"
 
 
 def test_every_view_is_served(tmp_path):
-    more = {"place": BAD, "speaker": BAD, "pose": Pose(BAD, 1, 2), "extra": {BAD: BAD}}
+    more = {"place": BAD, "camera": BAD, "pose": Pose(BAD, 1, 2), "extra": {BAD: BAD}}
     with writing(tmp_path / "m.db") as writer:
-        assert writer.add([Observation(BAD, at(0), at(5), f"A mug. {BAD}", **more)]).added == 1
+        assert writer.add([Observation(BAD, at(0), at(5), f"{BAD} A mug.", **more)]).added == 1
         writer.hear([Heartbeat("bo", BAD, at(5), BAD, BAD)])
         merge(writer)
     with served(tmp_path / "m.db") as console:
