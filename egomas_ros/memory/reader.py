@@ -111,7 +111,7 @@ class Memory:
 
     def widened(self, scope: Scope) -> Scope:
         """Drop a scope's end if it leaves nothing out."""
-        return replace(scope, until=LATEST) if scope.until >= self.span()[1] else scope
+        return replace(scope, until=LATEST) if LATEST > scope.until >= self.span()[1] else scope
 
     def span(self) -> tuple[int, int]:
         """Give the first observation's start and the last one's end; zeros if there are none."""

@@ -78,7 +78,8 @@ class QuestionReader:
         plan = (None if self.options else self._with_sides(question, period)) or self._one(period)
         left_over = (*plan.left_over, *words(" ".join(remarks)))
         plan = replace(plan, left_over=left_over, doubt=period.doubt)
-        return self._completed(plan, self.period(message).rest), period
+        whole = period if message == question else self.period(message)
+        return self._completed(plan, whole.rest), period
 
     def is_time(self, piece: str) -> bool:
         """Tell whether some words say when, and nothing else."""

@@ -44,11 +44,12 @@ def _nearest(word: str, known: Collection[str]) -> list[str]:
 
 
 def mend_spelling(
-    text: str, vocabulary: Collection[str], was_seen: Callable[[str], bool]
+    text: str, vocabulary: Callable[[], Collection[str]], was_seen: Callable[[str], bool]
 ) -> tuple[str, list[str]]:
     """Replace words that are neither English nor in the memory by the nearest that are.
 
-    `was_seen` tells whether a word of the vocabulary had been recorded by the time of asking.
+    `vocabulary` may be long to list, and is seldom needed. `was_seen` tells whether a word of it
+    had been recorded by the time of asking.
     """
     notes = []
 
@@ -60,7 +61,7 @@ def mend_spelling(
         if is_known(word) or is_english(word) or phrase_of(word) in THINGS:
             return found[0]
         pools: list[Collection[str]] = [QUESTION_WORDS, STOPWORDS] if len(word) <= 4 else []
-        pools += [[*vocabulary, *_EVERYDAY]] if len(word) >= 4 else []
+        pools += [[*vocabulary(), *_EVERYDAY]] if len(word) >= 4 else []
         better = next((w for pool in pools for w in _nearest(word, pool) if is_known(w)), "")
         if not better or words.stem(better) == words.stem(word):
             return found[0]

@@ -93,7 +93,6 @@ class QuestionContext:
         self.notes: dict[str, None] = {}
         self.cuts: dict[str, None] = {}
         self.rounds, self.matched_by_meaning, self.read_by_model = 1, False, False
-        self.enough = 50  # Mentions, when only one end of a list of them is wanted.
         self.words_left: int | None = None  # Of the vocabulary, when like words were sought.
         self._known: dict[tuple[str, ...], bool] = {}
         self._failed: set[str] = set()

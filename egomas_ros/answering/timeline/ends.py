@@ -5,19 +5,23 @@ from dataclasses import replace
 from itertools import islice
 
 from egomas_ros.answering.inquiry import Hit
-from egomas_ros.answering.plan import Plan
+from egomas_ros.answering.plan import Clause, Plan
 from egomas_ros.answering.timeline.context import QuestionContext
+from egomas_ros.answering.timeline.matching.by_words import counts, query_of
+from egomas_ros.answering.timeline.matching.census import mentions_in
 from egomas_ros.answering.timeline.matching.facts.sightings import Finder, as_mentions, only_first
+from egomas_ros.answering.timeline.matching.mention import Mention
 from egomas_ros.answering.timeline.matching.mentions import find_in_text, find_mentions
+from egomas_ros.answering.timeline.matching.semantic import SemanticMatcher
 from egomas_ros.answering.timeline.operations.outcome import hits_of
 from egomas_ros.answering.timeline.retrieval.ranking import LARGE
 from egomas_ros.memory.fact_search import Key
 from egomas_ros.memory.index.search import all_of, any_of, term
-from egomas_ros.records import Observation, Scope
+from egomas_ros.records import FIRST_HAND, Observation, Scope
 from egomas_ros.text.words import terms
 
 _TOLD = ("thing", "item", "act")  # The facts whose names stand in their observation's text.
-_MOST_READ = 100
+_MOST_READ = 50
 
 
 class _QuickFinder(Finder):
@@ -39,6 +43,24 @@ class _QuickFinder(Finder):
         return islice(found, _MOST_READ)
 
 
+def _nearest(
+    context: QuestionContext, clause: Clause, scope: Scope, count: int, *, newest_first: bool
+) -> list[Mention]:
+    """Give, by time, the mentions among the few records at one end that have a clause's words."""
+    narrowed = clause.narrow(scope) if clause.role == "saw" else scope
+    if clause.stranger or clause.is_absence or not narrowed:
+        return []
+    matcher = SemanticMatcher(context, clause)
+    matcher.learn_synonyms()
+    if (query := query_of(matcher)) is None:
+        return []
+    scope = replace(narrowed, kinds=FIRST_HAND)
+    records = islice(context.search.matching(query, scope, newest_first=newest_first), 3 * count)
+    each = ([m for m in mentions_in(matcher, seen) if counts(m, clause)] for seen in records)
+    found = [mentions[0] for mentions in islice(filter(None, each), count)]
+    return sorted([m for m in found if m.as_act] or found, key=lambda mention: mention.time)
+
+
 def end_hits(context: QuestionContext, plan: Plan, count: int) -> list[Hit]:
     """Give those that an answer would cite. In a large memory, only so many are read for it."""
     clause, scope, is_last = plan.target, plan.scope, plan.operation != "first"
@@ -46,8 +68,8 @@ def end_hits(context: QuestionContext, plan: Plan, count: int) -> list[Hit]:
     if context.memory.count_observations() <= LARGE:
         found = find_mentions(context, clause, scope, only=only).there
         return hits_of(reversed(found) if is_last else found)[:count]
-    context.enough = count
-    found = list(find_in_text(context, clause, scope, only=only).there)
+    found = _nearest(context, clause, scope, count, newest_first=is_last)
+    found = found or list(find_in_text(context, clause, scope, only=only).there)
     if len(found) >= count and is_last:  # Facts need be read no further than these reach.
         scope = replace(scope, since=found[-count].time)
     elif len(found) >= count:

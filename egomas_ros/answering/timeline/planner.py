@@ -46,7 +46,9 @@ def _spelt_right(context: QuestionContext, text: str) -> tuple[str, list[str]]:
     def was_seen(word: str) -> bool:
         return word in names or context.knows([stem(word)])
 
-    text, notes = mend_spelling(tidy(text), [*context.search.vocabulary(), *names], was_seen)
+    text, notes = mend_spelling(
+        tidy(text), lambda: [*context.search.vocabulary(), *names], was_seen
+    )
     return tidy(text), notes
 
 

@@ -23,12 +23,13 @@ from egomas_ros.memory.index.generation import (
 from egomas_ros.memory.index.writer import open_generation
 from egomas_ros.memory.lock import is_held
 from egomas_ros.memory.reader import MODEL, WITHOUT_A_MODEL, Memory
-from egomas_ros.records import Event, Observation, Scope
+from egomas_ros.records import KINDS, Event, Observation, Scope
 from egomas_ros.times import DAY, LATEST
 
 logger = logging.getLogger(__name__)
 
 _MOST_IN_RAM = 200_000  # Observations; indexing more would outlast a question.
+_LARGE = 200_000  # Observations. With fewer, any word's matches are sorted in a moment.
 _MANY = 50_000  # Matches. Fewer are counted in less than a millisecond.
 _FIRST_READ = 16  # Of a stream of matches, of which often no more are wanted.
 _K1_PLUS_1 = 2.2  # Of tantivy's BM25.
@@ -180,6 +181,10 @@ class Search:
         query, searcher = phrase(values), self._searcher()
         if not (listed := min(searcher.doc_freq("text", value) for value in values)):
             return False
+        if not values[1:] and self._within(query, scope) is query:
+            ever = sum(searcher.doc_freq("kind", kind) for kind in KINDS)
+            if listed > ever - searcher.num_docs:  # They cannot all have been deleted.
+                return True
         if listed > _MANY and (end := self._end_of(scope, newest=True)):
             return bool(self.count(all_of([query, end]), scope) or self.count(query, scope))
         return bool(self.count(query, scope))
@@ -228,7 +233,7 @@ class Search:
         order = Order.Desc if newest_first else Order.Asc
         done, size = 0, 64
         # To sort all the matches of a common word takes long, and the first few are at one end.
-        end = self._end_of(scope, newest=newest_first) if searcher.num_docs > _MOST_IN_RAM else None
+        end = self._end_of(scope, newest=newest_first) if searcher.num_docs > _LARGE else None
         hits = (
             searcher.search(all_of([query, end]), size, False, "start", 0, order).hits
             if end
@@ -265,11 +270,11 @@ class Search:
         self, query: Query, scope: Scope, top: int, builder: str
     ) -> list[tuple[Event, float]]:
         """Give one builder's best events with their BM25 scores."""
-        builders = [name for name in (MODEL, *WITHOUT_A_MODEL) if self.memory.has_events(name)]
         if not self.memory.has_events(builder):
             return []
+        others = {MODEL, *WITHOUT_A_MODEL} - {builder}
         # With no filter, tantivy skips what cannot be among the best.
-        kinds = () if builders == [builder] else (builder,)
+        kinds = (builder,) if any(map(self.memory.has_events, others)) else ()
         span = self.memory.widened(Scope(scope.since, scope.until, kinds=kinds))
         scores = self._best("events", _within(query, span), top)
         found = self.memory.events_at(scores)

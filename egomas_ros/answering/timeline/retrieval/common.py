@@ -33,4 +33,5 @@ class Texts:
         counts = np.array([text.count(wanted) for text, _ in texts], dtype=float)
         lengths = np.array([length for _, length in texts], dtype=float)
         self._usual_length = self._usual_length or lengths.sum() / max(len(lengths), 1)
-        return counts / (counts + _K1 * (1 - _B + _B * lengths / (self._usual_length or 1)))
+        damping = _K1 * (1 - _B + _B * lengths / (self._usual_length or 1))
+        return np.asarray(counts / (counts + damping))

@@ -27,7 +27,7 @@ _MOST_TERMS = 120
 # Observations. A term that is everywhere is not listed in a huge scope, or a large and crowded one.
 LARGE, _HUGE, _CROWDED = 30_000, 200_000, 100
 _EVERYWHERE = 8  # Times a block, on average.
-_CLIPS_A_TERM = 20
+_CLIPS_A_TERM = 15
 
 
 @dataclass(frozen=True)
@@ -195,11 +195,11 @@ class ScopeStats:
         pairs = [self.key(*p) for p in dict.fromkeys(pairwise(terms)) if not set(p) <= set(without)]
         return Query(*([key for key in keys if key.rarity] for keys in (singles, pairs)))
 
-    def _best(self, keys: Sequence[Key], most: int) -> Numbers:
+    def _best(self, keys: Sequence[Key], least: int, most: int) -> Numbers:
         """Give the changes, starts and agents of the best matches, as three rows."""
         worths = {key: key.rarity * (1 + key.burst / 2) for key in keys}
         if any(isinstance(key, CommonKey) for key in keys):
-            most = min(most, _CLIPS_A_TERM * (len(keys) + 1))  # Each one's text will be read.
+            most = min(most, max(least, _CLIPS_A_TERM * len(keys)))  # Each one's text will be read.
             return self.search.best({k.terms[0]: w for k, w in worths.items()}, self.scope, most)
         rows = np.hstack([(k.found.changes, k.found.starts, k.found.agents) for k in keys])
         _, first, at = np.unique(rows[0], return_index=True, return_inverse=True)
@@ -207,10 +207,11 @@ class ScopeStats:
         rows = rows[:, first]
         return rows[:, np.lexsort((-rows[1], -np.bincount(at, worth)))[:most]]
 
-    def clips(self, queries: Sequence[Query], each: int = 400) -> Clips:
+    def clips(self, queries: Sequence[Query], each: int = 400, *, least: int = 60) -> Clips:
         """Gather the observations that match each query best by their own words."""
         asked = dict.fromkeys(tuple(query.singles) for query in queries if query.singles)
-        rows = np.hstack([np.zeros((3, 0), np.int64), *(self._best(keys, each) for keys in asked)])
+        best = (self._best(keys, least, each) for keys in asked)
+        rows = np.hstack([np.zeros((3, 0), np.int64), *best])
         changes, starts, agents = rows[:, np.unique(rows[0], return_index=True)[1]]
         blocks, at = np.unique(starts // BLOCK * BLOCK, return_inverse=True)
         crowds = self.search.memory.count_spans(blocks.tolist(), BLOCK, self.scope.until)

@@ -58,13 +58,16 @@ def varied(stats: ScopeStats, clips: Clips, rankings: Sequence[Scores], top: int
     """Take the best of each ranking in turn, marking down what is like those already taken."""
     left = np.array(rankings, dtype=float).reshape(len(rankings), -1)
     chosen: dict[int, float] = {}
+    blocks = clips.starts // BLOCK
     for turn in range(min(top, len(clips))):
         ranking = turn % len(rankings)
         tied = np.flatnonzero(left[ranking] >= left[ranking].max() - 1e-9)
-        best = tied[np.lexsort((clips.agents[tied], -clips.starts[tied]))[0]]
+        best = tied[
+            np.lexsort((clips.agents[tied], -clips.starts[tied]))[0] if tied.size > 1 else 0
+        ]
         chosen[int(clips.changes[best])] = float(rankings[ranking][best])
         start = clips.starts[best]
-        alike = 1.0 * (clips.starts // BLOCK == start // BLOCK)
+        alike = 1.0 * (blocks == blocks[best])
         alike += abs(clips.starts - start) < MINUTE // 4
         alike += 0.1 * (clips.agents == clips.agents[best])
         left -= stats.weights.variety * alike
@@ -81,7 +84,8 @@ def retrieve(stats: ScopeStats, plan: Plan, options: Sequence[Clause], top: int)
     separate = plan.operation in ("order", "meanwhile") and stats.weights.clauses
     clauses = [*plan.anchors, *(options if plan.relation != "during" else ())] if separate else []
     clauses = [clause for clause in clauses if clause_query(stats, clause).singles]
-    clips = stats.clips([question, whole, *(clause_query(stats, clause) for clause in clauses)])
+    queries = [question, whole, *(clause_query(stats, clause) for clause in clauses)]
+    clips = stats.clips(queries, least=3 * top)
     if not clips:
         return []
     overall = score_question(stats, plan, question, clips)
