@@ -11,9 +11,13 @@ from egomas_ros.console.selection import Selection
 from egomas_ros.console.shapes import Happening, happening
 from egomas_ros.console.timeline import gaps
 from egomas_ros.memory.events.builders import without_a_model
+from egomas_ros.memory.events.building import event_from
 from egomas_ros.memory.index.highlights import Candidate, Highlights
-from egomas_ros.memory.selection import most_seen
-from egomas_ros.records import FIRST_HAND, Event, Gap, Scope
+from egomas_ros.memory.index.search import Search
+from egomas_ros.memory.index.standouts import danger_in, dangers, grave, unusual
+from egomas_ros.memory.selection import event_of, most_seen
+from egomas_ros.records import FIRST_HAND, Event, Gap, Observation, Scope
+from egomas_ros.text.words import sentences
 from egomas_ros.times import MINUTE
 
 _PART_MINUTES = (10, 30, 60, 120, 180, 360, 1440)
@@ -102,6 +106,31 @@ def _unmerged(selection: Selection) -> list[Event]:
     return list(without_a_model(memory).build(observations, selection.calendar).events)
 
 
+def _quoted(selection: Selection, seen: Observation, sentence: str) -> Event:
+    stored = event_of(selection.memory, selection.source.builder(), seen, sentence)
+    return stored or event_from([seen], sentence, "", [seen.speaker] if seen.speaker else [])
+
+
+def _proposed(selection: Selection, *, is_long: bool) -> list[Event]:
+    """Ask the index for the dangers, and in a long span for what one robot alone may have seen."""
+    search, scope = selection.source.search(), replace(selection.scope, kinds=FIRST_HAND)
+    told = [
+        (seen, s) for seen in grave(search, scope) for s in sentences(seen.text) if danger_in(s)
+    ]
+    if is_long:
+        told += [(seen, s) for seen in unusual(search, scope) for s in sentences(seen.text)[:3]]
+    return [_quoted(selection, seen, sentence) for seen, sentence in told]
+
+
+def _chosen(search: Search, usual: Highlights, events: Sequence[Event], most: int) -> list[Event]:
+    """Tell a danger even if an earlier part had its like."""
+    candidates = list(_candidates(events, most))
+    best = dangers(Highlights(search, Scope()), candidates)
+    others = (one for one in candidates if all(one.text != event.what for event in best))
+    best += usual.choose(others, most - len(best))
+    return sorted(best, key=lambda event: event.start)
+
+
 def _candidates(events: Sequence[Event], most: int) -> Iterator[Candidate[Event]]:
     """Weigh events by their witnesses. Among many, those close in time tend to be one story."""
     first, last = min(e.start for e in events), max(e.start for e in events)
@@ -115,18 +144,23 @@ def _candidates(events: Sequence[Event], most: int) -> Iterator[Candidate[Event]
 def recap(selection: Selection) -> Recap:
     """Quote events as they are stored, so that a recap cannot invent anything."""
     scope, calendar, builder = selection.scope, selection.calendar, selection.source.builder()
-    unmerged, found = _unmerged(selection), []
-    for since, until in pairwise(_edges(selection)):
-        stretch = replace(scope, since=since, until=until - 1)
-        count, events = most_seen(selection.memory, builder, stretch, _WEIGHED)
-        late = [event for event in unmerged if since <= event.start < until]
-        if events or late:
-            found.append((since, until, count + len(late), events + late))
+    edges, unmerged, search = _edges(selection), _unmerged(selection), selection.source.search()
+    stored = [
+        most_seen(selection.memory, builder, replace(scope, since=since, until=until - 1), _WEIGHED)
+        for since, until in pairwise(edges)
+    ]
+    is_long = search.count(None, scope) > min(_WEIGHED, _MOST_UNMERGED)
+    proposed, found = _proposed(selection, is_long=is_long), []
+    for (since, until), (count, events) in zip(pairwise(edges), stored, strict=True):
+        late, more = (
+            [e for e in some if since <= e.start < until] for some in (unmerged, proposed)
+        )
+        if events or late or more:
+            found.append((since, until, max(count + len(late), 1), events + late + more))
     parts: list[Part] = []
-    highlights = Highlights(selection.source.search(), Scope())
+    highlights = Highlights(search, Scope())
     for since, until, count, events in found:
-        most = max(_TOLD, _TOLD_IN_ALL // len(found))
-        best = highlights.choose(_candidates(events, most), most)
+        best = _chosen(search, highlights, events, max(_TOLD, _TOLD_IN_ALL // len(found)))
         shown = [happening(event, calendar) for event in best]
         parts.append(Part(calendar.iso(since), calendar.iso(until), count, shown))
     shares = _shares(selection)

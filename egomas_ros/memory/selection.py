@@ -114,6 +114,16 @@ def most_seen_by_bin(
     return sorted(memory.events_at(change for change, _ in best).values(), key=lambda e: e.start)
 
 
+def event_of(memory: Memory, builder: str, seen: Observation, what: str) -> Event | None:
+    """Give the event that tells an observation in some words, if there is one."""
+    found = memory.db.execute(
+        "SELECT change FROM events WHERE builder = ? AND window_start = ? AND what = ? "
+        "AND instr(observation_ids, ?)",
+        [builder, seen.start - seen.start % memory.window, what, json.dumps(seen.id)],
+    )
+    return next(iter(memory.events_at(change for (change,) in found).values()), None)
+
+
 def most_seen(memory: Memory, builder: str, scope: Scope, most: int) -> tuple[int, list[Event]]:
     """Count the events that start in a scope, and give those that most agents saw."""
     filters, values = _event_filters(scope)

@@ -4,7 +4,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Protocol, TypeVar
+from typing import Generic, Protocol, TypeVar
 
 from egomas_ros.facts import Change, Thing, facts_of
 from egomas_ros.records import Observation
@@ -123,26 +123,34 @@ def _must_be_one(one: Seen, other: Seen) -> bool:
     return bool(one.thing.colour and other.thing.colour) and max(apart) <= _SAME_MOMENT / 2
 
 
+@dataclass(slots=True)
+class _Going(Generic[One]):
+    thing: Thing
+    views: list[One]
+    cameras: tuple[tuple[str, str], ...]
+    until: int
+
+
 def as_one(views: Iterable[One], kind: Callable[[One], str] = lambda _: "") -> list[list[One]]:
     """Group, by time, what different cameras saw at once in one place, if it looks alike.
 
     Two that one camera saw are two, and so are two of different `kind`.
     """
     groups: list[list[One]] = []
-    going: defaultdict[tuple[str, str], list[tuple[Thing, list[One]]]] = defaultdict(list)
-    for view in sorted(views, key=lambda v: (v.span, camera_of(v.observation), v.thing.track)):
-        key, thing, since = (view.observation.place, kind(view)), view.thing, view.span[0]
-        going[key] = [
-            (first, group)
-            for first, group in going[key]
-            if max(other.span[1] for other in group) + _SAME_MOMENT >= since
-        ]
-        for first, group in going[key]:
-            is_new = camera_of(view.observation) not in (camera_of(o.observation) for o in group)
-            if is_new and _may_be_one(first, thing) and (key[0] or _must_be_one(group[0], view)):
-                group.append(view)
+    going: dict[tuple[str, str], list[_Going[One]]] = {}
+    keyed = ((view.span, camera_of(view.observation), view.thing, view) for view in views)
+    for (since, until), camera, thing, view in sorted(
+        keyed, key=lambda v: (v[0], v[1], v[2].track)
+    ):
+        key = view.observation.place, kind(view)
+        going[key] = near = [one for one in going.get(key, ()) if one.until + _SAME_MOMENT >= since]
+        for one in near:
+            is_like = camera not in one.cameras and _may_be_one(one.thing, thing)
+            if is_like and (key[0] or _must_be_one(one.views[0], view)):
+                one.views.append(view)
+                one.cameras, one.until = (*one.cameras, camera), max(one.until, until)
                 break
         else:
             groups.append([view])
-            going[key].append((thing, groups[-1]))
+            near.append(_Going(thing, groups[-1], (camera,), until))
     return groups

@@ -3,7 +3,7 @@
 import logging
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
@@ -13,6 +13,7 @@ from pydantic import Field, create_model
 from egomas_ros.memory.events.building import Built, event_from
 from egomas_ros.memory.events.forms import EVENTS, Draft, Entries, Entry, Form
 from egomas_ros.memory.events.from_words import WordEvents
+from egomas_ros.memory.events.sharing import Sharing
 from egomas_ros.models.interfaces import Generator, ModelError, PromptTooLongError, UnparsableError
 from egomas_ros.models.prompting import (
     DATA_RULE,
@@ -23,7 +24,7 @@ from egomas_ros.models.prompting import (
     room_beside,
 )
 from egomas_ros.records import Event, Observation, digest
-from egomas_ros.text.words import FIRST_PERSON
+from egomas_ros.text.words import FIRST_PERSON, terms
 from egomas_ros.times import Calendar
 
 logger = logging.getLogger(__name__)
@@ -117,15 +118,19 @@ def _joined(first: Event, second: Event) -> Event:
 def _merge(form: Form, parts: Sequence[Sequence[Event]], calendar: Calendar) -> list[Event]:
     """Join what different parts tell of one thing. What the model kept apart stays apart."""
     merged: list[Event] = []
+    earlier = Sharing()
     for part in parts:
-        free = list(range(len(merged)))
+        taken: dict[int, list[Hashable]] = {}
         for event in part:
-            at = next((at for at in free if _same(form, merged[at], event, calendar)), None)
-            if at is None:
-                merged.append(event)
-            else:
-                merged[at] = _joined(merged[at], event)
-                free.remove(at)
+            keys: list[Hashable] = (
+                [form.identity(event.what, event.who)] if form.identity else [*terms(event.what)]
+            )
+            free = (at for at in earlier.near(keys) if at not in taken)
+            at = next((at for at in free if _same(form, merged[at], event, calendar)), len(merged))
+            merged[at : at + 1] = [_joined(merged[at], event) if at < len(merged) else event]
+            taken[at] = keys
+        for at, keys in taken.items():
+            earlier.add(at, keys)
     return sorted(merged, key=lambda event: event.start)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from egomas_ros.memory.events.from_words import named_in, word_events
-from egomas_ros.records import Event, Observation
+from egomas_ros.records import MAX_NAME, Event, Observation
 from egomas_ros.text.things import PEOPLE, plural
 from egomas_ros.text.words import COLOURS
 
@@ -25,7 +25,7 @@ _OWN_DEED = re.compile(r"\b(?:I|[Ww]e) (?!can |see|saw|notic|observ|hear|watch|s
 _HAS_PARTS = re.compile(r"\b(?:is|are|was|were|has|have)(?: \w+)? $", re.I)
 
 
-def _who(what: str, sources: Sequence[Observation], known: Sequence[str]) -> list[str]:
+def _who(what: str, sources: Sequence[Observation], known: Collection[str]) -> list[str]:
     """Name the speaker, the teller of its own deed, or those whom the sentence names."""
     who = [seen.speaker for seen in sources if seen.speaker]
     if all(seen.kind == "speech" for seen in sources):
@@ -33,7 +33,8 @@ def _who(what: str, sources: Sequence[Observation], known: Sequence[str]) -> lis
     tellers = [seen for seen in sources if seen.kind != "speech" and what in seen.text]
     if _OWN_DEED.search(what):
         who += [seen.agent for seen in tellers]
-    who += [name for name in known if what.startswith(f"{name} ")]
+    openings = (what[: space.start()] for space in re.finditer(" ", what[:MAX_NAME]))
+    who += [name for name in openings if name in known]
     if person := _A_PERSON.match(what):
         who.append(person[0][0].lower() + person[0][1:])
     who += named_in(what)
@@ -55,7 +56,7 @@ def sentence_events(
 ) -> list[Event]:
     """Group records as `words` does. Who and how stay empty where the words do not tell."""
     events = []
-    known = sorted({name for seen in observations for name in (seen.agent, seen.speaker) if name})
+    known = {name for seen in observations for name in (seen.agent, seen.speaker) if name}
     for event, sources in word_events(observations, leaving_out):
         who = tuple(dict.fromkeys(_who(event.what, sources, known)))
         events.append(replace(event, who=who, how=_how(event.what, who, sources)))

@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 from egomas_ros.memory.events.building import Built, event_from
+from egomas_ros.memory.events.sharing import Sharing
 from egomas_ros.memory.reader import WORDS
 from egomas_ros.records import FIRST_HAND, Event, Observation
 from egomas_ros.text import words
@@ -73,19 +74,21 @@ class _Group:
 def _group(observations: Sequence[Observation]) -> list[list[_Sighting]]:
     groups: list[_Group] = []
     # Two places never make one event, so a large team is compared room by room.
-    by_place: defaultdict[str, dict[int, _Group]] = defaultdict(dict)
+    by_place: defaultdict[str, Sharing] = defaultdict(Sharing)
+    anywhere = Sharing() if not all(seen.place for seen in observations) else None
     for sighting in map(_Sighting.of, observations):
         place, horizon = sighting.observation.place, sighting.observation.start - _LONGEST_PAUSE
-        recent: dict[int, _Group] = {}
-        for name in (place, "") if place else list(by_place):
-            by_place[name] = {n: g for n, g in by_place[name].items() if g.end >= horizon}
-            recent |= by_place[name]
-        scores = {n: max(map(sighting.likeness, recent[n].latest)) for n in sorted(recent)}
+        terms = sorted(sighting.terms)
+        among = (by_place[place], by_place[""]) if place else (anywhere,)
+        near = sorted({n for some in among if some for n in some.near(terms)})
+        recent = (n for n in near if groups[n].end >= horizon)
+        scores = {n: max(map(sighting.likeness, groups[n].latest)) for n in recent}
         number = max(scores, key=scores.__getitem__) if any(scores.values()) else len(groups)
         if number == len(groups):
             groups.append(_Group([], []))
         groups[number].add(sighting)
-        by_place[place][number] = groups[number]
+        for some in filter(None, (by_place[place], anywhere)):
+            some.add(number, terms)
     return [group.members for group in groups]
 
 

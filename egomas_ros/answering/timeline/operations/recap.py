@@ -5,14 +5,16 @@ from dataclasses import replace
 
 from egomas_ros.answering.plan import Plan
 from egomas_ros.answering.timeline.context import QuestionContext
+from egomas_ros.answering.timeline.matching import bounds
 from egomas_ros.answering.timeline.matching.mention import Mention
 from egomas_ros.answering.timeline.operations.outcome import Outcome, hits_of
 from egomas_ros.memory.index.highlights import Candidate, Highlights
+from egomas_ros.memory.index.standouts import danger_in, dangers, grave, unusual
 from egomas_ros.records import FIRST_HAND, Observation, Scope
 from egomas_ros.text import words
 from egomas_ros.times import Calendar
 
-_MOST_READ = 1_000
+_LATEST = 100
 _TOLD = 5
 
 
@@ -32,24 +34,36 @@ def in_brief(told: Sequence[Mention], calendar: Calendar) -> str:
 def _candidates(seen: Sequence[Observation], plan: Plan) -> Iterator[Candidate[Mention]]:
     """Offer each record's first sentences. Asked what an agent did, its own acts count double."""
     for one in seen:
-        for sentence in words.sentences(one.text)[:3]:
+        sentences = words.sentences(one.text)
+        for sentence in (*sentences[:3], *filter(danger_in, sentences[3:])):
             mention = Mention(one, sentence)
             weight = 2 if plan.target.role == "did" and mention.is_own_act else 1
             yield Candidate(mention, sentence, one.start, (one.agent,), one.id, weight)
 
 
+def _proposed(context: QuestionContext, scope: Scope) -> list[Observation]:
+    """Give all of a short span, and of a long one what the index proposes, and its last records."""
+    seen = list(context.memory.observations(scope, limit=bounds.MANY + 1, newest_first=True))
+    if len(seen) <= bounds.MANY:
+        context.note(f"These stand out most among {len(seen)} record(s).")
+        return seen
+    search, check = context.search, context.inquiry.check
+    context.note(f"These stand out most among {search.count(None, scope)} record(s), by the index.")
+    found = (*grave(search, scope, check), *unusual(search, scope, check), *seen[:_LATEST])
+    return list({one.id: one for one in found}.values())
+
+
 def recap(context: QuestionContext, plan: Plan) -> Outcome:
-    """Tell the span's most unusual records, no two alike, in time order."""
+    """Tell the span's dangers and most unusual records, no two alike, in time order."""
     if plan.target.stranger or not (scope := plan.target.narrow(plan.scope)):
         return Outcome()
     scope = replace(scope, kinds=FIRST_HAND, places=plan.target.places)
-    seen = list(context.memory.observations(scope, limit=_MOST_READ, newest_first=True))
-    if not seen:
+    if not (candidates := list(_candidates(_proposed(context, scope), plan))):
         return Outcome()
-    if len(seen) == _MOST_READ:
-        context.note(f"Only the span's last {_MOST_READ} records were read.")
     past = Scope(until=scope.until, agents=plan.scope.agents)
     highlights = Highlights(context.search, past, context.inquiry.check)
-    told = highlights.choose(_candidates(seen, plan), _TOLD)
-    context.note(f"These stand out most among {len(seen)} record(s).")
+    told = dangers(highlights, candidates)
+    cited = {mention.observation.id for mention in told}
+    told += highlights.choose((c for c in candidates if c.story not in cited), _TOLD - len(told))
+    told.sort(key=lambda mention: mention.time)
     return Outcome(in_brief(told, context.calendar), hits_of(told), 0.7) if told else Outcome()
