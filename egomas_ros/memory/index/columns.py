@@ -18,6 +18,7 @@ WITHIN = b"\xfe"
 
 _PAGE = 65_536  # Change numbers that one search covers.
 _BATCH = 4_096
+_TERSE = 60
 _HAS_FACTS = f"""instr(extra, '{json.dumps({KEY: "{"})[1:-2]}')"""
 _HAS_THINGS = "instr(extra, '{}')".format(json.dumps({KEY: '{"things"'})[1:-2])
 _COLUMNS = f"""
@@ -29,7 +30,8 @@ _COLUMNS = f"""
             WHEN {_HAS_FACTS} THEN place || x'fe' ELSE place END, x'ff') AS BLOB),
         CAST(group_concat(iif(:with_text, text, ' '), x'ff') AS BLOB)
     FROM json_each(:changes) CROSS JOIN observations ON change = value
-    WHERE :with_facts OR kind = 'look' OR NOT coalesce({_HAS_THINGS}, 0)"""
+    WHERE (:with_facts OR kind = 'look' OR NOT coalesce({_HAS_THINGS}, 0))
+        AND (:word = '' OR length(text) <= {_TERSE} OR text LIKE '%' || :word || '%')"""
 
 
 @dataclass(frozen=True)
@@ -82,11 +84,12 @@ def count_periods(search: Search, query: Query | None, scope: Scope, length: int
 
 
 def batches(
-    search: Search, query: Query | None, scope: Scope, *, with_facts: bool
+    search: Search, query: Query | None, scope: Scope, *, with_facts: bool, word: str
 ) -> Iterator[Batch]:
     """Stream every match, the latest to be stored first. With no query, no text is read.
 
-    Unless `with_facts`, those that plainly have facts are left out.
+    Unless `with_facts`, those that plainly have facts are left out. So are all but terse ones
+    that lack `word`, which is one that the index does not hold.
     """
     if set(search.memory.count_kinds()).issubset(scope.kinds):
         scope = replace(scope, kinds=())
@@ -95,6 +98,7 @@ def batches(
             "changes": json.dumps(changes[::-1]),
             "with_text": query is not None,
             "with_facts": with_facts,
+            "word": word,
         }
         *integers, agents, settings, texts = search.memory.db.execute(_COLUMNS, values).fetchone()
         if texts is not None:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from egomas_ros.records import Scope
-from egomas_ros.times import MINUTE
+from egomas_ros.times import HOUR
 
 MANY = 1_000  # Records. With more that may match, an operation finds a way round reading each.
 MOST_HELD = 10_000  # Records with their facts, which is about 70 MB. With more it is cut short.
@@ -12,7 +12,7 @@ MOST_HELD = 10_000  # Records with their facts, which is about 70 MB. With more 
 
 def widening(scope: Scope, span: tuple[int, int], *, from_last: bool) -> Iterator[Scope]:
     """Give ever more of a scope, from one end of the span that matters, and at last all of it."""
-    first, last, length = max(span[0], scope.since), min(span[1], scope.until), 30 * MINUTE
+    first, last, length = max(span[0], scope.since), min(span[1], scope.until), 2 * HOUR
     while length < last - first:
         yield (
             replace(scope, since=last - length)

@@ -104,7 +104,7 @@ def _of_each(
 
 
 def _unsifted(
-    matcher: SemanticMatcher, query: Query | None, scope: Scope, only: str
+    matcher: SemanticMatcher, query: Query | None, scope: Scope, only: str, *, is_strict: bool
 ) -> list[Mention] | Table:
     most, mentions = bounds.MANY, None
     are_few = matcher.context.search.count(query, scope) <= most
@@ -114,9 +114,11 @@ def _unsifted(
         )
     elif are_few:
         mentions = _from_one_end(matcher, query, scope, "", most, most)
-    elif only:
+    elif only and not (is_strict and matcher.particles):
         return _of_each(matcher, query, scope, only)
-    return census.Census(matcher).take(query, scope) if mentions is None else mentions
+    if mentions is None:
+        return census.Census(matcher, is_strict=is_strict).take(query, scope)
+    return mentions
 
 
 def _sifted(
@@ -148,7 +150,7 @@ def by_words(
     """Give the mentions, or of very many a table. Less than full `sure` is for another wording."""
     if (query := query_of(matcher)) is None:
         scope = replace(scope, places=matcher.clause.places)
-    if isinstance(found := _unsifted(matcher, query, scope, only), list):
+    if isinstance(found := _unsifted(matcher, query, scope, only, is_strict=sure < 1), list):
         return list(_sifted(matcher, found, sure).values())
     return found.keeping(_sifted(matcher, [form.mention for form in found.forms], sure))
 

@@ -51,7 +51,9 @@ def coded(codes: dict[bytes, int], values: list[bytes], code: Callable[[bytes], 
 class Census:
     """Serves one search by one matcher."""
 
-    def __init__(self, matcher: SemanticMatcher) -> None:
+    def __init__(self, matcher: SemanticMatcher, *, is_strict: bool = False) -> None:
+        """If it `is_strict`, no loose mention is wanted."""
+        self._word = min(matcher.particles, default="") if is_strict else ""
         self._rows, self._context = Rows(), matcher.context
         wanted = matcher.wanted()
         self._terms, self._places, self._wordings = (
@@ -118,7 +120,9 @@ class Census:
     def take(self, query: Query | None, scope: Scope) -> Table:
         """Go through all that match, or say how far it came."""
         done = 0
-        for batch in batches(self._context.search, query, scope, with_facts=self._with_facts):
+        for batch in batches(
+            self._context.search, query, scope, with_facts=self._with_facts, word=self._word
+        ):
             self._context.inquiry.check()
             if len(self._forms) > _MOST_WORDINGS or len(self._rows) > _MOST_ROWS:
                 self._context.cut_short(

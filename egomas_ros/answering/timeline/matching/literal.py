@@ -37,7 +37,7 @@ class ClauseMatcher:
         kept = [at for at in kept if asked.terms[at] not in lexicon.LIGHT_VERBS]
         kept = [at for at in kept if asked.words[at] not in lexicon.NEARNESS] or kept
         kept = [at for at in kept if asked.words[at] not in lexicon.WEARING or at == kept[-1]]
-        self._particles = lexicon.PARTICLES.intersection(asked.words)
+        self.particles = lexicon.PARTICLES.intersection(asked.words)
         self.words = list(dict.fromkeys(asked.words[at] for at in kept))
         self.terms = list(dict.fromkeys(asked.terms[at] for at in kept))
         self._denied = {asked.terms[at] for at in kept if at in asked.denied}
@@ -72,11 +72,11 @@ class ClauseMatcher:
         places = (term for place in self.clause.places for term in words.terms(place))
         terms = {*self.terms, *self.synonyms, *self._opposites, *places}
         is_state = self.clause.is_state or bool(self._opposites and self.terms[1:])
-        cues = {*self._particles, *["by"] * bool(self._names)}
+        cues = {*self.particles, *["by"] * bool(self._names)}
         cues |= lexicon.COPULAS | {"and", "but", "while", "whereas", ";"} if is_state else set()
         is_bare = not (self._acts or self.terms[1:] or self.clause.places)
         before = 4 if self._doer else 3 if self._is_homonym else 0 if is_bare else 1
-        around = before, 1 if is_bare or not self.terms[1:] else 2
+        around = before, 2 if self._acts and self.terms[1:] else 1
         in_full = bool(self._switch or self._direction)
         return Wanted(terms, set(self._agents), cues, around, bool(self._acts), is_state, in_full)
 
@@ -158,6 +158,13 @@ class ClauseMatcher:
             self._colours[meant[statement.terms[at]]] <= statement.colours_of(at) for at in found
         )
 
+    def _colours_another(self, statement: Statement, own: set[str]) -> bool:
+        """Tell "a red chair" from "it is red", where the box is in another sentence."""
+        if not self._coloured or not own.isdisjoint(self._coloured):
+            return False
+        after = [[*statement.words, "it"][at + 1] for at in statement.positions(own)]
+        return own <= self._colours[self._coloured[0]] and STOPWORDS.isdisjoint(after)
+
     def mention(self, observation: Observation, statement: Statement, found: list[int]) -> Mention:
         """Say how a sentence speaks of what stands at some positions in it."""
         first = found[0] if found else len(statement.words) - 1
@@ -227,7 +234,7 @@ class ClauseMatcher:
         statement = read_statement(text)
         if self.clashes(statement) or self.swaps_names(statement):
             return None
-        if self._own_act(observation, statement) is False:
+        if self._own_act(observation, statement) is False or self._colours_another(statement, own):
             return None
         found = statement.positions([*wanted, *self.synonyms])
         states = set(self._opposites.values())
@@ -252,7 +259,7 @@ class ClauseMatcher:
             return None
         mention = self.mention(observation, statement, found)
         loose = own != wanted or self._spread(statement) > len(wanted) + 2
-        loose = loose or not (mention.is_terse or self._particles <= set(statement.words))
+        loose = loose or not (mention.is_terse or self.particles <= set(statement.words))
         return replace(mention, loose=loose)
 
     def _spread(self, statement: Statement) -> int:

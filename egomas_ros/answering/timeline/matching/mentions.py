@@ -134,6 +134,8 @@ def find_mentions(
     ):
         finder = Finder(context, replace(narrowed, places=clause.places or scope.places))
         seen = sighted(finder, clause.sought, only)
+    if seen.there and not (clause.text or clause.is_visit):  # Any record would match no words.
+        return seen
     told = find_in_text(context, clause, scope, only=only, kinds=kinds, captions=not seen.there)
     if not seen.there:
         return told
