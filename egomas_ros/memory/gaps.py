@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Iterator
 from dataclasses import replace
 
-from egomas_ros.losses import Loss
+from egomas_ros.losses import RESTORED, Loss
 from egomas_ros.memory import tombstones
 from egomas_ros.memory.reader import Agent, Memory
 from egomas_ros.memory.skews import skews
@@ -80,6 +80,7 @@ def note_restore(connection: sqlite3.Connection, memory: Memory, now: int) -> No
             if start < since:
                 note_loss(connection, agent.name, Loss(start, since, _RESTORED))
     connection.execute("DELETE FROM meta WHERE key = ?", [COPIED])
+    connection.execute("INSERT OR REPLACE INTO meta VALUES (?, ?)", [RESTORED, f"{since} {now}"])
 
 
 def _noted(memory: Memory, scope: Scope, test: str, most: int) -> Iterator[_Found]:

@@ -11,7 +11,7 @@ from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.task import Future
 
 from egomas_ros.errors import InputError, UnavailableError, status_of
-from egomas_ros.losses import CLOCK, LOSSES, TIME_ZONE, read_losses
+from egomas_ros.losses import CLOCK, LOSSES, RESTORED, TIME_ZONE, read_losses
 from egomas_ros.memory.clocks import ClockMonitor
 from egomas_ros.memory.events.builders import check_builder, make_builder
 from egomas_ros.memory.events.windows import WindowCloser
@@ -176,7 +176,8 @@ class MemoryNode(TeamNode):
             return response
         finally:
             zone = self._writer.memory.setting("time_zone")
-            response.extra = key_values(ros.make, {TIME_ZONE: zone})
+            restored = self._writer.memory.setting(RESTORED) or ""
+            response.extra = key_values(ros.make, {TIME_ZONE: zone, RESTORED: restored})
         response.committed, response.turned_away = True, receipt.turned_away
         self._turned_away += receipt.turned_away
         response.rejected = [
