@@ -4,6 +4,7 @@ import heapq
 import json
 from collections.abc import Iterable, Iterator
 from itertools import chain, groupby
+from typing import cast
 
 from egomas_ros.memory import rows
 from egomas_ros.memory.fact_rows import MAY_HAVE_FACTS, Key, Topic, keys_of
@@ -92,7 +93,7 @@ class FactSearch:
         )
         if not (shown := self._spellings.others):
             return iter(found)
-        return ((change, shown.get(agent, agent), *rest) for change, agent, *rest in found)
+        return (cast(Row, (row[0], shown.get(row[1], row[1]), *row[2:])) for row in found)
 
     def has_any(self, scope: Scope) -> bool:
         """Tell whether anything up to a scope's end has facts, by any agent."""

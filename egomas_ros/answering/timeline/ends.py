@@ -9,7 +9,8 @@ from egomas_ros.answering.plan import Clause, Plan
 from egomas_ros.answering.timeline.context import QuestionContext
 from egomas_ros.answering.timeline.matching.by_words import counts, query_of
 from egomas_ros.answering.timeline.matching.census import mentions_in
-from egomas_ros.answering.timeline.matching.facts.sightings import Finder, as_mentions, only_first
+from egomas_ros.answering.timeline.matching.facts.finder import Finder
+from egomas_ros.answering.timeline.matching.facts.sightings import as_mentions, only_first
 from egomas_ros.answering.timeline.matching.mention import Mention
 from egomas_ros.answering.timeline.matching.mentions import find_in_text, find_mentions
 from egomas_ros.answering.timeline.matching.semantic import SemanticMatcher

@@ -1,6 +1,7 @@
 """Events written by a model, and what happens when it fails."""
 
 import re
+from dataclasses import replace
 from datetime import date
 from zoneinfo import ZoneInfo
 
@@ -8,6 +9,7 @@ import pytest
 from support.fake_server import FakeServer, completion, failure
 
 from egomas_ros.errors import InputError, UnavailableError
+from egomas_ros.memory.events import from_model
 from egomas_ros.memory.events.builders import make_builder
 from egomas_ros.memory.events.from_model import ModelEvents
 from egomas_ros.memory.events.from_words import WordEvents
@@ -174,3 +176,13 @@ def test_builders_are_chosen_by_name(server):
         make_builder("graph", plain)
     with pytest.raises(InputError, match="choose one of auto, facts, words, model"):
         make_builder("poems", plain)
+
+
+def test_the_parts_unlike_events_are_not_compared_all_with_all(monkeypatch):
+    compared, same = [], from_model._same
+    monkeypatch.setattr(from_model, "_same", lambda *a: compared.append(1) or same(*a))
+    notes = [seen("ada", n / 10, f"Item a{n} b{n} c{n} d{n}.") for n in range(300)]
+    events = [replace(one, model="m") for one in WordEvents().build(notes, CALENDAR).events]
+    parts = [events[at : at + 10] for at in range(0, 300, 10)]
+    assert len(from_model._merge(from_model.EVENTS, [*parts, events[:1]], CALENDAR)) == 300
+    assert len(compared) < 30 * 300

@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support.memories import at, seen
 
+from egomas_ros.memory.events import from_words
 from egomas_ros.memory.events.from_words import WordEvents
 
 
@@ -48,3 +49,14 @@ def test_every_observation_is_in_one_event_and_every_word_is_a_quotation(texts):
     for event in events:
         for quoted in (event.what, event.how):
             assert any(quoted in observations[key].text for key in event.observation_ids)
+
+
+@pytest.mark.parametrize("place", ["", "hall"])
+def test_unlike_notes_are_not_compared_all_with_all(monkeypatch, place):
+    compared, likeness = [], from_words._Sighting.likeness
+    monkeypatch.setattr(
+        from_words._Sighting, "likeness", lambda *a: compared.append(1) or likeness(*a)
+    )
+    notes = [seen(n / 20, f"Item a{n} b{n} c{n} d{n}.", place=place) for n in range(1000)]
+    assert len(build(*notes, seen(60, "Item a5 b5 c5 d5.", place=place))) == 1000
+    assert len(compared) < 30 * 1000

@@ -194,8 +194,12 @@ class ClauseMatcher:
             and statement.is_nominal(at)
             for at in found
         )
-        told = {self.synonyms.get(term := statement.terms[at], term) for at in found}
-        is_deed = is_terse or bool(actor and as_act and told & self._acts)
+        verbs = (
+            self.synonyms.get(term := statement.terms[at], term)
+            for at in found
+            if not statement.is_noun(at) or statement.words[at - 1] in self._agents
+        )
+        is_deed = is_terse or bool(actor and as_act and self._acts.intersection(verbs))
         return Mention(
             observation,
             statement.text,

@@ -17,8 +17,8 @@ from egomas_ros.answering.timeline.matching.by_words import (
     put_together,
     query_of,
 )
+from egomas_ros.answering.timeline.matching.facts.finder import Finder
 from egomas_ros.answering.timeline.matching.facts.picking import sighted
-from egomas_ros.answering.timeline.matching.facts.sightings import Finder
 from egomas_ros.answering.timeline.matching.found import Found
 from egomas_ros.answering.timeline.matching.mention import SHORT, Mention
 from egomas_ros.answering.timeline.matching.semantic import SemanticMatcher

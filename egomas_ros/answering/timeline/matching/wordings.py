@@ -47,8 +47,8 @@ _FUNCTIONAL = STOPWORDS | lexicon.PREPOSITIONS | lexicon.AFTER_NOUNS
 _GRAMMAR = (
     _FUNCTIONAL | lexicon.SWITCHING | wordlist("past though although still start keep finish")
 )
-_FUNCTIONS = (lexicon.DETERMINERS, lexicon.PARTICLES, lexicon.PREPOSITIONS, lexicon.COPULAS)
-_FUNCTIONS += tuple(map(wordlist, ("a an", "of", "to", "you it")))
+_FUNCTIONS = [lexicon.DETERMINERS, lexicon.PARTICLES, lexicon.PREPOSITIONS, lexicon.COPULAS]
+_FUNCTIONS += map(wordlist, ("a an", "of", "to", "you it"))
 _TERSE = 10  # Words and marks. So short a record is read by the roles of all its words.
 _REACH = 12  # Tokens that a "no" or a "might" can govern.
 _AN_ACTORS_REACH = 48

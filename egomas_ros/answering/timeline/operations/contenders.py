@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from egomas_ros.answering.plan import Plan
 from egomas_ros.answering.timeline.context import QuestionContext
-from egomas_ros.answering.timeline.matching.facts.sightings import Finder
+from egomas_ros.answering.timeline.matching.facts.finder import Finder
 from egomas_ros.answering.timeline.matching.found import Found
 from egomas_ros.answering.timeline.matching.mentions import are_many, candidates
 from egomas_ros.answering.timeline.matching.table import Table

@@ -94,8 +94,8 @@ def _enough(context: QuestionContext, plan: Plan) -> str:
 
 def _find(context: QuestionContext, plan: Plan, find: Callable[[Scope], Found]) -> Found:
     """Find a plan's target in as little of its scope as settles the answer."""
-    if plan.operation == "most" and (found := contenders.among_them(context, plan, find)):
-        return found
+    if plan.operation == "most" and (theirs := contenders.among_them(context, plan, find)):
+        return theirs
     if plan.operation != "duration" or plan.is_timed or plan.is_ongoing or plan.target.nth > 0:
         return find(plan.scope)
     for part in near_one_end(context, plan.target, plan.scope, "last"):

@@ -13,12 +13,8 @@ from typing import Any, cast
 from pydantic_core import from_json
 
 from egomas_ros.answering.scene import APPEARED, RETURNED, Sought
-from egomas_ros.answering.timeline.matching.facts.sightings import (
-    ANYONE,
-    Finder,
-    Sighting,
-    as_mentions,
-)
+from egomas_ros.answering.timeline.matching.facts.finder import ANYONE, Finder
+from egomas_ros.answering.timeline.matching.facts.sightings import Sighting, as_mentions
 from egomas_ros.answering.timeline.matching.mention import Mention
 from egomas_ros.answering.timeline.matching.table import Form, Rows, Table, reread
 from egomas_ros.facts import KEY, Thing, tidy_words

@@ -7,12 +7,8 @@ from functools import cache
 from egomas_ros.answering.scene import Moment, Sought
 from egomas_ros.answering.timeline.matching import bounds
 from egomas_ros.answering.timeline.matching.facts.crowds import table_of
-from egomas_ros.answering.timeline.matching.facts.sightings import (
-    Finder,
-    Sighting,
-    as_mentions,
-    only_first,
-)
+from egomas_ros.answering.timeline.matching.facts.finder import Finder
+from egomas_ros.answering.timeline.matching.facts.sightings import Sighting, as_mentions, only_first
 from egomas_ros.answering.timeline.matching.found import Found
 from egomas_ros.memory.fact_search import MOVED, Row
 

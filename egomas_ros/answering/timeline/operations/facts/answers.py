@@ -7,8 +7,9 @@ from egomas_ros.answering.plan import Clause, Plan
 from egomas_ros.answering.scene import APPEARED, SceneQuestion
 from egomas_ros.answering.timeline.context import QuestionContext
 from egomas_ros.answering.timeline.matching.facts import picking
+from egomas_ros.answering.timeline.matching.facts.finder import Finder
 from egomas_ros.answering.timeline.matching.facts.picking import ENOUGH
-from egomas_ros.answering.timeline.matching.facts.sightings import Finder, Sighting, only_first
+from egomas_ros.answering.timeline.matching.facts.sightings import Sighting, only_first
 from egomas_ros.answering.timeline.matching.found import Found
 from egomas_ros.answering.timeline.matching.mentions import find_in_text
 from egomas_ros.answering.timeline.matching.table import Table
@@ -19,6 +20,7 @@ from egomas_ros.answering.timeline.operations.facts import (
     numbers,
     presence,
     tallies,
+    visits,
 )
 from egomas_ros.answering.timeline.operations.facts.wording import cited
 from egomas_ros.answering.timeline.operations.outcome import Outcome
@@ -37,7 +39,7 @@ _OF_PRESENCE = {
     "count_observers": presence.observers,
 }
 _OF_DETAILS = {
-    "duration": numbers.duration,
+    "duration": visits.duration,
     "which": details.which,
     "colour": details.colour,
     "wears": details.of_people,
@@ -138,7 +140,7 @@ def _whole_stays(finder: Finder, question: SceneQuestion, found: Sequence[Sighti
     ordered = sorted({seen.id: seen for seen in views}.values(), key=lambda seen: seen.start)
     sought = replace(question.sought, nth=0)
     whole = [one for seen in ordered for one in finder.within(seen, sought) if one.visit in meant]
-    return numbers.duration(finder, question, whole)
+    return visits.duration(finder, question, whole)
 
 
 def _beyond_facts(question: SceneQuestion) -> str:
@@ -165,7 +167,7 @@ def _compute(
     elif asks in _OF_PRESENCE:
         return _OF_PRESENCE[asks](finder, question, found, plain)
     elif asks == "times":
-        return numbers.times(finder, question, found, told.table())
+        return visits.times(finder, question, found, told.table())
     elif asks == "count":
         outcome = numbers.count(finder, question, found, stated)
     elif asks == "duration" and question.is_timed:

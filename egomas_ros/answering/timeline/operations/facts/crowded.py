@@ -1,4 +1,4 @@
-"""Counts, times and names the people and changes of a crowd, by the rules of `numbers`."""
+"""Counts, times and names the people and changes of a crowd, by the rules for a few."""
 
 import heapq
 from collections import defaultdict
@@ -12,10 +12,11 @@ from egomas_ros.answering.timeline.matching.facts.crowds import (
     is_plain,
     seen_as_one,
 )
-from egomas_ros.answering.timeline.matching.facts.sightings import Finder, Sighting
+from egomas_ros.answering.timeline.matching.facts.finder import Finder
+from egomas_ros.answering.timeline.matching.facts.sightings import Sighting
 from egomas_ros.answering.timeline.matching.mention import Mention
 from egomas_ros.answering.timeline.matching.table import Table
-from egomas_ros.answering.timeline.operations.facts import details, numbers, tallies
+from egomas_ros.answering.timeline.operations.facts import details, numbers, tallies, visits
 from egomas_ros.answering.timeline.operations.facts.tallies import Tally
 from egomas_ros.answering.timeline.operations.outcome import Outcome
 from egomas_ros.memory.fact_search import MOVED
@@ -114,24 +115,24 @@ def _count_changes(crowd: Crowd, question: SceneQuestion) -> Outcome:
     return numbers.tell_changed(crowd.finder, question, number, crowd.sightings(once[-_CITED:]))
 
 
-def _stays_of(crowd: Crowd, visits: Sequence[Sequence[Glimpse]]) -> list[Sighting]:
-    return crowd.sightings(sorted((s for visit in visits for s in visit), key=lambda s: s.start))
+def _stays_of(crowd: Crowd, each: Sequence[Sequence[Glimpse]]) -> list[Sighting]:
+    return crowd.sightings(sorted((s for visit in each for s in visit), key=lambda s: s.start))
 
 
 def _duration(crowd: Crowd, question: SceneQuestion) -> Outcome:
     finder, scope = crowd.finder, crowd.finder.scope
-    visits = seen_as_one([stay for stay in crowd.stays if stay.track], by_verb=False)
+    each = seen_as_one([stay for stay in crowd.stays if stay.track], by_verb=False)
     lengths = [
         max(min(max(s.span[1] for s in visit), scope.until) - max(visit[0].span[0], scope.since), 0)
-        for visit in visits
+        for visit in each
     ]
-    if question.length and visits:
+    if question.length and each:
         at = lengths.index(max(lengths) if question.length > 0 else min(lengths))
-        return numbers.duration(finder, question, _stays_of(crowd, [visits[at]]))
-    if question.order and (meant := visits[question.order - (question.order > 0) :][:1]):
-        return numbers.duration(finder, replace(question, order=0), _stays_of(crowd, meant))
-    found = _stays_of(crowd, visits[:_CITED]) or crowd.sightings(crowd.stays[:1])
-    return numbers.duration(finder, replace(question, order=0), found, lengths[_CITED:])
+        return visits.duration(finder, question, _stays_of(crowd, [each[at]]))
+    if question.order and (meant := each[question.order - (question.order > 0) :][:1]):
+        return visits.duration(finder, replace(question, order=0), _stays_of(crowd, meant))
+    found = _stays_of(crowd, each[:_CITED]) or crowd.sightings(crowd.stays[:1])
+    return visits.duration(finder, replace(question, order=0), found, lengths[_CITED:])
 
 
 def _named(crowd: Crowd, question: SceneQuestion) -> Outcome:
@@ -156,7 +157,7 @@ def answer(
     what = "change" if crowd.sought.verbs else "stay"
     finder.context.note(f"The facts of {len(found)} {what}(s) matched.")
     if question.asks == "times":
-        return numbers.tell_times(
+        return visits.tell_times(
             finder, crowd.table(_once(crowd)), crowd.table(found) if plain else plain, plain
         )
     if question.asks == "count":

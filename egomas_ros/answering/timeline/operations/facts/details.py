@@ -6,7 +6,8 @@ from dataclasses import replace
 
 from egomas_ros.answering.scene import SceneQuestion, Sought
 from egomas_ros.answering.timeline.matching.facts import fitting
-from egomas_ros.answering.timeline.matching.facts.sightings import Finder, Sighting, as_mentions
+from egomas_ros.answering.timeline.matching.facts.finder import Finder
+from egomas_ros.answering.timeline.matching.facts.sightings import Sighting, as_mentions
 from egomas_ros.answering.timeline.operations.facts import tallies
 from egomas_ros.answering.timeline.operations.facts.wording import cited, seen_at, some_of, unsure
 from egomas_ros.answering.timeline.operations.outcome import Outcome

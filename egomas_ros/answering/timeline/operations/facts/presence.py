@@ -6,7 +6,8 @@ from dataclasses import replace
 from itertools import islice
 
 from egomas_ros.answering.scene import SceneQuestion
-from egomas_ros.answering.timeline.matching.facts.sightings import Finder, Sighting, as_mentions
+from egomas_ros.answering.timeline.matching.facts.finder import Finder
+from egomas_ros.answering.timeline.matching.facts.sightings import Sighting, as_mentions
 from egomas_ros.answering.timeline.matching.mention import Mention
 from egomas_ros.answering.timeline.operations.facts import tallies
 from egomas_ros.answering.timeline.operations.outcome import Outcome, each_agent_first, hits_of

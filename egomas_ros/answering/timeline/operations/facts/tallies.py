@@ -6,7 +6,8 @@ from dataclasses import dataclass, field, replace
 from itertools import groupby
 
 from egomas_ros.answering.scene import Moment
-from egomas_ros.answering.timeline.matching.facts.sightings import Finder, Sighting
+from egomas_ros.answering.timeline.matching.facts.finder import Finder
+from egomas_ros.answering.timeline.matching.facts.sightings import Sighting
 from egomas_ros.facts import Thing
 from egomas_ros.memory.fact_search import ANY_FACTS, MOVED
 from egomas_ros.memory.stays import as_one, camera_of
