@@ -41,7 +41,7 @@ _PASSING = ["kill", "cut", "loss", "restart", "kill", "full disk", "kill", "cut"
 _LASTING = [kind for kind in FAULTS if kind not in _PASSING]
 KINDS = [*_PASSING, *_LASTING, "kill", "cut"]  # One round.
 WINDOW = 4
-_MARGIN = 15  # Seconds by which a gap may, on average, be wider than what was lost in it.
+_MARGIN = 10  # Seconds by which a gap may, on average, be wider than what was lost in it.
 
 
 def _suffer(team: Team, options: argparse.Namespace) -> dict[str, Any]:
@@ -64,44 +64,53 @@ def _suffer(team: Team, options: argparse.Namespace) -> dict[str, Any]:
     return report | counts | {"packets_dropped": team.dropped}
 
 
-def _gaps(memory: Memory, agent: str, since: int) -> list[tuple[int, int]]:
-    """Give the spans that an answer would name as lost, joined where they overlap."""
+def _gaps(memory: Memory, agent: str, since: int) -> dict[str, list[tuple[int, int]]]:
+    """Give the spans that an answer would name as lost, by reason, joined where they overlap."""
     found, parse = find_gaps(memory, Scope(since, agents=(agent,)), 10**6), memory.calendar.parse
-    joined: list[tuple[int, int]] = []
-    for start, end in sorted((parse(g.start), parse(g.end)) for g in found if LOST in g.reason):
-        if joined and start <= joined[-1][1]:
-            joined[-1] = joined[-1][0], max(end, joined[-1][1])
-        else:
-            joined.append((start, end))
-    return joined
+    gaps: dict[str, list[tuple[int, int]]] = {}
+    for start, end, reason in sorted((parse(g.start), parse(g.end), g.reason) for g in found):
+        if reason.startswith(LOST):
+            joined = gaps.setdefault(reason.removeprefix(LOST), [])
+            if joined and start <= joined[-1][1]:
+                joined[-1] = joined[-1][0], max(end, joined[-1][1])
+            else:
+                joined.append((start, end))
+    return gaps
 
 
 def _losses(team: Team, memory: Memory, stored: list[Observation]) -> dict[str, Any]:
     kept = {(seen.id, seen.revision) for seen in stored}
     gone = {seen.id for seen in team.script if any(s.holds(seen) for s in team.forgotten)}
-    taken = lost = seconds = spans = 0
-    unreported = []
+    causes: dict[str, Counter[str]] = {}
+    taken, lost, unreported = 0, 0, []
     for robot, ledger in team.ledgers.items():
         latest = {key: (revision, at) for (key, revision), at in sorted(ledger.taken().items())}
-        starts = [at for k, (n, at) in latest.items() if (k, n) not in kept and k not in gone]
-        gaps = _gaps(memory, robot.name, team.script[0].start - HOUR)
-        outside = (at for at in starts if not any(a <= at <= b for a, b in gaps))
+        starts = {at for k, (n, at) in latest.items() if (k, n) not in kept and k not in gone}
+        outside = set(starts)
+        for reason, spans in _gaps(memory, robot.name, team.script[0].start - HOUR).items():
+            inside = {at for at in starts if any(start <= at <= end for start, end in spans)}
+            seconds = round(sum(end - start for start, end in spans) / SECOND)
+            counts = {"gaps": len(spans), "seconds": seconds, "lost": len(inside)}
+            causes.setdefault(reason, Counter()).update(counts)
+            outside -= inside
         unreported += [f"{robot.name} {memory.calendar.iso(at)}" for at in outside]
         taken, lost = taken + len(latest), lost + len(starts)
-        spans += len(gaps)
-        seconds += sum(end - start for start, end in gaps) // SECOND
-    # Neither much more than the faults can explain, nor than the records that are missing.
-    allowed = min(team.allowance, lost / fault_sensor.RATE + _MARGIN * spans)
+    seconds = sum(counts["seconds"] for counts in causes.values())
+    # A robot knows what it has lost. A restored memory knows only how old it is.
+    are_close = all(
+        "restored" in reason or c["seconds"] <= c["lost"] / fault_sensor.RATE + _MARGIN * c["gaps"]
+        for reason, c in causes.items()
+    )
     return {
         "reached_an_outbox": taken,
         "lost": lost,
         "lost_outside_a_gap": len(unreported),
         "first_outside": sorted(unreported)[:5],
-        "gaps": spans,
+        "gaps": causes,
         "seconds_of_gap": seconds,
-        "seconds_allowed": round(allowed),
+        "seconds_allowed": round(team.allowance),
         "seconds_recorded": len({(seen.agent, seen.start // SECOND) for seen in team.script}),
-        "gaps_narrow": seconds <= allowed,
+        "gaps_narrow": are_close and seconds <= team.allowance,
         "forgotten_stays_so": not any(s.holds(seen) for s in team.forgotten for seen in stored),
     }
 

@@ -9,8 +9,10 @@ from egomas_ros.losses import Loss
 from egomas_ros.perception.disk.notebook import Notebook
 from egomas_ros.times import LATEST, SECOND
 
-_MOST = 50  # They must fit in the notebook. Past this, the nearest are joined.
+_MOST = 40  # They must fit in the notebook. Past this, the nearest are joined.
 _LONGEST_REASON = 100
+_MOST_LATE = 20
+LATE = 5 * SECOND  # How late a record may come without reopening its window.
 
 
 def rounded(start: int, end: int) -> tuple[int, int]:
@@ -70,6 +72,26 @@ class Losses:
         if span := self._notebook.get("in_ram"):
             self.add([(span[0], span[1] - 1)], "it was cut off before it could save them")
             self.risk([], 0)
+
+    def delivered(self, starts: Iterable[int], now: int) -> None:
+        """Remember when late records were stored: a restored memory cannot know of them."""
+        if not (late := [start // SECOND for start in starts if start < now - LATE]):
+            return
+        noted = [*self._notebook.get("late", []), [now // SECOND, min(late), max(late)]]
+        if len(noted) > _MOST_LATE:
+            at = min(range(_MOST_LATE), key=lambda at: abs(noted[at + 1][0] - noted[at][0]))
+            whens, firsts, lasts = zip(noted[at], noted.pop(at + 1), strict=True)
+            noted[at] = [max(whens), min(firsts), max(lasts)]
+        self._notebook.set(late=noted)
+
+    def hear_of_restore(self, told: str) -> None:
+        """Take a reply's `RESTORED`. What was stored after that backup was made is gone."""
+        copied = told.partition(" ")[0]
+        if len(told) < 50 and copied.isdecimal() and told != self._notebook.get("restored"):
+            noted, since = self._notebook.get("late", []), int(copied) // SECOND
+            spans = [(first * SECOND, last * SECOND) for at, first, last in noted if at >= since]
+            self.add(spans, "the memory was restored from a backup made before they were stored")
+            self._notebook.set(restored=told, late=[one for one in noted if one[0] < since])
 
     def told(self, stored: Sequence[Loss]) -> None:
         """Let go of those that the memory has stored. One that has grown since goes again."""

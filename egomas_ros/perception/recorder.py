@@ -15,19 +15,19 @@ from egomas_ros.perception.captions.worker import CaptionWorker
 from egomas_ros.perception.disk.mending import free_bytes
 from egomas_ros.perception.feeds import Feeds
 from egomas_ros.perception.images import Frame
+from egomas_ros.perception.lost import LATE
 from egomas_ros.perception.outbox import Outbox
 from egomas_ros.perception.presence import CameraPresence, silence_of
 from egomas_ros.perception.privacy import NO_ZONE, PrivacyGate
 from egomas_ros.records import Heartbeat, Observation, Scope, name_key
 from egomas_ros.text.telling import tell
-from egomas_ros.times import DAY, LATEST, MINUTE, SECOND
+from egomas_ros.times import DAY, LATEST, MINUTE
 
 if TYPE_CHECKING:
     from egomas_ros.perception.speech.listener import Listener
 
 logger = logging.getLogger(__name__)
 
-_TEXT_LAG = 5 * SECOND  # How late a note may come without reopening its window.
 _TEXT_SILENCE = 2 * MINUTE
 
 
@@ -270,7 +270,7 @@ class Recorder:
             self.presence.note_silences()
 
     def _complete_until(self, now: int) -> int:
-        reached = [feed.stamp for feed in self._feeds.seeing(now)] or [max(now - _TEXT_LAG, 0)]
+        reached = [feed.stamp for feed in self._feeds.seeing(now)] or [max(now - LATE, 0)]
         undecided = [feed.stream.undecided for feed in self._feeds]
         starts = [*reached, *undecided, *self._pending, self.backlog.earliest()]
         return min(start for start in starts if start is not None)

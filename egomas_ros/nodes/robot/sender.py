@@ -8,7 +8,7 @@ from typing import Any
 from rclpy.node import Node
 
 from egomas_ros.errors import UnavailableError
-from egomas_ros.losses import CLOCK, LOSSES, TIME_ZONE, Loss, write_losses
+from egomas_ros.losses import CLOCK, LOSSES, RESTORED, TIME_ZONE, Loss, write_losses
 from egomas_ros.messages import key_values, observation_message, read_time
 from egomas_ros.nodes.common.calls import Call
 from egomas_ros.nodes.common.names import interface, make
@@ -121,8 +121,9 @@ class Sender:
         self._call.step()
 
     def _settle(self, response: Any) -> None:
-        zone = next((pair.value for pair in response.extra if pair.key == TIME_ZONE), "")
-        if zone or response.committed:
+        extra = {pair.key: pair.value for pair in response.extra}
+        self._outbox.losses.hear_of_restore(extra.get(RESTORED, ""))
+        if (zone := extra.get(TIME_ZONE, "")) or response.committed:
             self._on_zone(zone)
         if not response.committed:
             raise UnavailableError(f"the memory cannot store: {response.message}")
@@ -145,6 +146,8 @@ class Sender:
     def _acknowledge(self, response: Any) -> None:
         rejected = {rejection.id: rejection.reason for rejection in response.rejected}
         self._backlog.acknowledge(self._batch, rejected)
+        starts = (sent.start for sent in self._batch.values())
+        self._outbox.losses.delivered(starts, self._recorder.latest_stamp())
         if rejected:
             reason = next(iter(rejected.values()))
             logger.warning("%d set aside in %s: %s", len(rejected), self._outbox.path, reason)

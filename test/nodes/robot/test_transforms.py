@@ -130,3 +130,12 @@ def test_poses_are_interpolated_and_do_not_outlast_the_odometry():
 
 def test_frames_that_are_not_joined_or_form_a_loop_give_no_pose():
     assert tree_of((0, "odom", "base_link", 1, 1), (0, "base_link", "odom", 1, 1)).at(T0) is None
+
+
+def test_a_transform_that_is_not_finite_ends_the_pose_however_soon_it_comes():
+    tree = transforms.TfTree("map", "base")
+    for stamp, x in ((T0, 1.0), (T0 + 1, float("nan"))):
+        tree.take("base", stamp, Pose("map", x, 0), depth=1, is_static=False)
+    assert (tree.at(T0 + 2), tree.is_lost) == (None, True)
+    tree.take("base", T0 + 3, Pose("map", 2, 0), depth=1, is_static=False)
+    assert (tree.at(T0 + 4).x, tree.is_lost) == (2, False)

@@ -5,6 +5,7 @@ import sqlite3
 import time
 from contextlib import closing
 from datetime import datetime, timezone
+from pathlib import Path
 
 import pytest
 from support.damage import PAGE, as_the_release_left, overwrite
@@ -12,9 +13,10 @@ from support.memories import seen
 from support.ros_team import plain, wait_for
 from support.small_disk import SmallDisk, with_mounts
 
+from egomas_ros.memory.backup import back_up
 from egomas_ros.memory.gaps import find_gaps
 from egomas_ros.memory.reader import Memory
-from egomas_ros.messages import header_message, read_heartbeat
+from egomas_ros.messages import header_message, observation_message, read_heartbeat
 from egomas_ros.perception.images import to_jpeg
 from egomas_ros.perception.outbox import Outbox
 from egomas_ros.perception.privacy import NO_ZONE
@@ -34,9 +36,9 @@ def send(publisher, count, word="Note"):
         publisher.publish(publisher.msg_type(data=f"{word} {number}."))
 
 
-def losses(team):
+def losses(team, scope=None):
     with closing(Memory(team.settings.memory_file)) as memory:
-        return [gap.reason for gap in find_gaps(memory, Scope()) if "lost" in gap.reason]
+        return [gap.reason for gap in find_gaps(memory, scope or Scope()) if "lost" in gap.reason]
 
 
 def stop(process):
@@ -123,6 +125,29 @@ def test_keyframes_that_wait_at_ctrl_c_leave_a_gap_though_the_base_is_gone(make_
     team.start("captioner")
     wait_for(team._is_set_up)
     assert "it was stopped before" in wait_for(lambda: losses(team))[0]
+
+
+def test_a_late_record_that_a_restore_takes_away_leaves_a_gap(make_team, tmp_path):
+    from egomas_ros.nodes.common import names as ros
+
+    team = make_team(robots=[{"name": "ada"}])
+    memory, file = team.start("memory"), team.settings.memory_file
+    team.start("captioner")
+    send(team.publisher(STRING, "/ada/notes"), 1)
+    team.stored(1)
+    with closing(Memory(file)) as opened:
+        back_up(opened, tmp_path / "backup.db")
+    late, beats = seen(0), heartbeats(team)
+    publisher = team.publisher("egomas_ros/msg/Observation", "/ada/observations")
+    publisher.publish(observation_message(ros.make, late))
+    wait_for(lambda: beats and (beats[-1].received, beats[-1].backlog) == (2, 0))
+    stop(memory)
+    for ending in ("-wal", "-shm"):
+        Path(f"{file}{ending}").unlink(missing_ok=True)
+    (tmp_path / "backup.db").replace(file)
+    team.start("memory")
+    (reason,) = wait_for(lambda: losses(team, Scope(late.start, late.start)))
+    assert "restored" in reason
 
 
 def test_private_hours_follow_the_memorys_zone_across_restarts(make_team, monkeypatch):
