@@ -192,6 +192,21 @@ def test_an_absence_is_timed_among_many(site, monkeypatch):
     assert told.ask("How long was the box gone in March?").value == 100 * 1200
 
 
+def test_one_open_door_is_not_lost_among_many_records_of_another(site, monkeypatch):
+    shut = [seen(n * 60, "The front door is closed.") for n in range(1, 200)]
+    told = site([seen(0, "The back door is open."), *shut])
+    monkeypatch.setattr(bounds, "MANY", 20)
+    assert told.ask("Is any door open?").value is True
+
+
+def test_what_was_done_at_a_moment_is_found_among_thousands_around_it(site):
+    busy = [seen(n / 5, f"A {ODD[n % 190]} is here.", ROBOTS[n % 30]) for n in range(3000)]
+    reply = site([*busy, seen(300.01, "A shelf collapses.")]).ask(
+        "What happened when the shelf collapsed?"
+    )
+    assert "12:05" in reply.answer[:80]
+
+
 def test_thousands_of_deliveries_are_counted_from_reading_few(site, monkeypatch):
     told = site(
         [

@@ -1,9 +1,7 @@
 """Goes through more matches than could be read one by one, reading one of each wording."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from itertools import compress
 
 import numpy as np
 from tantivy import Query
@@ -13,7 +11,6 @@ from egomas_ros.answering.timeline.matching.semantic import SemanticMatcher
 from egomas_ros.answering.timeline.matching.table import (
     TELLER,
     Codes,
-    Column,
     Form,
     Rows,
     Table,
@@ -25,7 +22,7 @@ from egomas_ros.records import Observation, Scope
 from egomas_ros.text import words
 
 _MOST_WORDINGS = 50_000  # About 60 MB.
-_MOST_ROWS = 5_000_000  # About 180 MB.
+_MOST_ROWS = 5_000_000  # 140 MB, and as much again while they are grouped.
 _SPREAD = np.uint64(0xD6E8FEB86659FD93)
 
 
@@ -42,34 +39,20 @@ def _read_again(matcher: SemanticMatcher, like: Mention, agent: str, start: int,
     return replace(own, manner=like.manner, sure=min(own.sure, like.sure))
 
 
-def coded(codes: dict[bytes, int], values: list[bytes], code: Callable[[bytes], int]) -> Column:
-    """Number some values, calling `code` once for each new one."""
-    codes.update({value: code(value) for value in set(values) - codes.keys()})
-    return np.fromiter(map(codes.__getitem__, values), np.int32, len(values))
-
-
 class Census:
     """Serves one search by one matcher."""
 
     def __init__(self, matcher: SemanticMatcher, *, is_strict: bool = False) -> None:
         """If it `is_strict`, no loose mention is wanted."""
+        self._matcher, self._context, self._rows = matcher, matcher.context, Rows()
         self._word = min(matcher.particles, default="") if is_strict else ""
-        self._rows, self._context = Rows(), matcher.context
-        wanted = matcher.wanted()
-        self._terms, self._places, self._wordings = (
-            wanted.terms,
-            matcher.clause.places,
-            Wordings(wanted),
-        )
-        self._with_facts = matcher._captions
-        self._match = partial(mentions_in, matcher)
-        self._read = partial(_read_again, matcher)
-        self._agents: dict[bytes, int] = {}
-        self._settings: dict[bytes, int] = {}
-        self._of_settings: list[
-            tuple[int, int, bool]
-        ] = []  # Its place, its bearing, and if speech.
-        self._bearings = Codes()
+        wanted, names = matcher.wanted(), self._rows.names
+        self._terms, self._wordings = wanted.terms, Wordings(wanted)
+        shown = self._context.memory.spellings().shown
+        self._agents = Codes(lambda name: names[shown(name.decode())])
+        self._settings, self._bearings = Codes(self._setting), Codes()
+        # For each setting: its place, its bearing, and whether it is speech.
+        self._of_settings: list[tuple[int, int, bool]] = []
         self._forms: dict[int, range] = {}  # Of each wording.
 
     def _setting(self, setting: bytes) -> int:
@@ -77,36 +60,36 @@ class Census:
         written, *rest = setting.split(WITHIN)
         place = written.decode()
         named = frozenset(self._terms.intersection(words.terms(place)))
-        bearing = self._bearings[named, place in self._places, tuple(rest)]
+        bearing = self._bearings[named, place in self._matcher.clause.places, tuple(rest)]
         self._of_settings.append((self._rows.names[place], bearing, rest[:1] == [b"speech"]))
         return len(self._of_settings) - 1
 
-    def _learn(self, wordings: dict[int, int]) -> None:
-        """Read one record of each new wording, given by its change number."""
-        found = self._context.memory.observations_at(wordings.values())
-        for wording, change in wordings.items():
+    def _learn(self, batch: Batch, examples: dict[int, int]) -> None:
+        """Read one record of each new wording, given by its position."""
+        changes, read = batch.changes.tolist(), partial(_read_again, self._matcher)
+        found = self._context.memory.observations_at(changes[at] for at in examples.values())
+        for wording, at in examples.items():
             self._context.inquiry.check()
-            if seen := found.get(change):
-                first = len(self._rows.forms)
-                mentions = self._match(replace(seen, agent=TELLER))
-                self._rows.add_forms(Form(mention, self._read) for mention in mentions)
-                self._forms[wording] = range(first, len(self._rows.forms))
+            whose = batch.agents[at].decode(), int(batch.starts[at])
+            seen = found.get(changes[at]) or reread(self._context, *whose)[0]
+            mentions, first = (
+                mentions_in(self._matcher, replace(seen, agent=TELLER)),
+                len(self._rows.forms),
+            )
+            self._rows.add_forms(Form(mention, read) for mention in mentions)
+            self._forms[wording] = range(first, len(self._rows.forms))
 
     def _take(self, batch: Batch) -> None:
-        shown, names = self._context.memory.spellings().shown, self._rows.names
-        agents = coded(self._agents, batch.agents, lambda name: names[shown(name.decode())])
-        settings = coded(self._settings, batch.settings, self._setting)
+        agents, settings = self._agents.column(batch.agents), self._settings.column(batch.settings)
         places, bearings, is_speech = np.array(self._of_settings)[settings].T
         keys = self._wordings.of(batch.texts, is_speech > 0) + bearings.astype(np.uint64) * _SPREAD
         distinct, which = np.unique(keys, return_inverse=True)
         wordings, examples = distinct.tolist(), np.empty(len(distinct), np.int64)
-        examples[which] = batch.changes
-        is_new = [wording not in self._forms for wording in wordings]
-        self._learn(dict(compress(zip(wordings, examples.tolist(), strict=True), is_new)))
-        forms = [self._forms.get(wording, range(0)) for wording in wordings]
-        firsts, counts = (
-            np.array(of)[which] for of in ([f.start for f in forms], [*map(len, forms)])
-        )
+        examples[which] = np.arange(len(which))
+        each = zip(wordings, examples.tolist(), strict=True)
+        self._learn(batch, {wording: at for wording, at in each if wording not in self._forms})
+        forms = [self._forms[wording] for wording in wordings]
+        firsts, counts = np.array([(some.start, len(some)) for some in forms])[which].T
         for turn in range(counts.max()):  # A record may have several mentions.
             has = counts > turn
             self._rows.add(
@@ -121,7 +104,7 @@ class Census:
         """Go through all that match, or say how far it came."""
         done = 0
         for batch in batches(
-            self._context.search, query, scope, with_facts=self._with_facts, word=self._word
+            self._context.search, query, scope, with_facts=self._matcher._captions, word=self._word
         ):
             self._context.inquiry.check()
             if len(self._forms) > _MOST_WORDINGS or len(self._rows) > _MOST_ROWS:

@@ -74,8 +74,7 @@ class ClauseMatcher:
         is_state = self.clause.is_state or bool(self._opposites and self.terms[1:])
         cues = {*self.particles, *["by"] * bool(self._names)}
         cues |= lexicon.COPULAS | {"and", "but", "while", "whereas", ";"} if is_state else set()
-        is_bare = not (self._acts or self.terms[1:] or self.clause.places)
-        before = 4 if self._doer else 3 if self._is_homonym else 0 if is_bare else 1
+        before = 4 if self._doer else 3 if self._is_homonym else int(bool(self._acts or is_state))
         around = before, 2 if self._acts and self.terms[1:] else 1
         in_full = bool(self._switch or self._direction)
         return Wanted(terms, set(self._agents), cues, around, bool(self._acts), is_state, in_full)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -26,12 +27,19 @@ _TYPES = {
 }
 
 
-class Codes(dict[Hashable, int]):
-    """Numbers each new key."""
+class Codes(dict[Any, int]):
+    """Numbers each new key: in turn, unless it is told how."""
+
+    def __init__(self, code: Callable[[Any], int] | None = None) -> None:
+        self._code = code
 
     def __missing__(self, key: Hashable) -> int:
-        self[key] = len(self)
+        self[key] = self._code(key) if self._code else len(self)
         return self[key]
+
+    def column(self, keys: Sequence[Hashable]) -> Column:
+        """Give the number of each."""
+        return np.fromiter(map(self.__getitem__, keys), np.int32, len(keys))
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,16 +58,19 @@ class Rows:
     """Gathers a table's rows, in any order."""
 
     forms: list[Form] = field(default_factory=list)
-    names: Codes = field(default_factory=lambda: Codes({"": 0}))  # Of agents and places.
-    _parts: dict[str, list[Column]] = field(default_factory=lambda: {key: [] for key in _TYPES})
+    names: Codes = field(default_factory=Codes)  # Of agents and places.
+    _bytes: defaultdict[str, bytearray] = field(default_factory=lambda: defaultdict(bytearray))
+
+    def __post_init__(self) -> None:
+        self.names[""] = 0
 
     def __len__(self) -> int:
-        return sum(map(len, self._parts["form"]))
+        return len(self._bytes["start"]) // 8
 
     def add(self, **columns: Any) -> None:
         """Take some of each column. Agents and places are numbers of `names`."""
         for key, kind in _TYPES.items():
-            self._parts[key].append(np.asarray(columns[key], kind))
+            self._bytes[key] += np.asarray(columns[key], kind).tobytes()
 
     def add_forms(self, forms: Iterable[Form]) -> None:
         """Take forms, which are numbered in turn."""
@@ -81,7 +92,7 @@ class Rows:
 
     def add_table(self, table: Table) -> None:
         """Take the rows of another table."""
-        names = np.array([self.names[name] for name in table.names], np.int32)
+        names = self.names.column(table.names)
         self.add(
             start=table.column("start"),
             end=table.column("end"),
@@ -92,11 +103,10 @@ class Rows:
         self.add_forms(table.forms)
 
     def table(self) -> Table:
-        """Put them in time order. The parts are let go one by one, to spare memory."""
-        self.add_mentions([])
+        """Put them in time order, letting go of one column after the other."""
         columns: dict[str, Column] = {}
-        for key in _TYPES:
-            column = np.concatenate(self._parts.pop(key))
+        for key, kind in _TYPES.items():
+            column = np.frombuffer(self._bytes.pop(key, b""), kind)
             if not columns:
                 order = np.argsort(column, kind="stable").astype(np.int32)
             columns[key] = column[order]

@@ -139,7 +139,9 @@ class Wordings:
         terms = set(words.terms(word))
         flags = sum(flag for flag, some in self._by_word.items() if word in some)
         flags |= sum(flag for flag, some in self._by_stem.items() if not terms.isdisjoint(some))
-        flags |= _CONTENT * bool(terms and word not in _FUNCTIONAL) | _PAST * lexicon.is_past(word)
+        flags |= _CONTENT * bool(
+            word == "and" or (terms and word not in _FUNCTIONAL)
+        ) | _PAST * lexicon.is_past(word)
         if flags & _DISTINCT or not words.words(word):
             return flags, word, word
         if word.isdecimal() or lexicon.number_ending([word]) is not None:
@@ -196,7 +198,7 @@ class Wordings:
         """Tell which tokens count where not all do."""
         is_term = flags & _TERM > 0
         counts = _near(is_term, *self._wanted.around) | (flags & _CUE > 0)
-        counts[2:] |= is_term[:-2] & (flags[1:-1] & _CONTENT > 0)  # The fire in "the fire exit".
+        counts[2:] |= is_term[:-2] & (flags[1:-1] & _CONTENT > 0)  # "Fire exit", "red and white".
         is_ahead = _near(is_term, _AN_ACTORS_REACH, 0)
         counts |= is_ahead & ((flags & _CUE_AHEAD > 0) | _near(flags & _NAME > 0, 1, 1))
         return counts | (is_speech & (flags & _PAST > 0))

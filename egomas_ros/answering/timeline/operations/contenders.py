@@ -54,4 +54,4 @@ def among_them(
     rivals = [name for name in names if name != favourite and most[name] >= minutes(table)]
     context.note(f"By the index, only {1 + len(rivals)} of {len(names)} could have most.")
     table = Table.joined(table, find(own(*rivals)).table()) if rivals else table
-    return Found.among(table, table[:0])
+    return replace(Found.among(table, table[:0]), is_partial=True)

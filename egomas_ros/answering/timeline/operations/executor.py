@@ -82,12 +82,9 @@ def _enough(context: QuestionContext, plan: Plan) -> str:
         return "place"
     if is_of_agents and target.role == "saw" and not context.inquiry.request.options:
         return "agent"
-    if (
-        operation in (*_COUNTING, "who")
-        or plan.quantifier
-        or plan.throughout
-        or abs(target.nth) > 1
-    ):
+    is_any_so = operation == "state" and target.is_any and target.is_state
+    is_of_all = plan.quantifier or plan.throughout or is_any_so or abs(target.nth) > 1
+    if operation in (*_COUNTING, "who") or is_of_all:
         return ""
     return "first" if operation == "first" else "last"
 

@@ -24,6 +24,7 @@ from egomas_ros.text.words import capital
 from egomas_ros.times import MINUTE
 
 _NEARBY = 5 * MINUTE
+_EACH_SIDE = 500  # Records on each side of a moment, of which the nearest are told.
 _EACH_END = 100  # Mentions that are read of a long incident.
 
 
@@ -127,7 +128,18 @@ def meanwhile(context: QuestionContext, plan: Plan, anchor: Sequence[Mention]) -
         return Outcome()
     if plan.relation in ("before", "after") and not (target.agents or target.places):
         scope = replace(scope, places=tuple(filter(None, [anchor[0].observation.place])))
-    seen = context.memory.observations(scope, limit=500, newest_first=plan.relation == "before")
+    sides = (
+        replace(scope, until=min(moment, scope.until)),
+        replace(scope, since=max(moment, scope.since)),
+    )
+    each = (
+        context.memory.observations(side, limit=_EACH_SIDE, newest_first=side is sides[0])
+        for side in sides
+        if side.since <= side.until
+    )
+    seen = sorted(
+        {o.id: o for some in each for o in some}.values(), key=lambda o: (o.start, o.agent)
+    )
     own = {m.observation.id for m in anchor}
     nearest_first = sorted(seen, key=lambda o: (o.kind == "speech", abs(o.start - moment)))
     near = [Mention(o, "") for o in nearest_first]

@@ -133,7 +133,7 @@ def _which_one(target: Clause, mention: Mention) -> tuple[str, frozenset[str]]:
 def state(context: QuestionContext, plan: Plan, found: Found) -> Outcome:
     """Say whether something holds now, going by the latest record that bears on it."""
     target = plan.target
-    if plan.quantifier and (found.all_there or found.all_others):
+    if (plan.quantifier or target.is_any) and (found.all_there or found.all_others):
         each = found.latest_of_each(lambda mention: _which_one(target, mention)[1])
         there = [m for m in each if m.manner == "there" and not target.agents]
         found = Found(

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from itertools import islice
+from sys import intern
 from typing import Any, cast
 
 from pydantic_core import from_json
@@ -16,9 +18,9 @@ from egomas_ros.answering.scene import APPEARED, RETURNED, Sought
 from egomas_ros.answering.timeline.matching.facts.finder import ANYONE, Finder
 from egomas_ros.answering.timeline.matching.facts.sightings import Sighting, as_mentions
 from egomas_ros.answering.timeline.matching.mention import Mention
-from egomas_ros.answering.timeline.matching.table import Form, Rows, Table, reread
+from egomas_ros.answering.timeline.matching.table import Codes, Form, Rows, Table, reread
 from egomas_ros.facts import KEY, Thing, tidy_words
-from egomas_ros.memory.fact_search import Key
+from egomas_ros.memory.fact_search import Key, Row
 from egomas_ros.memory.stays import LEAVING, Seen, as_one
 from egomas_ros.records import Pose
 
@@ -36,7 +38,7 @@ class Glimpse:
     place: str
     start: int
     end: int  # Of its last observation.
-    written_pose: str | None
+    written_pose: str | None  # Only where there is no place.
     name: str
     track: str
     looks: tuple[Look, ...]
@@ -62,6 +64,30 @@ class Glimpse:
     thing = observation
 
 
+def _bare(extra: str) -> Any:
+    """Parse an observation's facts, which were checked when they were stored."""
+    try:
+        return from_json(from_json(extra, cache_strings=False)[KEY], cache_strings="keys")
+    except ValueError:  # Another key holds half of a surrogate pair.
+        return from_json(json.loads(extra)[KEY])
+
+
+@lru_cache(4096)
+def _looks(colour: str, *wears: str) -> tuple[Look]:
+    return ((tidy_words(colour), *wears),)
+
+
+def _looks_of(thing: Any) -> tuple[Look]:
+    return _looks(thing.get("colour", ""), *thing.get("wears", ()))
+
+
+def _glimpse(row: Row, thing: Any, span: tuple[int, int]) -> Glimpse:
+    _, agent, camera, place, start, end, pose, _ = row
+    name, track = _tidy(thing["name"]), thing.get("track", "")
+    where = intern(agent), intern(camera), intern(place)
+    return Glimpse(*where, start, end, pose, name, track, _looks_of(thing), span)
+
+
 def seen_as_one(glimpses: Sequence[Glimpse], *, by_verb: bool) -> list[list[Glimpse]]:
     """Group what different cameras saw at once."""
     kind: Callable[[Any], str] = lambda one: one.verb if by_verb else ""  # noqa: E731
@@ -81,63 +107,56 @@ class Crowd:
 
     def __init__(self, finder: Finder, sought: Sought, *, with_looks: bool = False) -> None:
         """`with_looks` describes whoever changed by all their views."""
-        self.finder, self.sought = (
-            finder,
-            replace(sought, verbs=()) if APPEARED in sought.verbs else sought,
-        )
-        assert finder.context.vocabulary
-        self._names = set(finder.names(sought))
-        self._stays: dict[object, Glimpse] = {}
-        self._shared: dict[Any, Any] = {}  # So that equal names are held once.
+        self.finder, self._names = finder, set(finder.names(sought))
+        self.sought = replace(sought, verbs=()) if APPEARED in sought.verbs else sought
         self.changes: list[Glimpse] = []
+        self._stays: dict[object, Glimpse] = {}
+        self._is_sought = Codes(lambda name: tidy_words(name) in self._names)
         is_described = bool(sought.colours or sought.wears)
-        self._follows = with_looks or is_described or not self.sought.verbs
+        follows = with_looks or is_described or not self.sought.verbs
         keys: list[Key] = [("thing", name) for name in self._names]
-        for row in finder.rows(keys if self._follows else finder.keys(sought)):
-            self._take(*row[1:])
-        tracks: defaultdict[str, tuple[Look, ...]] = defaultdict(tuple)
+        for row in finder.rows(keys if follows else finder.keys(sought)):
+            facts = _bare(row[7])
+            if follows and "things" in facts:
+                self._take_things(row, facts["things"])
+            if "changes" in facts:
+                self._take_changes(row, facts["changes"])
         self.stays = list(self._stays.values())
         if with_looks or is_described:
-            for stay in self.stays:
-                tracks[stay.track] += stay.looks if stay.track else ()
-            for one in (*self.stays, *self.changes):
-                one.looks = tuple(dict.fromkeys(tracks[one.track])) or one.looks
+            self._describe_by_track()
         if is_described:
             self.stays, self.changes = self._fitting(self.stays), self._fitting(self.changes)
 
-    def _take(
-        self, agent: str, camera: str, place: str, start: int, end: int, pose: str, extra: str
-    ) -> None:
-        facts, shared = from_json(from_json(extra)[KEY]), self._shared.setdefault
-
-        def glimpse(thing: Any, name: str, look: Look, span: tuple[int, int]) -> Glimpse:
-            where = shared(agent, agent), shared(camera, camera), shared(place, place)
-            looks, track = shared((look,), (look,)), thing.get("track", "")
-            return Glimpse(*where, start, end, None if place else pose, name, track, looks, span)
-
-        for at, thing in enumerate(facts.get("things", ()) if self._follows else ()):
-            if (name := _tidy(thing["name"])) in self._names:
-                look = _tidy(thing.get("colour", "")), *thing.get("wears", ())
-                since = int(thing.get("since", 0))
-                key = (thing["track"], since) if thing.get("track") else (agent, camera, start, at)
-                if (stay := self._stays.get(key)) is None:
-                    self._stays[key] = glimpse(thing, name, look, (since or start, end))
-                else:
+    def _take_things(self, row: Row, things: Any) -> None:
+        for thing in things:
+            if self._is_sought[thing["name"]]:
+                since, track, end = int(thing.get("since", 0)), thing.get("track"), row[5]
+                key = (track, since) if track else len(self._stays)
+                if stay := self._stays.get(key):
                     stay.end, stay.span = end, (stay.span[0], end)
-                    stay.looks += () if look in stay.looks else (look,)
-        for change in facts.get("changes", ()):
-            thing, verb, time = change["thing"], change["verb"], int(change.get("at") or start)
+                    if (looks := _looks_of(thing))[0] not in stay.looks:
+                        stay.looks += looks
+                else:
+                    self._stays[key] = _glimpse(row, thing, (since or row[4], end))
+
+    def _take_changes(self, row: Row, changes: Any) -> None:
+        for change in changes:
+            thing, verb, time = change["thing"], change["verb"], int(change.get("at") or row[4])
             if stay := self._stays.get((thing.get("track"), int(thing.get("since", 0)))):
-                stay.verb = verb if verb == "arrived" else stay.verb
-                if verb in LEAVING:
+                if verb == "arrived":
+                    stay.verb = verb
+                elif verb in LEAVING:
                     stay.span = stay.span[0], max(time, stay.span[0])
-            if verb in self.sought.verbs and (name := _tidy(thing["name"])) in self._names:
-                look = _tidy(thing.get("colour", "")), *thing.get("wears", ())
-                self.changes.append(one := glimpse(thing, name, look, (time, time)))
-                one.verb, one.by = (
-                    shared(verb, verb),
-                    (by := change.get("by")) and by.get("track", ""),
-                )
+            if verb in self.sought.verbs and self._is_sought[thing["name"]]:
+                self.changes.append(one := _glimpse(row, thing, (time, time)))
+                one.verb, one.by = verb, (by := change.get("by")) and by.get("track", "")
+
+    def _describe_by_track(self) -> None:
+        tracks: defaultdict[str, dict[Look, None]] = defaultdict(dict)
+        for stay in self.stays:
+            tracks[stay.track].update(dict.fromkeys(stay.looks if stay.track else ()))
+        for one in (*self.stays, *self.changes):
+            one.looks = tuple(tracks[one.track]) or one.looks
 
     def _fitting(self, glimpses: Sequence[Glimpse]) -> list[Glimpse]:
         fits: dict[object, bool] = {}
@@ -183,27 +202,23 @@ def _table(finder: Finder, sought: Sought, each: Iterator[tuple[str, str, int, i
         agents, places, starts, ends = zip(*some, strict=True)
         if not rows.forms:
             rows.add_forms([Form(read(None, agents[0], starts[0], ends[0]), read)])
-        agent, place = (list(map(rows.names.__getitem__, names)) for names in (agents, places))
+        agent, place = rows.names.column(agents), rows.names.column(places)
         rows.add(start=starts, end=ends, agent=agent, place=place, form=[0] * len(some))
     return rows.table()
 
 
 def table_of(finder: Finder, sought: Sought) -> Table | None:
     """Give a row for each sighting, if that can be done without reading them."""
-    if not is_plain(sought):
+    if not is_plain(sought) or ((sought.colours or sought.wears) and not sought.verbs):
         return None
-    if sought.verbs or sought.colours or sought.wears:
+    if sought.verbs:
         crowd = Crowd(finder, sought)
-        return (
-            crowd.table(crowd.changes if crowd.sought.verbs else crowd.stays)
-            if sought.verbs
-            else None
-        )
+        return crowd.table(crowd.changes if crowd.sought.verbs else crowd.stays)
     names = set(finder.names(sought))
 
     def is_in_view(extra: str) -> bool:
         """Only a change can name a thing that is not."""
-        things = from_json(from_json(extra)[KEY]).get("things", ())
+        things = _bare(extra).get("things", ())
         return any(_tidy(thing["name"]) in names for thing in things)
 
     each = (
