@@ -82,20 +82,19 @@ def _losses(team: Team, memory: Memory, stored: list[Observation]) -> dict[str, 
     kept = {(seen.id, seen.revision) for seen in stored}
     gone = {seen.id for seen in team.script if any(s.holds(seen) for s in team.forgotten)}
     causes: dict[str, Counter[str]] = {}
-    taken, lost, unreported = 0, 0, []
+    taken, lost, seconds, unreported = 0, 0, 0, []
     for robot, ledger in team.ledgers.items():
         latest = {key: (revision, at) for (key, revision), at in sorted(ledger.taken().items())}
         starts = {at for k, (n, at) in latest.items() if (k, n) not in kept and k not in gone}
-        outside = set(starts)
+        outside, covered = set(starts), set[int]()
         for reason, spans in _gaps(memory, robot.name, team.script[0].start - HOUR).items():
             inside = {at for at in starts if any(start <= at <= end for start, end in spans)}
-            seconds = round(sum(end - start for start, end in spans) / SECOND)
-            counts = {"gaps": len(spans), "seconds": seconds, "lost": len(inside)}
+            own = {n for start, end in spans for n in range(start // SECOND, end // SECOND)}
+            counts = {"gaps": len(spans), "seconds": len(own), "lost": len(inside)}
             causes.setdefault(reason, Counter()).update(counts)
-            outside -= inside
+            outside, covered = outside - inside, covered | own
         unreported += [f"{robot.name} {memory.calendar.iso(at)}" for at in outside]
-        taken, lost = taken + len(latest), lost + len(starts)
-    seconds = sum(counts["seconds"] for counts in causes.values())
+        taken, lost, seconds = taken + len(latest), lost + len(starts), seconds + len(covered)
     # A robot knows what it has lost. A restored memory knows only how old it is.
     are_close = all(
         "restored" in reason or c["seconds"] <= c["lost"] / fault_sensor.RATE + _MARGIN * c["gaps"]

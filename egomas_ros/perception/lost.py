@@ -79,7 +79,11 @@ class Losses:
             return
         noted = [*self._notebook.get("late", []), [now // SECOND, min(late), max(late)]]
         if len(noted) > _MOST_LATE:
-            at = min(range(_MOST_LATE), key=lambda at: abs(noted[at + 1][0] - noted[at][0]))
+            # Join where the span is short for its age, so that a recent backup costs a short gap.
+            shares = [
+                abs(b[0] - a[1]) / (abs(now // SECOND - b[0]) + 1) for a, b in pairwise(noted)
+            ]
+            at = shares.index(min(shares))
             whens, firsts, lasts = zip(noted[at], noted.pop(at + 1), strict=True)
             noted[at] = [max(whens), min(firsts), max(lasts)]
         self._notebook.set(late=noted)

@@ -105,6 +105,16 @@ def test_losses_are_merged_bounded_and_kept_until_told(tmp_path):
     assert all(any(one.start <= moment <= one.end for one in kept) for moment in moments)
 
 
+def test_a_restore_costs_the_late_records_since_the_backup_and_little_more(tmp_path):
+    losses = Losses(Notebook(tmp_path / "state"))
+    for second in range(0, 10_000, 10):
+        losses.delivered([at(second - 6), at(second)], at(second))
+    for _ in range(2):
+        losses.hear_of_restore(f"{at(9900)} {at(10_000)}")
+    assert at(9750) < losses.untold[0].start <= at(9894)
+    assert all(any(g.start <= at(n) <= g.end for g in losses.untold) for n in range(9894, 9990, 10))
+
+
 def take_everything(rig, stamp):
     """Give the state, and whether anything got to the model, the frame store or the outbox."""
     kept = []
