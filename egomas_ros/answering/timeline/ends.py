@@ -56,9 +56,11 @@ def _nearest(
     if (query := query_of(matcher)) is None:
         return []
     scope = replace(narrowed, kinds=FIRST_HAND)
-    records = islice(context.search.matching(query, scope, newest_first=newest_first), 3 * count)
-    each = ([m for m in mentions_in(matcher, seen) if counts(m, clause)] for seen in records)
-    found = [mentions[0] for mentions in islice(filter(None, each), count)]
+    records, found = context.search.matching(query, scope, newest_first=newest_first), []
+    for read, seen in enumerate(islice(records, count + _MOST_READ), 1):
+        found += [mention for mention in mentions_in(matcher, seen) if counts(mention, clause)][:1]
+        if len(found) == count or (found and read >= count * 3 // 2):
+            break
     return sorted([m for m in found if m.as_act] or found, key=lambda mention: mention.time)
 
 

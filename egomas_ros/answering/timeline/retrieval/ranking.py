@@ -166,7 +166,7 @@ class ScopeStats:
         self.size = search.count(None, scope)
         memory = search.memory
         self.blocks = max(memory.count_windows(scope) * memory.window / BLOCK, 1)
-        self._is_large = self.size > min(max(LARGE, _CROWDED * self.blocks), _HUGE)
+        self.is_large = self.size > min(max(LARGE, _CROWDED * self.blocks), _HUGE)
         self.texts = Texts(memory)
         self._keys: dict[tuple[str, ...], Key] = {}
 
@@ -177,12 +177,12 @@ class ScopeStats:
         return self._keys[terms]
 
     def _look_up(self, terms: tuple[str, ...]) -> Key:
-        if self._is_large and terms[1:]:
+        if self.is_large and terms[1:]:
             one, other = map(self.key, terms)
             if isinstance(one, CommonKey) and isinstance(other, CommonKey):
                 by_chance = one.found.total * other.found.total // self.size
                 return CommonKey(self, terms, max(by_chance, 1))
-        elif self._is_large:
+        elif self.is_large:
             total = self.search.frequency(terms[0], self.scope)
             if total > min(max(_EVERYWHERE * self.blocks, _MOST_POSTINGS / 4), _MOST_POSTINGS):
                 return CommonKey(self, terms, total)

@@ -22,7 +22,8 @@ def _event_scores(stats: ScopeStats, query: Query, clips: Clips) -> Scores:
     if not (query.singles and stats.weights.events):
         return scores
     terms = any_of([term(key.terms[0]) for key in query.singles])
-    for builder in (MODEL, stats.search.memory.builder):
+    # Other events are in the clips' own words. In a large scope, the best few would meet no clip.
+    for builder in (MODEL,) if stats.is_large else (MODEL, stats.search.memory.builder):
         found = stats.search.events(terms, stats.scope, _EVENTS, builder)
         for event, score in found:
             during = (clips.starts >= event.start) & (clips.starts <= event.end)
