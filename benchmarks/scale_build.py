@@ -2,7 +2,7 @@
 
     python benchmarks/scale_build.py FOLDER [--seconds N] [--up-to tenth] [--repeat]
 
-It resumes where it stopped, so it may be run in parts. The full size takes about 4 GB.
+It resumes where it stopped, so it may be run in parts. The full size takes about 3 GB.
 """
 
 from __future__ import annotations

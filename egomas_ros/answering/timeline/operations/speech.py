@@ -11,6 +11,7 @@ from egomas_ros.answering.inquiry import Hit
 from egomas_ros.answering.plan import Clause, Plan
 from egomas_ros.answering.timeline.context import QuestionContext
 from egomas_ros.answering.timeline.matching import bounds
+from egomas_ros.answering.timeline.matching.by_words import ENOUGH
 from egomas_ros.answering.timeline.matching.found import Found
 from egomas_ros.answering.timeline.matching.literal import ClauseMatcher
 from egomas_ros.answering.timeline.matching.mention import SHORT, Mention
@@ -93,7 +94,8 @@ def _about(context: QuestionContext, plan: Plan, topic: Clause) -> Found:
             found = find_mentions(context, topic, replace(scope, since=own[-1].time))
             return replace(found, others=[*own, *found.others])
     found = find_mentions(context, topic, plan.scope)
-    if not (plan.speaker and plan.target.text):
+    is_told = any(_spoken_by(m, plan.speaker) for m in found.of("talk")[-ENOUGH:])
+    if is_told or not (found.all_others and plan.target.text):
         return found
     told = find_mentions(context, Clause(f"{plan.speaker} {topic.text}"), plan.scope)
     return replace(found, others=[*found.others, *told.of("talk")])
