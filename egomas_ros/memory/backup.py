@@ -38,7 +38,7 @@ def back_up(memory: Memory, target: Path) -> None:
     with whole_or_not_at_all(target) as partial, sqlite.failing_as(f"{target} cannot be written"):
         memory.db.conn.set_progress_handler(lambda: 0, 100_000)  # Lets a signal stop it.
         try:
-            memory.db.execute("VACUUM INTO ?", [str(partial)])
+            memory.db.execute("VACUUM INTO ?", [partial.resolve().as_uri()])
         except sqlite.Error as error:
             if sqlite.is_damage(error):
                 raise InputError(f"{memory.path} is damaged, and is not copied: {error}") from error

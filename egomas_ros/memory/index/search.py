@@ -3,6 +3,8 @@
 import logging
 import math
 import threading
+import time
+import weakref
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -32,6 +34,7 @@ _MOST_IN_RAM = 200_000  # Observations; indexing more would outlast a question.
 _LARGE = 200_000  # Observations. With fewer, any word's matches are sorted in a moment.
 _MANY = 50_000  # Matches. Fewer are counted in less than a millisecond.
 _FIRST_READ = 16  # Of a stream of matches, of which often no more are wanted.
+_WATCH_EVERY = 1.0
 _K1_PLUS_1 = 2.2  # Of tantivy's BM25.
 
 
@@ -98,6 +101,14 @@ def _within(query: Query, scope: Scope) -> Query:
     return all_of([query, *(Query.const_score_query(part, 0) for part in filters)])
 
 
+def _watch(reference: "weakref.ref[Search]") -> None:
+    """While nobody asks, removed files that are mapped would keep their room, and their words."""
+    while search := reference():
+        search.let_go_if_removed()
+        del search
+        time.sleep(_WATCH_EVERY)
+
+
 class Search:
     """The reading side of the index. Where the one on disk is of no use, it keeps one in RAM."""
 
@@ -107,9 +118,19 @@ class Search:
         self._generation: Generation | None = None
         self._folder = current_generation(memory)
         self.refresh()
+        threading.Thread(target=_watch, args=[weakref.ref(self)], daemon=True).start()
+
+    def let_go_if_removed(self) -> None:
+        """Close an index that is no longer on the disk. The next search opens its successor."""
+        with self._guard:
+            if (folder := self._generation and self._generation.folder) and not folder.exists():
+                self._generation = None
 
     def refresh(self) -> None:
         """Take in what has been stored since the last call."""
+        self._refreshed()
+
+    def _refreshed(self) -> Generation:
         with self._guard:
             folder = current_generation(self.memory)
             generation = self._generation
@@ -122,6 +143,7 @@ class Search:
             if generation.folder is None:
                 generation.follow(self.memory)
             self._generation, self._folder = generation, folder
+            return generation
 
     def _caught_up(self, generation: Generation) -> Generation | None:
         """Reload it. Give None where nobody will bring it up to date, and RAM will do."""
@@ -152,8 +174,7 @@ class Search:
         )
 
     def _searcher(self, table: str = "observations") -> Any:
-        assert self._generation
-        return self._generation.indexes[table].searcher()
+        return (self._generation or self._refreshed()).indexes[table].searcher()
 
     def _within(self, query: Query, scope: Scope) -> Query:
         """Leave out a bound that excludes nothing: testing it would be most of a search's cost."""
@@ -165,9 +186,9 @@ class Search:
 
     def vocabulary_with_its_folder(self) -> tuple[Path | None, list[str]]:
         """Also name the generation, since a new one has a list of its own. None is one in RAM."""
+        generation = self._generation or self._refreshed()
         with self._guard:
-            assert self._generation
-            return self._generation.folder, self._generation.vocabulary()
+            return generation.folder, generation.vocabulary()
 
     def count(self, query: Query | None, scope: Scope) -> int:
         """Count the observations that match, or for no query all of them."""

@@ -1,6 +1,7 @@
 """A removal is many small commits, with storing and crashes between them."""
 
 import threading
+from pathlib import Path
 
 import pytest
 from support.memories import at, files_with, merge, seen, writing
@@ -9,6 +10,7 @@ from support.ros_team import wait_for
 from egomas_ros.errors import UnavailableError
 from egomas_ros.memory.events.from_words import WordEvents
 from egomas_ros.memory.events.windows import WindowCloser
+from egomas_ros.memory.index.search import Search
 from egomas_ros.memory.maintenance import Maintenance
 from egomas_ros.memory.removal import forget, steps
 from egomas_ros.records import Scope
@@ -65,6 +67,20 @@ def test_a_forget_that_is_cut_short_is_finished_later(writer, tmp_path, monkeypa
     assert (list(writer.memory.observations()), writer.memory.places()) == (OTHERS, ["yard"])
     assert writer.memory.count_kinds() == {"caption": 120}
     assert files_with(tmp_path, "xylophon") == []
+
+
+def test_an_idle_reader_lets_go_of_the_index_that_a_forget_removed(writer, tmp_path):
+    def mapped():
+        lines = Path("/proc/self/maps").read_text().splitlines()
+        return [line for line in lines if str(tmp_path) in line and "(deleted)" in line]
+
+    writer.sync_index()
+    search = Search(writer.memory)
+    assert search.count(None, Scope()) == 240
+    forget.remove(writer, Scope(agents=("bo",)), NOW)
+    forget.scrub(writer)
+    wait_for(lambda: not mapped(), 20)
+    assert search.count(None, Scope()) == 120
 
 
 def test_a_forget_that_cannot_finish_does_not_stop_retention(writer, tmp_path, monkeypatch):
