@@ -1,3 +1,3 @@
 """Finds what a question seeks among the facts."""
 
-__all__ = ["fitting", "sightings"]
+__all__ = ["crowds", "finder", "fitting", "picking", "sightings"]
