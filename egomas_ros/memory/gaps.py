@@ -69,6 +69,16 @@ def note_loss(connection: sqlite3.Connection, agent: str, loss: Loss) -> None:
     )
 
 
+def dated_loss(memory: Memory, agent: str, loss: Loss) -> Loss:
+    """Give a start to a loss that has none: a window before the last that the robot delivered."""
+    if loss.start:
+        return loss
+    own = Scope(until=loss.end, agents=(agent,))
+    last = next(memory.observations(own, limit=1, newest_first=True), None)
+    start = last.start if last else min(dating(memory).first or loss.end, loss.end)
+    return replace(loss, start=max(start - memory.window, 0))
+
+
 def note_restore(connection: sqlite3.Connection, memory: Memory, now: int) -> None:
     """Keep the span from a backup until `now`, and what the robots had yet to deliver then."""
     since = memory.setting(COPIED)
@@ -133,9 +143,8 @@ def _open_gap(memory: Memory, agent: Agent, scope: Scope, ahead: int) -> tuple[i
         if joined and not any(memory.observations(own, limit=1)):
             return scope.since, NO_RECORDS
         return None
-    since = max(
-        (beat.complete_until or agent.last or beat.stamp) - ahead, 0
-    )  # By the base's clock.
+    reached = beat.complete_until or agent.last or beat.stamp
+    since = max(reached - ahead, 0)  # By the base's clock.
     if beat.state == "ended" and not beat.backlog:
         return since, "it has stopped"
     if scope.until - (beat.stamp - ahead) > SHORTEST:
@@ -148,9 +157,8 @@ def find_gaps(memory: Memory, scope: Scope, most: int = MOST) -> tuple[Gap, ...]
     unsure = list(_unrecorded(memory, scope, most))
     off = skews(memory, agents := memory.agents())
     for known in agents:
-        if gap := _open_gap(
-            memory, known, scope, off[known.name].ahead if known.name in off else 0
-        ):
+        ahead = off[known.name].ahead if known.name in off else 0
+        if gap := _open_gap(memory, known, scope, ahead):
             unsure.append((known.name, gap[0], scope.until, gap[1]))
     sure = [*_noted(memory, scope, _IS_LOSS, most), *_removed(memory, scope, most)]
     cut = set()

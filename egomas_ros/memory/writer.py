@@ -225,7 +225,7 @@ class MemoryWriter:
         """Keep what a robot says it has lost, as gaps."""
         with self.transaction() as connection:
             for loss in losses:
-                gaps.note_loss(connection, agent, loss)
+                gaps.note_loss(connection, agent, gaps.dated_loss(self.memory, agent, loss))
 
     def note_restore(self, now: int) -> None:
         """If this is a backup that has come into use, keep the span since it was made as a gap."""

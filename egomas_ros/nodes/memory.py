@@ -192,11 +192,12 @@ class MemoryNode(TeamNode):
         clock = _clock(request.agent, noted.get(CLOCK, ""))
         writer.check_in_place()
         writer.adopt_calendar(noted)
+        if request.agent:  # First, as one with no start is dated by what was delivered before it.
+            self._keep_losses(printable(request.agent)[:MAX_NAME], noted.get(LOSSES, "[]"))
         receipt = Receipt()
         if request.observations:  # A call that only fetches tombstones needs no room on the disk.
             receipt = writer.add(map(read_observation, request.observations), clock)
         if request.agent:
-            self._keep_losses(printable(request.agent)[:MAX_NAME], noted.get(LOSSES, "[]"))
             stones = writer.tombstones_for(request.agent, request.last_tombstone, clock)
             response.tombstones = [_tombstone_message(*stone) for stone in stones.items()]
         return receipt

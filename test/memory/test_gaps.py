@@ -91,6 +91,12 @@ def test_a_loss_is_a_gap_however_short_and_whatever_else_was_stored(writer):
     assert gaps(writer, 2, 5) == gaps(writer, 0, 5, agents=("bo",)) == []
 
 
+def test_a_loss_with_no_start_begins_near_what_was_last_delivered(writer):
+    writer.add([seen(0), seen(3000)])
+    writer.note_losses("ada", [Loss(0, at(3600), "the header")])
+    assert gaps(writer, 0, 60) == [("ada", "12:40", "13:00", "records were lost: the header")]
+
+
 def test_a_loss_does_not_break_another_gap_into_pieces_too_short_to_show(writer):
     writer.hear([beat(0, "failing"), beat(0.7, "failing")])
     writer.note_losses("ada", [Loss(at(20), at(21), "no room")])
