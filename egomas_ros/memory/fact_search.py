@@ -38,6 +38,12 @@ _KEYED = """FROM json_each(?) CROSS JOIN facts
     ON topic = json_extract(value, '$[0]') AND name = json_extract(value, '$[1]')
     AND stamp BETWEEN ? AND ?"""
 
+_UNREAD = """SELECT change, agent, camera, place, start, "end", iif(place = '', pose, ''), extra"""
+_BY_TIME = "observations INDEXED BY observations_by_time"
+# Where a team's cameras stamp in step, each fact would be held against all their observations.
+_STAMPS_DIFFER = """SELECT count(*) < 2 * count(DISTINCT start)
+    FROM (SELECT start FROM observations ORDER BY change DESC LIMIT 500)"""
+
 
 class FactSearch:
     """Serves one question. A file of the first format has no table of facts, and is scanned."""
@@ -80,17 +86,21 @@ class FactSearch:
         """Stream the same as `holding`, unread. Only where some keys `outnumber`."""
         keys = sorted(set(keys))
         tests, values = rows.scope_tests(self._spellings.spelled_out(scope), self._longest)
-        has = " OR ".join(["(topic = ? AND name = ?)"] * len(keys))
+        db, span = self._memory.db, (scope.since - self._longest, scope.until)
+        way = "DESC" if newest_first else "ASC"
         # Ids lie all over their index, so it is several times as fast to go by time.
-        found = self._memory.db.execute(
-            f"""SELECT change, agent, camera, place, start, "end", iif(place = '', pose, ''), extra
-                FROM observations INDEXED BY observations_by_time
-                WHERE start IN (SELECT stamp {_KEYED}) AND +{tests} AND EXISTS (
-                    SELECT 1 FROM facts INDEXED BY facts_by_time
-                    WHERE stamp = start AND observation = id AND ({has}))
-                ORDER BY start {"DESC" if newest_first else ""}""",
-            [json.dumps(keys), scope.since - self._longest, scope.until, *values, *chain(*keys)],
-        )
+        if not keys[1:] and db.execute(_STAMPS_DIFFER).fetchone()[0]:
+            sql = (
+                f"{_UNREAD} FROM facts CROSS JOIN {_BY_TIME} ON start = stamp AND +id = observation"
+            )
+            sql += f" WHERE topic = ? AND name = ? AND stamp BETWEEN ? AND ? AND +{tests}"
+            found = db.execute(f"{sql} ORDER BY stamp {way}", [*chain(*keys), *span, *values])
+        else:
+            has = " OR ".join(["(topic = ? AND name = ?)"] * len(keys))
+            sql = f"""{_UNREAD} FROM {_BY_TIME} WHERE start IN (SELECT stamp {_KEYED}) AND +{tests}
+                AND EXISTS (SELECT 1 FROM facts INDEXED BY facts_by_time
+                    WHERE stamp = start AND observation = id AND ({has})) ORDER BY start {way}"""
+            found = db.execute(sql, [json.dumps(keys), *span, *values, *chain(*keys)])
         if not (shown := self._spellings.others):
             return iter(found)
         return (cast(Row, (row[0], shown.get(row[1], row[1]), *row[2:])) for row in found)

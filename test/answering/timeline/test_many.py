@@ -240,6 +240,17 @@ def test_a_crowd_is_counted_from_reading_few(busy, monkeypatch):
     assert len(reads) < 40
 
 
+def test_cameras_that_stamp_in_step_are_counted_apart(site, monkeypatch):
+    def shown(minute, n):
+        one = thing("person" if n % 2 else "chair", f"{minute}-{n}", since=minute * 60)
+        return view(minute * 60, one, agent=ROBOTS[n], place=f"room {n}")
+
+    told = site([shown(minute, n) for minute in range(10) for n in range(30)])
+    monkeypatch.setattr(bounds, "MANY", 20)
+    assert told.ask("How many visits were there?").value == 150
+    assert told.ask("How many robots saw a chair?").value == 15
+
+
 def test_counting_stops_at_the_time_limit(busy, monkeypatch):
     monkeypatch.setattr(bounds, "MANY", 20)
     monkeypatch.setattr(columns, "_BATCH", 64)

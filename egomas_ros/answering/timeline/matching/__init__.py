@@ -12,6 +12,7 @@ __all__ = [
     "literal",
     "mention",
     "mentions",
+    "semantic",
     "synonyms",
     "table",
     "verifying",
