@@ -8,6 +8,7 @@ from dataclasses import replace
 from datetime import date
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from egomas_ros.answering.answerer import Answerer, OnStage, within
 from egomas_ros.answering.citing import cite
@@ -51,6 +52,7 @@ class Archive(Answerer):
         cache: Path | None = None,
         clock: Callable[[], int] = lambda: 0,
         access: Callable[[Resources], FrameAccess] = RecordedFrames,
+        models: Models | None = None,
     ) -> None:
         """`cache` keeps the model's replies. While `clock` reads zero, now is the memory's end."""
         check_setting(team.answering.method)
@@ -58,7 +60,7 @@ class Archive(Answerer):
         super().__init__(
             memory,
             team,
-            models=Models(team.models, cache=cache),
+            models=models or Models(team.models, cache=cache),
             clock=clock,
             access=access,
         )
@@ -85,7 +87,8 @@ class TeamArchive:
         self.opened: Archive | None = None
         self.problem = ""  # Why the team's own method cannot answer.
         self._team, self._opening = team, threading.Lock()
-        self._make = partial(Archive, team.memory_file, team, clock=clock, access=access)
+        kept: dict[str, Any] = {"clock": clock, "access": access, "models": Models(team.models)}
+        self._make = partial(Archive, team.memory_file, team, **kept)
         threading.Thread(target=self._warm_up, daemon=True).start()
 
     def answer(self, question: Question) -> Reply:
@@ -114,6 +117,9 @@ class TeamArchive:
 
     def _open(self) -> Archive | None:
         with self._opening:
+            if self.opened and self.opened.resources.memory.is_replaced():
+                self.opened = None  # All that it has cached is of the other file.
+                threading.Thread(target=self._warm_up, daemon=True).start()
             if self.opened is None and self._team.memory_file.exists():
                 try:
                     self.opened = self._make()

@@ -10,6 +10,7 @@ import os
 import struct
 import threading
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 # Below this many pages, one that starts with a page number cannot pass for a b-tree's.
@@ -20,18 +21,35 @@ _FILE_HEADER, _LOG_HEADER, _FRAME_HEADER = 100, 32, 24
 _LOCK_BYTE = 2**30
 
 _descriptors: dict[tuple[int, int], int] = {}
-_guard = threading.Lock()
+_guard = threading.RLock()
 
 
 def _descriptor(path: Path) -> int:
-    """Closing one would drop this process's locks on the file, so it lasts as long as the file."""
+    """Closing one would drop this process's locks on the file, so it is kept until `let_go`."""
     with _guard:
-        for gone in [key for key, kept in _descriptors.items() if not os.fstat(kept).st_nlink]:
-            os.close(_descriptors.pop(gone))
         status = path.stat()
         if (key := (status.st_dev, status.st_ino)) not in _descriptors:
+            let_go()
             _descriptors[key] = os.open(path, os.O_RDWR)
         return _descriptors[key]
+
+
+def let_go() -> None:
+    """Close the descriptors of the files that this process has open in no other way."""
+    with _guard:
+        used = set()
+        numbers = {int(link.name) for link in Path("/dev/fd").iterdir()} if _descriptors else set()
+        for number in numbers.difference(_descriptors.values()):
+            with suppress(OSError):
+                used.add(((status := os.fstat(number)).st_dev, status.st_ino))
+        for key in _descriptors.keys() - used:
+            os.close(_descriptors.pop(key))
+
+
+def is_without_log(path: Path) -> bool:
+    """Tell whether a file's header says that it keeps no write-ahead log, as a backup's does."""
+    with _guard:
+        return os.pread(_descriptor(path), 2, 18) == b"\1\1"
 
 
 def _scraps(page: bytes, at: int, usable: int) -> Iterator[tuple[int, int]]:

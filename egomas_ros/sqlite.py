@@ -4,6 +4,7 @@ It does without sqlite-utils, which a robot's processes have no other reason to 
 """
 
 import errno
+import os
 import sqlite3
 import threading
 import time
@@ -15,7 +16,7 @@ from typing import Any
 
 from egomas_ros.errors import EgomasError, InputError, UnavailableError
 from egomas_ros.reserve import Reserve
-from egomas_ros.scraps import MOST_PAGES, Pages
+from egomas_ros.scraps import MOST_PAGES, Pages, is_without_log, let_go
 
 Error = sqlite3.Error  # What a plain read may raise.
 IN_RAM = Path(":memory:")
@@ -82,6 +83,17 @@ def clear_log(connection: sqlite3.Connection) -> bool:
     return not connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
 
 
+def _log_of(path: Path) -> Path:
+    return Path(f"{path.resolve()}-wal")
+
+
+def refuse_foreign_log(path: Path) -> None:
+    """Raise `InputError` for a backup beside another file's log, which SQLite would use."""
+    with suppress(OSError):
+        if _size(log := _log_of(path)) and is_without_log(path):
+            raise InputError(f"{log} is left from another file and would damage it; remove that")
+
+
 def _size(path: Path) -> int:
     with suppress(OSError):
         return path.stat().st_size
@@ -110,7 +122,7 @@ def open_to_read(path: Path, form: Format) -> tuple[sqlite3.Connection, int]:
             return _open(path, form, "mode=ro")
         except sqlite3.OperationalError:
             # On a read-only or full disk SQLite cannot make its shared-memory file.
-            if _size(Path(f"{path}-wal")):
+            if _size(_log_of(path)):
                 raise
             return _open(path, form, "immutable=1")
 
@@ -168,19 +180,36 @@ class File:
                 self._connection = _open_to_write(path, form, fill)
         self._inodes = self._find_inodes()
 
-    def _find_inodes(self) -> list[int]:
-        with suppress(OSError):
-            return [Path(f"{self._path.resolve()}{end}").stat().st_ino for end in ("", "-wal")]
-        return []
+    def _find_inodes(self) -> list[int | None]:
+        found: list[int | None] = [None, None]
+        for at, path in enumerate((self._path, _log_of(self._path))):
+            with suppress(OSError):
+                found[at] = path.stat().st_ino
+        return found
 
     def is_in_place(self) -> bool:
-        """Tell whether its path still leads to the file and the log that are open."""
-        return self._find_inodes() == self._inodes
+        """Tell whether its path still leads to the file and the log that are open.
+
+        If not, the log is emptied, which would otherwise ruin a file that is put in its place.
+        """
+        (file, log), (our_file, our_log) = self._find_inodes(), self._inodes
+        with suppress(OSError):
+            if file == our_file and log == our_log and is_without_log(self._path):
+                with self._guard:  # A backup was copied over it.
+                    self._inodes = [None, None]
+                    os.truncate(_log_of(self._path), 0)
+        if [file, log] == self._inodes != [None, None]:
+            return True
+        if log == our_log and file != our_file:
+            with self._guard, suppress(sqlite3.Error):
+                self._clear_log()
+        return False
 
     def close(self) -> None:
         """Close it. Later uses raise `UnavailableError`."""
         with self._guard:
             self._connection.close()
+        let_go()
 
     @contextmanager
     def using(self, *, freeing: bool = False) -> Iterator[sqlite3.Connection]:
@@ -212,7 +241,7 @@ class File:
     @contextmanager
     def _sparing(self) -> Iterator[None]:
         """Write only beside a whole reserve."""
-        if self._reserve and self._reserve.free_bytes() < _size(Path(f"{self._path}-wal")):
+        if self._reserve and self._reserve.free_bytes() < _size(_log_of(self._path)):
             self._tidy()  # Before the log takes the last of the room.
         if not self._hold_reserve() and not self._tidy():
             raise sqlite3.OperationalError("the disk is full, but for what removing records needs")

@@ -1,9 +1,12 @@
 """Works out from heartbeats and tombstones whose records are missing, and why."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 
+from egomas_ros.errors import InputError
 from egomas_ros.losses import RESTORED, Loss
 from egomas_ros.memory import tombstones
 from egomas_ros.memory.reader import Agent, Memory
@@ -24,7 +27,7 @@ _REASONS = {
     "paused": "it was paused",
     "failing": "it could not record",
 }
-_RESTORED = "the memory was restored from a backup, which lacks what came after it"
+_RESTORED = "the memory was restored from a backup, or begun anew, and lacks what came after"
 _IS_LOSS = f"reason GLOB '{LOST}*'"
 
 _Found = tuple[str, int, int, str]  # Agent, start, end, reason.
@@ -91,6 +94,25 @@ def note_restore(connection: sqlite3.Connection, memory: Memory, now: int) -> No
                 note_loss(connection, agent.name, Loss(start, since, _RESTORED))
     connection.execute("DELETE FROM meta WHERE key = ?", [COPIED])
     connection.execute("INSERT OR REPLACE INTO meta VALUES (?, ?)", [RESTORED, f"{since} {now}"])
+
+
+def _word(memory: Memory) -> Path:
+    return Path(f"{memory.path.resolve()}.lost")
+
+
+def leave_word(memory: Memory) -> None:
+    """Note, beside a memory that was deleted while in use, since when it had records."""
+    with suppress(OSError, sqlite3.Error, InputError):
+        if not _word(memory).exists():
+            _word(memory).write_text(str(dating(memory).first))
+
+
+def take_word(memory: Memory, remember: Callable[[str, int], None]) -> None:
+    """Have an empty memory that follows a deleted one treated as a backup from before it all."""
+    with suppress(OSError, ValueError):
+        if (first := int(_word(memory).read_text())) and not memory.last_change():
+            remember(COPIED, first)
+        _word(memory).unlink()
 
 
 def _noted(memory: Memory, scope: Scope, test: str, most: int) -> Iterator[_Found]:

@@ -68,6 +68,14 @@ class Memory:
         self.path = path
         self._local = threading.local()
         self.window: int = self.setting("window") * SECOND
+        self._identity = path.stat().st_ino, self.setting("id")
+
+    def is_replaced(self) -> bool:
+        """Tell whether its file is gone, or another has taken its place, as in a restore."""
+        try:
+            return (self.path.stat().st_ino, self.setting("id")) != self._identity
+        except FileNotFoundError:
+            return True
 
     @property
     def db(self) -> Database:

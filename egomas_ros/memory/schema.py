@@ -97,6 +97,7 @@ def open_to_read(path: Path) -> Database:
     """Open a memory that exists, so that nothing can change it. Any format will do."""
     if not path.is_file():
         raise InputError(f"there is no memory at {path}; make one with `egomas ingest`")
+    sqlite.refuse_foreign_log(path)
     connection, version = sqlite.open_to_read(path, FORMAT)
     if version:
         connection.create_function("name_key", 1, name_key, deterministic=True)
@@ -113,4 +114,5 @@ def open_to_write(path: Path, first_values: dict[str, object]) -> sqlite.File:
             connection.executemany("INSERT INTO meta VALUES (?, ?)", first_values.items())
         fact_rows.add_stored(connection)
 
+    sqlite.refuse_foreign_log(path)
     return sqlite.File(path, FORMAT, fill=fill)

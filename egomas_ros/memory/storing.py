@@ -73,8 +73,9 @@ def store(
             receipt.rejected.append((given, str(error)))
     since = min((traces.earliest(new) for _, new in checked), default=0)
     until = max((new.end for _, new in checked), default=0)
+    leads.check_own_clock(connection, memory, (new.start for _, new in checked))
     forgotten = tombstones.within(connection, since, until)  # For a live team, seldom any.
-    forgotten += leads.yet_to_forget(memory, {new.agent for _, new in checked}, clock)
+    forgotten += leads.yet_to_forget(connection, memory, {new.agent for _, new in checked}, clock)
     ordered = tombstones.without_expiry(connection, forgotten)
     misread, unwanted = Misreadings(connection, memory), []
     for given, new in checked:

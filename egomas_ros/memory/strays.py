@@ -15,7 +15,7 @@ from egomas_ros.times import DAY, LATEST, MINUTE
 AHEAD = DAY  # A clock that is fast, or set to another zone, stamps no further ahead than this.
 _PAUSE = 7 * DAY
 _MOST_STRAYS = 20  # After a pause. More are a recording of their own.
-_ONCE = ("once_first", "once_last")  # In `meta`: the span before the last forget.
+ONCE = ("once_first", "once_last")  # In `meta`: the span before the last forget.
 
 
 @dataclass(frozen=True)
@@ -68,8 +68,10 @@ def _limit(memory: Memory, agents: Sequence[Agent], off: Mapping[str, Skew], wal
     if memory.span()[1] <= limit or _latest_start(memory, 0, limit) is None:
         return LATEST
     # It may be this machine's clock that is wrong, or the recording's dates may be made up.
+    beyond = memory.count_in(Scope(limit))
     is_agreed = any(limit < one and other - one < DAY for one, other in pairwise(ends))
-    if far or not (is_agreed or 2 * memory.count_in(Scope(limit)) > memory.count_observations()):
+    is_many = 2 * beyond > memory.count_observations() or (is_agreed and beyond > _MOST_STRAYS)
+    if far or not is_many:
         return limit
     return LATEST
 
@@ -106,13 +108,13 @@ def _first(memory: Memory, last: int) -> int:
 
 def note_span(connection: sqlite3.Connection, dated: Dating) -> None:
     """Keep the span before a forget, or a gap at either end of it would lie outside the memory."""
-    values = zip(_ONCE, (dated.first, dated.last), strict=True)
+    values = zip(ONCE, (dated.first, dated.last), strict=True)
     connection.executemany("INSERT OR REPLACE INTO meta VALUES (?, ?)", values)
 
 
 def dating(memory: Memory, clock: int = 0) -> Dating:
     """Date a memory by a running team's clock, or for zero by its records, forgotten ones too."""
-    dated, (first, last) = _by_records(memory, clock), map(memory.setting, _ONCE)
+    dated, (first, last) = _by_records(memory, clock), map(memory.setting, ONCE)
     if first and first > (memory.setting(EXPIRED_BEFORE) or 0):
         dated = replace(dated, first=min(dated.first or first, first))
     if not last or last <= dated.last:

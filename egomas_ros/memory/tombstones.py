@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import Any
 
 from egomas_ros.records import Scope
-from egomas_ros.times import LATEST
+from egomas_ros.times import HOUR, LATEST
 
 PAGE = 200  # Tombstones in one reply to a robot.
 LAST_REMOVAL = "last_removal"  # In `meta`: the change number that the latest removal took.
@@ -39,6 +39,15 @@ def note_open_end(connection: sqlite3.Connection, number: int) -> None:
     """Note that a tombstone means "until now", which for a robot is by its own clock."""
     row = [f"{_OPEN_ENDED}{number}", time.time_ns()]
     connection.execute("INSERT OR REPLACE INTO meta VALUES (?, ?)", row)
+
+
+def take_back(connection: sqlite3.Connection, now: int) -> None:
+    """End at `now` those that meant the present, and lie far past it: that clock was wrong."""
+    sql = f"""UPDATE tombstones SET until = max(since, :now) WHERE until > :now + {HOUR}
+              AND since < until AND '{_OPEN_ENDED}' || number IN (SELECT key FROM meta)"""
+    if connection.execute(sql, {"now": now}).rowcount:
+        sql = f"UPDATE meta SET value = min(value, ?) WHERE key GLOB '{_OPEN_ENDED}*'"
+        connection.execute(sql, [now])
 
 
 def by_its_clock(connection: sqlite3.Connection, after: int, lead: int) -> dict[int, Scope]:

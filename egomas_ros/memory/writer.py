@@ -91,6 +91,7 @@ class MemoryWriter:
             self.memory = Memory(path)
             opened.callback(self.memory.close)
             self._apply(team)
+            gaps.take_word(self.memory, self.remember)
             self._indexer = Indexer(self.memory)
             if index_now:
                 self._indexer.sync()
@@ -159,6 +160,7 @@ class MemoryWriter:
 
     def transaction(self, *, freeing: bool = False) -> AbstractContextManager[sqlite3.Connection]:
         """Commit all that the block does, or nothing. For this package's own modules."""
+        self.check_in_place()
         return self._file.transaction(freeing=freeing)
 
     def compact(self, *, rewrite: bool) -> None:
@@ -182,9 +184,10 @@ class MemoryWriter:
     def check_in_place(self) -> None:
         """Raise `UnavailableError` if what is committed would be gone with this process."""
         if not self._file.is_in_place():
+            gaps.leave_word(self.memory)
             raise UnavailableError(
                 f"{self.memory.path} or its log was deleted or replaced while in use; "
-                "stop its writer, restore a backup if there is one, and start again"
+                "stop the base, restore a backup if there is one, and start again"
             )
 
     def adopt_calendar(self, noted: Mapping[str, str]) -> None:
@@ -198,7 +201,7 @@ class MemoryWriter:
 
     def add(self, observations: Iterable[Observation], clock: leads.Clock | None = None) -> Receipt:
         """Commit a batch at once. A bad observation is refused alone, and a repeat is harmless."""
-        self.check_in_place()
+        self.note_restore(time.time_ns())
         with self.transaction() as connection:
             is_private = partial(
                 self._site.is_private, zone=find_zone(self.memory.setting("time_zone"))
@@ -229,6 +232,7 @@ class MemoryWriter:
 
     def note_restore(self, now: int) -> None:
         """If this is a backup that has come into use, keep the span since it was made as a gap."""
+        self.check_in_place()
         if self.memory.setting(gaps.COPIED):
             with self.transaction() as connection:
                 gaps.note_restore(connection, self.memory, now)

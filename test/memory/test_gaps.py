@@ -7,7 +7,7 @@ import pytest
 from support.memories import at, seen, writing
 
 from egomas_ros.answering.answerer import Answerer
-from egomas_ros.errors import UnavailableError
+from egomas_ros.errors import InputError, UnavailableError
 from egomas_ros.losses import Loss
 from egomas_ros.memory.backup import back_up
 from egomas_ros.memory.gaps import find_gaps
@@ -160,3 +160,30 @@ def test_nothing_is_acknowledged_into_a_deleted_file(writer, tmp_path, name):
     (tmp_path / name).unlink()
     with pytest.raises(UnavailableError, match="deleted or replaced"):
         writer.add([seen(1)])
+
+
+@pytest.mark.parametrize("put", [shutil.copyfile, shutil.move])
+def test_a_backup_that_is_put_in_place_under_a_writer_stays_whole(tmp_path, put):
+    with writing(path := tmp_path / "m.db") as writer:
+        writer.add([seen(n) for n in range(300)])
+        back_up(writer.memory, tmp_path / "b.db")
+        writer.add([seen(n) for n in range(300, 900)])
+        put(tmp_path / "b.db", path)
+        with pytest.raises(InputError, match="left from another file"):
+            Memory(path)
+        with pytest.raises(UnavailableError, match="deleted or replaced"):
+            writer.add([seen(1000)])
+    with writing(path) as writer:
+        assert writer.memory.db.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
+        assert writer.memory.count_in(Scope()) == 300
+
+
+def test_the_successor_of_a_deleted_memory_has_its_span_as_a_gap(tmp_path):
+    with writing(path := tmp_path / "m.db") as writer:
+        writer.add([seen(600)])
+        path.unlink()
+        with pytest.raises(UnavailableError):
+            writer.add([seen(1200)])
+    with writing(path) as writer:
+        writer.add([seen(1200)])  # Whoever writes first, not only a node.
+        assert [gap[:3] for gap in gaps(writer, 0, 20)] == [("everyone", "12:10", "12:20")]

@@ -18,10 +18,11 @@ from egomas_ros.memory.gaps import find_gaps
 from egomas_ros.memory.reader import Memory
 from egomas_ros.memory.removal.forget import Order
 from egomas_ros.nodes.client.team import forget
-from egomas_ros.records import Observation, Scope
+from egomas_ros.records import Observation, Request, Scope
 from egomas_ros.times import HOUR, MINUTE
 
 pytestmark = pytest.mark.ros
+HEN = Request(question="Who saw a hen?")
 
 
 def test_a_deleted_file_takes_nothing_more_and_its_restore_leaves_a_gap(make_team):
@@ -31,7 +32,9 @@ def test_a_deleted_file_takes_nothing_more_and_its_restore_leaves_a_gap(make_tea
     assert store(seen(0)).committed
     with closing(Memory(file)) as memory:
         back_up(memory, backup)
-    assert store(seen(30)).committed
+    assert store(seen(30, "A hen.")).committed
+    team.start("qa")
+    wait_for(lambda: team.client.ask(HEN).status == "answered")
 
     for end in ("", "-wal", "-shm"):
         file.with_name(file.name + end).unlink()
@@ -47,6 +50,8 @@ def test_a_deleted_file_takes_nothing_more_and_its_restore_leaves_a_gap(make_tea
     with closing(Memory(file)) as memory:
         (gap,) = wait_for(lambda: find_gaps(memory, Scope(at(20), at(40))))
     assert "restored from a backup" in gap.reason
+    reply = team.client.ask(HEN)
+    assert (reply.status, reply.gaps[-1].reason) == ("not_observed", gap.reason)
 
 
 def test_a_robots_losses_and_its_fast_clock_come_with_its_calls(make_team):
@@ -55,7 +60,7 @@ def test_a_robots_losses_and_its_fast_clock_come_with_its_calls(make_team):
     store, fast = storer(team), time.time_ns() + 10 * MINUTE
     losses = write_losses([Loss(at(1), at(2), "a page was damaged")])
     reply = store(seen(0), agent="ada", extra={LOSSES: losses})
-    assert [(pair.key, pair.value) for pair in reply.extra] == [(TIME_ZONE, "Asia/Tokyo")]
+    assert {pair.key: pair.value for pair in reply.extra}[TIME_ZONE] == "Asia/Tokyo"
     assert store(seen(3), agent="ada", extra={LOSSES: "[[", CLOCK: "soon"}).committed
     with closing(Memory(team.settings.memory_file)) as memory:
         (gap,) = find_gaps(memory, Scope(at(0), at(3)))

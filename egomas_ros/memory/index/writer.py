@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from egomas_ros import sqlite
 from egomas_ros.errors import UnavailableError
 from egomas_ros.memory.index.generation import (
     TABLES,
@@ -81,7 +82,7 @@ class Indexer:
             try:
                 with _panics_as_errors():
                     self._follow(anew, advance)
-            except (ValueError, OSError) as error:
+            except (ValueError, OSError, sqlite.Error) as error:
                 self._generation = None  # A tantivy writer that has failed cannot go on.
                 raise UnavailableError(f"the search index cannot be written: {error}") from error
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from egomas_ros.errors import InputError, UnavailableError
-from egomas_ros.memory import misread, tombstones, traces
+from egomas_ros.memory import leads, misread, tombstones, traces
 from egomas_ros.memory.index.generation import Advance
 from egomas_ros.memory.reader import Memory
 from egomas_ros.memory.removal import steps
@@ -117,6 +117,7 @@ def remove(writer: MemoryWriter, scope: Scope, now: int) -> Removed:
         misread.note_upgrade(connection, memory)
         misread.note_forgetting(connection, misreadings)
         note_span(connection, dated)
+        leads.note_leads(connection, memory)
         found = spans + _spans(memory, sought, after_change=searched)
         for stone in _stones(scope, found, now):
             steps.set_tombstones(connection, [stone if stone.kinds else memory.spelled_out(stone)])

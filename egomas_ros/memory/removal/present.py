@@ -3,8 +3,9 @@
 import time
 from collections.abc import Callable
 
-from egomas_ros.memory.reader import Memory
+from egomas_ros.memory.reader import CLOCK_SET, Memory
 from egomas_ros.memory.schema import CREATED
+from egomas_ros.memory.strays import dating
 from egomas_ros.memory.writer import MemoryWriter
 from egomas_ros.records import Scope
 from egomas_ros.times import DAY, LATEST, MINUTE, SECOND
@@ -36,13 +37,14 @@ class Present:
         self._asked_at = steady()
 
     def _first_guess(self, now: int) -> int:
-        """Go by the last sign of life, unless that or the file's making bears the clock out."""
+        """Go by the last record, unless that or the file's making bears the clock out."""
         memory = self._writer.memory
-        last = next(memory.observations(Scope(until=now), limit=1, newest_first=True), None)
-        stamps = [agent.heartbeat.stamp for agent in memory.agents() if agent.heartbeat]
-        known = max([last.start, *(stamp for stamp in stamps if stamp <= now)]) if last else now
+        known = min(dating(memory).last or now, now)  # Strays may be by the same wrong clock.
         apart = min(now - known, abs(now - (memory.setting(CREATED) or 0)))
         return now if apart <= _LONGEST_STEP else known
+
+    def _has_news(self, now: int) -> bool:
+        return _has_records(self._writer.memory, now - self._step, now + self._step)
 
     def at(self, now: int) -> int:
         """Give the present for a clock that says `now`, and set `doubt` if they differ."""
@@ -50,9 +52,11 @@ class Present:
         passed, self._asked_at = round((asked_at - self._asked_at) * SECOND), asked_at
         believed = self._believed = self._believed or self._first_guess(now)
         self.doubt = ""
-        if now <= believed + step:
+        if CLOCK_SET < now < believed - step and self._has_news(now):
+            self._believed = now  # It was the earlier clock that was wrong.
+        elif now <= believed + step:
             self._believed = max(believed, now)
-        elif not _has_records(memory, now - step, now + step):
+        elif not self._has_news(now):
             self._believed += passed
         elif _has_records(memory, believed - self._keep, believed + step):
             self._believed += 2 * passed
@@ -68,6 +72,6 @@ class Present:
 
     def keep(self) -> None:
         """Note it for the next run."""
-        if self._believed - self._kept >= min(_KEPT_EVERY, self._step):
+        if abs(self._believed - self._kept) >= min(_KEPT_EVERY, self._step):
             self._writer.remember(BELIEVED, self._believed, freeing=True)
             self._kept = self._believed

@@ -4,6 +4,7 @@ import base64
 import csv
 import json
 import re
+import sys
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, replace
 from typing import Any, TextIO
@@ -69,6 +70,11 @@ def _cell(value: object) -> str:
     return f"'{text}" if _FORMULA.match(text) else text
 
 
+def _for_a_terminal(cell: str) -> str:
+    """Standard output may reach one through any pipe. Tabs and line feeds are part of a table."""
+    return re.sub(r"[^\t\n]+", lambda found: harmless(found[0]), cell)
+
+
 def write_csv(
     records: Iterable[dict[str, Any]], file: TextIO, columns: Sequence[str] = COLUMNS
 ) -> None:
@@ -77,5 +83,5 @@ def write_csv(
     # Quoted throughout, so that no other choice of separator cuts a formula out of a cell.
     table = csv.DictWriter(file, columns, quoting=csv.QUOTE_ALL)
     table.writeheader()
-    shown = harmless if file.isatty() else str
+    shown = _for_a_terminal if file is sys.stdout else str
     table.writerows({key: shown(_cell(value)) for key, value in one.items()} for one in records)

@@ -108,3 +108,32 @@ def test_a_span_that_was_named_goes_by_the_stamps(writer):
     now = time.time_ns()
     forget.remove(writer, Scope(now - HOUR, now - MINUTE), now)
     assert writer.add([note(now + MINUTE)], Clock("ada", 10 * MINUTE)).added == 1
+
+
+def test_a_fast_clock_that_is_put_right_before_it_delivers_does_not_escape(writer):
+    now = time.time_ns()
+    writer.hear([Heartbeat("ada", "r", now + 10 * MINUTE, "recording")])
+    forget.remove(writer, Scope(agents=("ada",)), now)
+    assert writer.add([note(now + 9 * MINUTE)], Clock("ada", 0)).turned_away == 1
+
+
+def test_a_forget_by_a_clock_a_year_ahead_stops_no_recording(writer):
+    now = time.time_ns()
+    writer.add([old := note(now - 30 * MINUTE)])
+    forget.remove(writer, Scope(since=now - HOUR), now + 365 * DAY)
+    receipt = writer.add([old, note(time.time_ns())])
+    assert (receipt.turned_away, receipt.added) == (1, 1)
+
+
+def test_a_first_start_a_year_ahead_vouches_for_no_later_jump(writer):
+    expire(writer, MONTH, TODAY + 365 * DAY)
+    writer.add(seen(day * 86_400) for day in range(20, 41))
+    for now in (TODAY, TODAY + 365 * DAY):
+        expire(writer, MONTH, now)
+    assert days_left(writer) == list(range(20, 41))
+
+
+def test_one_record_by_the_same_wrong_clock_vouches_for_no_jump(writer):
+    writer.add([*(seen(day * 86_400) for day in range(20, 41)), note(TODAY + 365 * DAY)])
+    expire(writer, MONTH, TODAY + 365 * DAY)
+    assert days_left(writer) == [*range(20, 41), 405]
