@@ -1,7 +1,9 @@
 """The captioner: one node for each robot, sharing the process's model."""
 
 import logging
+import math
 import threading
+import time
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -40,6 +42,8 @@ from egomas_ros.settings.site import NO_SOURCE, Site
 from egomas_ros.times import SECOND
 
 logger = logging.getLogger(__name__)
+
+_LAST_WORK = 0.7  # Seconds. With stages, even a still view's last frame goes through a thread.
 
 
 def _progress(beat: Heartbeat) -> tuple[object, ...]:
@@ -114,6 +118,7 @@ class CaptionerNode(TeamNode):
         self._beat_due, self._look_due = Every(1.0), Every(1.0)
         self._last = self.recorder.heartbeat()
         self._dropped_before, self._has_noticed = 0, False
+        self._give_up_at = math.inf
         self._faults: dict[object, str] = {}
 
     def _listen(self, robot: RobotSettings, models: Models) -> None:
@@ -191,20 +196,24 @@ class CaptionerNode(TeamNode):
         return self._sender.connected
 
     def wind_down(self) -> bool:
-        """Give up waiting keyframes, and hand over what the memory will still take."""
-        self._worker.stop()
-        if self._watch_worker:
-            self._watch_worker.stop()
+        """Give the models a moment, give up the rest, and hand over what the memory will take."""
+        self._give_up_at = min(self._give_up_at, time.monotonic() + _LAST_WORK)
         if self.recorder.listener:
             self.recorder.listener.stop()
-        for step in (self._take_in, self.recorder.stop, self.recorder.save, self._sender.step):
+        self._try(self._take_in)
+        if not self.recorder.finish() and time.monotonic() < self._give_up_at:
+            return False
+        for step in (self.recorder.stop, self.recorder.save, self._sender.step):
             self._try(step)
         beat = self.recorder.heartbeat()
         self._publish(replace(beat, state="ended", pending=0, dropped=beat.dropped + beat.pending))
         return self._sender.is_done or not self._sender.connected
 
     def close(self) -> None:
-        """Close the frame store and the outbox."""
+        """Stop the models' threads, and close the frame store and the outbox."""
+        self._worker.stop()
+        if self._watch_worker:
+            self._watch_worker.stop()
         self._try(self._frame_services.close)
         self._try(self.recorder.close)
 

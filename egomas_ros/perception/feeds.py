@@ -73,6 +73,10 @@ class Feeds:
         """A driver may stamp its frames and poses by another clock than the robot's."""
         return max((feed.stamp for feed in self.seeing(now)), default=now)
 
+    def sensor_clocks(self, now: int) -> list[int]:
+        """Give what each camera would stamp now."""
+        return [feed.stamp + now - feed.heard for feed in self.seeing(now)]
+
     def take(self, frame: Frame, now: int, bars: Callable[[int], str]) -> None:
         """Take any frame, unless `bars` gives a reason against its stamp."""
         feed = self._feeds.get(frame.camera) or self._add(frame.camera)

@@ -19,6 +19,7 @@ from egomas_ros.perception.lost import LATE
 from egomas_ros.perception.outbox import Outbox
 from egomas_ros.perception.presence import CameraPresence, silence_of
 from egomas_ros.perception.privacy import NO_ZONE, PrivacyGate
+from egomas_ros.perception.stamps import is_date
 from egomas_ros.records import Heartbeat, Observation, Scope, name_key
 from egomas_ros.text.telling import tell
 from egomas_ros.times import DAY, LATEST, MINUTE
@@ -64,8 +65,7 @@ class Recorder:
         self._pending: list[int] = []
         self._forgotten: list[Scope] = []  # Those that may hold something that a model still has.
         self._last_text_at: int | None = None
-        self._captioned_at = -DAY  # When it was last given a ready-made caption.
-        self._ended = self._has_stopped = False
+        self._ended = self._is_stopping = self._has_stopped = False
 
     @property
     def period(self) -> int:
@@ -91,7 +91,7 @@ class Recorder:
 
     def take_frame(self, frame: Frame) -> None:
         """Take any frame; few are decoded. One with no true stamp gets the robot's time."""
-        if self._has_stopped:
+        if self._is_stopping:
             return
         self.received += 1
         self.presence.hear(frame.camera)
@@ -123,9 +123,17 @@ class Recorder:
             self._refuse(error)
             return
         own = name_key(agent) == name_key(self._agent) and given.kind != "look"
-        self._captioned_at = now if own and given.kind == "caption" else self._captioned_at
+        given = self._placed_by_sensors(given, now) if own else given
         if not self._bars(given.start) and (admitted := self.gate.admit(given, own=own)):
             self.backlog.add([admitted])
+
+    def _placed_by_sensors(self, given: Observation, now: int) -> Observation:
+        """Poses that count from boot have none for the robot's own time."""
+        sensed = max(self._feeds.sensor_clocks(now), default=now)
+        if is_date(sensed) or not (is_date(now) and is_date(given.start)):
+            return given
+        placed = self.locator.given(replace(given, start=given.start + sensed - now))
+        return replace(placed, start=given.start)
 
     def miss(self, count: int, since: int) -> None:
         """Take note of notes or observations that were sent to it and did not arrive."""
@@ -135,21 +143,26 @@ class Recorder:
     def latest_stamp(self) -> int:
         """Give the latest time that anything taken in now could be stamped with."""
         now = self._clock()
-        return min(max([now, *(c.stamp + now - c.heard for c in self._feeds.seeing(now))]), LATEST)
+        return min(max([now, *self._feeds.sensor_clocks(now)]), LATEST)
 
     def end(self) -> None:
         """Note that no more input is expected. More input undoes that."""
         self._ended = True
         self._feeds.flush()
 
+    def finish(self) -> bool:
+        """Take no more frames. True once nothing waits for a model."""
+        self._is_stopping = True
+        self.end()
+        self._collect()
+        return not self._pending
+
     def stop(self) -> None:
         """Take no more frames, and give up what waits for a model."""
         if self._has_stopped:
             return
-        self.end()
-        self._collect()
-        self._has_stopped = True
-        if self._pending:
+        is_finished, self._has_stopped = self.finish(), True
+        if not is_finished:
             what = f"{len(self._pending)} keyframes or utterances"
             logger.warning("%s stops, and %s that wait for a model are lost", self._agent, what)
             span = min(self._pending), max(*self._pending, self._feeds.sensor_time(self._clock()))
@@ -256,16 +269,19 @@ class Recorder:
             return "starting", ""
         if self.presence.has_camera and not seeing:  # Whatever notes and speech come.
             return "silent", ""
-        told = self._last_text_at is not None and now - self._last_text_at < _TEXT_SILENCE
-        return "recording" if told or seeing or self._pending else "silent", self._silent_camera()
+        is_busy = self._has_text(now) or seeing or self._pending
+        return "recording" if is_busy else "silent", self._silent_camera()
+
+    def _has_text(self, now: int) -> bool:
+        return self._last_text_at is not None and now - self._last_text_at < _TEXT_SILENCE
 
     def _silent_camera(self) -> str:
         is_due = self.is_live and not self._ended and self._feeds.seeing(self._clock())
         return next(map(silence_of, self.presence.silent() if is_due else ()), "")
 
     def _note_silences(self, now: int) -> None:
-        # The state `silent` leaves a gap by itself, if the base hears it and gets no captions.
-        is_hidden = self._feeds.seeing(now) or not self.in_touch or self._captioned_at > now - DAY
+        # The state `silent` leaves a gap by itself, if the base hears it and gets no records.
+        is_hidden = self._feeds.seeing(now) or not self.in_touch or self._has_text(now)
         if self.is_live and not self._ended and is_hidden:
             self.presence.note_silences()
 

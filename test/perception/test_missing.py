@@ -38,11 +38,19 @@ def test_no_text_hides_a_dead_camera(tmp_path, kind):
     for rig.now in map(at, range(40, 100, 10)):
         rig.recorder.take(replace(NOTE, kind=kind))
         assert rig.recorder.heartbeat().state == "silent"
-    # The base takes captions for a sign that the camera worked after all.
-    assert gaps(rig) == ([(0, 91, "its camera sent nothing")] if kind == "caption" else [])
+    # The base takes any record for a sign that the robot recorded after all.
+    assert gaps(rig) == [(0, 91, "its camera sent nothing")]
     rig = restarted(rig, tmp_path)
     rig.recorder.take(NOTE)
     assert rig.recorder.heartbeat().state == "silent"
+
+
+def test_a_silence_that_nothing_hides_is_left_to_the_heartbeat(tmp_path):
+    rig = Rig(tmp_path)
+    rig.play(film(lambda t: room(), 1))
+    for rig.now in map(at, range(40, 200, 10)):
+        assert rig.recorder.heartbeat().state == "silent"
+    assert gaps(rig) == []
 
 
 def test_a_robot_with_no_camera_records_by_its_notes(tmp_path):
@@ -144,3 +152,18 @@ def test_an_old_stamp_takes_nothing_out_of_a_private_area(tmp_path, pose):
     track.add(T0 - 60 * SECOND, Pose("map", 9, 9))
     track.add(T0, pose)
     assert take_everything(rig, T0 - 60 * SECOND) == ("paused", False)
+
+
+@pytest.mark.parametrize(("x", "places"), [(9, ["hall"]), (1, []), (math.nan, [])])
+def test_a_note_is_placed_by_poses_that_count_from_boot(tmp_path, x, places):
+    corners = {"ward": [(0, 0), (2, 2)], "hall": [(8, 0), (10, 2)]}
+    areas = [AreaSettings(name=name, corners=its) for name, its in corners.items()]
+    site, track = Site(areas, PrivacySettings(areas=["ward"])), PoseTrack()
+    rig = Rig(tmp_path, where=Locator(site, track))
+    track.add(HOUR, Pose("map", 9, 1))
+    rig.recorder.take_frame(Frame(HOUR, room))
+    rig.now += 5 * SECOND  # It drives on with no frame.
+    track.add(HOUR + 5 * SECOND, Pose("map", x, 1))
+    rig.recorder.take(NOTE)
+    notes = [(one.place, one.start) for one in rig.stored() if one.kind == "note"]
+    assert notes == [(place, rig.now) for place in places]

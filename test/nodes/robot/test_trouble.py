@@ -21,6 +21,7 @@ from egomas_ros.perception.images import to_jpeg
 from egomas_ros.perception.outbox import Outbox
 from egomas_ros.perception.privacy import NO_ZONE
 from egomas_ros.records import Scope
+from egomas_ros.times import SECOND
 
 pytestmark = pytest.mark.ros
 
@@ -125,6 +126,24 @@ def test_keyframes_that_wait_at_ctrl_c_leave_a_gap_though_the_base_is_gone(make_
     team.start("captioner")
     wait_for(team._is_set_up)
     assert "it was stopped before" in wait_for(lambda: losses(team))[0]
+
+
+def test_an_ordinary_stop_loses_nothing_though_there_are_stages(make_team):
+    from egomas_ros.nodes.common import names as ros
+
+    settings = {"models": {"find": None}, "perception": {"writing": False}}
+    team = make_team(robots=[{"name": "ada"}], **settings)
+    beats, captioner = heartbeats(team), team.start("captioner", module="support.stage")
+    team.start("memory")
+    camera, began = team.publisher(JPEG, "/ada/camera/image_raw", 5), time.time_ns()
+    for second in range(3):
+        header = header_message(ros.make, began + second * SECOND, "")
+        camera.publish(ros.make(JPEG, header=header, format="jpeg", data=to_jpeg(plain("red"))))
+    team.stored(1)
+    wait_for(lambda: beats and (beats[-1].received, beats[-1].pending) == (3, 0))
+    stop(captioner)
+    assert "are lost" not in captioner.log.read_text() and losses(team) == []
+    wait_for(lambda: team.stored(1)[-1].end == began + 2 * SECOND)
 
 
 def test_a_late_record_that_a_restore_takes_away_leaves_a_gap(make_team, tmp_path):
