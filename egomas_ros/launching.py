@@ -100,7 +100,8 @@ def describe(share: Share) -> Any:
     def start(context: Any) -> list[Any]:
         planned = plan_in_active_python(share, context.launch_configurations)
         scope = dict(context.launch_configurations)
-        return [_node(process, scope, OutOfMemoryWatch()) for process in planned]
+        running = list(planned)
+        return [_node(process, scope, OutOfMemoryWatch(), running) for process in planned]
 
     declared = [
         DeclareLaunchArgument(key, default_value=default, description=description)
@@ -109,14 +110,16 @@ def describe(share: Share) -> Any:
     return LaunchDescription([*declared, OpaqueFunction(function=start)])
 
 
-def _node(process: Process, scope: Mapping[str, Any], watch: OutOfMemoryWatch) -> Any:
+def _node(
+    process: Process, scope: Mapping[str, Any], watch: OutOfMemoryWatch, running: list[Process]
+) -> Any:
     from launch.actions import GroupAction, LogInfo, OpaqueFunction, Shutdown, TimerAction
     from launch_ros.actions import Node
 
     def start_again(context: Any) -> list[Any]:
         # An including file's group has ended by now, and with it its namespace and remappings.
         context.launch_configurations.update(scope)
-        return [_node(process, scope, watch)]
+        return [_node(process, scope, watch, running)]
 
     def on_exit(event: Any, context: Any) -> Any:
         outcome = "done" if context.is_shutdown else process.after_exit(event.returncode)
@@ -124,10 +127,11 @@ def _node(process: Process, scope: Mapping[str, Any], watch: OutOfMemoryWatch) -
         if outcome == "restart" and not why:
             again = GroupAction([OpaqueFunction(function=start_again)])
             return TimerAction(period=RESTART_DELAY, actions=[again])
+        running.remove(process)
         if outcome == "done":
             return None
         failure = f"{process.label} {why or 'failed'}"
-        if process.spares_others:
+        if process.leaves_running(running):
             return LogInfo(msg=f"{failure}; the others go on")
         return [LogInfo(msg=failure), Shutdown(reason=failure)]
 

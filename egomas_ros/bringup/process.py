@@ -4,7 +4,7 @@ import json
 import re
 import sys
 import time
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
@@ -60,6 +60,10 @@ class Process:
             return "done"
         # An error would only repeat, and a second replay would turn the clock back.
         return "restart" if (code < 0 or code == RESTART_ME) and self.node != "replay" else "fail"
+
+    def leaves_running(self, others: Iterable["Process"]) -> bool:
+        """Tell whether the others go on when it has failed. Cameras alone record nothing."""
+        return self.spares_others and any(other.node != "camera" for other in others)
 
 
 def _kills_for_memory() -> int:

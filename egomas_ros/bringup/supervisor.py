@@ -101,8 +101,7 @@ class Supervisor:
                     self.start(process)
                     continue
                 failure = UnfitMachineError(f"{label} {why}")
-            is_worth_it = any(other.node != "camera" for other, _ in self._running.values())
-            if not (restart and process.spares_others and is_worth_it):
+            if not (restart and process.leaves_running(one for one, _ in self._running.values())):
                 raise failure
             _log.error("%s; the others go on", failure)
 

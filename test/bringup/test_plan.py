@@ -242,3 +242,10 @@ def test_an_unknown_method_is_refused_before_anything_starts(team_file):
     team_file.write_text("answering: {method: guess}")
     with pytest.raises(InputError, match=r"yaml: answering\.method: 'guess' is not one of time"):
         processes(team_file)
+
+
+def test_a_failed_captioner_leaves_no_camera_running_by_itself(team_file):
+    planned = launching.plan("robot", {"team": str(team_file), "robot": "arm,door"})
+    arm, door = (process for process in planned if process.node == "captioner")
+    (camera,) = (process for process in planned if process.node == "camera")
+    assert arm.leaves_running([door, camera]) and not door.leaves_running([camera])
