@@ -63,8 +63,10 @@ class Pause:
                 self._clear()
                 if not self._spare.exists() or not self._spare.stat().st_size:
                     write_in_place(self._spare, bytes(_SIZE))
-            elif self._noted == -math.inf or (
-                self._until < math.inf and self._steady() - self._noted > _NOTED_EVERY
+            elif (
+                self._noted == -math.inf
+                or (self._until < math.inf and self._steady() - self._noted > _NOTED_EVERY)
+                or not self._marker.exists()
             ):
                 self._write()
 

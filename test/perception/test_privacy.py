@@ -126,6 +126,13 @@ def test_a_damaged_pause_has_no_end(tmp_path):
         assert gate_at(marker, lambda: 1e6).reason(NOON, "") == "it is paused"
 
 
+def test_a_pause_whose_file_has_gone_is_written_again(tmp_path):
+    (gate := gate_at(tmp_path / "p")).pause()
+    (tmp_path / "p").unlink()
+    gate.tend()
+    assert gate_at(tmp_path / "p").reason(NOON, "") == "it is paused"
+
+
 def test_with_no_zone_any_hour_may_be_private():
     assert not PrivacyGate(Locator(Site()), None).reason(NOON, "")
     gate = PrivacyGate(Locator(Site((), PrivacySettings(hours=["22:00-06:00"]))), None)
