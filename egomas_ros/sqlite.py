@@ -9,20 +9,20 @@ import sqlite3
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from egomas_ros.errors import EgomasError, InputError, UnavailableError
-from egomas_ros.reserve import Reserve
+from egomas_ros.reserve import Reserve, clear_log_at_once, log_of, size_of
+from egomas_ros.reserve import clear_log as clear_log
 from egomas_ros.scraps import MOST_PAGES, Pages, is_without_log, let_go
 
 Error = sqlite3.Error  # What a plain read may raise.
 IN_RAM = Path(":memory:")
 
-_MOMENT = 0.02  # Seconds that writers are kept waiting for a reader.
-_PLENTY = 2**28  # Free bytes with which no removal needs the reserve.
+_BETWEEN_TRIES = 0.5  # Seconds, while a reader keeps the log from being emptied.
 
 
 @dataclass(frozen=True)
@@ -78,26 +78,11 @@ def used_bytes(connection: sqlite3.Connection) -> int:
     return used
 
 
-def clear_log(connection: sqlite3.Connection) -> bool:
-    """Empty the write-ahead log, which holds what was removed lately. False if it is being read."""
-    return not connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
-
-
-def _log_of(path: Path) -> Path:
-    return Path(f"{path.resolve()}-wal")
-
-
 def refuse_foreign_log(path: Path) -> None:
     """Raise `InputError` for a backup beside another file's log, which SQLite would use."""
     with suppress(OSError):
-        if _size(log := _log_of(path)) and is_without_log(path):
+        if size_of(log := log_of(path)) and is_without_log(path):
             raise InputError(f"{log} is left from another file and would damage it; remove that")
-
-
-def _size(path: Path) -> int:
-    with suppress(OSError):
-        return path.stat().st_size
-    return 0
 
 
 def _open(path: Path, form: Format, options: str) -> tuple[sqlite3.Connection, int]:
@@ -122,7 +107,7 @@ def open_to_read(path: Path, form: Format) -> tuple[sqlite3.Connection, int]:
             return _open(path, form, "mode=ro")
         except sqlite3.OperationalError:
             # On a read-only or full disk SQLite cannot make its shared-memory file.
-            if _size(_log_of(path)):
+            if size_of(log_of(path)):
                 raise
             return _open(path, form, "immutable=1")
 
@@ -163,7 +148,7 @@ class File:
         """Open or create it. `fill` adds to a migration's commit; `called` names it in errors."""
         self._path, self._form = path, form
         self._called, self._guard = called or str(path), threading.Lock()
-        self._reserve = Reserve(path) if form.reserve and path != IN_RAM else None
+        self._reserve = Reserve(path, 0 if path == IN_RAM else form.reserve)
         failure = f"{path} cannot be opened as {form.name}"
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -174,7 +159,7 @@ class File:
             try:
                 self._connection = _open_to_write(path, form, fill)
             except sqlite3.Error as error:
-                if not (self._reserve and is_disk_trouble(error)):
+                if not is_disk_trouble(error):
                     raise
                 self._reserve.release()
                 self._connection = _open_to_write(path, form, fill)
@@ -182,7 +167,7 @@ class File:
 
     def _find_inodes(self) -> list[int | None]:
         found: list[int | None] = [None, None]
-        for at, path in enumerate((self._path, _log_of(self._path))):
+        for at, path in enumerate((self._path, log_of(self._path))):
             with suppress(OSError):
                 found[at] = path.stat().st_ino
         return found
@@ -197,12 +182,12 @@ class File:
             if file == our_file and log == our_log and is_without_log(self._path):
                 with self._guard:  # A backup was copied over it.
                     self._inodes = [None, None]
-                    os.truncate(_log_of(self._path), 0)
+                    os.truncate(log_of(self._path), 0)
         if [file, log] == self._inodes != [None, None]:
             return True
         if log == our_log and file != our_file:
             with self._guard, suppress(sqlite3.Error):
-                self._clear_log()
+                clear_log_at_once(self._connection)
         return False
 
     def close(self) -> None:
@@ -214,7 +199,8 @@ class File:
     @contextmanager
     def using(self, *, freeing: bool = False) -> Iterator[sqlite3.Connection]:
         """Have the connection alone. Each statement commits by itself."""
-        with self._guard, failing_as(f"{self._called} cannot be used"), self._lending(freeing):
+        room = self._reserve.lent(self._connection) if freeing else nullcontext()
+        with self._guard, failing_as(f"{self._called} cannot be used"), room:
             yield self._connection
 
     def rows(self, sql: str, *values: object) -> list[Any]:
@@ -225,66 +211,10 @@ class File:
     @contextmanager
     def transaction(self, *, freeing: bool = False) -> Iterator[sqlite3.Connection]:
         """Commit all that the block does, or nothing. One `freeing` room may use the reserve."""
-        room = self._lending(True) if freeing else self._sparing()
+        room = (self._reserve.lent if freeing else self._reserve.spared)(self._connection)
         with self._guard, failing_as(f"{self._called} cannot be written"), room, self._connection:
             self._connection.execute("BEGIN IMMEDIATE")
             yield self._connection
-
-    def _hold_reserve(self) -> bool:
-        """It includes what the file must grow by before its log can be emptied."""
-        if not self._reserve:
-            return True
-        sql = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
-        growth = self._connection.execute(sql).fetchone()[0] - _size(self._path)
-        return self._reserve.hold(self._form.reserve + max(growth, 0))
-
-    @contextmanager
-    def _sparing(self) -> Iterator[None]:
-        """Write only beside a whole reserve."""
-        if self._reserve and self._reserve.free_bytes() < _size(_log_of(self._path)):
-            self._tidy()  # Before the log takes the last of the room.
-        if not self._hold_reserve() and not self._tidy():
-            raise sqlite3.OperationalError("the disk is full, but for what removing records needs")
-        try:
-            yield
-        except sqlite3.Error as error:
-            if self._reserve and is_disk_trouble(error):
-                self._tidy()
-            raise
-
-    @contextmanager
-    def _lending(self, wanted: bool) -> Iterator[None]:
-        """Let the disk have the reserve for a moment, if it is short of room."""
-        if not wanted or not self._reserve or self._reserve.free_bytes() > _PLENTY:
-            yield
-            return
-        self._reserve.release()
-        try:
-            with suppress(sqlite3.Error):
-                self._clear_log()
-            yield
-        finally:
-            self._tidy()
-
-    def _tidy(self) -> bool:
-        """Take back the log's room, and tell whether the reserve is then whole."""
-        with suppress(sqlite3.Error):
-            try:
-                self._clear_log()
-            except sqlite3.Error:  # The file must grow first.
-                if self._reserve:
-                    self._reserve.release()
-                self._clear_log()
-        with suppress(sqlite3.Error):
-            return self._hold_reserve()
-        return False
-
-    def _clear_log(self) -> bool:
-        self._connection.execute(f"PRAGMA busy_timeout = {_MOMENT * 1000:.0f}")
-        try:
-            return clear_log(self._connection)
-        finally:
-            self._connection.execute(f"PRAGMA busy_timeout = {self._form.timeout * 1000:.0f}")
 
     def wipe(self) -> None:
         """Leave no scrap of a removed row in the file or its log. Other threads write meanwhile."""
@@ -317,15 +247,15 @@ class File:
             with self.using() as connection:
                 changed |= pages.in_log()
                 reader.rollback()
-                self._tidy()
-                is_empty = self._clear_log()
+                self._reserve.tidy(connection)
+                is_empty = clear_log_at_once(self._connection)
                 # While this read lasts, nothing later leaves the log for the file.
                 reader.executescript("BEGIN; SELECT count(*) FROM sqlite_master")
                 if is_empty:
                     work()
                     connection.execute("PRAGMA shrink_memory")  # Its cache has the scraps too.
                     return
-            time.sleep(25 * _MOMENT)
+            time.sleep(_BETWEEN_TRIES)
         raise UnavailableError(
             f"the records are removed, but a long read of {self._called} keeps traces of "
             "them in its files; try again when that has ended"
