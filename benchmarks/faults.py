@@ -100,6 +100,9 @@ def _losses(team: Team, memory: Memory, stored: list[Observation]) -> dict[str, 
         "restored" in reason or c["seconds"] <= c["lost"] / fault_sensor.RATE + _MARGIN * c["gaps"]
         for reason, c in causes.items()
     )
+    # Faults overlap, so in a long run their times could excuse a gap over everything.
+    recorded = len({(seen.agent, seen.start // SECOND) for seen in team.script})
+    allowed = min(team.allowance, max(recorded / 2, 300))
     return {
         "reached_an_outbox": taken,
         "lost": lost,
@@ -107,9 +110,9 @@ def _losses(team: Team, memory: Memory, stored: list[Observation]) -> dict[str, 
         "first_outside": sorted(unreported)[:5],
         "gaps": causes,
         "seconds_of_gap": seconds,
-        "seconds_allowed": round(team.allowance),
-        "seconds_recorded": len({(seen.agent, seen.start // SECOND) for seen in team.script}),
-        "gaps_narrow": are_close and seconds <= team.allowance,
+        "seconds_allowed": round(allowed),
+        "seconds_recorded": recorded,
+        "gaps_narrow": are_close and seconds <= allowed,
         "forgotten_stays_so": not any(s.holds(seen) for s in team.forgotten for seen in stored),
     }
 
