@@ -26,11 +26,14 @@ def with_likeness(context: QuestionContext, plan: Plan, outcome: Outcome) -> Out
         " ".join([*request.previous, request.question]), sought
     ):
         answer += f" It was taken as “{plan.question}?”"
+    first = outcome.hits[0]
+    shown = set(terms(first.focus))  # Facts are told in words that their record's text may lack.
     unknown = [
-        w for w in dict.fromkeys(words(sought)) if is_content(w) and not context.knows([stem(w)])
+        w
+        for w in dict.fromkeys(words(sought))
+        if is_content(w) and stem(w) not in shown and not context.knows([stem(w)])
     ]
     if unknown and plan.operation not in _NOT_MATCHED:
-        first = outcome.hits[0]
         quoted = Mention(first.observation, first.focus).quoted()
         likeness = "this is a likeness" if quoted in answer else f"its likeness is {quoted}"
         answer += f" The records never say {listed([f'“{word}”' for word in unknown])}; {likeness}."

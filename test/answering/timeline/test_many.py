@@ -2,6 +2,7 @@
 
 import random
 import threading
+from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
@@ -321,3 +322,28 @@ def test_changes_are_not_sought_by_comparing_all_with_all(site, monkeypatch):
     compared = counting(monkeypatch, changes, "_contrasts")
     assert told.ask("What changed?").answer.startswith("“The gate is shut”")
     assert len(compared) < 10
+
+
+@pytest.mark.parametrize("name", ["person", "car"])
+def test_a_crowd_whose_colours_flicker_is_described_as_a_few_are(site, monkeypatch, name):
+    def views(n):
+        colours = ["red", "blue", "blue", "blue"] if n % 3 else ["red", "red", "red", "blue"]
+        for at, colour in enumerate(colours):
+            yield view(n * 300 + at, thing(name, f"t{n}", since=n * 300, colour=colour))
+
+    told = site([one for n in range(30) for one in views(n)])
+    question = "How many people wore red?" if name == "person" else "How many red cars were there?"
+    few = told.ask(question).value
+    monkeypatch.setattr(bounds, "MANY", 20)
+    assert told.ask(question).value == few == (10 if name == "person" else 30)
+
+
+def test_what_one_robot_delivered_is_added_up(site):
+    told = site([seen(n * 900, f"I delivered {n + 2} parcels.", ROBOTS[n % 2]) for n in range(6)])
+    assert told.ask("How many parcels did bot00 deliver?").value == 2 + 4 + 6
+
+
+def test_a_thing_that_only_facts_name_is_no_likeness(site):
+    shown = [view(n * 900, thing("bicycle", f"b{n}", since=n * 900)) for n in range(3)]
+    reply = site([replace(one, text="A street.") for one in shown]).ask("Who saw a bicycle most?")
+    assert (reply.status, "never say" in reply.answer) == ("answered", False)

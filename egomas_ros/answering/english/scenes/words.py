@@ -239,10 +239,13 @@ class Vocabulary:
         A word that is not known gets the tag `unknown`.
         """
         phrases: list[Phrase] = []
-        at = 0
+        at, nouns = 0, self._nouns
         while at < len(said):
             for size in range(min(_LONGEST, len(said) - at), 0, -1):
-                part, after = tuple(said[at : at + size]), "".join(said[at + size : at + size + 1])
+                part = tuple(said[at : at + size])
+                if size > 1 and not (part in names or part in nouns or part in _FUNCTION_WORDS):
+                    continue
+                after = "".join(said[at + size : at + size + 1])
                 before = phrases[-1] if phrases else None
                 if found := names.get(part) or self._phrase(part, before, after):
                     break

@@ -60,11 +60,18 @@ def _numbers(plan: Plan, table: Table) -> Column:
     return np.array([_SOME if n is None else n for n in numbers], np.int64)[table.column("form")]
 
 
+def _is_summed(plan: Plan) -> bool:
+    """In "how many boxes did Ada deliver", it is "did" that puts the act in the past."""
+    asked = words.words(plan.question)
+    is_done = plan.target.role == "did" and "did" in asked and "have" not in asked
+    return is_done or adds_up(plan.target.text)
+
+
 def _count_things(
     context: QuestionContext, plan: Plan, found: Found, table: Table
 ) -> Outcome | None:
     """Answer "how many boxes" from a number in the text. None: they come one at a time."""
-    numbers, is_summed = _numbers(plan, table), adds_up(plan.target.text)
+    numbers, is_summed = _numbers(plan, table), _is_summed(plan)
     if (numbers == 1).all():
         are_there = plan.detail == "people" and not is_summed
         return _told_apart(plan, found.there) if are_there or plan.detail == "present" else None

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
@@ -15,13 +15,13 @@ from typing import Any, cast
 from pydantic_core import from_json
 
 from egomas_ros.answering.scene import APPEARED, RETURNED, Sought
-from egomas_ros.answering.timeline.matching.facts.finder import ANYONE, Finder
+from egomas_ros.answering.timeline.matching.facts.finder import ANYONE, MOST_VIEWS, Finder
 from egomas_ros.answering.timeline.matching.facts.sightings import Sighting, as_mentions
 from egomas_ros.answering.timeline.matching.mention import Mention
 from egomas_ros.answering.timeline.matching.table import Codes, Form, Rows, Table, reread
-from egomas_ros.facts import KEY, Thing, tidy_words
+from egomas_ros.facts import KEY, PERSON, Thing, tidy_words
 from egomas_ros.memory.fact_search import Key, Row
-from egomas_ros.memory.stays import LEAVING, Seen, as_one
+from egomas_ros.memory.stays import LEAVING, Seen, as_one, commonest
 from egomas_ros.records import Pose
 
 Look = tuple[str, ...]  # A colour, and then what is worn.
@@ -41,15 +41,15 @@ class Glimpse:
     written_pose: str | None  # Only where there is no place.
     name: str
     track: str
-    looks: tuple[Look, ...]
+    looks: tuple[Look, ...]  # Of each view. Once described, the different ones, the usual first.
     span: tuple[int, int]
     verb: str = ""  # For a stay, "arrived" if that was seen.
     by: str | None = None  # The track of whoever made the change.
 
     @property
     def colour(self) -> str:
-        """The latest that was seen."""
-        return self.looks[-1][0]
+        """That of most views."""
+        return _portrait(self.looks)[0][0]
 
     @property
     def pose(self) -> Pose | None:
@@ -81,11 +81,20 @@ def _looks_of(thing: Any) -> tuple[Look]:
     return _looks(thing.get("colour", ""), *thing.get("wears", ()))
 
 
+@lru_cache(4096)
+def _portrait(looks: tuple[Look, ...]) -> tuple[Look, ...]:
+    """Give what `described` would make of some views, and then the other looks among them."""
+    worn = Counter(look[1:] for look in looks if look[1:]).most_common(1)
+    usual = (commonest(look[0] for look in looks), *(worn[0][0] if worn else ()))
+    return usual, *sorted(set(looks) - {usual})
+
+
 def _glimpse(row: Row, thing: Any, span: tuple[int, int]) -> Glimpse:
     _, agent, camera, place, start, end, pose, _ = row
-    name, track = _tidy(thing["name"]), thing.get("track", "")
-    where = intern(agent), intern(camera), intern(place)
-    return Glimpse(*where, start, end, pose, name, track, _looks_of(thing), span)
+    name, track, looks = _tidy(thing["name"]), thing.get("track", ""), _looks_of(thing)
+    return Glimpse(
+        intern(agent), intern(camera), intern(place), start, end, pose, name, track, looks, span
+    )
 
 
 def seen_as_one(glimpses: Sequence[Glimpse], *, by_verb: bool) -> list[list[Glimpse]]:
@@ -113,7 +122,8 @@ class Crowd:
         self._stays: dict[object, Glimpse] = {}
         self._is_sought = Codes(lambda name: tidy_words(name) in self._names)
         is_described = bool(sought.colours or sought.wears)
-        follows = with_looks or is_described or not self.sought.verbs
+        self._has_looks = with_looks or is_described
+        follows = self._has_looks or not self.sought.verbs
         keys: list[Key] = [("thing", name) for name in self._names]
         for row in finder.rows(keys if follows else finder.keys(sought)):
             facts = _bare(row[7])
@@ -122,7 +132,7 @@ class Crowd:
             if "changes" in facts:
                 self._take_changes(row, facts["changes"])
         self.stays = list(self._stays.values())
-        if with_looks or is_described:
+        if self._has_looks:
             self._describe_by_track()
         if is_described:
             self.stays, self.changes = self._fitting(self.stays), self._fitting(self.changes)
@@ -134,8 +144,8 @@ class Crowd:
                 key = (track, since) if track else len(self._stays)
                 if stay := self._stays.get(key):
                     stay.end, stay.span = end, (stay.span[0], end)
-                    if (looks := _looks_of(thing))[0] not in stay.looks:
-                        stay.looks += looks
+                    if len(stay.looks) < MOST_VIEWS:
+                        stay.looks += _looks_of(thing)
                 else:
                     self._stays[key] = _glimpse(row, thing, (since or row[4], end))
 
@@ -143,6 +153,8 @@ class Crowd:
         for change in changes:
             thing, verb, time = change["thing"], change["verb"], int(change.get("at") or row[4])
             if stay := self._stays.get((thing.get("track"), int(thing.get("since", 0)))):
+                if self._has_looks and stay.name == PERSON:
+                    stay.looks += _looks_of(thing)
                 if verb == "arrived":
                     stay.verb = verb
                 elif verb in LEAVING:
@@ -152,21 +164,26 @@ class Crowd:
                 one.verb, one.by = verb, (by := change.get("by")) and by.get("track", "")
 
     def _describe_by_track(self) -> None:
-        tracks: defaultdict[str, dict[Look, None]] = defaultdict(dict)
+        tracks: dict[str, tuple[Look, ...]] = {}
         for stay in self.stays:
-            tracks[stay.track].update(dict.fromkeys(stay.looks if stay.track else ()))
+            if stay.track and stay.name == PERSON:
+                known = tracks.get(stay.track, ())
+                tracks[stay.track] = known + stay.looks if len(known) < MOST_VIEWS else known
         for one in (*self.stays, *self.changes):
-            one.looks = tuple(tracks[one.track]) or one.looks
+            one.looks = _portrait(tracks.get(one.track, one.looks))
+
+    def _fits(self, one: Glimpse) -> bool:
+        """A person is as most views show them. Another thing fits if any view of it does."""
+        things = (
+            Thing(name=one.name, colour=look[0], wears=look[1:], track=one.track)
+            for look in (one.looks[:1] if one.name == PERSON else one.looks)
+        )
+        return any(self.finder.looking_like(thing, self.sought) for thing in things)
 
     def _fitting(self, glimpses: Sequence[Glimpse]) -> list[Glimpse]:
-        fits: dict[object, bool] = {}
-        for one in glimpses:
-            if (key := (one.name, one.looks)) not in fits:
-                thing = Thing(
-                    name=one.name, colour=one.colour, wears=one.looks[-1][1:], track=one.track
-                )
-                fits[key] = bool(self.finder.looking_like(thing, self.sought))
-        return [one for one in glimpses if fits[one.name, one.looks]]
+        alike = {(one.name, one.looks): one for one in glimpses}
+        fits = {key for key, one in alike.items() if self._fits(one)}
+        return [one for one in glimpses if (one.name, one.looks) in fits]
 
     def sightings(self, glimpses: Sequence[Glimpse]) -> list[Sighting]:
         """Read the first observation of each."""
@@ -224,6 +241,6 @@ def table_of(finder: Finder, sought: Sought) -> Table | None:
     each = (
         (agent, place, start, end)
         for _, agent, _, place, start, end, _, extra in finder.rows(finder.keys(sought))
-        if not _GOING.search(extra) or is_in_view(extra)
+        if '"changes' not in extra or not _GOING.search(extra) or is_in_view(extra)
     )
     return _table(finder, sought, each)

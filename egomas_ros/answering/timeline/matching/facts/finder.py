@@ -20,7 +20,7 @@ from egomas_ros.times import SECOND
 
 # A change shows the posture that it ends in.
 _ENDS_IN = {"fell": "lying", "lay down": "lying", "sat down": "sitting", "stood up": "standing"}
-_MOST_VIEWS = 200  # Of one track, to describe it.
+MOST_VIEWS = 200  # Of one track, to describe it.
 _NOTICED = 10 * SECOND  # The observation that carries a change may start so much later.
 ANYONE = Sought(PERSON, (PERSON,))
 
@@ -80,7 +80,7 @@ class Finder:
             return [person]
         if person.track not in self._views:
             found = self.holding([("track", person.track)], self.context.inquiry.scope)
-            stays = stays_in(islice(found, _MOST_VIEWS)).items()
+            stays = stays_in(islice(found, MOST_VIEWS)).items()
             own = [stay for (track, _), stay in stays if track == person.track]
             self._views[person.track] = [
                 *(thing for stay in own for _, thing in stay.views),
