@@ -109,6 +109,7 @@ def _damaged(store: str, kind: str, team: Team, draw: random.Random, lasts: floa
         yield from _sleep(lasts)
         if number := draw.choice([None, signal.SIGKILL, signal.SIGTERM]):
             yield from team.stopping(robot, "captioner", number)
+        team.idle += store == "outbox" and not team.ledgers[robot].seconds_behind()
         _spoil(team.file_of(robot, store), kind, draw)
 
 

@@ -56,6 +56,7 @@ class Team:
         self.forgotten: list[Scope] = []
         self.allowance = 0.0  # The seconds of gap that the faults so far can explain.
         self.dropped = 0
+        self.idle = 0  # Outboxes that were damaged with nothing waiting in them.
 
     def _node(self, node: str, host: Host) -> Service:
         given = [f"team:={self.file}", f"data_dir:={host.disk / self._run}"]

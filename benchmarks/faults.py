@@ -61,7 +61,7 @@ def _suffer(team: Team, options: argparse.Namespace) -> dict[str, Any]:
         team.wait(lambda: False, draw.uniform(0.2, 1.8) * options.pace)
     team.wait(lambda: not team.faults, 3600)
     counts = {"faults": dict(Counter(kinds)), "signals": dict(team.signalled)}
-    return report | counts | {"packets_dropped": team.dropped}
+    return report | counts | {"packets_dropped": team.dropped, "empty_outboxes_hit": team.idle}
 
 
 def _gaps(memory: Memory, agent: str, since: int) -> dict[str, list[tuple[int, int]]]:
@@ -163,7 +163,9 @@ def run(folder: Path, options: argparse.Namespace) -> dict[str, Any]:
     robots = [Robot(number + 1, folder, base) for number in range(options.robots)]
     for robot in robots[:-1]:
         robot.get_address()
-    span = time.time_ns() // SECOND * SECOND, round(options.faults * options.pace * 1.1) + 12
+    # Lasting faults wait for each other, and damage after the script's end would hit nothing.
+    beyond = 12 if set(options.kinds[: options.faults]) <= set(_PASSING) else 40
+    span = time.time_ns() // SECOND * SECOND, round(options.faults * options.pace * 1.1) + beyond
     script = [seen for robot in robots for seen in fault_sensor.script(robot.name, *span)]
     team = Team(base, robots, "faulty", script)
     report = _suffer(team, options)

@@ -34,5 +34,5 @@ def test_nothing_is_lost_or_stored_twice():
 
 def test_what_damage_and_a_restore_cost_lies_in_narrow_gaps():
     report = fault_run("--faults", "3", "--kinds", "disk stays full", "bad byte", "restore")
-    assert report["lost"] and report["gaps_narrow"]
+    assert report["lost"] and report["gaps_narrow"] and not report["empty_outboxes_hit"]
     assert (report["lost_outside_a_gap"], report["stored_twice"]) == (0, 0)
