@@ -2,6 +2,7 @@
 
 import heapq
 import json
+from array import array
 from collections.abc import Iterable, Iterator
 from itertools import chain, groupby
 from typing import cast
@@ -51,6 +52,7 @@ class FactSearch:
     def __init__(self, memory: Memory) -> None:
         self._memory, self._longest = memory, memory.longest()
         self._spellings, self._read = memory.spellings(), memory.observation_reader()
+        self.met = array("q")  # The change numbers of the `rows` so far.
         self._scanned: list[tuple[Observation, set[Key]]] | None = None
         # Asked each time, since a writer may upgrade the file under a reader.
         if memory.db.execute("PRAGMA user_version").fetchone()[0] < WITH_FACTS:
@@ -104,6 +106,11 @@ class FactSearch:
         if not (shown := self._spellings.others):
             return iter(found)
         return (cast(Row, (row[0], shown.get(row[1], row[1]), *row[2:])) for row in found)
+
+    def whole(self, row: Row) -> list[Observation]:
+        """Read one of the `rows`, unless it has been revised or removed since."""
+        sql = f"SELECT {rows.OBSERVATION_COLUMNS} FROM observations WHERE change = ?"
+        return list(map(self._read, self._memory.db.execute(sql, row[:1])))
 
     def has_any(self, scope: Scope) -> bool:
         """Tell whether anything up to a scope's end has facts, by any agent."""

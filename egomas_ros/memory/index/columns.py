@@ -1,7 +1,7 @@
 """Reads very many matches as columns, since a Python object for each would cost many times more."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -52,8 +52,10 @@ def numbers(joined: str) -> NDArray[np.int64]:
     return np.fromstring(joined, np.int64, sep=",")
 
 
-def _changes(search: Search, query: Query | None, scope: Scope) -> Iterator[list[int]]:
-    searcher, found = search._searcher(), list[int]()
+def _changes(
+    search: Search, query: Query | None, scope: Scope, without: Sequence[int]
+) -> Iterator[list[int]]:
+    searcher, found, unwanted = search._searcher(), list[int](), np.sort(without)
     query = search._within(Query.all_query() if query is None else query, scope)
     ends = [searcher.search(query, 1, False, "change", 0, o).hits for o in (Order.Asc, Order.Desc)]
     if not all(ends):
@@ -61,7 +63,9 @@ def _changes(search: Search, query: Query | None, scope: Scope) -> Iterator[list
     for high in range(ends[1][0][0], ends[0][0][0] - 1, -_PAGE):
         page = Query.range_query(SCHEMA, "change", FieldType.Integer, high - _PAGE + 1, high)
         hits = searcher.search(all_of([query, page]), _PAGE, False, "change").hits
-        found += [change for change, _ in hits]
+        near = unwanted[slice(*unwanted.searchsorted([high - _PAGE + 1, high + 1]))]
+        passed = set(near.tolist())
+        found += [change for change, _ in hits if change not in passed]
         whole = len(found) - len(found) % _BATCH
         yield from (found[at : at + _BATCH] for at in range(0, whole, _BATCH))
         found = found[whole:]
@@ -84,16 +88,23 @@ def count_periods(search: Search, query: Query | None, scope: Scope, length: int
 
 
 def batches(
-    search: Search, query: Query | None, scope: Scope, *, with_facts: bool, word: str
+    search: Search,
+    query: Query | None,
+    scope: Scope,
+    *,
+    with_facts: bool,
+    word: str,
+    without: Sequence[int] = (),
 ) -> Iterator[Batch]:
     """Stream every match, the latest to be stored first. With no query, no text is read.
 
     Unless `with_facts`, those that plainly have facts are left out. So are all but terse ones
-    that lack `word`, which is one that the index does not hold.
+    that lack `word`, which is one that the index does not hold, and those whose change
+    numbers are in `without`.
     """
     if set(search.memory.count_kinds()).issubset(scope.kinds):
         scope = replace(scope, kinds=())
-    for changes in _changes(search, query, scope):
+    for changes in _changes(search, query, scope, without):
         values = {
             "changes": json.dumps(changes[::-1]),
             "with_text": query is not None,

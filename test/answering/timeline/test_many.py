@@ -1,5 +1,6 @@
 """Questions over many robots and many records: the same answers, from reading few."""
 
+import gc
 import random
 import threading
 from dataclasses import replace
@@ -347,3 +348,25 @@ def test_a_thing_that_only_facts_name_is_no_likeness(site):
     shown = [view(n * 900, thing("bicycle", f"b{n}", since=n * 900)) for n in range(3)]
     reply = site([replace(one, text="A street.") for one in shown]).ask("Who saw a bicycle most?")
     assert (reply.status, "never say" in reply.answer) == ("answered", False)
+
+
+def test_notes_are_counted_beside_facts_that_are_not_read_twice(site, monkeypatch):
+    shown = [view(n * 900, thing("chair", f"c{n}", since=n * 900)) for n in range(40)]
+    noted = [seen(n * 900 + 450, "A chair is here.", "bo", kind="note") for n in range(50)]
+    told, asked, real = site([*shown, *noted]), [], columns._changes
+    monkeypatch.setattr(bounds, "MANY", 20)
+    monkeypatch.setattr(columns, "_PAGE", 16)
+    monkeypatch.setattr(columns, "_changes", lambda *a: (asked.extend(c) or c for c in real(*a)))
+    assert told.ask("Who saw a chair the most?").answer == "Bo, 50 times."
+    assert len(set(asked)) == 50
+
+
+@pytest.mark.parametrize("was_on", [True, False])
+def test_the_collector_is_left_as_it_was_after_a_failure(was_on):
+    (gc.enable if was_on else gc.disable)()
+    try:
+        with pytest.raises(KeyError), bounds.uncollected(), bounds.uncollected():
+            raise KeyError
+        assert gc.isenabled() == was_on
+    finally:
+        gc.enable()

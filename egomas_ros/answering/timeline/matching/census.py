@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 from tantivy import Query
 
+from egomas_ros.answering.timeline.matching.bounds import uncollected
 from egomas_ros.answering.timeline.matching.mention import Mention
 from egomas_ros.answering.timeline.matching.semantic import SemanticMatcher
 from egomas_ros.answering.timeline.matching.table import (
@@ -100,11 +101,13 @@ class Census:
                 form=firsts[has] + turn,
             )
 
+    @uncollected()
     def take(self, query: Query | None, scope: Scope) -> Table:
         """Go through all that match, or say how far it came."""
-        done = 0
+        done, search, with_facts = 0, self._context.search, self._matcher._captions
+        unwanted = () if with_facts else self._context.facts.met
         for batch in batches(
-            self._context.search, query, scope, with_facts=self._matcher._captions, word=self._word
+            search, query, scope, with_facts=with_facts, word=self._word, without=unwanted
         ):
             self._context.inquiry.check()
             if len(self._forms) > _MOST_WORDINGS or len(self._rows) > _MOST_ROWS:

@@ -19,6 +19,7 @@ from egomas_ros.answering.timeline.matching.by_words import (
 )
 from egomas_ros.answering.timeline.matching.facts.finder import Finder
 from egomas_ros.answering.timeline.matching.facts.picking import sighted
+from egomas_ros.answering.timeline.matching.facts.sightings import as_mentions, only_first
 from egomas_ros.answering.timeline.matching.found import Found
 from egomas_ros.answering.timeline.matching.mention import SHORT, Mention
 from egomas_ros.answering.timeline.matching.semantic import SemanticMatcher
@@ -116,6 +117,13 @@ def find_in_text(
     return replace(found, is_partial=bool(only) and found.records() >= ENOUGH)
 
 
+def _finder(context: QuestionContext, clause: Clause, scope: Scope) -> Finder | None:
+    """Give what finds a clause in the facts, if they could show it."""
+    if not clause.sought or clause.is_absence or not (narrowed := clause.narrow(scope)):
+        return None
+    return Finder(context, replace(narrowed, places=clause.places or scope.places))
+
+
 def find_mentions(
     context: QuestionContext,
     clause: Clause,
@@ -126,13 +134,7 @@ def find_mentions(
 ) -> Found:
     """Find a clause in the facts and in the text. Where facts show it, captions add nothing."""
     seen = Found()
-    if (
-        clause.sought
-        and not clause.is_absence
-        and "caption" in kinds
-        and (narrowed := clause.narrow(scope))
-    ):
-        finder = Finder(context, replace(narrowed, places=clause.places or scope.places))
+    if clause.sought and "caption" in kinds and (finder := _finder(context, clause, scope)):
         seen = sighted(finder, clause.sought, only)
     if seen.there and not (clause.text or clause.is_visit):  # Any record would match no words.
         return seen
@@ -172,7 +174,11 @@ def near_one_end(
     """Give ever more of a scope from a clause's `first` or `last` mention, if it has very many."""
     if not are_many(context, clause, scope):
         return [scope]
-    if not (there := find_mentions(context, clause, scope, only=end).there):
+    finder, sought = _finder(context, clause, scope), clause.sought
+    # Any mention near that end will do, since each part reaches the end of the scope itself.
+    seen = finder.find(sought, newest_first=end == "last") if finder and sought else ()
+    there = as_mentions(only_first(iter(seen), 1))
+    if not (there := there or list(find_mentions(context, clause, scope, only=end).there)):
         return [scope]
     first, last = context.memory.span()
     span = (first, there[-1].time) if end == "last" else (there[0].time, last)

@@ -15,6 +15,7 @@ from typing import Any, cast
 from pydantic_core import from_json
 
 from egomas_ros.answering.scene import APPEARED, RETURNED, Sought
+from egomas_ros.answering.timeline.matching.bounds import uncollected
 from egomas_ros.answering.timeline.matching.facts.finder import ANYONE, MOST_VIEWS, Finder
 from egomas_ros.answering.timeline.matching.facts.sightings import Sighting, as_mentions
 from egomas_ros.answering.timeline.matching.mention import Mention
@@ -89,9 +90,9 @@ def _portrait(looks: tuple[Look, ...]) -> tuple[Look, ...]:
     return usual, *sorted(set(looks) - {usual})
 
 
-def _glimpse(row: Row, thing: Any, span: tuple[int, int]) -> Glimpse:
+def _glimpse(row: Row, thing: Any, span: tuple[int, int], looks: tuple[Look, ...] = ()) -> Glimpse:
     _, agent, camera, place, start, end, pose, _ = row
-    name, track, looks = _tidy(thing["name"]), thing.get("track", ""), _looks_of(thing)
+    name, track, looks = _tidy(thing["name"]), thing.get("track", ""), looks or _looks_of(thing)
     return Glimpse(
         intern(agent), intern(camera), intern(place), start, end, pose, name, track, looks, span
     )
@@ -138,29 +139,31 @@ class Crowd:
             self.stays, self.changes = self._fitting(self.stays), self._fitting(self.changes)
 
     def _take_things(self, row: Row, things: Any) -> None:
+        is_sought, stays, end = self._is_sought, self._stays, row[5]
         for thing in things:
-            if self._is_sought[thing["name"]]:
-                since, track, end = int(thing.get("since", 0)), thing.get("track"), row[5]
-                key = (track, since) if track else len(self._stays)
-                if stay := self._stays.get(key):
+            if is_sought[thing["name"]]:
+                since, track = int(thing.get("since", 0)), thing.get("track")
+                key = (track, since) if track else len(stays)
+                if stay := stays.get(key):
                     stay.end, stay.span = end, (stay.span[0], end)
                     if len(stay.looks) < MOST_VIEWS:
                         stay.looks += _looks_of(thing)
                 else:
-                    self._stays[key] = _glimpse(row, thing, (since or row[4], end))
+                    stays[key] = _glimpse(row, thing, (since or row[4], end))
 
     def _take_changes(self, row: Row, changes: Any) -> None:
         for change in changes:
             thing, verb, time = change["thing"], change["verb"], int(change.get("at") or row[4])
+            looks: tuple[Look, ...] = ()
             if stay := self._stays.get((thing.get("track"), int(thing.get("since", 0)))):
                 if self._has_looks and stay.name == PERSON:
-                    stay.looks += _looks_of(thing)
+                    stay.looks += (looks := _looks_of(thing))
                 if verb == "arrived":
                     stay.verb = verb
                 elif verb in LEAVING:
                     stay.span = stay.span[0], max(time, stay.span[0])
             if verb in self.sought.verbs and self._is_sought[thing["name"]]:
-                self.changes.append(one := _glimpse(row, thing, (time, time)))
+                self.changes.append(one := _glimpse(row, thing, (time, time), looks))
                 one.verb, one.by = verb, (by := change.get("by")) and by.get("track", "")
 
     def _describe_by_track(self) -> None:
@@ -224,6 +227,7 @@ def _table(finder: Finder, sought: Sought, each: Iterator[tuple[str, str, int, i
     return rows.table()
 
 
+@uncollected()
 def table_of(finder: Finder, sought: Sought) -> Table | None:
     """Give a row for each sighting, if that can be done without reading them."""
     if not is_plain(sought) or ((sought.colours or sought.wears) and not sought.verbs):
@@ -233,14 +237,22 @@ def table_of(finder: Finder, sought: Sought) -> Table | None:
         return crowd.table(crowd.changes if crowd.sought.verbs else crowd.stays)
     names = set(finder.names(sought))
 
+    written = [f'"name\\":\\"{name}\\"' for name in names]
+
     def is_in_view(extra: str) -> bool:
         """Only a change can name a thing that is not."""
-        things = _bare(extra).get("things", ())
-        return any(_tidy(thing["name"]) in names for thing in things)
+        if (changes := extra.find('"changes\\"')) < 0:
+            return True
+        for name in written:
+            if extra.find(name, 0, changes) >= 0:
+                return True
+        return not _GOING.search(extra) or any(
+            _tidy(thing["name"]) in names for thing in _bare(extra).get("things", ())
+        )
 
     each = (
         (agent, place, start, end)
         for _, agent, _, place, start, end, _, extra in finder.rows(finder.keys(sought))
-        if '"changes' not in extra or not _GOING.search(extra) or is_in_view(extra)
+        if is_in_view(extra)
     )
     return _table(finder, sought, each)

@@ -51,6 +51,7 @@ class Finder:
         found = self.context.facts.rows(keys, self.scope, newest_first=newest_first)
         while some := list(islice(found, 256)):
             self.context.inquiry.check()
+            self.context.facts.met.extend([row[0] for row in some])
             yield from some
 
     def are_many(self, sought: Sought) -> bool:

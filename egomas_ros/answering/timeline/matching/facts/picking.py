@@ -21,6 +21,7 @@ def _by_time(frames: Iterable[list[Sighting]]) -> list[Sighting]:
     return [one for frame in ordered for one in frame]
 
 
+@bounds.uncollected()
 def _best(
     finder: Finder,
     sought: Sought,
@@ -33,7 +34,7 @@ def _best(
     best: dict[Hashable, list[Sighting]] = {}
     for row in finder.rows(finder.keys(sought), newest_first=newest_first):
         if most(row) > len(old := best.get(own := key(row), ())):
-            for seen in finder.context.memory.observations_at([row[0]]).values():
+            for seen in finder.context.facts.whole(row):
                 if len(frame := finder.within(seen, sought)) > len(old):
                     best[own] = frame
             if len(best) > bounds.MOST_HELD:
@@ -60,7 +61,10 @@ def counted_frames(finder: Finder, sought: Sought, moment: Moment) -> list[Sight
 
     def named(row: Row) -> int:
         # A name may be written in another way, and then only reading tells.
-        return sum(map(row[7].count, quoted)) or 1_000
+        number = 0
+        for name in quoted:
+            number += row[7].count(name)
+        return number or 1_000
 
     def camera(row: Row) -> Hashable:
         return row[1], row[2], row[3], moment != "start" and '"changes' in row[7]

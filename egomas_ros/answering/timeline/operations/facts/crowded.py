@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from egomas_ros.answering.scene import APPEARED, SceneQuestion, Sought
+from egomas_ros.answering.timeline.matching.bounds import uncollected
 from egomas_ros.answering.timeline.matching.facts.crowds import (
     Crowd,
     Glimpse,
@@ -145,6 +146,7 @@ def _named(crowd: Crowd, question: SceneQuestion) -> Outcome:
     )
 
 
+@uncollected()
 def answer(
     finder: Finder, question: SceneQuestion, plain: Table, stated: Sequence[tuple[int, Mention]]
 ) -> Outcome:
