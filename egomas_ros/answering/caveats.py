@@ -35,7 +35,7 @@ def _doubt(seen: Observation, dated: Dating) -> str:
         return _skewed(seen.agent, ahead)
     if dated.wall and seen.start > dated.wall + TOLERATED:
         stamped = f"{_roughly(seen.start - dated.wall)} after now"
-    elif seen.start > dated.last:
+    elif 0 < dated.last < seen.start - AHEAD:  # A look, or a live robot, may have added it since.
         stamped = f"{_roughly(seen.start - dated.last)} after the rest"
     elif seen.start < min(dated.first, CLOCK_SET):
         stamped = "in 1970"

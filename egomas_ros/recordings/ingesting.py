@@ -59,7 +59,7 @@ def open_destination(path: Path, team: Team) -> Iterator[MemoryWriter]:
         writer.close()
         if is_new and is_empty:
             shutil.rmtree(index, ignore_errors=True)
-            for suffix in ("", "-wal", "-shm", ".lock"):
+            for suffix in ("", "-wal", "-shm", ".lock", ".reserve"):
                 Path(f"{path.resolve()}{suffix}").unlink(missing_ok=True)
 
 
