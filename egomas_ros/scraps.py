@@ -19,6 +19,7 @@ MOST_PAGES = 2**25
 _HEADER_SIZES = {2: 12, 5: 12, 10: 8, 13: 8}  # By the first byte of a b-tree page.
 _FILE_HEADER, _LOG_HEADER, _FRAME_HEADER = 100, 32, 24
 _LOCK_BYTE = 2**30
+_SYNC_EVERY = 2000  # Pages. A commit may have to wait for all that is not on the disk yet.
 
 _descriptors: dict[tuple[int, int], int] = {}
 _guard = threading.RLock()
@@ -98,7 +99,9 @@ class Pages:
 
     def clear(self, numbers: Iterable[int]) -> None:
         """Zero what is unused in some pages."""
-        for number in numbers:
+        for count, number in enumerate(numbers, 1):
+            if not count % _SYNC_EVERY:
+                self.sync()
             offset = max(number - 1, 0) * self._size
             page = os.pread(self._file, self._size, offset)
             if len(page) == self._size and not self._is_map(number):

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from egomas_ros import sqlite
 from egomas_ros.errors import UnavailableError
+from egomas_ros.memory.index.apart import fill_apart
 from egomas_ros.memory.index.generation import (
     TABLES,
     Advance,
@@ -23,6 +24,7 @@ from egomas_ros.memory.reader import Memory
 
 logger = logging.getLogger(__name__)
 
+_LARGE = 20_000  # Observations that take longer to index than a process takes to start.
 _PATIENCE = 2.0  # Seconds that closing waits for another thread's rebuild.
 
 
@@ -107,7 +109,10 @@ class Indexer:
         _remove_all_but(root, old.folder if old else None)  # Left by rebuilds that were cut short.
         folder = root / (generation_prefix(self._memory) + uuid.uuid4().hex[:8])
         try:
-            generation = Generation(folder, create=True)
+            if is_large := self._memory.count_observations() > _LARGE:
+                fill_apart(self._memory, folder, meanwhile)
+            generation = Generation(folder, create=not is_large)
+            generation.vocabulary()
             generation.follow(self._memory, meanwhile)
             (root / "NEXT").write_text(folder.name)
         except (ValueError, OSError):

@@ -10,6 +10,7 @@ from support.ros_team import wait_for
 from egomas_ros.errors import UnavailableError
 from egomas_ros.memory.events.from_words import WordEvents
 from egomas_ros.memory.events.windows import WindowCloser
+from egomas_ros.memory.index.apart import fill_apart
 from egomas_ros.memory.index.search import Search
 from egomas_ros.memory.maintenance import Maintenance
 from egomas_ros.memory.removal import forget, steps
@@ -67,6 +68,19 @@ def test_a_forget_that_is_cut_short_is_finished_later(writer, tmp_path, monkeypa
     assert (list(writer.memory.observations()), writer.memory.places()) == (OTHERS, ["yard"])
     assert writer.memory.count_kinds() == {"caption": 120}
     assert files_with(tmp_path, "xylophon") == []
+
+
+def test_a_large_index_is_written_anew_in_another_process(writer, tmp_path, monkeypatch):
+    monkeypatch.setattr("egomas_ros.memory.index.writer._LARGE", 100)
+    writer.sync_index()
+    forget.remove(writer, Scope(agents=("bo",)), NOW)
+    late = iter([seen(200_000, "A harp.")])
+    forget.scrub(writer, lambda done, total: writer.add(late))
+    search = Search(writer.memory)
+    assert (search.count(None, Scope()), search.vocabulary()) == (121, ["crate", "yard", "harp"])
+    assert files_with(tmp_path, "xylophon") == []
+    with pytest.raises(ValueError, match="NotADirectoryError"):
+        fill_apart(writer.memory, writer.memory.path / "index", print)
 
 
 def test_an_idle_reader_lets_go_of_the_index_that_a_forget_removed(writer, tmp_path):
