@@ -78,7 +78,7 @@ def measure_keeping(path: Path, team: Team) -> dict[str, Any]:
         first, now = memory.span()
         later = next(n for n in count() if fleet.window_start(n) > now)
         news = (seen for number in count(later) for seen in fleet.observations(number))
-        calm = statistics.mean(_waits(writer, news, partial(time.sleep, 3)))
+        calm = statistics.median(_waits(writer, news, partial(time.sleep, 3)))
         one = next(memory.observations(Scope((first + now) // 2), limit=1))
         orders = {
             "one_record": Scope(one.start, one.start, (one.agent,)),
