@@ -7,6 +7,7 @@ from pathlib import Path
 
 from egomas_ros.memory.index.generation import Advance, Generation
 from egomas_ros.memory.reader import Memory
+from egomas_ros.text.terminal import say
 
 
 def fill_apart(memory: Memory, folder: Path, advance: Advance) -> None:
@@ -37,7 +38,7 @@ def fill_apart(memory: Memory, folder: Path, advance: Advance) -> None:
 def _main(memory: Path, folder: Path) -> None:
     os.nice(19)
     generation = Generation(folder, create=True)
-    generation.follow(Memory(memory), lambda done, total: os.write(1, b"%d/%d\n" % (done, total)))
+    generation.follow(Memory(memory), lambda done, total: say(f"{done}/{total}"))
     generation.close()
 
 
