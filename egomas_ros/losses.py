@@ -11,7 +11,7 @@ from egomas_ros.times import LATEST
 LOSSES = "losses"  # Request: see `write_losses`. They are stored when the reply says `committed`.
 CLOCK = "clock"  # Request: the latest time that the robot could stamp now, in nanoseconds.
 TIME_ZONE = "time_zone"  # Reply: the memory's zone.
-RESTORED = "restored"  # Reply, and `meta`: when the last backup was made and put back, as "A B".
+RESTORED = "restored"  # Reply, and `meta`: when each backup was made and put back, newest first.
 
 MOST_LOSSES = 100  # In one request.
 _LONGEST_REASON = 200

@@ -28,6 +28,7 @@ _REASONS = {
     "failing": "it could not record",
 }
 _RESTORED = "the memory was restored from a backup, or begun anew, and lacks what came after"
+_MOST_RESTORES = 8  # That robots are told of.
 _IS_LOSS = f"reason GLOB '{LOST}*'"
 
 _Found = tuple[str, int, int, str]  # Agent, start, end, reason.
@@ -93,7 +94,8 @@ def note_restore(connection: sqlite3.Connection, memory: Memory, now: int) -> No
             if start < since:
                 note_loss(connection, agent.name, Loss(start, since, _RESTORED))
     connection.execute("DELETE FROM meta WHERE key = ?", [COPIED])
-    connection.execute("INSERT OR REPLACE INTO meta VALUES (?, ?)", [RESTORED, f"{since} {now}"])
+    times = f"{since} {now} {memory.setting(RESTORED) or ''}".split()[: 2 * _MOST_RESTORES]
+    connection.execute("INSERT OR REPLACE INTO meta VALUES (?, ?)", [RESTORED, " ".join(times)])
 
 
 def _word(memory: Memory) -> Path:

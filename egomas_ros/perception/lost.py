@@ -1,9 +1,10 @@
 """The spans of which a robot has lost records, until the memory has been told."""
 
 import json
+import re
 from collections import deque
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from egomas_ros.losses import Loss
 from egomas_ros.perception.disk.notebook import Notebook
@@ -75,9 +76,11 @@ class Losses:
 
     def delivered(self, starts: Iterable[int], now: int) -> None:
         """Remember when late records were stored: a restored memory cannot know of them."""
-        if not (late := [start // SECOND for start in starts if start < now - LATE]):
-            return
-        noted = [*self._notebook.get("late", []), [now // SECOND, min(late), max(late)]]
+        if late := [start for start in starts if start < now - LATE]:
+            self._note_late(min(late), max(late), now)
+
+    def _note_late(self, first: int, last: int, now: int) -> None:
+        noted = [*self._notebook.get("late", []), [now // SECOND, first // SECOND, last // SECOND]]
         if len(noted) > _MOST_LATE:
             # Join where the span is short for its age, so that a recent backup costs a short gap.
             shares = [
@@ -90,15 +93,19 @@ class Losses:
 
     def hear_of_restore(self, told: str) -> None:
         """Take a reply's `RESTORED`. What was stored after that backup was made is gone."""
-        copied = told.partition(" ")[0]
-        if len(told) < 50 and copied.isdecimal() and told != self._notebook.get("restored"):
-            noted, since = self._notebook.get("late", []), int(copied) // SECOND
+        restores = re.findall(r"\b\d{1,19} \d{1,19}\b", told[:1000])
+        # It may have been out of reach for several.
+        if new := list(takewhile(lambda one: one != self._notebook.get("restored"), restores)):
+            noted = self._notebook.get("late", [])
+            since = min(int(one.split()[0]) for one in new) // SECOND
             spans = [(first * SECOND, last * SECOND) for at, first, last in noted if at >= since]
             self.add(spans, "the memory was restored from a backup made before they were stored")
-            self._notebook.set(restored=told, late=[one for one in noted if one[0] < since])
+            self._notebook.set(restored=new[0], late=[one for one in noted if one[0] < since])
 
-    def told(self, stored: Sequence[Loss]) -> None:
+    def told(self, stored: Sequence[Loss], now: int = 0) -> None:
         """Let go of those that the memory has stored. One that has grown since goes again."""
+        for loss in stored if now else ():  # A restore would take the gap too.
+            self._note_late(loss.start or loss.end, loss.end, now)
         self._keep([loss for loss in self.untold if loss not in stored])
 
     def _keep(self, losses: list[Loss]) -> None:

@@ -123,6 +123,21 @@ def test_a_restore_costs_the_late_records_since_the_backup_and_little_more(tmp_p
     assert all(any(g.start <= at(n) <= g.end for g in losses.untold) for n in range(9894, 9990, 10))
 
 
+def test_a_second_restore_hides_no_loss_of_the_first(tmp_path):
+    first, second = f"{at(90)} {at(110)}", f"{at(111)} {at(130)}"
+    told, away = (Losses(Notebook(tmp_path / name)) for name in ("told", "away"))
+    for losses in (told, away):
+        losses.delivered([at(50)], at(100))
+    told.hear_of_restore(first)
+    told.told(told.untold, at(112))
+    for losses in (told, away):
+        losses.hear_of_restore(f"{second} {first}")
+        assert [loss.start for loss in losses.untold] == [at(50)]
+        losses.told(losses.untold, at(131))
+        losses.hear_of_restore(f"{second} {first}")
+        assert not losses.untold
+
+
 def take_everything(rig, stamp):
     """Give the state, and whether anything got to the model, the frame store or the outbox."""
     kept = []

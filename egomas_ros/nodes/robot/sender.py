@@ -127,7 +127,7 @@ class Sender:
             self._on_zone(zone)
         if not response.committed:
             raise UnavailableError(f"the memory cannot store: {response.message}")
-        self._outbox.losses.told(self._losses)
+        self._outbox.losses.told(self._losses, self._recorder.latest_stamp())
         # Before the batch goes, because it says when the robot was in a forgotten place.
         is_new = bool(response.tombstones) and self._withhold(response.tombstones)
         self._acknowledge(response)
