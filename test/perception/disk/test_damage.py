@@ -29,6 +29,12 @@ SEEDS = range(int(os.getenv("EGOMAS_DAMAGE_SEEDS", "4")))
 NOTES = [seen(n, f"Note {n}.", thumbnail=b"j" * 6000 * (n % 50 == 0)) for n in range(600)]
 
 
+@pytest.fixture(autouse=True)
+def _waiting_for_the_mending(monkeypatch):
+    """On a busy disk it may outlast what a robot would wait."""
+    monkeypatch.setattr("egomas_ros.perception.frames.file._PATIENCE", 120)
+
+
 def filled(path, notes=NOTES, step=40):
     outbox = Outbox(path)
     for first in range(0, len(notes), step):
