@@ -57,11 +57,6 @@ def set_tombstones(connection: sqlite3.Connection, scopes: Iterable[Scope]) -> N
         tombstones.add(connection, scope)
 
 
-def is_due(memory: Memory) -> bool:
-    """Tell whether some tombstone's records may still be there."""
-    return bool(memory.setting(_DUE))
-
-
 def _in_steps(
     writer: MemoryWriter,
     ids: Iterable[str],
