@@ -6,16 +6,17 @@ import sys
 import time
 from collections.abc import Sequence
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from egomas_ros.changing import change
 from egomas_ros.cli import _keeping as shared
 from egomas_ros.cli._options import TeamFile, option
 from egomas_ros.cli._progress import progress
-from egomas_ros.errors import InputError, UnavailableError
-from egomas_ros.memory.lock import holder_of, is_held
+from egomas_ros.errors import UnavailableError
 from egomas_ros.recordings.report import counted
 from egomas_ros.settings.team import Team, load_team
 from egomas_ros.text.terminal import remark, say
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     from egomas_ros.memory.removal.delete import Removed
     from egomas_ros.memory.removal.forget import Order
     from egomas_ros.memory.writer import MemoryWriter
+    from egomas_ros.nodes.client.team import TeamClient
 
 
 def command(
@@ -51,10 +53,8 @@ def command(
         return
     if sys.stdin.isatty() and not yes:
         typer.confirm(f"Forget {what} for good?", abort=True, err=True)
-    if is_here and not is_held(path):
-        removed, waiting = _in_the_file(path, team, order)
-    else:
-        removed, waiting = _through_the_node(path if is_here else None, team, order)
+    ways = partial(_in_the_file, team, order), partial(_through_the_node, order)
+    removed, waiting = change(memory, team, "forget", *ways)
     gone = f"{counted(removed.observations, 'observation')} and {counted(removed.events, 'event')}"
     say(f"Forgot {gone}.")
     if waiting:
@@ -93,45 +93,29 @@ def _build_again(writer: MemoryWriter, builders: set[str]) -> None:
         writer.remember(BUILDER, own, freeing=True)
 
 
-def _in_the_file(path: Path, team: Team, order: Order) -> tuple[Removed, Sequence[str]]:
+def _in_the_file(team: Team, order: Order, writer: MemoryWriter) -> tuple[Removed, Sequence[str]]:
     from egomas_ros.memory.reader import WITHOUT_A_MODEL
     from egomas_ros.memory.removal import forget
 
-    with shared.open_existing(path, team, "forget") as writer:
-        now = time.time_ns()
-        scope = forget.scope_of(order, writer.memory, team, now)
-        builders = set(writer.memory.count_events())
-        removed = forget.remove(writer, scope, now)
-        with progress("Clearing the files") as advance:
-            forget.scrub(writer, advance)
-        try:
-            _build_again(writer, builders)
-        except UnavailableError as error:  # The forgetting itself is done.
-            remark(f"Some events are not built again: {error}. Run `egomas rebuild --missing`.")
-        for name in sorted(builders.difference(WITHOUT_A_MODEL)) if removed.events else ():
-            hint = f"egomas rebuild --missing --events {name}"
-            remark(f"A model's events of those windows are gone; run `{hint}`.")
-        return removed, writer.memory.yet_to_forget([robot.name for robot in team.robots])
-
-
-def _through_the_node(path: Path | None, team: Team, order: Order) -> tuple[Removed, Sequence[str]]:
-    from egomas_ros.memory.reader import Memory
-    from egomas_ros.nodes.client.team import TeamClient, forget
-
-    where, memory_id = f"there is no memory at {team.memory_file}", ""
-    if path:
-        holder = holder_of(path)
-        where = f"{path} is being written by {holder}"
-        if holder.namespace is not None:
-            team = team.changed(namespace=holder.namespace)
-        elif holder.process:  # An unknown writer may be the team's node, so that one is tried.
-            raise InputError(f"{where}; try again when that has ended")
-        else:
-            where += " (give --team if that has a namespace)"
-        with closing(Memory(path)) as memory:
-            memory_id = memory.setting("id")
+    now = time.time_ns()
+    scope = forget.scope_of(order, writer.memory, team, now)
+    builders = set(writer.memory.count_events())
+    removed = forget.remove(writer, scope, now)
+    with progress("Clearing the files") as advance:
+        forget.scrub(writer, advance)
     try:
-        with TeamClient(team) as client:
-            return forget(client, order, memory_id)
-    except UnavailableError as error:
-        raise UnavailableError(f"{where}, and {error}") from error
+        _build_again(writer, builders)
+    except UnavailableError as error:  # The forgetting itself is done.
+        remark(f"Some events are not built again: {error}. Run `egomas rebuild --missing`.")
+    for name in sorted(builders.difference(WITHOUT_A_MODEL)) if removed.events else ():
+        hint = f"egomas rebuild --missing --events {name}"
+        remark(f"A model's events of those windows are gone; run `{hint}`.")
+    return removed, writer.memory.yet_to_forget([robot.name for robot in team.robots])
+
+
+def _through_the_node(
+    order: Order, client: TeamClient, memory_id: str
+) -> tuple[Removed, Sequence[str]]:
+    from egomas_ros.nodes.client.team import forget
+
+    return forget(client, order, memory_id)

@@ -2,6 +2,7 @@
 
 from typing import Annotated
 
+from egomas_ros.changing import open_existing
 from egomas_ros.cli import _keeping as shared
 from egomas_ros.cli._options import TeamFile, option
 from egomas_ros.cli._progress import progress
@@ -26,7 +27,7 @@ def command(
     team = load_team(team_file)
     name, models = events or team.memory.events, Models(team.models)
     check_builder(name, models)
-    with shared.open_existing(memory or team.memory_file, team, "rebuild") as writer:
+    with open_existing(memory or team.memory_file, team, "rebuild") as writer:
         builder = make_builder(name, models, writer.memory)
         if not missing:
             reopen_all(writer, builder.name)

@@ -1,0 +1,70 @@
+"""The one way to change a memory from outside: in its file, or through the node that holds it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+from egomas_ros.errors import InputError, UnavailableError
+from egomas_ros.memory.lock import holder_of, is_held
+from egomas_ros.settings.team import Team
+
+if TYPE_CHECKING:
+    from egomas_ros.memory.writer import MemoryWriter
+    from egomas_ros.nodes.client.team import TeamClient
+
+T = TypeVar("T")
+
+
+def open_existing(path: Path, team: Team, verb: str) -> MemoryWriter:
+    """Take a memory's lock, without making a memory, or changing its calendar."""
+    from egomas_ros.memory.writer import MemoryWriter
+
+    if not path.is_file():
+        raise InputError(f"there is no memory at {path}")
+    team = team.changed(time_zone=None, first_day=None, memory={"window": None})
+    return MemoryWriter(path, team, holder=f"egomas {verb}", index_now=False)
+
+
+def change(
+    memory: Path | None,
+    team: Team,
+    verb: str,
+    in_the_file: Callable[[MemoryWriter], T],
+    through_the_node: Callable[[TeamClient, str], T],
+) -> T:
+    """Do one of the two. The second is given the memory's id, or "" if the file is not here.
+
+    Without `memory` it is the team's, which may be on another machine.
+    """
+    path = memory or team.memory_file
+    is_here = bool(memory) or path.exists()
+    if is_here and not is_held(path):
+        with open_existing(path, team, verb) as writer:
+            return in_the_file(writer)
+    return _call_node(path if is_here else None, team, through_the_node)
+
+
+def _call_node(path: Path | None, team: Team, call: Callable[[TeamClient, str], T]) -> T:
+    from egomas_ros.memory.reader import Memory
+    from egomas_ros.nodes.client.team import TeamClient
+
+    where, memory_id = f"there is no memory at {team.memory_file}", ""
+    if path:
+        holder = holder_of(path)
+        where = f"{path} is being written by {holder}"
+        if holder.namespace is not None:
+            team = team.changed(namespace=holder.namespace)
+        elif holder.process:  # An unknown writer may be the team's node, so that one is tried.
+            raise InputError(f"{where}; try again when that has ended")
+        else:
+            where += " (give --team if that has a namespace)"
+        with closing(Memory(path)) as memory:
+            memory_id = memory.setting("id")
+    try:
+        with TeamClient(team) as client:
+            return call(client, memory_id)
+    except UnavailableError as error:
+        raise UnavailableError(f"{where}, and {error}") from error
