@@ -24,6 +24,7 @@ ROS_TO_RUN = [
     "ros-rclpy[fastrtps]==9.1.2",
     "ros-nav-msgs==5.5.1",
     "ros-std-srvs==5.5.1",
+    "ros-visualization-msgs==5.5.1",
     *ROS_MESSAGES,
 ]
 ROS_TO_BUILD = [
