@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from egomas_ros.errors import InputError
-from egomas_ros.times import LATEST
+from egomas_ros.times import LATEST, SECOND
 
 # Keys in the `extra` of `StoreObservations`.
 LOSSES = "losses"  # Request: see `write_losses`. They are stored when the reply says `committed`.
@@ -13,6 +13,9 @@ CLOCK = "clock"  # Request: the latest time that the robot could stamp now, in n
 TIME_ZONE = "time_zone"  # Reply: the memory's zone.
 RESTORED = "restored"  # Reply, and `meta`: when each backup was made and put back, newest first.
 
+# How late a record may come without reopening its window. After a restore, the memory answers
+# for records that came this late, and each robot for those that came later still.
+LATE = 5 * SECOND
 MOST_LOSSES = 100  # In one request.
 _LONGEST_REASON = 200
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from egomas_ros.errors import InputError
-from egomas_ros.losses import RESTORED, Loss
+from egomas_ros.losses import LATE, RESTORED, Loss
 from egomas_ros.memory import tombstones
 from egomas_ros.memory.reader import Agent, Memory
 from egomas_ros.memory.skews import skews
@@ -86,7 +86,7 @@ def dated_loss(memory: Memory, agent: str, loss: Loss) -> Loss:
 def note_restore(connection: sqlite3.Connection, memory: Memory, now: int) -> None:
     """Keep the span from a backup until `now`, and what the robots had yet to deliver then."""
     since = memory.setting(COPIED)
-    note_loss(connection, EVERYONE, Loss(since, max(since, now), _RESTORED))
+    note_loss(connection, EVERYONE, Loss(max(since - LATE, 0), max(since, now), _RESTORED))
     for agent in memory.agents():
         beat = agent.heartbeat
         if beat and (beat.backlog or beat.state != "ended"):

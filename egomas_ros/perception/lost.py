@@ -6,14 +6,13 @@ from collections import deque
 from collections.abc import Iterable, Sequence
 from itertools import pairwise, takewhile
 
-from egomas_ros.losses import Loss
+from egomas_ros.losses import LATE, Loss
 from egomas_ros.perception.disk.notebook import Notebook
 from egomas_ros.times import LATEST, SECOND
 
 _MOST = 40  # They must fit in the notebook. Past this, the nearest are joined.
 _LONGEST_REASON = 100
 _MOST_LATE = 20
-LATE = 5 * SECOND  # How late a record may come without reopening its window.
 
 
 def rounded(start: int, end: int) -> tuple[int, int]:

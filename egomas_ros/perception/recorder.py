@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING
 
 from egomas_ros.errors import InputError
 from egomas_ros.facts import check_facts
+from egomas_ros.losses import LATE
 from egomas_ros.perception.backlog import Backlog
 from egomas_ros.perception.captions.watch_queue import WatchWorker
 from egomas_ros.perception.captions.worker import CaptionWorker
 from egomas_ros.perception.disk.mending import free_bytes
 from egomas_ros.perception.feeds import Feeds
 from egomas_ros.perception.images import Frame
-from egomas_ros.perception.lost import LATE
 from egomas_ros.perception.outbox import Outbox
 from egomas_ros.perception.presence import CameraPresence, silence_of
 from egomas_ros.perception.privacy import NO_ZONE, PrivacyGate

@@ -114,7 +114,18 @@ def test_a_restore_leaves_a_gap(tmp_path, copy):
     with writing(tmp_path / "restored.db") as writer:
         writer.hear([beat(30), beat(31)])
         ((_, start, end, reason),) = gaps(writer, 0, 31, agents=("ada",))
-        assert (start, end, "backup" in reason) == ("12:10", "12:30", copy is back_up)
+        assert (start, end) == ("12:09" if copy is back_up else "12:10", "12:30")
+        assert ("backup" in reason) == (copy is back_up)
+
+
+def test_a_restores_gap_holds_what_was_under_way_from_a_robot_not_yet_heard(tmp_path):
+    with writing(tmp_path / "m.db") as writer:
+        writer.add([seen(0), seen(600), seen(596, agent="bo")])
+        back_up(writer.memory, tmp_path / "restored.db")
+    with writing(tmp_path / "restored.db") as writer:
+        writer.note_restore(at(700))
+        assert find_gaps(writer.memory, Scope(at(597), at(597), agents=("bo",)))
+        assert not find_gaps(writer.memory, Scope(at(594), at(594), agents=("bo",)))
 
 
 def test_a_plain_restart_of_the_base_leaves_none(tmp_path):
@@ -186,4 +197,4 @@ def test_the_successor_of_a_deleted_memory_has_its_span_as_a_gap(tmp_path):
             writer.add([seen(1200)])
     with writing(path) as writer:
         writer.add([seen(1200)])  # Whoever writes first, not only a node.
-        assert [gap[:3] for gap in gaps(writer, 0, 20)] == [("everyone", "12:10", "12:20")]
+        assert [gap[:3] for gap in gaps(writer, 0, 20)] == [("everyone", "12:09", "12:20")]

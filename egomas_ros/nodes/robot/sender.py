@@ -145,9 +145,9 @@ class Sender:
 
     def _acknowledge(self, response: Any) -> None:
         rejected = {rejection.id: rejection.reason for rejection in response.rejected}
-        self._backlog.acknowledge(self._batch, rejected)
         starts = (sent.start for sent in self._batch.values())
-        self._outbox.losses.delivered(starts, self._recorder.latest_stamp())
+        self._outbox.losses.delivered(starts, self._recorder.latest_stamp())  # First, for a kill.
+        self._backlog.acknowledge(self._batch, rejected)
         if rejected:
             reason = next(iter(rejected.values()))
             logger.warning("%d set aside in %s: %s", len(rejected), self._outbox.path, reason)
