@@ -88,6 +88,7 @@ class Client:
                 "method": method,
                 "time_limit": time_limit,
                 "max_evidence": max_evidence,
+                "door": "python",
             }
         )
         reply = self._open().ask(request, cancelled=cancelled, on_stage=_guarded(on_stage))

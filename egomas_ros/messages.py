@@ -50,7 +50,9 @@ GET_FRAME = "egomas_ros/srv/GetFrame"
 
 _MARKS = TypeAdapter(tuple[Mark, ...])
 _VALUE: TypeAdapter[Value] = TypeAdapter(Value)
-_REPLY_EXTRA = ("reason", "understood_as")
+_REPLY_EXTRA = ("reason", "understood_as", "id")
+_REQUEST_EXTRA = {"previous", "door"}
+_EVIDENCE_EXTRA = ("corrected", "original")
 _EVENT_TIMES = ("start", "end", "window_start")
 _ORDER_EXTRA = ("about", "aspect", "searched")
 _EVENT_LISTS = ("who", "agents", "observation_ids")
@@ -198,8 +200,9 @@ def read_event(message: Any) -> Event:
 def request_fields(make: Make, request: Request) -> dict[str, Any]:
     """Give the fields of an `AskTeam` request or an `Ask` goal."""
     added = {"previous": json.dumps(request.previous)} if request.previous else {}
+    added |= {"door": request.door} if request.door else {}
     converted = {"time_limit": float(request.time_limit), "extra": key_values(make, added)}
-    return request.model_dump(exclude={"previous"}) | converted
+    return request.model_dump(exclude=_REQUEST_EXTRA) | converted
 
 
 def _read_previous(text: str) -> object:
@@ -214,9 +217,10 @@ def _read_previous(text: str) -> object:
 
 def read_request(message: Any) -> Request:
     """Read an `AskTeam` request or an `Ask` goal, or raise `InputError`."""
-    given = {key: getattr(message, key) for key in Request.model_fields if key != "previous"}
-    previous = _read_previous(_read_extra(message).get("previous", ""))
-    return Request.read(given | {"previous": previous})
+    given = {key: getattr(message, key) for key in Request.model_fields.keys() - _REQUEST_EXTRA}
+    extra = _read_extra(message)
+    previous = _read_previous(extra.get("previous", ""))
+    return Request.read(given | {"previous": previous, "door": extra.get("door", "")})
 
 
 def _evidence_message(make: Make, evidence: Evidence) -> Any:
@@ -225,7 +229,8 @@ def _evidence_message(make: Make, evidence: Evidence) -> Any:
         Evidence, evidence, score=float(evidence.score), matched=list(evidence.matched), pose=pose
     )
     marks = [asdict(mark) for mark in values.pop("marks")]  # The message has no field for them.
-    extra = key_values(make, {"marks": json.dumps(marks)} if marks else {})
+    noted = {key: text for key in _EVIDENCE_EXTRA if (text := values.pop(key))}
+    extra = key_values(make, noted | ({"marks": json.dumps(marks)} if marks else {}))
     return make("egomas_ros/msg/Evidence", **values, extra=extra)
 
 
@@ -240,7 +245,8 @@ def _read_marks(message: Any) -> tuple[Mark, ...]:
 def _read_evidence(message: Any) -> Evidence:
     pose, score = _read_pose(message.pose), round(message.score, 6)
     lists = {"matched": tuple(message.matched), "marks": _read_marks(message)}
-    return Evidence(**_copy(Evidence, message, pose=pose, score=score, **lists))
+    noted = {key: _read_extra(message).get(key, "") for key in _EVIDENCE_EXTRA}
+    return Evidence(**_copy(Evidence, message, pose=pose, score=score, **lists, **noted))
 
 
 def reply_fields(make: Make, reply: Reply) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from functools import lru_cache
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+from pydantic.json_schema import SkipJsonSchema
 
 from egomas_ros.errors import InputError
 from egomas_ros.times import DAY, LATEST
@@ -42,6 +43,8 @@ Value = bool | int | float | str | list[str] | None
 
 # In `extra`, on the way to the memory alone: the start that earlier releases read in a log's row.
 MISREAD_START = "misread_start"
+# In `extra`: see `extras.Corrected`. It holds a second text, and so has room of its own.
+CORRECTION = "egomas_correction"
 
 
 def digest(*parts: object) -> str:
@@ -143,7 +146,7 @@ class Observation:
     def _problem(self) -> str:
         p = self.pose
         numbers = (p.x, p.y, p.z, p.qx, p.qy, p.qz, p.qw) if p else ()
-        extra = sum(len(key) + len(value) for key, value in self.extra.items())
+        extra = sum(len(k) + len(value) for k, value in self.extra.items() if k != CORRECTION)
         rules = (
             (self.agent, "agent is empty"),
             (self.text, "text is empty"),
@@ -247,6 +250,8 @@ class Request(BaseModel):
     previous: list[Annotated[str, Field(max_length=MAX_QUESTION)]] = Field(
         default=[], max_length=MAX_PREVIOUS
     )
+    # How it came, for the log. Each door sets its own.
+    door: SkipJsonSchema[str] = Field(default="", pattern=r"^[A-Za-z0-9_/-]{0,40}$")
 
     @field_validator("question")
     @classmethod
@@ -266,6 +271,10 @@ class Request(BaseModel):
         if printable(text) != text.strip() or len(text) > MAX_NAME:
             raise ValueError("holds a character that is not text, or is too long")
         return text
+
+    def through(self, door: str) -> Request:
+        """Give the same, as come through a door."""
+        return self.model_copy(update={"door": door})
 
     @classmethod
     def read(cls, fields: object) -> Request:
@@ -306,6 +315,25 @@ class Evidence:
     matched: tuple[str, ...] = ()
     pose: Pose | None = None
     marks: tuple[Mark, ...] = ()  # What the answer rests on, in the frame and in its thumbnail.
+    corrected: str = ""  # When a person rewrote it, if one did.
+    original: str = ""  # What it said before that.
+
+
+@dataclass(frozen=True, slots=True)
+class Correction:
+    """What a person did to a record, and when. Times are ISO 8601."""
+
+    id: str
+    state: str  # `wrong`, `rewritten`, or `undone`: the original stands again.
+    changed: str
+    text: str  # What it says now: nothing if it is wrong.
+    original: str
+    agent: str
+    start: str
+    end: str
+    place: str
+    kind: str
+    speaker: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -338,6 +366,7 @@ class Reply:
     reason: str = ""  # Says more of the status, to a program.
     value: Value = None
     understood_as: str = ""  # The plan in one plain sentence.
+    id: str = field(default="", compare=False)  # In the log of questions, if it is kept there.
 
     def as_dict(self) -> dict[str, Any]:
         """Give the reply as plain data, ready for JSON."""

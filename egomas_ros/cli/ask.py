@@ -17,8 +17,10 @@ from egomas_ros.cli._options import AsJson, TeamFile, option
 from egomas_ros.cli._replies import print_reply
 from egomas_ros.errors import InputError
 from egomas_ros.records import Reply, Request
-from egomas_ros.settings.team import load_team
+from egomas_ros.settings.team import Team, load_team
 from egomas_ros.text.terminal import plain, say
+
+_Ask = Callable[[Request], Reply]
 
 
 def command(
@@ -48,7 +50,7 @@ def command(
         raise InputError("give either --video or --memory")
     settings = load_team(team)
     with ExitStack() as stack:
-        ask: Callable[[Request], Reply]
+        ask: _Ask
         if video:
             from egomas_ros.offline import open_video
 
@@ -58,15 +60,25 @@ def command(
 
             archive = stack.enter_context(closing(Archive(memory, settings)))
             archive.method(method)  # An unknown one is refused before a batch is read.
-            ask = archive.ask
+            ask = archive.ask if batch else _logged(archive.ask, memory, settings)
         else:
             ask = stack.enter_context(_asking.open_team(settings, read_only=bool(batch)))
         if batch:
             run_batch(batch, flags, lambda request: ask(request).as_dict(), Reply.as_dict)
         else:
             with _waiting():
-                reply = ask(Request.read(flags))
+                reply = ask(Request.read(flags).through("terminal"))
             _show(reply, as_json)
+
+
+def _logged(ask: _Ask, memory: Path, team: Team) -> _Ask:
+    from egomas_ros.memory.history.keeping import QuestionLog
+
+    def logged(request: Request) -> Reply:
+        keep = QuestionLog(memory, team).begin(request)
+        return keep(ask(request))
+
+    return logged
 
 
 def _waiting() -> AbstractContextManager[object]:

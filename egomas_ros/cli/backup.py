@@ -18,11 +18,13 @@ def command(
     memory: shared.TeamsMemory = None,
     team_file: TeamFile = None,
 ) -> None:
-    """Copy a memory into one file, also while the team is running."""
-    from egomas_ros.memory.backup import back_up
+    """Copy a memory and its log of questions, also while the team is running."""
+    from egomas_ros.memory.backup import back_up, back_up_log
     from egomas_ros.memory.reader import Memory
 
     with closing(Memory(memory or load_team(team_file).memory_file)) as opened:
         back_up(opened, target)
     with closing(Memory(target)) as copy:
         say(f"Copied {counted(copy.count_observations(), 'observation')} to {target}.")
+    if log := back_up_log(opened.path, target):
+        say(f"Copied the log of questions to {log}.")

@@ -14,11 +14,11 @@ from fastapi.responses import JSONResponse, StreamingResponse
 
 from egomas_ros import sqlite
 from egomas_ros.answering.inquiry import CANCELLED, StoppedError, failure
-from egomas_ros.console import health, recap, shapes, timeline, tracks
+from egomas_ros.console import answers, health, recap, shapes, timeline, tracks
 from egomas_ros.console.asking import Questions
-from egomas_ros.console.guard import COOKIE, Access, Guard
+from egomas_ros.console.guard import SESSION_SECONDS, Access, Guard
 from egomas_ros.console.selection import Selection
-from egomas_ros.console.source import Source
+from egomas_ros.console.source import Opened, Source
 from egomas_ros.errors import EgomasError, InputError, status_of
 from egomas_ros.records import MAX_EVIDENCE, MAX_QUESTION, Reply, Request
 
@@ -38,17 +38,8 @@ _TYPES = {
     ".js": "text/javascript",
     ".svg": "image/svg+xml",
 }
-_SESSION_SECONDS = 30 * 86_400
 
 Names = Annotated[list[str] | None, Query(max_length=MAX_EVIDENCE)]
-
-
-def _source(call: Call) -> Source:
-    source: Source = call.app.state.source
-    return source
-
-
-Opened = Annotated[Source, Depends(_source)]
 
 
 def _span(source: Opened, since: str = "", until: str = "", agent: Names = None) -> Selection:
@@ -71,7 +62,8 @@ async def _request(call: Call) -> Request:
         fields = json.loads(await call.body())
     except (ValueError, RecursionError) as error:
         raise InputError(f"the request is not JSON: {error}") from error
-    return Request.read(fields)
+    is_the_page = call.headers.get("x-egomas-door") == "console"
+    return Request.read(fields).through("console" if is_the_page else "json")
 
 
 Selected = Annotated[Selection, Depends(_selection)]
@@ -106,9 +98,9 @@ async def ask_with_progress(request: Asked, call: Call) -> StreamingResponse:
 
 
 @api.get("/team")
-def team(source: Opened) -> health.Overview:
+def team(source: Opened, call: Call) -> health.Overview:
     """Give the memory's span and size, and each robot's health."""
-    return health.overview(source)
+    return health.overview(source, signed_in=call.app.state.access.has_token)
 
 
 @api.get("/timeline")
@@ -169,12 +161,21 @@ def frame(source: Opened, agent: str, frame: str) -> Response:
 def sign_in(call: Call, response: Response) -> None:
     """Trade the token for a cookie, since a browser sends no header with an image."""
     response.set_cookie(
-        COOKIE,
-        call.app.state.access.session,
-        max_age=_SESSION_SECONDS,
+        call.app.state.access.cookie_name(call),
+        call.app.state.access.new_session(call),
+        max_age=SESSION_SECONDS,
         httponly=True,
         samesite="strict",
         secure=call.url.scheme == "https",
+    )
+
+
+@api.delete("/session", status_code=204)
+def sign_out(call: Call, response: Response) -> None:
+    """End the cookie's session."""
+    call.app.state.access.end_session(call)
+    response.delete_cookie(
+        call.app.state.access.cookie_name(call), httponly=True, samesite="strict"
     )
 
 
@@ -211,6 +212,7 @@ def make_app(source: Source, access: Access) -> FastAPI:
     )
     app.state.source, app.state.access, app.state.questions = source, access, Questions(source)
     app.include_router(api)
+    app.include_router(answers.routes)
     _add_page(app)
     for kind in (EgomasError, RequestValidationError, sqlite.Error, OSError):
         app.add_exception_handler(kind, _refuse)

@@ -9,6 +9,7 @@ from egomas_ros.answering.answerer import Answerer
 from egomas_ros.answering.inquiry import CANCELLED, StoppedError
 from egomas_ros.answering.queue import Question, QuestionQueue
 from egomas_ros.console.source import Source
+from egomas_ros.memory.history.keeping import QuestionLog
 from egomas_ros.records import Reply, Request
 
 _PULSE = 1.0  # Seconds between reports, which is also how soon a caller's leaving is noticed.
@@ -30,6 +31,7 @@ class Questions:
         if not self._is_file:  # They wait at the QA node, where that counts against its limit.
             settings = settings.changed(workers=settings.workers + settings.queue, queue=0)
         self._queue = QuestionQueue(settings, answer)
+        self._log = QuestionLog(source.file, source.team)
 
     async def follow(self, request: Request) -> AsyncIterator[str | Reply]:
         """Yield the stage every second and when it changes, then the reply. Closing cancels."""
@@ -39,6 +41,8 @@ class Questions:
             with suppress(RuntimeError):  # The server has stopped.
                 loop.call_soon_threadsafe(news.set)
 
+        # A team's QA node keeps the log itself.
+        keep = self._log.begin(request) if self._is_file else None
         question, stage, due = self._queue.take(request, wake), "waiting", time.monotonic() + _PULSE
         try:
             yield stage
@@ -53,6 +57,9 @@ class Questions:
                 news.clear()
                 if request.time_limit or self._is_file:  # A team's default may differ from ours.
                     question.give_up_if_late()
-            yield question.reply
+            keeping, keep = keep, None
+            yield await asyncio.to_thread(keeping, question.reply) if keeping else question.reply
         finally:
             question.fail(StoppedError(CANCELLED))
+            if keep and question.reply:  # It was asked, though nobody waited for the answer.
+                loop.run_in_executor(None, keep, question.reply)

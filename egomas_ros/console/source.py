@@ -3,6 +3,9 @@
 import threading
 from collections.abc import Callable
 from pathlib import Path
+from typing import Annotated
+
+from fastapi import Depends, Request
 
 from egomas_ros.api import Backend
 from egomas_ros.errors import InputError, UnavailableError
@@ -55,3 +58,11 @@ class Source:
     def builder(self) -> str:
         """Name the events to show: a model's if it has written any, else the memory's own."""
         return self.memory.shown_builder()
+
+
+def _source(call: Request) -> Source:
+    source: Source = call.app.state.source
+    return source
+
+
+Opened = Annotated[Source, Depends(_source)]  # For a route's parameter.

@@ -11,6 +11,7 @@ from pathlib import Path
 from egomas_ros import sqlite
 from egomas_ros.errors import InputError
 from egomas_ros.memory.gaps import COPIED
+from egomas_ros.memory.history.file import log_beside, reading
 from egomas_ros.memory.reader import Memory
 
 
@@ -31,10 +32,23 @@ def whole_or_not_at_all(target: Path) -> Iterator[Path]:
         partial.rename(target)
 
 
+def back_up_log(memory: Path, target: Path) -> Path | None:
+    """Copy a memory's log of questions beside its backup, and give that file if there is one."""
+    with reading(memory) as connection:
+        if not connection:
+            return None
+        copy = log_beside(target)
+        with whole_or_not_at_all(copy) as partial, sqlite.failing_as(f"{copy} cannot be written"):
+            connection.execute("VACUUM INTO ?", [partial.resolve().as_uri()])
+        return copy
+
+
 def back_up(memory: Memory, target: Path) -> None:
     """Write one file that is a memory itself. Its index is made by the first to write to it."""
     if (log := Path(f"{target}-wal")).exists() and not target.exists():
         raise InputError(f"{log} is left from another memory and would damage it; remove that")
+    if (questions := log_beside(target)).exists() and not target.exists():
+        raise InputError(f"{questions} is left from another memory; remove that")
     with whole_or_not_at_all(target) as partial, sqlite.failing_as(f"{target} cannot be written"):
         memory.db.conn.set_progress_handler(lambda: 0, 100_000)  # Lets a signal stop it.
         try:

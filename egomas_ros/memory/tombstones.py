@@ -15,6 +15,8 @@ PAGE = 200  # Tombstones in one reply to a robot.
 LAST_REMOVAL = "last_removal"  # In `meta`: the change number that the latest removal took.
 EXPIRED_BEFORE = "expired_before"  # In `meta`: retention has removed all that starts earlier.
 SCRUB_DUE = "scrub_due"  # In `meta`, from a removal until the files are clear of it.
+FORGETS = "forgets"  # In `meta`: it rises when an order has been carried out.
+REMOVAL_DUE = "removal_due"  # In `meta`: the first tombstone whose records may still be there.
 # In `meta`, before a number: that tombstone ends at the present, this by the system's clock.
 _OPEN_ENDED = "open_ended:"
 

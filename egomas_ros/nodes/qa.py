@@ -1,6 +1,7 @@
 """The QA node: the `ask_team` service, and the `ask` action with progress and cancelling."""
 
 from collections import Counter
+from concurrent import futures
 from functools import partial
 from typing import Any
 
@@ -12,6 +13,7 @@ from egomas_ros.answering.inquiry import CANCELLED, StoppedError, failure, has_f
 from egomas_ros.answering.methods import check_setting
 from egomas_ros.answering.queue import Question, QuestionQueue
 from egomas_ros.errors import InputError, UnavailableError
+from egomas_ros.memory.history.keeping import QuestionLog
 from egomas_ros.messages import read_request, reply_fields
 from egomas_ros.nodes.client.frames import RobotFrames, TeamFrames
 from egomas_ros.nodes.common import names as ros
@@ -26,6 +28,7 @@ from egomas_ros.nodes.common.diagnostics import (
 )
 from egomas_ros.nodes.common.node import Setup, TeamNode, read_setup
 from egomas_ros.nodes.common.spin import run
+from egomas_ros.nodes.markers import EvidenceMarkers
 from egomas_ros.offline import TeamArchive
 from egomas_ros.records import Reply
 
@@ -39,6 +42,12 @@ class QaNode(TeamNode):
         super().__init__(setup)
         check_setting(setup.team.answering.method)
         self._open: dict[Question, tuple[Any, Any]] = {}  # Its future, and its goal if it has one.
+        self._log = QuestionLog(setup.team.memory_file, setup.team)
+        self._logger_thread = futures.ThreadPoolExecutor(
+            1
+        )  # The log may have to wait for its lock.
+        self._logging: dict[futures.Future[Reply], Any] = {}
+        self._markers = EvidenceMarkers(self, setup.team.memory_file)
         self._replies: Counter[str] = Counter()
         self._asked, self._was_idle = 0, False
         self._wake = self.create_guard_condition(self.tick).trigger
@@ -70,16 +79,25 @@ class QaNode(TeamNode):
     async def _ask(self, message: Any, goal: Any = None) -> Reply:
         self._asked += 1
         try:
-            question = self._queue.take(read_request(message), self._wake)
+            request = read_request(message)
         except InputError as error:
             reply = failure(error)
         else:
+            keep = self._log.begin(request.through(request.door or "ros"))
             replied: Any = Future(executor=self.executor)
-            self._open[question] = (replied, goal)
+            self._open[self._queue.take(request, self._wake)] = (replied, goal)
             self.tick()
-            reply = await replied
+            reply = await self._logged(self._logger_thread.submit(keep, await replied))
+            if not has_failed(reply):
+                self._markers.show(reply.evidence if reply.status == "answered" else ())
         self._replies[reply.status] += 1
         return reply
+
+    async def _logged(self, keeping: futures.Future[Reply]) -> Reply:
+        self._logging[keeping] = kept = Future(executor=self.executor)
+        keeping.add_done_callback(lambda _: self._wake())
+        await kept
+        return keeping.result()
 
     async def _on_request(self, request: Any, _: Any) -> Any:
         return self._service_type.Response(**reply_fields(ros.make, await self._ask(request)))
@@ -103,6 +121,9 @@ class QaNode(TeamNode):
             if question.reply is not None:
                 del self._open[question]
                 replied.set_result(question.reply)
+        for keeping in [one for one in self._logging if one.done()]:
+            self._logging.pop(keeping).set_result(None)
+        self._markers.tick()
 
     def _follow(self, question: Question, goal: Any) -> None:
         while question.stages:
@@ -128,6 +149,7 @@ class QaNode(TeamNode):
 
     def close(self) -> None:
         """Withdraw the action."""
+        self._logger_thread.shutdown()
         self._action.destroy()
 
     def health(self) -> Health:
@@ -143,6 +165,8 @@ class QaNode(TeamNode):
             return Health(ERROR, archive.problem, values)
         if not archive.opened:
             return Health(WARN, f"there is no memory at {self.team.memory_file} yet", values)
+        if self._log.problem:
+            return Health(WARN, self._log.problem, values)
         return Health(OK, "ready", values)
 
 

@@ -23,6 +23,9 @@ class AnsweringSettings(Section):
     queue: int = Field(
         default=16, ge=0, le=1000, description="Questions that may wait; more are refused."
     )
+    log: bool = Field(
+        default=True, description="Keep each question and its answer, in a file beside the memory."
+    )
 
 
 class FramesSettings(Section):

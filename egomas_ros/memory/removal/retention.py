@@ -5,6 +5,7 @@ from functools import partial
 
 from egomas_ros import sqlite
 from egomas_ros.memory import tombstones
+from egomas_ros.memory.history.withdrawing import expire_questions
 from egomas_ros.memory.removal import steps
 from egomas_ros.memory.removal.present import BELIEVED, Present
 from egomas_ros.memory.writer import MemoryWriter
@@ -41,6 +42,9 @@ class Retention:
             "SELECT max(start) FROM (SELECT start FROM observations WHERE start < ? ORDER BY start"
         )
         (last,) = memory.db.execute(f"{sql} LIMIT ?)", [limit, step]).fetchone()
+        if last is None:  # Records that are marked wrong expire too.
+            sql = "SELECT max(start) FROM corrections WHERE start < ?"
+            (last,) = memory.db.execute(sql, [limit]).fetchone()
         return 0 if last is None else int(last - last % memory.window + memory.window)
 
     def _move_horizon(self, expired: Scope, connection: sqlite3.Connection) -> None:
@@ -70,6 +74,7 @@ class Retention:
         if (memory.setting(_STILL_INDEXED) or 0) * 10 > memory.count_observations():
             writer.replace_index()
             writer.remember(_STILL_INDEXED, 0, freeing=True)
+        expire_questions(memory, too_old, memory.setting(tombstones.EXPIRED_BEFORE) or 0)
 
 
 def expire(writer: MemoryWriter, settings: MemorySettings, now: int) -> None:

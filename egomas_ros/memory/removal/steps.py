@@ -6,12 +6,14 @@ is done outside the commits, and `finish` may be run again after a crash.
 
 import json
 import sqlite3
-from collections.abc import Callable, Iterable, Sequence
-from itertools import groupby, islice
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, groupby, islice
 from typing import TypeVar
 
 from egomas_ros.errors import UnavailableError
 from egomas_ros.memory import paging, rows, tombstones, traces
+from egomas_ros.memory.corrections import table as corrections
+from egomas_ros.memory.history.withdrawing import withdraw_forgotten
 from egomas_ros.memory.reader import Memory
 from egomas_ros.memory.removal.delete import (
     Removed,
@@ -20,12 +22,12 @@ from egomas_ros.memory.removal.delete import (
     remove_marked,
     reopen,
 )
+from egomas_ros.memory.tombstones import FORGETS as FORGETS
+from egomas_ros.memory.tombstones import REMOVAL_DUE
 from egomas_ros.memory.writer import MemoryWriter
 from egomas_ros.records import Scope, name_key
 from egomas_ros.sqlite import is_disk_trouble
 
-FORGETS = "forgets"  # In `meta`: it rises when an order has been carried out.
-_DUE = "removal_due"  # In `meta`: the first tombstone whose records may still be there.
 _STEP = 500  # Observations in one commit. Storing waits for it.
 
 _T = TypeVar("_T")
@@ -52,7 +54,7 @@ def commit(writer: MemoryWriter, write: Callable[[sqlite3.Connection], _T]) -> _
 def set_tombstones(connection: sqlite3.Connection, scopes: Iterable[Scope]) -> None:
     """Add some that `finish` is to carry out."""
     following = tombstones.last_number(connection) + 1
-    connection.execute("INSERT OR IGNORE INTO meta VALUES (?, ?)", [_DUE, following])
+    connection.execute("INSERT OR IGNORE INTO meta VALUES (?, ?)", [REMOVAL_DUE, following])
     for scope in scopes:
         tombstones.add(connection, scope)
 
@@ -88,8 +90,12 @@ def _remove(writer: MemoryWriter, ids: Iterable[str]) -> Removed:
 
 def remove_scopes(writer: MemoryWriter, scopes: Iterable[Scope]) -> Removed:
     """Remove the observations in some scopes that have their tombstones."""
-    memory = writer.memory
-    return _remove(writer, (key for s in scopes for (key,) in paging.rows_in(memory, s, "id")))
+
+    def ids(scope: Scope) -> Iterator[str]:
+        yield from (key for (key,) in paging.rows_in(writer.memory, scope, "id"))
+        yield from (seen.id for seen in corrections.wrong_in(writer.memory, scope))
+
+    return _remove(writer, chain.from_iterable(map(ids, scopes)))
 
 
 def _remove_traces(writer: MemoryWriter, stones: Sequence[Scope]) -> Removed:
@@ -103,10 +109,12 @@ def _remove_traces(writer: MemoryWriter, stones: Sequence[Scope]) -> Removed:
                 staying[seen.id] = True
 
     def cut(connection: sqlite3.Connection, some: Sequence[str]) -> Removed:
-        sql = f"SELECT {rows.OBSERVATION_COLUMNS} FROM observations WHERE {rows.among('id')}"
-        for seen in list(map(rows.read_observation, connection.execute(sql, [json.dumps(some)]))):
-            extra = json.dumps(dict(traces.cut_short(seen, stones).extra))
-            connection.execute("UPDATE observations SET extra = ? WHERE id = ?", [extra, seen.id])
+        for table in ("observations", "corrections"):
+            sql = f"SELECT {rows.OBSERVATION_COLUMNS} FROM {table} WHERE {rows.among('id')}"
+            found = connection.execute(sql, [json.dumps(some)]).fetchall()
+            for seen in map(rows.read_observation, found):
+                extra = json.dumps(dict(traces.cut_short(seen, stones).extra))
+                connection.execute(f"UPDATE {table} SET extra = ? WHERE id = ?", [extra, seen.id])
         return Removed(events=reopen(connection, memory, some))
 
     return _remove(writer, telling) + _in_steps(writer, staying, cut)
@@ -134,10 +142,11 @@ def _retire(connection: sqlite3.Connection, stone: Scope) -> None:
 def finish(writer: MemoryWriter) -> Removed:
     """Carry out the tombstones that are due."""
     memory = writer.memory
-    if not (first := memory.setting(_DUE)):
+    if not (first := memory.setting(REMOVAL_DUE)):
         return Removed()
     due = tombstones.starting_at(memory.db.conn, first)
-    ordered = [s for s in tombstones.without_expiry(memory.db.conn, due) if not s.kinds]
+    withdraw_forgotten(memory, forgotten := tombstones.without_expiry(memory.db.conn, due))
+    ordered = [stone for stone in forgotten if not stone.kinds]
     removed = remove_scopes(writer, due) + _remove_traces(writer, ordered)
     searched, unused = memory.last_change(), _unused_places(memory)
 
@@ -149,7 +158,7 @@ def finish(writer: MemoryWriter) -> Removed:
         if memory.setting(tombstones.SCRUB_DUE):
             forgets = (memory.setting(FORGETS) or 0) + 1
             connection.execute("INSERT OR REPLACE INTO meta VALUES (?, ?)", [FORGETS, forgets])
-        connection.execute("DELETE FROM meta WHERE key = ?", [_DUE])
+        connection.execute("DELETE FROM meta WHERE key = ?", [REMOVAL_DUE])
 
     commit(writer, close)
     return removed

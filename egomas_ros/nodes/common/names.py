@@ -13,6 +13,7 @@ ASK_ACTION = "ask"
 STORE = "egomas/store"
 HEARTBEATS = "egomas/heartbeats"
 EVENTS = "egomas/events"
+MARKERS = "egomas/evidence"
 FORGET = "egomas/forget"
 
 # In a robot's namespace.
