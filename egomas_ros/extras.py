@@ -5,12 +5,16 @@ The keys and their spelling are stored, so they never change.
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from egomas_ros.records import Observation
-from egomas_ros.times import SECOND, from_seconds
+from pydantic import BaseModel, Field, ValidationError
+
+from egomas_ros.errors import InputError
+from egomas_ros.records import CORRECTION, Observation, describe_invalid
+from egomas_ros.times import LATEST, SECOND, from_seconds
 
 FROM_ODOMETRY = {"pose": "odometry"}  # Its pose holds for one run of the robot only.
 FROM_CUES = {"source": "egolife"}  # It was joined from a data set's subtitles.
@@ -72,6 +76,8 @@ class Asked:
     and where. A span without that may come from a search that was never finished.
     """
 
+    KEYS = ("task", "question", "answer", "subjects", "since", "until", "searched")
+
     task: str
     question: str
     answer: str
@@ -89,7 +95,35 @@ class Asked:
     @classmethod
     def of(cls, seen: Observation) -> Asked:
         """Read it. What is missing is empty."""
-        keys = ("task", "question", "answer", "subjects", "since", "until")
-        task, question, answer, subjects, since, until = (seen.extra.get(key, "") for key in keys)
+        values = (seen.extra.get(key, "") for key in cls.KEYS)
+        task, question, answer, subjects, since, until, searched = values
         span = (int(since), int(until)) if since.isdecimal() and until.isdecimal() else None
-        return cls(task, question, answer, subjects, span, seen.extra.get("searched", ""))
+        return cls(task, question, answer, subjects, span, searched)
+
+
+class Corrected(BaseModel):
+    """Marks a record that a person rewrote, or in an export, one that is `wrong`."""
+
+    at: int = Field(ge=0, le=LATEST)
+    original: str
+    wrong: bool = False
+    withheld: dict[str, str] = {}  # In an export: the original's keys that no longer hold.
+
+    def extra(self) -> dict[str, str]:
+        """Write it."""
+        return {CORRECTION: self.model_dump_json(exclude_defaults=True)}
+
+    @classmethod
+    def read(cls, extra: Mapping[str, str]) -> Corrected | None:
+        """Read it, if it is there. Raises `InputError` for one that is ill formed."""
+        try:
+            return cls.model_validate_json(extra[CORRECTION]) if CORRECTION in extra else None
+        except ValidationError as error:
+            raise InputError(f"extra.{CORRECTION}: {describe_invalid(error)}") from error
+
+    @classmethod
+    def of(cls, seen: Observation) -> Corrected | None:
+        """Give a stored observation's. An older memory took anything under any key."""
+        with suppress(InputError):
+            return cls.read(seen.extra)
+        return None

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
 from egomas_ros.answering.inquiry import Hit
-from egomas_ros.extras import FROM_ODOMETRY
+from egomas_ros.extras import FROM_ODOMETRY, Corrected
 from egomas_ros.facts import facts_of
 from egomas_ros.memory.reader import Memory
 from egomas_ros.records import MAX_MARKS, Evidence, Mark, Observation, is_odometry
@@ -58,6 +58,7 @@ def cite(hit: Hit, terms: Collection[str], calendar: Calendar) -> Evidence:
     """Clip an observation around the question's terms, and name the words that match."""
     seen, text = hit.observation, _clip(hit, terms)
     matched = (w for w in words.words(text) if w not in STOPWORDS and words.stem(w) in terms)
+    mark = Corrected.of(seen)
     return Evidence(
         id=seen.id,
         agent=seen.agent,
@@ -73,6 +74,8 @@ def cite(hit: Hit, terms: Collection[str], calendar: Calendar) -> Evidence:
         matched=tuple(dict.fromkeys(matched)),
         pose=seen.pose,
         marks=(hit.marks or _marks(seen, terms))[:MAX_MARKS],
+        corrected=calendar.iso(mark.at) if mark else "",
+        original=shorten(mark.original, _LONGEST_TEXT) if mark else "",
     )
 
 

@@ -56,6 +56,11 @@ def note_forgetting(connection: sqlite3.Connection, records: Iterable[tuple[str,
     connection.executemany(_NOTE, [(_forgotten_key(*record), 1) for record in records])
 
 
+def _ids(new: Observation, old: Observation) -> list[str]:
+    """Give a misread row's own id, and those derived before and after it got a place."""
+    return [new.id, old.checked().id, replace(old, place="").checked().id]
+
+
 class Misreadings:
     """Serves one batch, inside its transaction."""
 
@@ -84,14 +89,20 @@ class Misreadings:
         stones = tombstones.within(connection, old.start, old.end, up_to=last)
         return any(stone.holds(old) for stone in tombstones.without_expiry(connection, stones))
 
+    def was_corrected(self, new: Observation) -> bool:
+        """Tell whether a person corrected a row at its wrong time. It is then left as it is."""
+        if not (old := self._as_misread(new)):
+            return False
+        sql = "SELECT 1 FROM corrections WHERE id IN (?, ?, ?) AND start = ? AND text = ?"
+        values = [*_ids(new, old), old.start, new.text]
+        return bool(self._connection.execute(sql, values).fetchone())
+
     def remove(self, batch: Sequence[Observation]) -> set[str]:
         """Remove the earlier readings of some rows, and give the ids of the rows that had one."""
         successors: dict[str, str] = {}
         for new in batch:
             if old := self._as_misread(new):
-                # Its own id, or one derived before or after it got a place.
-                ids = [new.id, old.checked().id, replace(old, place="").checked().id]
-                values = [*ids, old.start, new.text, self._until]
+                values = [*_ids(new, old), old.start, new.text, self._until]
                 for (found,) in self._connection.execute(_FIND, values):
                     successors.setdefault(found, new.id)
         if successors:

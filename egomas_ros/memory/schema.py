@@ -68,9 +68,22 @@ _MIGRATIONS = (
     ) WITHOUT ROWID;
     CREATE INDEX facts_by_time ON facts (stamp);
     """,
+    """
+    -- What was last done to a record, and then the record as it was received: see `corrections`.
+    CREATE TABLE corrections (
+        change INTEGER PRIMARY KEY, state TEXT NOT NULL, changed INTEGER NOT NULL,
+        new_text TEXT NOT NULL,
+        agent TEXT NOT NULL, start INTEGER NOT NULL, "end" INTEGER NOT NULL, text TEXT NOT NULL,
+        kind TEXT NOT NULL, speaker TEXT NOT NULL, place TEXT NOT NULL, camera TEXT NOT NULL,
+        id TEXT NOT NULL UNIQUE, revision INTEGER NOT NULL, pose TEXT, run_id TEXT NOT NULL,
+        frame TEXT NOT NULL, model TEXT NOT NULL, extra TEXT
+    );
+    CREATE INDEX corrections_by_time ON corrections (start);
+    """,
 )
 CREATED = "created"  # In `meta`: this machine's time then. An older memory has none.
 WITH_FACTS = 2  # The first format with that table.
+WITH_CORRECTIONS = 3
 
 FORMAT = sqlite.Format(
     "a memory",

@@ -8,6 +8,8 @@ from dataclasses import dataclass, field, replace
 from egomas_ros.errors import InputError
 from egomas_ros.facts import check_facts, facts_of
 from egomas_ros.memory import fact_rows, leads, rows, tombstones, traces
+from egomas_ros.memory.corrections.arrivals import Arrivals, unpacked
+from egomas_ros.memory.corrections.table import Entry
 from egomas_ros.memory.misread import Misreadings
 from egomas_ros.memory.reader import Memory
 from egomas_ros.memory.spellings import Spellings
@@ -47,6 +49,7 @@ class Receipt:
     turned_away: int = 0  # Forgotten, expired or private: nobody should keep these.
     withdrawn: int = 0  # Of those, the ones that had been stored at a wrong time, and now are not.
     rejected: list[tuple[Observation, str]] = field(default_factory=list)
+    corrections: list[Entry] = field(default_factory=list)  # Those that came with an export.
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,10 +68,12 @@ def store(
 ) -> Receipt:
     """Check and store a batch, and keep the counts and the windows in step."""
     receipt, window, checked, admitted, stored = Receipt(), memory.window, [], [], []
+    marked: dict[int, Entry | None] = {}
     for given in observations:
         try:
-            check_facts(given.extra)
-            checked.append((given, _within_window(given.checked(), window)))
+            original, marked[id(given)] = unpacked(given)
+            check_facts(original.extra)
+            checked.append((given, _within_window(original.checked(), window)))
         except InputError as error:
             receipt.rejected.append((given, str(error)))
     since = min((traces.earliest(new) for _, new in checked), default=0)
@@ -82,6 +87,8 @@ def store(
         is_forgotten = any(scope.holds(new) for scope in forgotten) or misread.was_forgotten(new)
         if is_private(new) or is_forgotten or any(traces.tells_of(new, s) for s in ordered):
             unwanted.append(new)
+        elif misread.was_corrected(new):
+            receipt.repeated += 1
         else:
             admitted.append((given, new))
     replaced = misread.remove([new for _, new in admitted])
@@ -90,14 +97,22 @@ def store(
         connection.execute("INSERT OR REPLACE INTO meta VALUES (?, 1)", [tombstones.SCRUB_DUE])
     known = [name for (name,) in connection.execute("SELECT name FROM agents")]
     spellings = Spellings([*known, *(new.agent for _, new in admitted)])
+    arrivals = Arrivals(connection, [new for _, new in admitted])
     for given, new in admitted:
         if MISREAD_START in new.extra:
             new = replace(new, extra={k: v for k, v in new.extra.items() if k != MISREAD_START})
         try:
-            if result := _put(connection, traces.cut_short(new, ordered), spellings):
+            if entry := arrivals.entry_of(new):
+                _check_identity(entry.original, new)
+                standing = arrivals.revise(entry, new)
+            else:
+                standing = traces.cut_short(new, ordered)
+            if result := standing and _put(connection, standing, spellings):
                 stored.append(result)
             else:
                 receipt.repeated += 1
+            if carried := marked[id(given)]:
+                receipt.corrections.append(replace(carried, original=new))
         except InputError as error:
             receipt.rejected.append((given, str(error)))
     receipt.retimed = len(replaced)
@@ -105,6 +120,12 @@ def store(
     receipt.revised = len(stored) - receipt.added
     _take_stock(connection, stored, window)
     return receipt
+
+
+def put_back(connection: sqlite3.Connection, seen: Observation, window: int) -> None:
+    """Store what stands for a record that was withdrawn."""
+    change = connection.execute(_PUT, rows.observation_row(seen)).lastrowid
+    _take_stock(connection, [_Stored(seen, change or 0, is_new=True)], window)
 
 
 def _within_window(new: Observation, window: int) -> Observation:
@@ -115,6 +136,11 @@ def _within_window(new: Observation, window: int) -> Observation:
 def _identity(seen: Observation) -> tuple[object, ...]:
     """Give what no revision may change."""
     return name_key(seen.agent), seen.start, seen.text, seen.kind
+
+
+def _check_identity(old: Observation | None, new: Observation) -> None:
+    if old and _identity(old) != _identity(new):
+        raise InputError(f"id {new.id!r} already names another observation, by {old.agent}")
 
 
 def _find(
@@ -130,8 +156,7 @@ def _find(
 
 def _put(connection: sqlite3.Connection, new: Observation, spellings: Spellings) -> _Stored | None:
     old = _find(connection, new, spellings)
-    if old and _identity(old) != _identity(new):
-        raise InputError(f"id {new.id!r} already names another observation, by {old.agent}")
+    _check_identity(old, new)
     if new.thumbnail:  # Whichever revision brings it.
         sql = "INSERT OR IGNORE INTO thumbnails VALUES (?, ?)"
         connection.execute(sql, [(old or new).id, new.thumbnail])

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 
 from egomas_ros.facts import Change, Facts, Thing, facts_of
 from egomas_ros.memory import rows
+from egomas_ros.memory.corrections import table as corrections
 from egomas_ros.memory.fact_rows import MAY_HAVE_FACTS
 from egomas_ros.memory.reader import Memory
 from egomas_ros.records import Observation, Scope
@@ -58,7 +60,9 @@ def cut_short(seen: Observation, forgotten: Sequence[Scope]) -> Observation:
 
 def after(memory: Memory, scope: Scope) -> Iterator[Observation]:
     """Stream the observations that follow a scope and whose facts reach back to it."""
-    tests, values = rows.scope_tests(replace(scope, since=scope.until, until=LATEST), 0)
+    later = replace(scope, since=scope.until, until=LATEST)
+    tests, values = rows.scope_tests(later, 0)
     sql = f"SELECT {rows.OBSERVATION_COLUMNS} FROM observations WHERE {tests} AND {MAY_HAVE_FACTS}"
-    found = map(rows.read_observation, memory.db.execute(sql, values))
+    originals = [entry.original for entry in corrections.within(memory, later)]
+    found = chain(map(rows.read_observation, memory.db.execute(sql, values)), originals)
     return (seen for seen in found if earliest(seen) <= scope.until < seen.start)

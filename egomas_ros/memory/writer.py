@@ -18,6 +18,7 @@ from egomas_ros import sqlite
 from egomas_ros.errors import InputError, UnavailableError
 from egomas_ros.losses import Loss
 from egomas_ros.memory import gaps, leads, rows, tombstones
+from egomas_ros.memory.corrections.applying import take_over
 from egomas_ros.memory.index.generation import Advance
 from egomas_ros.memory.index.writer import Indexer, drop_index
 from egomas_ros.memory.lock import WriteLock
@@ -207,6 +208,7 @@ class MemoryWriter:
                 self._site.is_private, zone=find_zone(self.memory.setting("time_zone"))
             )
             receipt = store(connection, observations, self.memory, is_private, clock)
+            take_over(connection, self.memory, receipt.corrections)
         self.check_in_place()
         if receipt.retimed and not self._has_retimed:
             self._has_retimed = True

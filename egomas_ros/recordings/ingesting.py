@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from egomas_ros.errors import InputError
+from egomas_ros.memory.corrections.table import as_received, wrong_in
 from egomas_ros.memory.events.builders import make_builder
 from egomas_ros.memory.events.building import EventBuilder, build_window
 from egomas_ros.memory.index.generation import index_folder
@@ -55,7 +56,8 @@ def open_destination(path: Path, team: Team) -> Iterator[MemoryWriter]:
     try:
         yield writer
     finally:
-        is_empty, index = not writer.memory.count_observations(), index_folder(writer.memory)
+        is_empty = not (writer.memory.count_observations() or wrong_in(writer.memory))
+        index = index_folder(writer.memory)
         writer.close()
         if is_new and is_empty:
             shutil.rmtree(index, ignore_errors=True)
@@ -81,7 +83,7 @@ def ingest(
     builder = make_builder(team.memory.events, models, writer.memory)
     recordings = find_recordings(paths, choices, report)
     _settle_calendar(recordings, writer, choices)
-    reading = Reading(writer.memory.calendar, choices, report, writer.memory.observations)
+    reading = Reading(writer.memory.calendar, choices, report, partial(as_received, writer.memory))
     if choices.start:
         reading.calendar.parse(choices.start)
     with progress("Reading") as advance:

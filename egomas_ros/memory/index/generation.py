@@ -9,6 +9,7 @@ from typing import Any
 
 import tantivy
 
+from egomas_ros.memory.corrections.table import changed_since
 from egomas_ros.memory.reader import Memory
 from egomas_ros.memory.rows import INDEXED_TEXT
 from egomas_ros.memory.tombstones import EXPIRED_BEFORE
@@ -79,6 +80,11 @@ def _between(field: str, low: int, high: int) -> tantivy.Query:
     return tantivy.Query.range_query(SCHEMA, field, tantivy.FieldType.Integer, low, high)
 
 
+def _older(key: str, change: int) -> tantivy.Query:
+    parts = tantivy.Query.term_query(SCHEMA, "key", key, "basic"), _between("change", 0, change - 1)
+    return tantivy.Query.boolean_query([(tantivy.Occur.Must, part) for part in parts])
+
+
 def agent_number(name: str) -> int:
     """Give the number that stands for an agent in arrays of hits."""
     return zlib.crc32(name.encode())
@@ -123,7 +129,7 @@ class Generation:
             self.indexes[table] = index
         self._writers: dict[str, tantivy.IndexWriter] = {}
         self._words: dict[str, None] = {}
-        self._words_read = self._expired_before = 0
+        self._words_read = self._expired_before = self._corrected = 0
         self.highest = dict.fromkeys(TABLES, 0)  # The change numbers that are searchable.
         self.reload()
 
@@ -160,6 +166,22 @@ class Generation:
                     advance(sum(self.highest.values()), sum(map(memory.last_change, TABLES)))
                 if len(batch) < _BATCH:
                     break
+        if outdated := self.outdated(memory):
+            for query in outdated:
+                self._writer("observations").delete_documents_by_query(query)
+            self._commit("observations")
+
+    def outdated(self, memory: Memory) -> list[tantivy.Query]:
+        """Give queries for what it still holds of records as they were before a correction."""
+        news, searcher = (
+            changed_since(memory, self._corrected),
+            self.indexes["observations"].searcher(),
+        )
+        queries = (_older(key, change) for change, key in news)
+        held = [query for query in queries if searcher.search(query, 1, False).hits]
+        if news and not held:
+            self._corrected = news[-1][0]
+        return held
 
     def _writer(self, table: str) -> tantivy.IndexWriter:
         if table not in self._writers:

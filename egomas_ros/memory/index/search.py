@@ -168,7 +168,7 @@ class Search:
 
     def _behind(self, generation: Generation) -> bool:
         sql = "SELECT coalesce(max(change), 0) FROM "
-        return any(
+        return bool(generation.outdated(self.memory)) or any(
             generation.highest[table] < self.memory.db.execute(sql + table).fetchone()[0]
             for table in TABLES
         )

@@ -6,13 +6,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from egomas_ros.memory import rows
+from egomas_ros.memory.corrections.table import WRONG
 from egomas_ros.memory.reader import FACTS, Memory
 from egomas_ros.memory.tombstones import LAST_REMOVAL
 
 _SPARSE = 10  # Rows that stay for each that goes, from which packing them is not worth it.
 _DOOMED = """
     CREATE TEMP TABLE IF NOT EXISTS doomed (
-        change INTEGER PRIMARY KEY, id, agent, kind, place, start, window_start
+        change INTEGER PRIMARY KEY, id, agent, kind, place, start, window_start, is_wrong
     )"""
 _TOUCHED = "IN (SELECT start FROM touched)"
 # Their own windows, and the earlier ones that have a visit which ends in one of them.
@@ -46,13 +47,12 @@ class Removed:
 
 
 def mark_these(connection: sqlite3.Connection, memory: Memory, ids: Sequence[str]) -> None:
-    """Add some observations to the temporary table `doomed`."""
+    """Add some records to the temporary table `doomed`, also those that are marked wrong."""
     connection.execute(_DOOMED)
-    connection.execute(
-        "INSERT OR IGNORE INTO doomed SELECT change, id, agent, kind, place, start, "
-        f"start - start % ? FROM observations WHERE {rows.among('id')}",
-        [memory.window, json.dumps(ids)],
-    )
+    mark = "INSERT OR IGNORE INTO doomed SELECT change, id, agent, kind, place, start, "
+    for source in ("0 FROM observations WHERE", f"1 FROM corrections WHERE state = '{WRONG}' AND"):
+        sql = f"{mark} start - start % ?, {source} {rows.among('id')}"
+        connection.execute(sql, [memory.window, json.dumps(ids)])
 
 
 def _delete(connection: sqlite3.Connection, table: str, test: str) -> int:
@@ -79,14 +79,32 @@ def remove_marked(connection: sqlite3.Connection, memory: Memory) -> Removed:
     run = connection.execute
     if not run("SELECT 1 FROM doomed").fetchone():
         return Removed()
-    # Day 1 must not move with the first observation.
-    run("INSERT OR IGNORE INTO meta VALUES ('first_day', ?)", [str(memory.calendar.first_day)])
+    keep_first_day(connection, memory)
     _delete(connection, "thumbnails", "id IN (SELECT id FROM doomed)")
+    run("DELETE FROM corrections WHERE id IN (SELECT id FROM doomed)")
+    return _take_out(connection, memory)
+
+
+def keep_first_day(connection: sqlite3.Connection, memory: Memory) -> None:
+    """Day 1 must not move with the first observation."""
+    first_day = str(memory.calendar.first_day)
+    connection.execute("INSERT OR IGNORE INTO meta VALUES ('first_day', ?)", [first_day])
+
+
+def withdraw(connection: sqlite3.Connection, memory: Memory, key: str) -> None:
+    """Take a record out for a correction, with its facts and events. Its thumbnail stays."""
+    mark_these(connection, memory, [key])
+    _take_out(connection, memory)
+
+
+def _take_out(connection: sqlite3.Connection, memory: Memory) -> Removed:
+    run = connection.execute
     run(
         "DELETE FROM facts INDEXED BY facts_by_time WHERE stamp IN (SELECT start FROM doomed) "
         "AND +observation IN (SELECT id FROM doomed)"
     )
-    gone = _delete(connection, "observations", "change IN (SELECT change FROM doomed)")
+    _delete(connection, "observations", "change IN (SELECT change FROM doomed)")
+    (gone,) = run("SELECT count(*) FROM doomed").fetchone()
     events = _remove_events(connection, memory)
     _recount(connection)
     run("DELETE FROM doomed")
@@ -132,6 +150,7 @@ def _reopen_windows(connection: sqlite3.Connection, window: int) -> int:
 
 def _recount(connection: sqlite3.Connection) -> None:
     run = connection.execute
+    run("DELETE FROM doomed WHERE is_wrong")  # They have left the counts already.
     for name, gone in run("SELECT agent, count(*) FROM doomed GROUP BY agent").fetchall():
         run(_RECOUNT, {"name": name, "gone": gone})
     run("DELETE FROM agents WHERE observations = 0 AND heartbeat IS NULL")

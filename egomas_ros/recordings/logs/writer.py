@@ -10,6 +10,7 @@ from dataclasses import asdict, replace
 from typing import Any, TextIO
 
 from egomas_ros.memory import paging
+from egomas_ros.memory.corrections import table as corrections
 from egomas_ros.memory.reader import Memory
 from egomas_ros.records import Scope
 from egomas_ros.text.terminal import harmless, harmless_json
@@ -35,7 +36,8 @@ def _exact(calendar: Calendar, stamp: int) -> str:
 def log_records(memory: Memory, scope: Scope, *, thumbnails: bool) -> Iterator[dict[str, Any]]:
     """Stream a scope by time, leaving out the fields that are empty."""
     calendar = memory.calendar
-    for seen in paging.observations(memory, scope):
+    corrected = [entry.exported() for entry in corrections.within(memory, scope)]
+    for seen in corrections.with_those_of(paging.observations(memory, scope), corrected):
         jpeg = memory.thumbnail(seen.id) if thumbnails else b""
         converted = {
             "start": _exact(calendar, seen.start),

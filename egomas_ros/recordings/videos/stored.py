@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from egomas_ros.extras import Origin
+from egomas_ros.memory.corrections.table import wrong_in
 from egomas_ros.memory.reader import Memory
 from egomas_ros.memory.writer import MemoryWriter
 from egomas_ros.perception.video.reading import video_info
@@ -39,7 +40,7 @@ def _stored_clips(memory: Memory) -> dict[tuple[str, str], list[Clip]]:
     earliest: dict[object, tuple[Origin, Clip]] = {}
     ends: dict[object, int] = {}
     cameras: dict[object, str] = {}
-    for seen in memory.observations_with(Origin.KEY):
+    for seen in [*memory.observations_with(Origin.KEY), *wrong_in(memory)]:
         if (origin := Origin.of(seen)) and not origin.topic:
             start, clock = seen.start - origin.offset, origin.clock or UNMENDED
             key = (origin.fingerprint, origin.file, seen.agent, round(start, -9))
