@@ -7,32 +7,40 @@ export class Refusal extends Error {
   }
 }
 
-export function url(path, parameters = {}) {
+/** Write a query, repeating the key of a list and leaving out what is empty. */
+export function encode(parameters = {}) {
   const pairs = Object.entries(parameters).flatMap(([key, values]) =>
-    [values].flat().map((value) => [key, value]),
+    [values].flat().map((value) => [key, value ?? ""]),
   );
-  return `api/${path}?${new URLSearchParams(pairs)}`;
+  return `${new URLSearchParams(pairs.filter(([, value]) => value !== ""))}`.replaceAll("%3A", ":");
 }
+
+export const url = (path, parameters) => `api/${path}?${encode(parameters)}`;
+
+const lost = (error) =>
+  error.name === "AbortError" ? error : new Refusal("the console cannot be reached", 0);
 
 export async function call(path, parameters, options) {
   let response;
   try {
     response = await fetch(url(path, parameters), options);
   } catch (error) {
-    throw error.name === "AbortError" ? error : new Refusal("the console cannot be reached", 0);
+    throw lost(error);
   }
   if (response.ok) return response;
   const body = await response.json().catch(() => ({}));
   throw new Refusal(body.detail ?? `the console answered ${response.status}`, response.status);
 }
 
-export const get = async (path, parameters, signal) =>
-  (await call(path, parameters, { signal })).json();
+export async function get(path, parameters, signal) {
+  const response = await call(path, parameters, { signal });
+  return response.json().catch((error) => Promise.reject(lost(error)));
+}
 
-/** Wrap a loader so that each call aborts the one before, whose result would be stale. */
+/** Wrap a loader so that each call, and `stop`, aborts the one before, whose result would be stale. */
 export function newest(load, onProblem) {
   let running;
-  return async (...given) => {
+  const start = async (...given) => {
     running?.abort();
     running = new AbortController();
     try {
@@ -42,11 +50,13 @@ export function newest(load, onProblem) {
       else if (error.name !== "AbortError") throw error;
     }
   };
+  return Object.assign(start, { stop: () => running?.abort() });
 }
 
 /** Ask a question, calling back with each stage. Aborting the signal cancels it. */
 export async function ask(request, onStage, signal) {
-  const options = { method: "POST", body: JSON.stringify(request), signal };
+  const headers = { "X-Egomas-Door": "console" };
+  const options = { method: "POST", headers, body: JSON.stringify(request), signal };
   const { body } = await call("ask/stream", {}, options);
   const reader = body.pipeThrough(new TextDecoderStream()).getReader();
   let rest = "";

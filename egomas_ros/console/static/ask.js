@@ -3,7 +3,9 @@
 import { ask, get } from "./api.js";
 import { card, gapList } from "./cards.js";
 import { $, capital, count, fill, h } from "./dom.js";
+import { keepUp, showExplorer } from "./explore.js";
 import { state } from "./state.js";
+import { addView } from "./views.js";
 
 const MOST_EVIDENCE = 8;
 const MOST_PREVIOUS = 10;
@@ -134,3 +136,8 @@ export function showExamples() {
 
 $("ask").addEventListener("submit", submit);
 $("cancel").addEventListener("click", () => running.abort());
+addView("ask", "Ask", {
+  show: () => [showExamples(), showExplorer()],
+  follow: () => [showExamples(), keepUp()],
+  clear: () => fill($("answer")),
+});

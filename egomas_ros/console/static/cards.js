@@ -2,9 +2,10 @@
 
 import { call, get, url } from "./api.js";
 import { moment, ms, span } from "./clock.js";
-import { $, capital, count, fill, h, hideTip } from "./dom.js";
+import { closeDialog, openDialog } from "./dialog.js";
+import { capital, count, fill, h } from "./dom.js";
 import { marked } from "./marks.js";
-import { robot } from "./state.js";
+import { robot, state } from "./state.js";
 
 const MOST_SOURCES = 50;
 const KINDS = { speech: "said", note: "note", summary: "summary", look: "looked again" };
@@ -24,7 +25,8 @@ const tags = (seen) => [tag(seen.place), tag(seen.camera), tag(KINDS[seen.kind])
 
 export const thumbnail = (id) => h("img", { src: url("thumbnail", { id }), alt: "" });
 
-const opens = (seen, style) => ({ class: style, type: "button", onclick: () => open(seen.id, seen) });
+const opens = (seen, style) =>
+  ({ class: style, type: "button", "data-key": seen.id, onclick: () => open(seen.id, seen) });
 
 export function card(seen, number, pictured) {
   return h(
@@ -50,15 +52,6 @@ export function rows(page) {
   );
 }
 
-function show(heading, ...content) {
-  const dialog = $("detail");
-  const close = h("button", { type: "button", onclick: () => dialog.close() }, "Close");
-  fill(dialog, h("div", {}, h("div", { class: "tools" }, h("h2", {}, heading), close), content));
-  dialog.onclick = (event) => event.target === dialog && dialog.close();
-  hideTip();
-  if (!dialog.open) dialog.showModal();
-}
-
 function facts(pairs) {
   const known = pairs.filter(([, value]) => value);
   return h("dl", {}, known.map(([name, value]) => [h("dt", {}, name), h("dd", {}, value)]));
@@ -66,7 +59,7 @@ function facts(pairs) {
 
 function locate(start, end) {
   const go = () => {
-    $("detail").close();
+    closeDialog();
     dispatchEvent(new CustomEvent("locate", { detail: [ms(start), ms(end)] }));
   };
   return h("button", { type: "button", onclick: go }, "Show on the timeline");
@@ -87,55 +80,62 @@ function picture(seen, pictured) {
   return (pictured || seen.frame) && figure;
 }
 
-const problem = (error) => h("p", { class: "problem" }, capital(error.message));
-
 /** Open an observation. `cited` is how an answer gave it; a look may be stored nowhere else. */
-export async function open(id, cited) {
-  let page;
-  try {
-    page = await get("lookup", { id });
-  } catch (error) {
-    return show("Observation", problem(error));
-  }
-  const stored = page.observations[0] ?? (cited?.kind === "look" && cited);
-  if (!stored) return show("Observation", h("p", {}, "It is no longer in the memory."));
-  const seen = { ...stored, matched: cited?.matched ?? [], marks: cited?.marks ?? stored.marks };
-  const { pose } = seen;
-  show(
-    robot(seen.agent),
-    picture(seen, page.pictured.length > 0),
-    words(seen),
-    facts([
-      ["When", span(seen.start, seen.end, true)],
-      ["Place", seen.place],
-      ["Position", pose && `x ${pose.x.toFixed(2)}, y ${pose.y.toFixed(2)} m in ${pose.frame_id}`],
-      ["Camera", seen.camera],
-      ["Kind", seen.kind],
-    ]),
-    locate(seen.start, seen.end),
-  );
+export function open(id, cited) {
+  const { forgets } = state.team;
+  return openDialog(async (signal) => {
+    const page = await get("lookup", { id }, signal);
+    const isLook = cited?.kind === "look" && forgets === state.team.forgets;
+    const stored = page.observations[0] ?? (isLook && cited);
+    if (!stored) return ["Observation", h("p", { class: "words" }, "It is no longer in the memory.")];
+    const seen = { ...stored, matched: cited?.matched ?? [], marks: cited?.marks ?? stored.marks };
+    const { pose } = seen;
+    return [
+      robot(seen.agent),
+      picture(seen, page.pictured.length > 0),
+      words(seen),
+      facts([
+        ["When", span(seen.start, seen.end, true)],
+        ["Place", seen.place],
+        ["Position", pose && `x ${pose.x.toFixed(2)}, y ${pose.y.toFixed(2)} m in ${pose.frame_id}`],
+        ["Camera", seen.camera],
+        ["Kind", seen.kind],
+      ]),
+      locate(seen.start, seen.end),
+    ];
+  });
 }
 
 export function openEvent(event) {
-  const sources = h("div");
   const all = event.observation_ids.length;
-  show(
-    "Event",
-    h("p", { class: "words", dir: "auto" }, event.what),
-    facts([
-      ["When", span(event.start, event.end, true)],
-      ["Where", event.where],
-      ["Who", event.who.join(", ")],
-      ["How", event.how],
-      ["Written by", event.model],
-    ]),
-    locate(event.start, event.end),
-    h("h3", {}, `From ${count(all, "record")}`, all > MOST_SOURCES && `, the first ${MOST_SOURCES}`),
-    sources,
-  );
-  get("lookup", { id: event.observation_ids.slice(0, MOST_SOURCES) })
-    .then(rows, problem)
-    .then((content) => fill(sources, content));
+  const id = event.observation_ids.slice(0, MOST_SOURCES);
+  const { revision } = state.team;
+  let first;
+  return openDialog(async (signal) => {
+    const page = await get("lookup", { id }, signal);
+    const told = page.observations.map((seen) => seen.text).join("\n");
+    first ??= told;
+    // It may quote records that were not looked up, and a model has read its whole window.
+    const isUnsure = revision !== state.team.revision && (all > id.length || event.model);
+    if (page.total < id.length || told !== first || isUnsure) {
+      const note = "Records were removed or corrected since this event was made, so it is not shown.";
+      return ["Event", h("p", { class: "words" }, note), page.total > 0 && h("h3", {}, "Its records now"), rows(page)];
+    }
+    return [
+      "Event",
+      h("p", { class: "words", dir: "auto" }, event.what),
+      facts([
+        ["When", span(event.start, event.end, true)],
+        ["Where", event.where],
+        ["Who", event.who.join(", ")],
+        ["How", event.how],
+        ["Written by", event.model],
+      ]),
+      locate(event.start, event.end),
+      h("h3", {}, `From ${count(all, "record")}`, all > MOST_SOURCES && `, the first ${MOST_SOURCES}`),
+      rows(page),
+    ];
+  });
 }
 
 export function gapList(gaps) {

@@ -8,6 +8,34 @@ export function fill(element, ...children) {
   return element;
 }
 
+const FOCUSABLE = "a, button, input, select, summary, [tabindex]";
+
+const identity = (element) => element.dataset.key ?? element.tagName + element.textContent;
+
+/** Fill an element anew, but leave alone the children that look the same, and keep the focus.
+
+A child that stays keeps its old handlers, so give it a `data-key` if its looks do not identify it.
+*/
+export function renew(element, ...children) {
+  const focused = element.contains(document.activeElement) && document.activeElement;
+  const spare = [...element.childNodes];
+  const wanted = [...fill(h("div"), children).childNodes].map((node) => {
+    const at = spare.findIndex((old) => old.isEqualNode(node));
+    return at < 0 ? node : spare.splice(at, 1)[0];
+  });
+  for (const node of spare) node.remove();
+  let next = element.firstChild;
+  for (const node of wanted) {
+    if (node === next) next = next.nextSibling;
+    else element.insertBefore(node, next);
+  }
+  if (focused && focused !== document.activeElement) {
+    const same = [...element.querySelectorAll(FOCUSABLE)].find((one) => identity(one) === identity(focused));
+    same?.focus({ preventScroll: true });
+  }
+  return element;
+}
+
 function build(element, attributes, children) {
   for (const [key, value] of Object.entries(attributes)) {
     if (value === false || value == null) continue;
@@ -58,5 +86,5 @@ export function tip(describe) {
 }
 
 export function hideTip() {
-  $("tip").hidden = true;
+  fill($("tip")).hidden = true;
 }

@@ -1,77 +1,70 @@
-// Switches views, signs in, and follows the memory as it grows.
+// Starts the page, and follows the team. The event "changed" has it read the team at once.
 
-import { call, get } from "./api.js";
-import { showExamples } from "./ask.js";
-import { setZone } from "./clock.js";
-import { $, capital, fill } from "./dom.js";
-import { keepUp, showExplorer } from "./explore.js";
-import { showRecap } from "./recap.js";
+// The views, in the order of their tabs.
+import "./ask.js";
+import "./records.js";
+import "./team.js";
+import "./recap.js";
+
+import "./session.js";
+import { get } from "./api.js";
+import { SECOND, setZone } from "./clock.js";
+import { $, capital, fill, renew } from "./dom.js";
 import { state } from "./state.js";
-import { showAlarm, showTeam } from "./team.js";
+import { outage, showSource } from "./team.js";
+import { followView, isOnShow, reviseViews, showCounts, showView } from "./views.js";
 
-const POLL = 3000;
-const VIEWS = { ask: showExplorer, timeline: showExplorer, team: showTeam, recap: showRecap };
+const POLL = 3 * SECOND;
+const POLL_HIDDEN = 30 * SECOND;
+const PATIENCE = 8 * SECOND; // A base that loses power or its link refuses nothing: it is silent.
 
-const current = () => Object.keys(VIEWS).find((name) => location.hash === `#${name}`) ?? "ask";
+let timer;
+let latest;
 
-function showView() {
-  const name = current();
-  for (const link of document.querySelectorAll("nav a")) {
-    link.setAttribute("aria-current", link.hash === `#${name}` && "page");
-  }
-  for (const section of document.querySelectorAll("[data-view]")) {
-    section.hidden = !state.team || !section.dataset.view.split(" ").includes(name);
-  }
-  if (state.team) VIEWS[name]();
+function showNotice() {
+  const unread = state.problem && `${capital(state.problem)}. Trying again…`;
+  const message = unread || (state.team && outage() && `${outage()}, so nothing new is stored.`);
+  renew($("notice"), message).hidden = !message;
 }
 
-function notify(message) {
-  fill($("notice"), message).hidden = !message;
+function fail(error) {
+  const isOut = error.status === 401;
+  if (error.status) $("sign-in").hidden = !isOut;
+  state.problem = isOut ? "" : error.message;
+  if (isOut && state.team) {
+    state.team = null;
+    reviseViews();
+  }
+  if (!state.team) showView();
+  else if (isOnShow("team")) followView();
 }
 
-async function refresh() {
+function succeed(team) {
   const before = state.team;
-  try {
-    state.team = await get("team");
-  } catch (error) {
-    $("sign-in").hidden = error.status !== 401;
-    notify(error.status === 401 ? "" : `${capital(error.message)}. Trying again…`);
-    if (error.status === 401) state.team = null;
-    return state.team || showView();
-  }
-  const { team } = state;
-  notify("");
+  if (state.problem) fill($("still-in")).hidden = true;
+  Object.assign(state, { team, problem: "" });
   $("sign-in").hidden = true;
   setZone(team.time_zone);
-  fill($("source"), `${team.live ? "Live" : team.memory} · ${team.time_zone}`);
-  $("source").classList.toggle("live", team.live);
-  showExamples();
-  showAlarm();
   if (!before) showView();
-  else if (current() === "team") showTeam();
-  else if (current() !== "recap") keepUp();
+  else if (team.revision !== before.revision) reviseViews();
+  else followView();
 }
 
 async function poll() {
-  try {
-    if (!document.hidden || !state.team) await refresh();
-  } finally {
-    setTimeout(poll, POLL);
-  }
+  clearTimeout(timer);
+  const mine = (latest = AbortSignal.timeout(PATIENCE));
+  const found = await get("team", {}, mine).catch((error) => error);
+  if (latest !== mine) return;
+  timer = setTimeout(poll, document.hidden ? POLL_HIDDEN : POLL);
+  if (found instanceof Error) fail(found);
+  else succeed(found);
+  $("sign-out").hidden = !state.team?.signed_in;
+  showNotice();
+  showSource();
+  showCounts();
 }
 
-$("sign-in").onsubmit = async (event) => {
-  event.preventDefault();
-  try {
-    const headers = { Authorization: `Bearer ${$("token").value.trim()}` };
-    await call("session", {}, { method: "POST", headers });
-  } catch {
-    return fill($("refused"), "That token was not accepted.");
-  }
-  $("token").value = "";
-  fill($("refused"));
-  await refresh();
-};
-addEventListener("hashchange", showView);
+addEventListener("changed", poll);
+document.addEventListener("visibilitychange", () => document.hidden || poll());
 poll();
 setZone("UTC"); // The browser loads its time zones while the first reply is on its way.

@@ -1,14 +1,18 @@
 // The recap of a shift or a day, to read, print or save.
 
-import { get, newest } from "./api.js";
+import { Refusal, get, newest } from "./api.js";
 import { gapList, openEvent, tag, thumbnail } from "./cards.js";
 import { DAY, HOUR, date, day, minute, moment, ms, span } from "./clock.js";
-import { $, capital, count, fill, h, table } from "./dom.js";
+import { $, capital, count, fill, h, renew, table } from "./dom.js";
 import { robot, state } from "./state.js";
+import { addView, keepAddress } from "./views.js";
 
 const MOST_GAPS = 30;
 
+const FIELDS = ["day", "from", "hours"];
+
 let dayIsChosen = false;
+let hasFailed = false;
 
 function highlight(event, pictured) {
   const picture = event.observation_ids.find((id) => pictured.includes(id));
@@ -65,27 +69,38 @@ function sheet(recap) {
   ];
 }
 
+/** `then` is called once the sheet is up to date. */
 const load = newest(
-  async (signal) => {
-    if (!$("recap-form").checkValidity()) return;
+  async (signal, then) => {
+    if (!$("recap-form").checkValidity()) throw new Refusal("choose a day and a time", 400);
     // Times with no zone, which the console reads on the team's clock.
     const start = Date.parse(`${$("recap-day").value}T${$("recap-from").value}Z`);
     const [since, until] = [start, start + $("recap-hours").value * HOUR].map((time) =>
       new Date(time).toISOString().slice(0, 16),
     );
-    fill($("recap-sheet"), sheet(await get("recap", { since, until }, signal)));
+    renew($("recap-sheet"), sheet(await get("recap", { since, until }, signal)));
+    hasFailed = false;
+    await then?.();
   },
-  (message) => fill($("recap-sheet"), h("p", { class: "problem" }, capital(message))),
+  (message) => {
+    hasFailed = true;
+    renew($("recap-sheet"), h("p", { class: "problem" }, capital(message)));
+  },
 );
 
-export function showRecap() {
-  if (!dayIsChosen) $("recap-day").value = date(ms(state.team.last ?? state.team.now) - 1);
+function show(parameters) {
+  $("recap-form").reset();
+  dayIsChosen = parameters.has("day");
+  $("recap-day").value = date(ms(state.team.last ?? state.team.now) - 1);
+  for (const name of FIELDS) if (parameters.has(name)) $(`recap-${name}`).value = parameters.get(name);
   load();
 }
 
 async function embed(image) {
   const reader = new FileReader();
-  reader.readAsDataURL(await (await fetch(image.src)).blob());
+  const response = await fetch(image.src).catch(() => null);
+  if (!response?.ok) return image.remove();
+  reader.readAsDataURL(await response.blob());
   await new Promise((resolve) => (reader.onloadend = resolve));
   image.src = reader.result;
 }
@@ -111,7 +126,23 @@ async function save() {
 $("recap-form").onsubmit = (event) => event.preventDefault();
 $("recap-form").onchange = () => {
   dayIsChosen = true;
+  keepAddress();
   load();
 };
-$("print").onclick = () => print();
-$("save").onclick = save;
+// Both read the recap again first, so that what was forgotten a moment ago goes into no new file.
+$("print").onclick = () => load(async () => {
+  await Promise.allSettled([...$("recap-sheet").querySelectorAll("img")].map((image) => image.decode()));
+  print();
+});
+$("save").onclick = () => load(save);
+
+addView("recap", "Recap", {
+  show,
+  parameters: () => (dayIsChosen ? Object.fromEntries(FIELDS.map((name) => [name, $(`recap-${name}`).value])) : {}),
+  follow: () => hasFailed && load(),
+  revise: () => load(),
+  clear() {
+    load.stop();
+    fill($("recap-sheet"));
+  },
+});

@@ -4,7 +4,8 @@ import { h } from "./dom.js";
 
 const COLOURS = 8;
 
-export const state = { team: null, evidence: [] };
+// With a `problem`, the team could not be read, and is as it last was.
+export const state = { team: null, problem: "", evidence: [] };
 
 export function colour(agent) {
   const at = state.team.robots.findIndex((robot) => robot.name === agent);
