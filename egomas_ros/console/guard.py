@@ -3,7 +3,9 @@
 import hmac
 import ipaddress
 import os
+import secrets
 import socket
+import time
 from urllib.parse import urlsplit
 
 from starlette.datastructures import MutableHeaders
@@ -17,7 +19,7 @@ from egomas_ros.settings.console import ConsoleSettings
 TOKEN_VARIABLE = "EGOMAS_CONSOLE_TOKEN"
 SHORTEST_TOKEN = 16
 LARGEST_BODY = 1 << 20
-COOKIE = "egomas_session"
+SESSION_SECONDS = 30 * 86_400
 
 _HEADERS = {
     # No inline or foreign script can run, even if a caption did reach the page as markup.
@@ -53,6 +55,7 @@ class Access:
         if not is_loopback(settings.host):
             machine = socket.gethostname().lower()
             self._names |= {settings.host.lower(), machine, f"{machine}.local"}
+        self._ended: set[str] = set()  # Sessions that were signed out of.
         is_sound = len(self._token) >= SHORTEST_TOKEN and self._token.isascii()
         if (self._names or self._token) and not is_sound:
             raise InputError(
@@ -61,15 +64,42 @@ class Access:
             )
 
     @property
-    def session(self) -> str:
-        """What a signed-in browser keeps in place of the token."""
-        return hmac.new(self._token.encode(), b"console session", "sha256").hexdigest()
+    def has_token(self) -> bool:
+        """Whether a browser must sign in."""
+        return bool(self._token)
+
+    def _seal(self, request: HTTPConnection, text: str) -> str:
+        """Sign for this console alone: a browser sends a host's cookies to all its ports."""
+        port = (request.scope.get("server") or ["", 0])[1]
+        said = f"{socket.gethostname()} {port} {text}"
+        return hmac.new(self._token.encode(), said.encode(), "sha256").hexdigest()
+
+    def cookie_name(self, request: HTTPConnection) -> str:
+        """Name this console's cookie."""
+        return f"egomas_session_{self._seal(request, '')[:8]}"
+
+    def new_session(self, request: HTTPConnection) -> str:
+        """Give what a signed-in browser keeps in place of the token."""
+        session = f"{int(time.time()) + SESSION_SECONDS}-{secrets.token_hex(8)}"
+        return f"{session}.{self._seal(request, session)}"
+
+    def _session(self, request: HTTPConnection) -> str:
+        """Give the session of a cookie that this console gave out, or nothing."""
+        session, _, seal = request.cookies.get(self.cookie_name(request), "").partition(".")
+        is_ours = hmac.compare_digest(seal.encode(), self._seal(request, session).encode())
+        return session if is_ours else ""
+
+    def end_session(self, request: HTTPConnection) -> None:
+        """Refuse copies of a request's cookie too, for as long as the console runs."""
+        self._ended.add(self._session(request))
 
     def _is_signed_in(self, request: HTTPConnection) -> bool:
         scheme, _, given = request.headers.get("authorization", "").partition(" ")
         if scheme.lower() == "bearer":
             return hmac.compare_digest(given.strip().encode(), self._token.encode())
-        return hmac.compare_digest(request.cookies.get(COOKIE, "").encode(), self.session.encode())
+        if not (session := self._session(request)) or session in self._ended:
+            return False
+        return int(session.partition("-")[0]) > time.time()
 
     def refusal(self, request: HTTPConnection) -> tuple[int, str] | None:
         """Give the status and the reason if a request may not be served."""

@@ -7,7 +7,9 @@ from pathlib import Path
 
 from egomas_ros.console.source import Source
 from egomas_ros.memory.events.windows import LIVE_FOR
+from egomas_ros.memory.lock import is_held
 from egomas_ros.memory.reader import Agent
+from egomas_ros.memory.removal.steps import FORGETS
 from egomas_ros.times import SECOND, Calendar
 
 
@@ -31,7 +33,11 @@ class Robot:
 
 @dataclass(frozen=True)
 class Overview:
-    """`first` and `last` bound the observations, strays aside. `change` rises with every change."""
+    """`first` and `last` bound the observations, strays aside. `change` rises with every change.
+
+    `revision` differs once records were forgotten, have expired or were corrected, so that a copy
+    of them must be read again. `forgets` counts the first. `storing`: a writer holds the memory.
+    """
 
     memory: str
     live: bool
@@ -46,6 +52,10 @@ class Overview:
     disk_total: int
     places: list[str]
     robots: list[Robot]
+    revision: str
+    forgets: int
+    storing: bool
+    signed_in: bool
 
 
 def _robot(agent: Agent, calendar: Calendar) -> Robot:
@@ -76,7 +86,7 @@ def _size(file: Path) -> int:
         return 0
 
 
-def overview(source: Source) -> Overview:
+def overview(source: Source, *, signed_in: bool = False) -> Overview:
     """Read the agents' table alone, so that it is quick at any size."""
     memory = source.memory
     calendar, disk = memory.calendar, shutil.disk_usage(source.file.absolute().parent)
@@ -84,7 +94,7 @@ def overview(source: Source) -> Overview:
     known = {robot.name for robot in robots}
     robots += [Robot(r.name, "expected") for r in source.team.robots if r.name not in known]
     count = sum(robot.observations for robot in robots)
-    dated = source.dating()
+    dated, forgets = source.dating(), memory.setting(FORGETS) or 0
     first, last = map(calendar.iso, (dated.first, dated.last)) if count else (None, None)
     return Overview(
         memory=source.file.name,
@@ -100,4 +110,8 @@ def overview(source: Source) -> Overview:
         disk_total=disk.total,
         places=memory.places(),
         robots=robots,
+        revision=f"{forgets}.{memory.last_removal()}",
+        forgets=forgets,
+        storing=is_held(source.file),
+        signed_in=signed_in,
     )
