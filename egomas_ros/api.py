@@ -11,19 +11,26 @@ from datetime import date, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, Protocol
 
+from egomas_ros.correcting import Corrections
 from egomas_ros.errors import EgomasError, InputError, UnavailableError
-from egomas_ros.records import Evidence, Gap, Mark, Pose, Reply, Request
+from egomas_ros.memory.history.entries import Asked, KeptAnswer
+from egomas_ros.records import Correction, Evidence, Gap, Mark, Pose, Reply, Request
 from egomas_ros.settings.team import Team, load_team
 
 if TYPE_CHECKING:
     from geometry_msgs.msg import PoseStamped
 
+    from egomas_ros.memory.reader import Memory
+
 __all__ = [
+    "Asked",
     "Client",
+    "Correction",
     "EgomasError",
     "Evidence",
     "Gap",
     "InputError",
+    "KeptAnswer",
     "Mark",
     "Pose",
     "Reply",
@@ -55,8 +62,10 @@ class Backend(Protocol):
 class Client:
     """Comes from `open_memory` or `connect`. Its methods may be called from several threads."""
 
-    def __init__(self, backend: Backend) -> None:
+    def __init__(self, backend: Backend, corrections: Corrections | None = None) -> None:
         self._backend: Backend | None = backend
+        self._corrections = corrections
+        self._file: Path | None = None  # The memory's, which may be on another machine.
 
     def ask(
         self,
@@ -102,6 +111,47 @@ class Client:
             raise UnavailableError("no frame was kept for this observation")
         return self._open().frame(evidence.agent, evidence.frame)
 
+    def correct(self, id: str, *, text: str | None = None, wrong: bool = False) -> Correction:
+        """Rewrite the record with an evidence's `id`, or mark it wrong."""
+        return self._correcting().make(id, text=text, wrong=wrong)
+
+    def undo_correction(self, id: str) -> Correction:
+        """Put a record's original back."""
+        return self._correcting().make(id, undo=True)
+
+    def corrections(self) -> list[Correction]:
+        """List the corrections in force, the last one made first."""
+        return self._correcting().all()
+
+    def history(
+        self, limit: int = 50, *, before: str = "", unanswered: bool = False
+    ) -> list[Asked]:
+        """List what was asked through any door, newest first. `before` is an entry's id."""
+        from egomas_ros.memory.history.reading import history
+
+        with self._memory() as memory:
+            return history(memory, limit, before=before, unanswered=unanswered)
+
+    def kept_answer(self, id: str) -> KeptAnswer:
+        """Give the question and the reply that have this `id`, or raise `InputError`."""
+        from egomas_ros.memory.history.reading import kept_answer
+
+        with self._memory() as memory:
+            return kept_answer(memory, id)
+
+    def _memory(self) -> closing[Memory]:
+        from egomas_ros.memory.reader import Memory
+
+        self._open()
+        if not (self._file and self._file.exists()):
+            raise UnavailableError(f"this is read on the base, and {self._file} is not here")
+        return closing(Memory(self._file))
+
+    def _correcting(self) -> Corrections:
+        self._open()
+        assert self._corrections
+        return self._corrections
+
     def _open(self) -> Backend:
         if self._backend is None:
             raise UnavailableError("this client is closed; use it inside its `with` block")
@@ -109,8 +159,8 @@ class Client:
 
 
 @contextmanager
-def _client(backend: Backend) -> Iterator[Client]:
-    client = Client(backend)
+def _client(backend: Backend, corrections: Corrections) -> Iterator[Client]:
+    client = Client(backend, corrections)
     try:
         yield client
     finally:
@@ -140,8 +190,10 @@ def open_memory(memory: AnyPath, *, team: AnyPath | None = None) -> Iterator[Cli
     """Ask a memory file in this process, with no ROS. `team` is a team file, for its models."""
     from egomas_ros.offline import Archive
 
-    archive = Archive(Path(memory), _settings(team))
-    with closing(archive), _client(archive) as client:
+    file, settings = Path(memory).expanduser(), _settings(team)
+    archive = Archive(file, settings)
+    with closing(archive), _client(archive, Corrections(file, settings)) as client:
+        client._file = file
         yield client
 
 
@@ -156,7 +208,11 @@ def connect(
     """
     from egomas_ros.nodes.client.team import TeamClient
 
-    with TeamClient(_settings(team), wait=wait, domain=domain) as ros, _client(ros.link) as client:
+    with (
+        TeamClient(settings := _settings(team), wait=wait, domain=domain) as ros,
+        _client(ros.link, Corrections(None, settings, ros)) as client,
+    ):
+        client._file = settings.memory_file
         yield client
 
 

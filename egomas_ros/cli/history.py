@@ -16,7 +16,7 @@ from egomas_ros.settings.team import load_team
 from egomas_ros.text.terminal import plain, remark, say
 
 if TYPE_CHECKING:
-    from egomas_ros.memory.history.reading import Asked, KeptAnswer
+    from egomas_ros.memory.history.entries import Asked, KeptAnswer
 
 
 def command(

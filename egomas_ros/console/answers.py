@@ -7,7 +7,8 @@ from fastapi import APIRouter, HTTPException, Query
 
 from egomas_ros.console.source import Opened
 from egomas_ros.errors import InputError
-from egomas_ros.memory.history.reading import MOST_LISTED, Asked, KeptAnswer, history, kept_answer
+from egomas_ros.memory.history.entries import Asked, KeptAnswer
+from egomas_ros.memory.history.reading import MOST_LISTED, history, kept_answer
 
 routes = APIRouter(prefix="/api/answers")
 

@@ -38,6 +38,7 @@ def back_up_log(memory: Path, target: Path) -> Path | None:
         if not connection:
             return None
         copy = log_beside(target)
+        copy.unlink(missing_ok=True)  # Left by a script that removes only the last backup itself.
         with whole_or_not_at_all(copy) as partial, sqlite.failing_as(f"{copy} cannot be written"):
             connection.execute("VACUUM INTO ?", [partial.resolve().as_uri()])
         return copy
@@ -47,8 +48,6 @@ def back_up(memory: Memory, target: Path) -> None:
     """Write one file that is a memory itself. Its index is made by the first to write to it."""
     if (log := Path(f"{target}-wal")).exists() and not target.exists():
         raise InputError(f"{log} is left from another memory and would damage it; remove that")
-    if (questions := log_beside(target)).exists() and not target.exists():
-        raise InputError(f"{questions} is left from another memory; remove that")
     with whole_or_not_at_all(target) as partial, sqlite.failing_as(f"{target} cannot be written"):
         memory.db.conn.set_progress_handler(lambda: 0, 100_000)  # Lets a signal stop it.
         try:

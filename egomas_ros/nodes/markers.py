@@ -62,23 +62,26 @@ class EvidenceMarkers:
         last = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
         self._publisher = node.create_publisher(self._array, ros.MARKERS, last)
         self._memory, self._due = memory, Every(1.0)
-        self._shown: Sequence[Evidence] = ()
-        self._state: object = None
+        self._ids: list[str] = []
+        self._state: tuple[dict[str, str], object] = {}, None
 
     def show(self, evidence: Sequence[Evidence]) -> None:
         """Put these in place of the last answer's."""
-        self._shown = evidence if any(seen.pose for seen in evidence) else ()
-        self._state = self._look()
+        self._ids = [seen.id for seen in evidence if seen.pose]
+        self._state = stored, _ = self._look()
+        # One may have been forgotten while the question was answered. A look need not be stored.
+        if any(e.pose and e.kind != "look" and e.id not in stored for e in evidence):
+            evidence, self._ids = (), []
         self._publisher.publish(self._array(markers=list(_markers(evidence))))
 
     def tick(self) -> None:
         """Clear them after a forget, or if one of their records is corrected or has expired."""
-        if self._shown and self._due.due() and self._look() != self._state:
+        if self._ids and self._due.due() and self._look() != self._state:
             self.show(())
 
-    def _look(self) -> object:
-        if self._shown:
+    def _look(self) -> tuple[dict[str, str], object]:
+        if self._ids:
             with suppress(EgomasError, sqlite.Error), closing(Memory(self._memory)) as memory:
-                texts = {seen.id: seen.text for seen in memory.get([e.id for e in self._shown])}
+                texts = {seen.id: seen.text for seen in memory.get(self._ids)}
                 return texts, memory.setting(FORGETS)
-        return None
+        return {}, None

@@ -94,9 +94,9 @@ class QaNode(TeamNode):
         return reply
 
     async def _logged(self, keeping: futures.Future[Reply]) -> Reply:
-        self._logging[keeping] = kept = Future(executor=self.executor)
+        self._logging[keeping] = Future(executor=self.executor)
         keeping.add_done_callback(lambda _: self._wake())
-        await kept
+        await self._logging[keeping]
         return keeping.result()
 
     async def _on_request(self, request: Any, _: Any) -> Any:

@@ -1,40 +1,19 @@
 """Reads the log of questions."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import fields, replace
 from typing import Any
 
 from egomas_ros.errors import InputError
+from egomas_ros.memory.corrections import table as corrections
+from egomas_ros.memory.history.entries import Asked, KeptAnswer
 from egomas_ros.memory.history.file import REPLY, reading
 from egomas_ros.memory.reader import Memory
-from egomas_ros.records import MAX_NAME, Reply, Request, printable
+from egomas_ros.records import MAX_NAME, Request, printable
 from egomas_ros.times import LATEST, Calendar
 
 MOST_LISTED = 1000
 _COLUMNS = "id, asked, door, status, reason, request, reply"
-
-
-@dataclass(frozen=True)
-class Asked:
-    """A question in the log. Its words are `withdrawn` when the records behind it are removed."""
-
-    id: str
-    asked: str
-    door: str
-    status: str
-    reason: str
-    question: str = ""
-    answer: str = ""
-    withdrawn: bool = True
-
-
-@dataclass(frozen=True)
-class KeptAnswer(Asked):
-    """The same, with all of the request and the reply as they were then."""
-
-    request: Request | None = None
-    reply: Reply | None = None
-    corrected: bool = False  # Whether some of its evidence has been corrected since.
 
 
 def _read(row: Sequence[Any], calendar: Calendar) -> KeptAnswer:
@@ -73,4 +52,9 @@ def kept_answer(memory: Memory, answer_id: str) -> KeptAnswer:
         row = connection.execute(sql, [answer_id]).fetchone() if connection else None
     if not row:
         raise InputError(f"no answer {answer_id[:40]!r} is kept; it may have expired")
-    return _read(row, memory.calendar)
+    kept = _read(row, memory.calendar)
+    evidence = kept.reply.evidence if kept.reply else ()
+    made = corrections.of(memory, (seen.id for seen in evidence))
+    # One that it shows may have been undone.
+    since = (made[e.id].changed > row[1] if e.id in made else e.corrected for e in evidence)
+    return replace(kept, corrected=any(since))

@@ -11,6 +11,7 @@ from pathlib import Path
 from egomas_ros import sqlite
 from egomas_ros.errors import EgomasError, UnavailableError
 from egomas_ros.memory import paging, traces
+from egomas_ros.memory.corrections import table as corrections
 from egomas_ros.memory.history.file import REPLY, log_beside, opened, reading
 from egomas_ros.memory.reader import Memory
 from egomas_ros.records import Observation, Reply, Request, Scope
@@ -33,9 +34,9 @@ class _Forgotten:
         for stone in stones:
             for key, text, speaker in paging.rows_in(memory, stone, "id, text, speaker"):
                 self._note(key, text, speaker)
-            for seen in traces.after(memory, stone):
-                if traces.tells_of(seen, stone):
-                    self._note(seen.id, seen.text, seen.speaker)
+            later = (seen for seen in traces.after(memory, stone) if traces.tells_of(seen, stone))
+            for seen in (*later, *(entry.original for entry in corrections.within(memory, stone))):
+                self._note(seen.id, seen.text, seen.speaker)
 
     def _note(self, key: str, *texts: str) -> None:
         self._ids.add(key)
@@ -123,7 +124,7 @@ def withdraw_forgotten(memory: Memory, stones: Sequence[Scope]) -> None:
 
     def work() -> None:
         forgotten = _Forgotten(memory, stones)
-        numbers = [(n,) for n, *entry in _entries(memory.path) if forgotten.reaches(*entry)]
+        numbers = [entry[:1] for entry in _entries(memory.path) if forgotten.reaches(*entry[1:])]
         sql = f"{_BLANK} number = ?"
         _write(memory.path, lambda connection: connection.executemany(sql, numbers), clear=True)
 
