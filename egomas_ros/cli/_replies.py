@@ -44,12 +44,16 @@ def print_evidence(evidence: Sequence[Evidence], console: Console | None = None)
             (plain(seen.agent), "cyan"),
             (f"  {_clock(seen.start)}", "dim"),
             *((f"  {plain(detail)}", "dim") for detail in details if detail),
+            (f"  id {plain(seen.id)}", "dim"),
         )
         body = Text(plain(f"{seen.speaker}: {seen.text}" if seen.speaker else seen.text))
         for word in seen.matched:
             body.highlight_regex(rf"(?i)\b{re.escape(word)}\b", "bold")
         _print(console, head, 1)
         _print(console, body, 5)
+        if seen.corrected:
+            was = f"Corrected at {_clock(seen.corrected)}. It said: {plain(seen.original)}"
+            _print(console, Text(was, "yellow"), 5)
         if seen.marks:
             _print(console, Text(plain(_marked(seen.marks)), "dim"), 5)
 

@@ -14,7 +14,7 @@ from fastapi.responses import JSONResponse, StreamingResponse
 
 from egomas_ros import sqlite
 from egomas_ros.answering.inquiry import CANCELLED, StoppedError, failure
-from egomas_ros.console import answers, health, recap, shapes, timeline, tracks
+from egomas_ros.console import answers, corrections, health, recap, shapes, timeline, tracks
 from egomas_ros.console.asking import Questions
 from egomas_ros.console.guard import SESSION_SECONDS, Access, Guard
 from egomas_ros.console.selection import Selection
@@ -117,10 +117,10 @@ def observations(
     limit: Annotated[int, Query(ge=1, le=MAX_EVIDENCE)] = 50,
     offset: Annotated[int, Query(ge=0, le=10**9)] = 0,
     newest_first: bool = False,
+    after: str = "",
 ) -> shapes.Page:
     """List observations by time, with their text clipped."""
-    found = selection.observations.page(limit, offset, newest_first=newest_first)
-    return shapes.page(selection.memory, selection.observations.count(), found, selection.terms)
+    return shapes.listed(selection, limit, offset, after, newest_first=newest_first)
 
 
 @api.get("/lookup")
@@ -130,9 +130,17 @@ def lookup(source: Opened, id: Names = None) -> shapes.Page:
 
 
 @api.get("/map")
-def positions(selection: Selected, id: Names = None) -> list[tracks.Map]:
-    """Give where the robots were, one map for each frame. The observations in `id` are added."""
-    return tracks.maps(selection, id or [])
+def positions(
+    selection: Selected,
+    id: Names = None,
+    key: str = "",
+    box: Annotated[list[float] | None, Query(min_length=4, max_length=4)] = None,
+) -> list[tracks.Map]:
+    """Give where the robots were, one map for each frame. The observations in `id` are added.
+
+    `key` chooses one map, and `box` a part of it: the least x and y, then the greatest.
+    """
+    return tracks.maps(selection, id or [], key, box)
 
 
 @api.get("/recap")
@@ -213,6 +221,7 @@ def make_app(source: Source, access: Access) -> FastAPI:
     app.state.source, app.state.access, app.state.questions = source, access, Questions(source)
     app.include_router(api)
     app.include_router(answers.routes)
+    app.include_router(corrections.routes)
     _add_page(app)
     for kind in (EgomasError, RequestValidationError, sqlite.Error, OSError):
         app.add_exception_handler(kind, _refuse)

@@ -3,6 +3,7 @@
 import logging
 import threading
 import time
+from collections.abc import Sequence
 from concurrent import futures
 from dataclasses import replace
 from typing import Any
@@ -36,6 +37,7 @@ from egomas_ros.nodes.common import names as ros
 from egomas_ros.nodes.common.diagnostics import ERROR, OK, OPEN_WINDOWS, WARN, Health
 from egomas_ros.nodes.common.node import Every, Setup, TeamNode, read_setup
 from egomas_ros.nodes.common.spin import run
+from egomas_ros.nodes.corrections import CorrectService
 from egomas_ros.records import MAX_BATCH, MAX_NAME, Event, Heartbeat, Scope, printable
 from egomas_ros.text.terminal import harmless
 from egomas_ros.times import HOUR, LATEST, SECOND
@@ -139,6 +141,7 @@ class MemoryNode(TeamNode):
             self._writer, builder, self._closer, self._publish, team.memory, self.now
         )
         self._forgetting = ForgetService(self, memory, self._maintenance, self._clocks)
+        self._correcting = CorrectService(self, self._writer, self._publish_again)
         heartbeat = ros.interface("egomas_ros/msg/Heartbeat")
         self.create_subscription(heartbeat, ros.HEARTBEATS, self._on_heartbeat, ros.DEEP)
         store = ros.interface("egomas_ros/srv/StoreObservations")
@@ -158,9 +161,19 @@ class MemoryNode(TeamNode):
     def _drop_published_events(self) -> None:
         """After a forget, keep the topic from handing its old events to whoever subscribes next."""
         if (forgets := self._writer.memory.setting(FORGETS)) != self._forgets:
-            with self._publishing:
-                self.destroy_publisher(self._events)
-                self._events, self._forgets = self._event_publisher(), forgets
+            self._forgets = forgets
+            self._renew_publisher()
+
+    def _renew_publisher(self) -> None:
+        with self._publishing:
+            self.destroy_publisher(self._events)
+            self._events = self._event_publisher()
+
+    def _publish_again(self, events: Sequence[Event]) -> None:
+        if not events:  # No later build would take the place of those that told of the record.
+            self._renew_publisher()
+        for event in events:
+            self._publish(event)
 
     def _store(self, request: Any, response: Any) -> Any:
         if len(request.observations) > MAX_BATCH:
@@ -249,6 +262,7 @@ class MemoryNode(TeamNode):
         """Reply to forgets, and commit the heartbeats together, in one write to disk."""
         self._drop_published_events()
         self._forgetting.tick()
+        self._correcting.tick()
         if self._beats_due.due() and not self._writer.is_occupied:
             self._keep_heartbeats()
 
@@ -262,6 +276,7 @@ class MemoryNode(TeamNode):
         if self._writer.is_occupied:
             return  # The process ends regardless, and the next run finishes the removal.
         with self._writer:
+            self._correcting.close()
             self._keep_heartbeats()
             self._maintenance.finish()
 

@@ -1,8 +1,10 @@
 """Marks a record wrong, rewrites it, or puts it back."""
 
 import time
+from contextlib import suppress
+from dataclasses import dataclass
 
-from egomas_ros.errors import InputError
+from egomas_ros.errors import InputError, UnavailableError
 from egomas_ros.memory import misread
 from egomas_ros.memory.corrections.applying import apply, find
 from egomas_ros.memory.corrections.table import REWRITTEN, UNDONE, WRONG, Entry
@@ -14,24 +16,34 @@ from egomas_ros.memory.writer import MemoryWriter
 from egomas_ros.records import MAX_NAME, MAX_TEXT, Correction, Event, printable
 
 
-def checked(key: str, state: str, text: str) -> tuple[str, str, str]:
-    """Tidy an order, or raise `InputError`."""
-    key, text = printable(key), printable(text)
-    if not key or len(key) > MAX_NAME:
+@dataclass(frozen=True)
+class Order:
+    """The state that a record is to be in, and if that is rewritten, its text."""
+
+    id: str
+    state: str
+    text: str = ""
+
+
+def read_order(
+    key: str, text: str | None = None, *, wrong: bool = False, undo: bool = False
+) -> Order:
+    """Tidy what a person asks for, or raise `InputError`."""
+    if not isinstance(key, str) or not 0 < len(key := printable(key)) <= MAX_NAME:
         raise InputError(f"give the record's id, of at most {MAX_NAME} characters")
-    if state not in (WRONG, REWRITTEN, UNDONE):
-        raise InputError(f"{state[:40]!r} is not one of {WRONG}, {REWRITTEN}, {UNDONE}")
-    if state == REWRITTEN and not text:
+    if [text is not None, bool(wrong), bool(undo)].count(True) != 1:
+        raise InputError("give exactly one of text, wrong and undo")
+    if text is None:
+        return Order(key, WRONG if wrong else UNDONE)
+    if not (text := printable(text)):
         raise InputError("the new text is empty; to withdraw the record, mark it wrong")
-    if state != REWRITTEN and text:
-        raise InputError("a record is either rewritten, marked wrong or put back; choose one")
     if len(text) > MAX_TEXT:
         raise InputError(f"the new text is longer than {MAX_TEXT} characters")
-    return key, state, text
+    return Order(key, REWRITTEN, text)
 
 
-def _commit(writer: MemoryWriter, key: str, state: str, text: str) -> Entry:
-    memory = writer.memory
+def _commit(writer: MemoryWriter, order: Order) -> Entry:
+    memory, key, state, text = writer.memory, order.id, order.state, order.text
     with writer.transaction() as connection:
         original, last = find(connection, key)
         if not original:
@@ -60,17 +72,16 @@ def _build_again(writer: MemoryWriter, was_stale: dict[str, dict[int, int]]) -> 
     return built
 
 
-def correct(
-    writer: MemoryWriter, key: str, state: str, text: str = ""
-) -> tuple[Correction, list[Event]]:
+def correct(writer: MemoryWriter, order: Order) -> tuple[Correction, list[Event]]:
     """Put a record in a state. Safe to repeat. Also gives the events that were made again.
 
     A model's events of its window are removed, and wait for a memory node or `egomas rebuild`.
     """
-    memory, order = writer.memory, checked(key, state, text)
+    memory = writer.memory
     builders = {memory.builder, *memory.count_events()}.intersection(WITHOUT_A_MODEL)
     was_stale = {name: memory.stale_windows(name) for name in sorted(builders)}
-    entry = _commit(writer, *order)
+    entry = _commit(writer, order)
     events = _build_again(writer, was_stale)
-    writer.sync_index()
+    with suppress(UnavailableError):  # It is committed, and every hit is checked against the file.
+        writer.sync_index()
     return entry.shown(memory.calendar), events

@@ -15,6 +15,7 @@ HEARTBEATS = "egomas/heartbeats"
 EVENTS = "egomas/events"
 MARKERS = "egomas/evidence"
 FORGET = "egomas/forget"
+CORRECT = "egomas/correct"
 
 # In a robot's namespace.
 OBSERVATIONS = "observations"

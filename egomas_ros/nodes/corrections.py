@@ -1,0 +1,76 @@
+"""The memory node's service for corrections."""
+
+import logging
+from collections.abc import Callable, Sequence
+from concurrent import futures
+from dataclasses import asdict
+from typing import Any
+
+from rclpy.callback_groups import ReentrantCallbackGroup
+from rclpy.task import Future
+
+from egomas_ros.errors import InputError, UnavailableError, status_of
+from egomas_ros.memory.corrections.changes import correct, read_order
+from egomas_ros.memory.corrections.table import latest
+from egomas_ros.memory.writer import MemoryWriter
+from egomas_ros.nodes.common import names as ros
+from egomas_ros.nodes.common.node import TeamNode
+from egomas_ros.records import MAX_EVIDENCE, Correction, Event
+
+logger = logging.getLogger(__name__)
+
+_MOST_WAITING = 32
+
+
+class CorrectService:
+    """Its callback is a coroutine, so the node goes on storing while events and index follow."""
+
+    def __init__(
+        self, node: TeamNode, writer: MemoryWriter, publish: Callable[[Sequence[Event]], None]
+    ) -> None:
+        """`publish` is given the events that each correction makes again, on the node's thread."""
+        self._node, self._writer, self._publish = node, writer, publish
+        self._worker = futures.ThreadPoolExecutor(1, "corrections")
+        self._open: dict[futures.Future[Any], Any] = {}
+        service, group = ros.interface("egomas_ros/srv/Correct"), ReentrantCallbackGroup()
+        node.create_service(service, ros.CORRECT, self._serve, callback_group=group)
+
+    async def _serve(self, request: Any, response: Any) -> Any:
+        try:
+            found = await self._carry_out(request)
+        except Exception as error:  # The caller must hear of it, whatever it was.
+            response.status, response.message = status_of(error), str(error)
+            return response
+        response.status = "done"
+        response.corrections = [ros.make("egomas_ros/msg/Correction", **asdict(c)) for c in found]
+        return response
+
+    async def _carry_out(self, request: Any) -> list[Correction]:
+        memory = self._writer.memory
+        if request.memory_id not in ("", memory.setting("id")):
+            raise InputError(f"the memory node in reach holds another memory, {memory.path}")
+        if request.most:
+            if request.id or request.most > MAX_EVIDENCE:
+                raise InputError(
+                    f"to list them, give no id, and a `most` of {MAX_EVIDENCE} or less"
+                )
+            return latest(memory, request.most, request.offset)
+        order = read_order(request.id, request.text or None, wrong=request.wrong, undo=request.undo)
+        if len(self._open) >= _MOST_WAITING or self._writer.is_occupied:
+            raise UnavailableError("the memory node is busy; try again shortly")
+        work = self._worker.submit(correct, self._writer, order)
+        self._open[work] = Future(executor=self._node.executor)
+        await self._open[work]
+        made, events = work.result()
+        logger.info("A record of %s is now %s", made.start, made.state)
+        self._publish(events)
+        return [made]
+
+    def tick(self) -> None:
+        """Let the callbacks whose work is done reply."""
+        for work in [one for one in self._open if one.done()]:
+            self._open.pop(work).set_result(None)
+
+    def close(self) -> None:
+        """Finish the correction that is under way, and begin no other."""
+        self._worker.shutdown(cancel_futures=True)
