@@ -8,6 +8,7 @@ from pathlib import Path
 
 from egomas_ros.errors import InputError, UnavailableError
 from egomas_ros.memory import leads, misread, tombstones, traces
+from egomas_ros.memory.corrections.table import as_received, wrong_in
 from egomas_ros.memory.index.generation import Advance
 from egomas_ros.memory.reader import Memory
 from egomas_ros.memory.removal import steps
@@ -50,11 +51,12 @@ def _resolve(what: str, typed: Sequence[str], known: Iterable[str]) -> tuple[str
 
 def read_order(order: Order, memory: Memory, team: Team) -> Scope:
     """Give what an order names, or raise `InputError`."""
-    earlier = memory.forgotten()
+    wrong = [Scope(agents=(seen.agent,), places=(seen.place,)) for seen in wrong_in(memory)]
+    earlier = [*memory.forgotten(), *wrong]
     names = [*(agent.name for agent in memory.agents()), *(robot.name for robot in team.robots)]
     agents = _resolve("agent", order.agents, [*names, *(a for s in earlier for a in s.agents)])
     names = [*memory.places(), *team.privacy.areas, *(area.name for area in team.areas)]
-    places = _resolve("place", order.places, [*names, *(p for s in earlier for p in s.places)])
+    places = _resolve("place", order.places, [*names, *(p for s in earlier for p in s.places if p)])
     calendar = memory.calendar
     since = calendar.parse(order.since) if order.since else 0
     until = calendar.parse_end(order.until) if order.until else LATEST
@@ -79,9 +81,9 @@ def count(memory: Memory, scope: Scope) -> int:
     stone = memory.spelled_out(scope)
     later = [seen.id for seen in traces.after(memory, stone) if traces.tells_of(seen, stone)]
     if not scope.places:
-        return memory.count_in(scope) + len(later)
-    there = {o.id: (o.agent, o.start, o.end) for o in memory.observations(scope)}
-    beside = {o.id for visit in visits(there.values()) for o in memory.observations(visit)}
+        return memory.count_in(scope) + len(wrong_in(memory, scope)) + len(later)
+    there = {o.id: (o.agent, o.start, o.end) for o in as_received(memory, scope)}
+    beside = {o.id for visit in visits(there.values()) for o in as_received(memory, visit)}
     return len(beside.union(there, later))
 
 
@@ -90,7 +92,8 @@ def _spans(memory: Memory, scope: Scope, *, after_change: int | None = None) -> 
     sql = f'SELECT agent, start, "end" FROM observations WHERE {tests}'
     if after_change is not None:
         sql = sql.replace("WHERE", f"NOT INDEXED WHERE change > {after_change} AND", 1)
-    return memory.db.execute(sql, values).fetchall()
+    wrong = [(seen.agent, seen.start, seen.end) for seen in wrong_in(memory, scope)]
+    return memory.db.execute(sql, values).fetchall() + wrong
 
 
 def _stones(scope: Scope, spans: Sequence[_Span], now: int) -> Iterator[Scope]:
