@@ -15,10 +15,14 @@ from egomas_ros.times import DAY
 
 LONGEST_SPAN = 32 * DAY
 MOST_TERMS = 12
+_ARTICLES = words.wordlist("a an the")
 
 
 class Selection:
-    """A checked filter. An observation matches `text` if it has all of its words, in any form."""
+    """A checked filter. An observation matches `text` if it has all of its words, in any form.
+
+    Only an article beside other words does not count.
+    """
 
     def __init__(
         self,
@@ -40,6 +44,8 @@ class Selection:
             raise InputError(f"a view can span {LONGEST_SPAN // DAY} days at most")
         self.scope = Scope(start, end, tuple(agents), tuple(places))
         self.terms = list(dict.fromkeys(words.terms(text)))
+        given = set(words.words(text))
+        self.stopwords = sorted((given - _ARTICLES or given) & words.STOPWORDS)
         if len(self.terms) > MOST_TERMS:
             raise InputError(f"words: give {MOST_TERMS} at most")
 
@@ -59,4 +65,4 @@ class Selection:
     def observations(self) -> SelectedObservations:
         """Those that match."""
         changes = self._changes_with_words() if self.terms else None
-        return SelectedObservations(self.memory, self.scope, changes)
+        return SelectedObservations(self.memory, self.scope, changes, self.stopwords)

@@ -5,13 +5,16 @@ from dataclasses import dataclass, field, replace
 from egomas_ros.answering.citing import shorten
 from egomas_ros.console.selection import Selection
 from egomas_ros.console.shapes import Happening, happening
-from egomas_ros.memory.gaps import find_gaps
+from egomas_ros.memory.events.windows import LIVE_FOR
+from egomas_ros.memory.gaps import NO_RECORDS, SHORTEST, find_gaps
 from egomas_ros.memory.index.search import all_of, term
 from egomas_ros.memory.selection import most_seen_by_bin
 from egomas_ros.records import Gap, Scope
+from egomas_ros.times import HOUR, from_seconds
 
 MOST_MARKS = 600  # More than this are given as counts alone.
 MOST_GAPS = 1000
+_CLOSE = HOUR  # In a view up to this long, an outage of seconds can be seen.
 _BINS_AN_EVENT = 5
 _MOST_EVENTS_SEARCHED = 2000
 
@@ -70,14 +73,31 @@ def _events(selection: Selection, slots: int) -> list[Happening]:
         query, span = all_of([term(t) for t in selection.terms]), Scope(scope.since, scope.until)
         found = selection.source.search().events(query, span, _MOST_EVENTS_SEARCHED, builder)
         ids = [event.id for event, _ in found]
-    events = most_seen_by_bin(selection.memory, builder, scope, slots, ids)
+    events = most_seen_by_bin(selection.memory, builder, scope, slots, ids, selection.stopwords)
     return [happening(event, selection.calendar) for event in events]
 
 
 def gaps(selection: Selection) -> tuple[Gap, ...]:
     """List where records are known to be missing. What is still to come is no gap."""
-    scope = replace(selection.scope, until=min(selection.scope.until, selection.source.now()))
-    return find_gaps(selection.memory, scope, MOST_GAPS) if scope.since < scope.until else ()
+    memory, calendar, now = selection.memory, selection.calendar, selection.source.now()
+    scope = replace(selection.scope, until=min(selection.scope.until, now))
+    if scope.since >= scope.until:
+        return ()
+    is_close = selection.scope.until - scope.since <= _CLOSE
+    shortest = from_seconds(LIVE_FOR) if is_close else SHORTEST
+    # Cut to the view, a long outage may be too short to count. So it is found first and cut after.
+    wider = replace(
+        scope, since=max(scope.since - SHORTEST, 0), until=min(scope.until + SHORTEST, now)
+    )
+    found = [gap for gap in find_gaps(memory, scope, MOST_GAPS) if gap.reason == NO_RECORDS]
+    for gap in find_gaps(memory, wider, MOST_GAPS, shortest):
+        start, end = calendar.parse(gap.start), calendar.parse(gap.end)
+        since, until = max(start, scope.since), min(end, scope.until)
+        if gap.reason != NO_RECORDS and (since < until or start == end == since == until):
+            found.append(replace(gap, start=calendar.iso(since), end=calendar.iso(until)))
+    return tuple(
+        sorted(found, key=lambda gap: (*map(calendar.parse, (gap.end, gap.start)), gap.agent))
+    )
 
 
 def timeline(selection: Selection, bins: int) -> Timeline:

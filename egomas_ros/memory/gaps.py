@@ -129,8 +129,8 @@ def _noted(memory: Memory, scope: Scope, test: str, most: int) -> Iterator[_Foun
     return ((spellings.shown(name), start, end, reason) for name, start, end, reason in noted)
 
 
-def _unrecorded(memory: Memory, scope: Scope, most: int) -> Iterator[_Found]:
-    test = f'"end" - start >= {SHORTEST} AND NOT {_IS_LOSS}'
+def _unrecorded(memory: Memory, scope: Scope, most: int, shortest: int) -> Iterator[_Found]:
+    test = f'"end" - start >= {shortest:d} AND NOT {_IS_LOSS}'
     for agent, start, end, reason in _noted(memory, scope, test, 2 * most):
         # Out of reach, a robot may have recorded after all, and delivered that since.
         inside = Scope(start + 1, end - 1, agents=(agent,), kinds=FIRST_HAND)
@@ -159,7 +159,9 @@ def _removed(memory: Memory, scope: Scope, most: int) -> Iterator[_Found]:
                 yield agent, max(stone.since, first), stone.until, f"{which} records were forgotten"
 
 
-def _open_gap(memory: Memory, agent: Agent, scope: Scope, ahead: int) -> tuple[int, str] | None:
+def _open_gap(
+    memory: Memory, agent: Agent, scope: Scope, ahead: int, shortest: int
+) -> tuple[int, str] | None:
     beat = agent.heartbeat
     if beat is None:
         own = Scope(scope.since, scope.until, agents=(agent.name,))
@@ -171,27 +173,31 @@ def _open_gap(memory: Memory, agent: Agent, scope: Scope, ahead: int) -> tuple[i
     since = max(reached - ahead, 0)  # By the base's clock.
     if beat.state == "ended" and not beat.backlog:
         return since, "it has stopped"
-    if scope.until - (beat.stamp - ahead) > SHORTEST:
+    if scope.until - (beat.stamp - ahead) > shortest:
         return since, "it has not been heard from"
+    if scope.until - since < SHORTEST:
+        return None
     return since, f"it is behind, with {beat.backlog + beat.pending} records on their way"
 
 
-def find_gaps(memory: Memory, scope: Scope, most: int = MOST) -> tuple[Gap, ...]:
+def find_gaps(
+    memory: Memory, scope: Scope, most: int = MOST, shortest: int = SHORTEST
+) -> tuple[Gap, ...]:
     """List the latest gaps in a scope, cut to it."""
-    unsure = list(_unrecorded(memory, scope, most))
+    unsure = list(_unrecorded(memory, scope, most, shortest))
     off = skews(memory, agents := memory.agents())
     for known in agents:
         ahead = off[known.name].ahead if known.name in off else 0
-        if gap := _open_gap(memory, known, scope, ahead):
+        if gap := _open_gap(memory, known, scope, ahead, shortest):
             unsure.append((known.name, gap[0], scope.until, gap[1]))
     sure = [*_noted(memory, scope, _IS_LOSS, most), *_removed(memory, scope, most)]
     cut = set()
-    for found, shortest in ((unsure, SHORTEST), (sure, 0)):
+    for found, least in ((unsure, shortest), (sure, 0)):
         for agent, start, end, reason in found:
             since, until = max(start, scope.since), min(end, scope.until)
             only_touches = since == until and start < end and scope.since < scope.until
             is_asked = agent == EVERYONE or scope.has_agent(agent)
-            if is_asked and until - since >= shortest and not only_touches:
+            if is_asked and until - since >= least and not only_touches:
                 cut.add((until, since, agent, reason))
     iso, latest = memory.calendar.iso, sorted(cut)[-most:]
     return tuple(Gap(agent, iso(start), iso(end), reason) for end, start, agent, reason in latest)

@@ -1,7 +1,7 @@
 """Pages through a selection of a memory's records, and sums it up without reading them all."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -22,25 +22,41 @@ def _among(allowed: Mapping[str, Sequence[object] | None]) -> tuple[str, list[st
     return "".join(f" AND {rows.among(column)}" for column in lists), list(lists.values())
 
 
+def _having(text: str, words: Sequence[str]) -> tuple[str, list[str]]:
+    """Give further tests that a text has some ASCII words in lower case, and their values."""
+    test = f" AND {text} LIKE ? AND lower(' ' || {text} || ' ') GLOB ?"  # The first is for speed.
+    edge = "[^0-9a-zÀ-ɏ]"
+    patterns = [pattern for w in words for pattern in (f"%{w}%", f"*{edge}{w}{edge}*")]
+    return test * len(words), patterns
+
+
 class SelectedObservations:
-    """The observations in a scope. `changes`, which the index gives, narrows them further."""
+    """The observations in a scope. `changes`, which the index gives, narrows them further.
 
-    def __init__(self, memory: Memory, scope: Scope, changes: Sequence[int] | None = None) -> None:
+    So do `stopwords`, which the index leaves out.
+    """
+
+    def __init__(
+        self,
+        memory: Memory,
+        scope: Scope,
+        changes: Sequence[int] | None = None,
+        stopwords: Sequence[str] = (),
+    ) -> None:
         self._memory, self._scope = memory, scope
-        if changes is None:
-            self._tests, self._values = memory.scope_tests(scope)
-            return
         # Given the agents in plain, SQLite would read all of theirs rather than the few changes.
-        tests, values = memory.scope_tests(replace(scope, agents=()))
-        more, lists = _among({"agent": memory.spelled_out(scope).agents or None, "change": changes})
-        self._tests, self._values = tests + more, [*values, *lists]
+        tests, values = memory.scope_tests(scope if changes is None else replace(scope, agents=()))
+        agents = None if changes is None else memory.spelled_out(scope).agents or None
+        more, lists = _among({"agent": agents, "change": changes})
+        said, patterns = _having(rows.INDEXED_TEXT, stopwords)
+        self._tests, self._values = tests + more + said, [*values, *lists, *patterns]
 
-    def _select(self, columns: str, rest: str) -> list[Any]:
+    def _select(self, columns: str, rest: str, *values: object) -> Iterator[Any]:
         sql = f"SELECT {columns} FROM observations WHERE {self._tests} {rest}"
-        return self._memory.db.execute(sql, self._values).fetchall()
+        return iter(self._memory.db.execute(sql, [*self._values, *values]))
 
-    def _read(self, rest: str) -> list[Observation]:
-        found = self._select(rows.OBSERVATION_COLUMNS, rest)
+    def _read(self, rest: str, *values: object) -> list[Observation]:
+        found = self._select(rows.OBSERVATION_COLUMNS, rest, *values)
         return list(map(self._memory.observation_reader(), found))
 
     def _by_agent(self, columns: str, groups: str) -> list[Any]:
@@ -54,20 +70,32 @@ class SelectedObservations:
         """Count them."""
         return self._memory.db.table("observations").count_where(self._tests, self._values)
 
-    def page(self, limit: int, offset: int = 0, *, newest_first: bool = False) -> list[Observation]:
-        """Give some of them, by time."""
-        order = "start DESC" if newest_first else "start"
-        return self._read(f"ORDER BY {order}, agent, id LIMIT {limit:d} OFFSET {offset:d}")
+    def page(
+        self,
+        limit: int,
+        offset: int = 0,
+        *,
+        newest_first: bool = False,
+        after: tuple[int, str] | None = None,
+    ) -> list[Observation]:
+        """Give some of them, by time. `after` is the start and the id of one to go on from."""
+        order, past = ("start DESC", "<") if newest_first else ("start", ">")
+        rest = f"ORDER BY {order}, agent, id LIMIT {limit:d} OFFSET {offset:d}"
+        if not after:
+            return self._read(rest)
+        start, key = after
+        # If that one has gone, the others of its instant come again rather than not at all.
+        later = "coalesce((agent, id) > (SELECT agent, id FROM observations WHERE id = ?), 1)"
+        return self._read(
+            f"AND start {past}= ? AND (start != ? OR {later}) {rest}", start, start, key
+        )
 
-    def with_poses(self, about: int) -> list[Observation]:
-        """Give those that have a pose by time, thinned out to about so many."""
-        posed = "AND pose IS NOT NULL"
-        ((count,),) = self._select("count(*)", posed)
-        if not count:
-            return []
-        # Robots take turns, so plain multiples could all belong to one of them.
-        every = -(-count // about)
-        return self._read(f"{posed} AND (change * 2654435761 >> 16) % {every:d} = 0 ORDER BY start")
+    def positions(self) -> Iterator[tuple[int, int, str, str, bytes, str, float, float]]:
+        """Stream those with a pose: change, start, agent, run, frame, place, x and y."""
+        frame = "CAST(json_extract(pose, '$[0]') AS BLOB)"  # JSON can hold a lone surrogate.
+        at = "json_extract(pose, '$[1]'), json_extract(pose, '$[2]')"
+        columns = f"change, start, agent, run_id, {frame}, place, {at}"
+        return self._select(columns, "AND pose IS NOT NULL")
 
     def by_bin(self, bins: int) -> list[tuple[str, int, int, int]]:
         """Count them in equal parts of the span: agent, bin, last bin reached, and count."""
@@ -98,10 +126,17 @@ def _event_filters(scope: Scope, ids: Sequence[str] | None = None) -> tuple[str,
 
 
 def most_seen_by_bin(
-    memory: Memory, builder: str, scope: Scope, bins: int, ids: Sequence[str] | None = None
+    memory: Memory,
+    builder: str,
+    scope: Scope,
+    bins: int,
+    ids: Sequence[str] | None = None,
+    stopwords: Sequence[str] = (),
 ) -> list[Event]:
     """Give the event that most agents saw in each equal part of a span, if only among `ids`."""
     filters, values = _event_filters(scope, ids)
+    said, patterns = _having("what || ' ' || how || ' ' || \"where\"", stopwords)
+    filters, values = filters + said, values + patterns
     # An event ends with its last observation, so older windows need not be read.
     oldest = scope.since - memory.reach(builder)
     # Beside max(), SQLite takes a plain column from the row that has the maximum.
