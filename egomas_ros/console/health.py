@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from egomas_ros.console.source import Source
+from egomas_ros.memory.corrections.table import changed_since
 from egomas_ros.memory.events.windows import LIVE_FOR
 from egomas_ros.memory.lock import is_held
-from egomas_ros.memory.reader import Agent
+from egomas_ros.memory.reader import Agent, Memory
 from egomas_ros.memory.removal.steps import FORGETS
 from egomas_ros.times import SECOND, Calendar
 
@@ -56,6 +57,7 @@ class Overview:
     forgets: int
     storing: bool
     signed_in: bool
+    keeps_answers: bool
 
 
 def _robot(agent: Agent, calendar: Calendar) -> Robot:
@@ -86,6 +88,12 @@ def _size(file: Path) -> int:
         return 0
 
 
+def _last_revision(memory: Memory) -> int:
+    """Putting a wrong record back removes nothing, and is a revision all the same."""
+    removal = memory.last_removal()
+    return max([removal, *(change for change, _ in changed_since(memory, removal))])
+
+
 def overview(source: Source, *, signed_in: bool = False) -> Overview:
     """Read the agents' table alone, so that it is quick at any size."""
     memory = source.memory
@@ -110,8 +118,9 @@ def overview(source: Source, *, signed_in: bool = False) -> Overview:
         disk_total=disk.total,
         places=memory.places(),
         robots=robots,
-        revision=f"{forgets}.{memory.last_removal()}",
+        revision=f"{forgets}.{_last_revision(memory)}",
         forgets=forgets,
         storing=is_held(source.file),
         signed_in=signed_in,
+        keeps_answers=source.team.answering.log,
     )

@@ -1,81 +1,104 @@
-// The question box, its progress, and the answer with its evidence.
+// The Ask view: the question box, its progress, and the conversation.
 
-import { ask, get } from "./api.js";
-import { card, gapList } from "./cards.js";
-import { $, capital, count, fill, h } from "./dom.js";
-import { keepUp, showExplorer } from "./explore.js";
+import { answerPanel, thread } from "./answer.js";
+import { Refusal, ask, newest } from "./api.js";
+import { $, capital, fill, h, renew } from "./dom.js";
+import { clearExplorer, keepUp, reviseExplorer, showEvidence, showExplorer } from "./explore.js";
+import { selectionParameters } from "./selection.js";
 import { state } from "./state.js";
-import { addView } from "./views.js";
+import { MOST_EVIDENCE, forgetAll, isKept, recall, remember } from "./turns.js";
+import { addStep, addView, isOnShow, openView } from "./views.js";
 
-const MOST_EVIDENCE = 8;
 const MOST_PREVIOUS = 10;
-const STATUSES = {
-  answered: "Answered",
-  not_observed: "Not observed",
-  bad_request: "Not accepted",
-  timed_out: "Out of time",
-  unavailable: "Unavailable",
-  cancelled: "Cancelled",
-};
-// Of the reasons for not_observed, only not_seen is a claim about the site.
-const REASONS = {
-  not_understood: "Not understood",
-  nobody_looked: "Nobody looked",
-  unfinished: "Could not finish looking",
-};
+const MOST_EARLIER = 3; // Earlier turns whose keys an address holds, so that their answers are shown.
 
-let running;
-let previous = []; // The questions so far, which a follow-up may lean on.
+let where = { answer: "", earlier: [] }; // The keys of the turn on show, and of those before it.
+let turn = null;
+let before = []; // The turns that it follows.
+let hasFailed = false;
+let running = null;
+let recalling; // A question waits for this, to know what it follows.
 
-function provenance(reply, elapsed) {
-  return [
-    `Method ${reply.method}`,
-    reply.model && reply.model !== "none" ? reply.model : "no model",
-    reply.rounds > 1 && count(reply.rounds, "round"),
-    reply.frames_examined && `${count(reply.frames_examined, "frame")} examined`,
-    `${elapsed.toFixed(1)} s`,
-  ].filter(Boolean).join(" · ");
+/** Give the turns that the next question follows. One that failed is no part of the conversation. */
+function conversation() {
+  const counts = ["answered", "not_observed"].includes(turn?.reply?.status);
+  const all = [...before, ...(counts ? [{ ...turn, earlier: where.earlier }] : [])];
+  return all.filter(({ question }) => question).slice(-MOST_PREVIOUS);
 }
 
-function showReply(reply, elapsed = 0, pictured = []) {
-  const { status, evidence = [], gaps = [], explanation } = reply;
-  const answered = status === "answered";
-  const missing = `Records are missing in ${count(gaps.length, "span")}`;
-  const cited = h(
-    "div",
-    { class: "cited", "--cards": evidence.length },
-    h("h3", {}, answered ? "Evidence" : "Nearest records"),
-    h("div", { class: "cards" }, evidence.map((e, at) => card(e, at + 1, pictured.includes(e.id)))),
-  );
-  const how = h(
-    "div",
-    { class: "how" },
-    h("h3", {}, "How it was found"),
-    h("p", { class: "explanation" }, explanation),
-    h("p", { class: "quiet" }, provenance(reply, elapsed)),
-    gaps.length > 0 && h("details", { class: "missing" }, h("summary", {}, missing), gapList(gaps)),
-  );
-  const panel = h(
-    "div",
-    { class: `panel answer ${status}` },
-    h(
-      "div",
-      { class: "facts" },
-      h("span", { class: `pill ${status}` }, REASONS[reply.reason] ?? STATUSES[status]),
-      answered && `Confidence ${Math.round(reply.confidence * 100)}%`,
-    ),
-    h("p", { class: `sentence ${reply.answer.length > 200 ? "long" : ""}` }, reply.answer),
-    Boolean(reply.understood_as) && h("p", { class: "understood" }, `Understood as: ${reply.understood_as}`),
-    h("div", { class: "grounds" }, evidence.length > 0 && cited, (explanation || gaps.length > 0) && how),
-  );
-  fill($("answer"), panel);
-  cite(evidence);
+function put(question) {
+  $("question").value = question;
+  $("ask").requestSubmit();
 }
 
-function cite(evidence) {
-  state.evidence = evidence;
-  dispatchEvent(new Event("evidence"));
+function startAfresh() {
+  openView("ask", {});
+  $("question").focus();
 }
+
+function keeping() {
+  if (!turn.reply?.method) return "";
+  if (isKept(turn.key)) return "This page's address shows this answer to a colleague.";
+  const why = state.team.keeps_answers ? "it could not be written to the log" : "the log of questions is turned off";
+  return `This answer is not kept, and has no address to share: ${why}.`;
+}
+
+function actions() {
+  const button = (name, onclick) => h("button", { type: "button", "data-key": name, onclick }, name);
+  const copy = ({ target }) =>
+    navigator.clipboard.writeText(location.href).then(() => "Copied", () => "Could not copy").then((told) => fill(target, told));
+  return h(
+    "div",
+    { class: "tools actions" },
+    h("span", { class: "quiet spacer" }, conversation().length > 0 && "Your next question follows on. ", keeping()),
+    turn.corrected && button("Ask again", () => submit(turn.question, before)),
+    turn.reply && isKept(turn.key) && navigator.clipboard && button("Copy link", copy),
+    turn.reply && button("Print", () => load({ then: print })),
+    button("New conversation", startAfresh),
+  );
+}
+
+function draw() {
+  renew($("thread"), thread(running ? conversation() : before));
+  renew($("answer"), turn && !running && answerPanel(turn, actions()));
+  $("thread").querySelector("ol")?.scrollTo(0, 1e6);
+}
+
+/** Pair the questions that a turn followed with those of their turns that the address names. */
+async function turnsBefore({ request }, signal) {
+  const unknown = (error) => (error.status === 404 ? { problem: true } : Promise.reject(error));
+  const known = await Promise.all(where.earlier.map((key) => recall(key, signal).catch(unknown)));
+  return (request?.previous ?? []).map((question, at, all) => {
+    const place = at - all.length + known.length;
+    const its = known[place];
+    if (its && !its.reply && !its.problem) return its;
+    return its?.question?.trim() === question.trim() ? { ...its, earlier: where.earlier.slice(0, place) } : { question };
+  });
+}
+
+function settle(found, earlier, { isNew = false, fillsTheBox = false }) {
+  const box = $("question");
+  if (fillsTheBox || (!found?.question && box.value.trim() === turn?.question?.trim())) box.value = found?.question ?? "";
+  const evidence = found && !running ? found.evidence : [];
+  [turn, before] = [found, earlier];
+  draw();
+  if (isNew || JSON.stringify(evidence) !== JSON.stringify(state.evidence)) showEvidence(evidence, { isNew });
+}
+
+const read = newest(async (signal, options) => {
+  try {
+    const found = where.answer ? await recall(where.answer, signal) : null;
+    settle(found, found ? await turnsBefore(found, signal) : [], options);
+    hasFailed = false;
+    options.then?.();
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    hasFailed = error.status !== 404 && options;
+    settle({ key: where.answer, evidence: [], problem: `${capital(error.message)}.` }, [], options);
+  }
+});
+
+const load = (options = {}) => (recalling = read(options));
 
 function showStage({ stage, elapsed }) {
   const text = `${capital(stage)}…`;
@@ -83,39 +106,41 @@ function showStage({ stage, elapsed }) {
   fill($("elapsed"), `${Math.round(elapsed)} s`);
 }
 
-async function submit(event) {
-  event.preventDefault();
+function stop() {
   running?.abort();
+  running = null;
+  $("progress").hidden = true;
+}
+
+function failure(error, signal) {
+  if (signal.aborted) return { status: "cancelled", answer: "The question was cancelled.", evidence: [] };
+  const answer = error instanceof Refusal ? capital(error.message) : "The console stopped before it answered";
+  return { status: error.status === 400 ? "bad_request" : "unavailable", answer, evidence: [] };
+}
+
+async function submit(question, given) {
+  stop();
   const mine = (running = new AbortController());
-  const request = {
-    question: $("question").value,
-    previous,
-    look_again: $("look-again").value,
-    max_evidence: MOST_EVIDENCE,
-  };
-  fill($("answer"));
-  cite([]);
   showStage({ stage: "asking", elapsed: 0 });
   $("progress").hidden = false;
-  try {
-    const { reply, elapsed } = await ask(request, showStage, mine.signal);
-    if (["answered", "not_observed"].includes(reply.status)) {
-      previous = [...previous, request.question].slice(-MOST_PREVIOUS);
-    }
-    const id = reply.evidence.map((seen) => seen.id);
-    const found = await get("lookup", { id }, mine.signal).catch(() => ({}));
-    if (running === mine) showReply(reply, elapsed, found.pictured);
-  } catch (error) {
-    if (running !== mine) return;
-    if (mine.signal.aborted) showReply({ status: "cancelled", answer: "The question was cancelled." });
-    else showReply({ status: error.status === 400 ? "bad_request" : "unavailable", answer: capital(error.message) });
-  } finally {
-    if (running === mine) $("progress").hidden = true;
-  }
+  await recalling;
+  const [turns, { forgets }] = [given ?? conversation(), state.team];
+  const previous = turns.map((one) => one.question);
+  const request = { question, previous, look_again: $("look-again").value, max_evidence: MOST_EVIDENCE };
+  draw();
+  showEvidence([]);
+  const { reply, elapsed } = await ask(request, showStage, mine.signal).catch((error) => ({ reply: failure(error, mine.signal) }));
+  if (running !== mine) return;
+  const keys = turns.slice(-MOST_EARLIER).map(({ key }) => key);
+  where = { answer: remember(request, reply, elapsed, forgets), earlier: keys.slice(keys.lastIndexOf(undefined) + 1) };
+  stop();
+  const shown = load({ isNew: true });
+  if (isOnShow("ask")) addStep({ ...parameters(), since: "", until: "", last: "" });
+  await shown;
 }
 
 /** Offer questions that name this team's own robots and places. */
-export function showExamples() {
+function showExamples() {
   const { robots, places } = state.team;
   const busy = robots.find((robot) => robot.observations);
   const examples = [
@@ -123,21 +148,50 @@ export function showExamples() {
     busy && `What did ${busy.name} see in the last hour?`,
     places[0] && `Who was last in the ${places[0]}?`,
   ].filter(Boolean);
-  if ($("examples").textContent === examples.join("")) return;
-  const example = (text) => {
-    const onclick = () => {
-      $("question").value = text;
-      $("ask").requestSubmit();
-    };
-    return h("button", { type: "button", onclick }, text);
-  };
-  fill($("examples"), examples.map(example));
+  renew($("examples"), examples.map((text) => h("button", { type: "button", onclick: () => put(text) }, text)));
 }
 
-$("ask").addEventListener("submit", submit);
-$("cancel").addEventListener("click", () => running.abort());
+const parameters = () => ({ ...where, ...selectionParameters({ withAnswer: true }) });
+
+function show(given) {
+  const wanted = { answer: given.get("answer") ?? "", earlier: given.getAll("earlier").slice(-MOST_EARLIER) };
+  const isOther = wanted.answer !== where.answer;
+  where = wanted;
+  if (isOther) {
+    stop();
+    settle(null, [], { fillsTheBox: true });
+  }
+  showExamples();
+  showExplorer(given);
+  if (isOther || (where.answer && !turn)) load({ fillsTheBox: true });
+}
+
+$("ask").addEventListener("submit", (event) => {
+  event.preventDefault();
+  submit($("question").value);
+});
+$("cancel").addEventListener("click", () => running?.abort());
+
 addView("ask", "Ask", {
-  show: () => [showExamples(), showExplorer()],
-  follow: () => [showExamples(), keepUp()],
-  clear: () => fill($("answer")),
+  show,
+  parameters,
+  follow() {
+    showExamples();
+    keepUp();
+    if (hasFailed) load(hasFailed);
+  },
+  revise() {
+    showExamples();
+    reviseExplorer();
+    load();
+  },
+  clear() {
+    fill($("examples"));
+    clearExplorer();
+    if (state.team) return load(); // Its pins stay on the timeline.
+    stop();
+    read.stop();
+    forgetAll();
+    settle(null, [], { fillsTheBox: true });
+  },
 });

@@ -28,13 +28,23 @@ export const thumbnail = (id) => h("img", { src: url("thumbnail", { id }), alt: 
 const opens = (seen, style) =>
   ({ class: style, type: "button", "data-key": seen.id, onclick: () => open(seen.id, seen) });
 
+/** A look that was not stored has no thumbnail, so its frame stands in, if that can be had. */
+function preview(seen, pictured) {
+  if (pictured) return thumbnail(seen.id);
+  const onerror = ({ target }) => (target.closest(".marked") ?? target).remove();
+  const src = url("frame", { agent: seen.agent, frame: seen.frame });
+  return seen.kind === "look" && seen.frame && h("img", { src, alt: "", onerror });
+}
+
 export function card(seen, number, pictured) {
+  const image = preview(seen, pictured);
+  const since = (seen.isWrong && "marked wrong since") || (seen.isChanged && "changed since");
   return h(
     "button",
-    opens(seen, "card"),
-    pictured && marked(thumbnail(seen.id), seen.marks),
+    opens(seen, seen.isWrong ? "card mistaken" : "card"),
+    image && marked(image, seen.marks),
     h("div", { class: "who" }, h("span", { class: "number" }, number), robot(seen.agent)),
-    h("div", { class: "facts" }, h("time", {}, moment(seen.start)), tags(seen)),
+    h("div", { class: "facts" }, h("time", {}, moment(seen.start)), tags(seen), tag(since)),
     words(seen),
   );
 }

@@ -30,15 +30,37 @@ function wall(time) {
   return new Date(Date.UTC(at.year, at.month - 1, at.day, at.hour, at.minute, at.second));
 }
 
-/** Undo `wall`. The second step corrects for a change of the clocks in between. */
-export function fromWall(shown) {
-  const guess = shown - (wall(shown) - shown);
-  return guess - (wall(guess) - shown);
+const offset = (time) => wall(time) - Math.floor(ms(time) / SECOND) * SECOND;
+
+/** Undo `wall`: give the times at which the clock reads so. When it changes there are two, or none. */
+function instants(shown) {
+  const offsets = new Set([offset(shown - DAY), offset(shown + DAY)]);
+  return [...offsets].map((ahead) => shown - ahead).filter((time) => time + offset(time) === shown);
+}
+
+/** A time that the clock skips is read as if it had not been put forward yet. */
+const fromWall = (shown, latest = false) => instants(shown).at(latest ? -1 : 0) ?? shown - offset(shown - DAY);
+
+/** Read an ISO time, on the team's clock unless it has a zone. Gives NaN for anything else. */
+export function parse(text, { latest = false } = {}) {
+  if (!/^\d{4}-\d\d-\d\d(T[\d:.]+)?$/.test(text)) return /^\d{4}-/.test(text) ? Date.parse(text) : NaN;
+  const shown = Date.parse(text.includes("T") ? `${text}Z` : text);
+  return shown >= -DAY ? fromWall(shown, latest) : NaN;
+}
+
+/** Give the start of a time's day, or of the day so many after it. */
+export const midnight = (time, days = 0) => fromWall((Math.floor(wall(time) / DAY) + days) * DAY);
+
+/** Give the offset from UTC, in the hour that the clock goes through twice. */
+function whichOfTwo(time) {
+  if (instants(+wall(time)).length < 2) return "";
+  return ` ${offset(time) < 0 ? "-" : "+"}${iso(Math.abs(offset(time))).slice(11, 16)}`;
 }
 
 export const date = (time) => wall(time).toISOString().slice(0, 10);
-export const minute = (time) => wall(time).toISOString().slice(11, 16);
-export const second = (time) => wall(time).toISOString().slice(11, 19);
+export const local = (time) => wall(time).toISOString().slice(0, 16);
+export const minute = (time) => wall(time).toISOString().slice(11, 16) + whichOfTwo(time);
+export const second = (time) => wall(time).toISOString().slice(11, 19) + whichOfTwo(time);
 
 export function day(time, withYear = false) {
   const at = wall(time);
@@ -63,15 +85,23 @@ export function duration(length) {
   return `${Math.round(length / unit)} ${name}`;
 }
 
-/** List at most `most` round times in a span, each with its label. */
-export function ticks(since, until, most) {
-  const step = STEPS.find((size) => (until - since) / size <= most) ?? STEPS.at(-1);
+function ticksEvery(step, since, until) {
+  const change = Math.abs(offset(until) - offset(since));
   const found = [];
-  for (let shown = Math.floor(wall(since) / step) * step; ; shown += step) {
-    const at = fromWall(shown);
-    if (at > until) return found;
+  for (let shown = Math.floor((wall(since) - change) / step) * step; shown <= +wall(until) + change; shown += step) {
     const midnight = shown % DAY === 0;
-    const label = midnight ? day(at) : step < MINUTE ? second(at) : minute(at);
-    if (at >= since && at !== found.at(-1)?.at) found.push({ at, label, midnight });
+    const times = midnight ? [fromWall(shown), ...instants(shown).slice(1)] : instants(shown);
+    for (const at of times.filter((time) => since <= time && time <= until)) {
+      const isDay = midnight && at === times[0];
+      found.push({ at, label: isDay ? day(at) : step < MINUTE ? second(at) : minute(at), midnight: isDay });
+    }
   }
+  return found.sort((a, b) => a.at - b.at).filter(({ at }, index) => at !== found[index - 1]?.at);
+}
+
+/** List at most `most` round times in a span, each with its label. Those with an offset need more room. */
+export function ticks(since, until, most) {
+  const among = (number) => ticksEvery(STEPS.find((size) => (until - since) / size <= number) ?? STEPS.at(-1), since, until);
+  const found = among(most);
+  return found.some(({ label }) => /[+-]/.test(label)) ? among(most * 0.75) : found;
 }

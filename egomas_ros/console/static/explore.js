@@ -1,196 +1,226 @@
-// The span and filters on show, and the timeline, map and list that follow them.
+// The timeline with its controls, and the map. The event "selected" has the list follow them.
 
 import { get, newest } from "./api.js";
-import { rows } from "./cards.js";
-import { DAY, HOUR, MINUTE, date, fromWall, iso, ms, span } from "./clock.js";
-import { $, capital, count, fill, h, hideTip } from "./dom.js";
+import { DAY, HOUR, MINUTE, date, local, midnight, ms, parse, span } from "./clock.js";
+import { $, capital, count, fill, h, hideTip, renew } from "./dom.js";
+import { gapSummary } from "./gaps.js";
 import { steer } from "./gestures.js";
 import { drawLanes, gutter } from "./lanes.js";
-import { showMaps } from "./map.js";
-import { robot, state } from "./state.js";
+import { clearMap, followMap, loadMap } from "./map.js";
+import { LAST_TIME, LONGEST, edge, firstRecord, follow, isFollowing, lastRecord } from "./selection.js";
+import { length, place, query, readSelection, selection, selectionParameters } from "./selection.js";
+import { news, robot, state } from "./state.js";
+import { isOnShow, keepAddress, openView } from "./views.js";
 
 const LENGTHS = { Week: 7 * DAY, Day: DAY, Hour: HOUR, "10 min": 10 * MINUTE, Minute: MINUTE };
-const LONGEST = 31 * DAY;
-const LAST_TIME = (2 ** 31 - 2) * 1000; // The last that ROS can stamp.
-const PAGE = 30;
 const PAUSE = 120; // Milliseconds of rest before a moving view is loaded.
+const MENUS = { agent: ["agents", "robot", robot], place: ["places", "place", String] };
 
-const view = { since: 0, until: DAY };
-const filters = { agent: new Set(), place: new Set() };
-let following = "all"; // Or "latest", or "" once the operator has gone elsewhere.
 let focus = null; // A time that was asked for, which a change of length keeps in view.
-let newestFirst = true;
 let data = null;
+let revision; // Of the memory, when `data` was read.
 let timer;
 let loaded = { news: "", restUntil: 0 };
+const typed = new Set(); // The ends of the span that are being typed.
 
-const length = () => view.until - view.since;
-const lastRecord = () => ms(state.team.last ?? state.team.now);
+const isShown = () => isOnShow("ask") || isOnShow("timeline");
+const isOneDay = () => selection.since === midnight(selection.since) && selection.until === midnight(selection.since, 1);
 
-/** Give the time to follow. A live team's silence should show, unless it has lasted for days. */
-function edge() {
-  const now = ms(state.team.now);
-  return now - lastRecord() < DAY ? Math.max(now, lastRecord()) : lastRecord();
-}
-
-/** Sum up what a reload could change. A gap opens and grows with no new record. */
-function news() {
-  const { change, observations, robots, now } = state.team;
-  return JSON.stringify([change, observations, robots.map((r) => r.state), Math.floor(ms(now) / 15e3)]);
+function clearLanes() {
+  data = null;
+  for (const id of ["timeline", "gaps"]) fill($(id));
 }
 
 function complain(message) {
-  fill($("timeline-problem"), capital(message));
-  if (message) loaded = { news: "", restUntil: 0 };
+  renew($("timeline-problem"), capital(message));
+  if (!message) return;
+  loaded = { news: "", restUntil: 0 };
+  if (revision !== state.team?.revision) clearLanes();
 }
 
-const query = () => ({
-  since: iso(view.since),
-  until: iso(view.until),
-  agent: [...filters.agent],
-  place: [...filters.place],
-  words: $("words").value,
-});
-
-function draw() {
-  const width = $("timeline").clientWidth;
-  if (!data || !width) return;
-  hideTip();
-  fill($("timeline"), drawLanes(data, view, width));
-  fill($("span"), span(view.since, view.until, true));
-  if (document.activeElement !== $("day")) $("day").value = date(view.since + length() / 2);
+function showControls() {
+  const { since, until } = selection;
+  const set = (id, value) => document.activeElement !== $(id) && ($(id).value = value);
+  renew($("span"), span(since, until, true));
+  set("day", date(since + length() / 2));
+  if (!typed.size) for (const end of ["since", "until"]) set(end, local(selection[end]));
   for (const button of $("lengths").children) {
-    button.setAttribute("aria-pressed", LENGTHS[button.textContent] === length());
+    const size = LENGTHS[button.textContent];
+    button.setAttribute("aria-pressed", size === (isOneDay() ? DAY : length()));
   }
 }
 
-const loadLanes = newest(async (signal) => {
+function draw() {
+  const width = $("timeline").clientWidth;
+  if (!width) return;
+  showControls();
+  if (!data) return;
+  hideTip();
+  fill($("timeline"), drawLanes(data, selection, width));
+  renew($("gaps"), isOnShow("timeline") && gapSummary(data.gaps));
+}
+
+const loadLanes = newest(async (signal, hasMoved) => {
   const width = $("timeline").clientWidth;
   const bins = Math.min(Math.max(Math.round((width - gutter(width)) / 5), 10), 400);
-  const id = state.evidence.map((seen) => seen.id);
-  const began = performance.now();
+  const [began, itsRevision] = [performance.now(), state.team.revision];
   loaded = { news: news(), restUntil: Infinity };
-  const [lanes, maps] = await Promise.all([
-    get("timeline", { ...query(), bins }, signal),
-    get("map", { ...query(), id }, signal),
-  ]);
-  data = lanes;
+  data = await get("timeline", { ...query(), bins }, signal);
+  revision = itsRevision;
   // A large view is reloaded less often, so that an open page takes a tenth of a core at most.
   loaded.restUntil = began + 10 * (performance.now() - began);
   complain("");
-  showMaps(maps);
   draw();
+  await (hasMoved ? loadMap : followMap)();
+  if (signal.aborted) return;
+  draw(); // The map may have come or gone beside it.
   $("timeline").setAttribute("aria-busy", false);
 }, complain);
 
-const loadRecords = newest(async (signal, offset = 0) => {
-  const paging = { limit: PAGE, offset, newest_first: newestFirst };
-  const page = await get("observations", { ...query(), ...paging }, signal);
-  fill($("total"), page.total ? count(page.total, "record") : "No records match in this span");
-  fill($("order"), newestFirst ? "Newest first" : "Oldest first");
-  fill($("records"), offset ? [...$("records").children] : [], rows(page));
-  $("more").hidden = $("records").children.length >= page.total;
-}, complain);
-
-function load({ keepList = false } = {}) {
+/** `hasMoved` is false where only the memory has changed. */
+function load(hasMoved = true) {
   clearTimeout(timer);
-  if (!$("timeline").clientWidth) return;
+  timer = null;
+  if (!isShown()) return;
   $("timeline").setAttribute("aria-busy", true);
-  loadLanes();
-  if ($("records").clientWidth && !keepList) loadRecords();
+  loadLanes(hasMoved);
+  dispatchEvent(new CustomEvent("selected", { detail: { hasMoved } }));
 }
 
-function loadSoon() {
-  clearTimeout(timer);
-  $("timeline").setAttribute("aria-busy", true);
-  timer = setTimeout(load, PAUSE);
-}
-
-/** Set the length, within its limits, so that a time lies at some share of the width. */
-function place(wanted, time, share) {
-  const size = Math.round(Math.min(Math.max(wanted, MINUTE), LONGEST));
-  view.since = Math.round(Math.min(Math.max(time - size * share, 0), LAST_TIME - size));
-  view.until = view.since + size;
-}
-
-function go(wanted, time, share, loader = load) {
-  following = "";
-  focus = null;
-  place(wanted, time, share);
-  draw();
-  loader();
-}
-
-function follow() {
-  const all = Math.min((edge() - ms(state.team.first ?? state.team.now)) * 1.06, 7 * DAY);
-  if (following) place(following === "all" ? all : length(), edge(), 0.97);
-}
-
-function showLatest(size) {
-  following = "latest";
-  place(size, edge(), 0.97);
-  draw();
+function choose() {
+  keepAddress();
   load();
 }
 
-function showSpan(since, until, least) {
-  const wanted = Math.max((until - since) * 1.3, least);
-  if (wanted > LONGEST) go(LONGEST, until, 0.95);
-  else go(wanted, (since + until) / 2, 0.5);
+function chooseSoon() {
+  clearTimeout(timer);
+  $("timeline").setAttribute("aria-busy", true);
+  timer = setTimeout(choose, PAUSE);
 }
 
-function showEvidence() {
+function go(wanted, time, share, then = choose, mode = "chosen") {
+  focus = null;
+  typed.clear();
+  fill($("span-problem"));
+  place(mode, wanted, time, share);
+  draw();
+  then();
+}
+
+const showLatest = (size) => go(size, edge(), 0.97, choose, "latest");
+
+/** A day has 23 or 25 hours when the clocks change. */
+const showDay = (time) => go(midnight(time, 1) - midnight(time), midnight(time), 0);
+
+function placeAround(mode, since, until, least) {
+  const wanted = Math.max((until - since) * 1.3, least);
+  if (wanted > LONGEST) place(mode, LONGEST, until, 0.95);
+  else place(mode, wanted, (since + until) / 2, 0.5);
+}
+
+function placeEvidence() {
   const times = state.evidence.flatMap((seen) => [ms(seen.start), ms(seen.end)]);
-  const recorded = lastRecord() - ms(state.team.first ?? state.team.now);
-  if (recorded > HOUR) showSpan(Math.min(...times), Math.max(...times), HOUR);
-  else showSpan(lastRecord() - recorded, lastRecord(), MINUTE);
+  if (lastRecord() - firstRecord() > HOUR) placeAround("evidence", Math.min(...times), Math.max(...times), HOUR);
+  else placeAround("evidence", firstRecord(), lastRecord(), MINUTE);
   focus = times[0];
 }
 
 function setLength(size) {
-  if (following) return showLatest(size);
+  if (isFollowing()) return showLatest(size);
   const kept = focus;
-  go(size, kept ?? view.since + length() / 2, 0.5);
+  if (size !== DAY || !isOneDay()) go(size, kept ?? selection.since + length() / 2, 0.5);
   focus = kept;
 }
 
-function showMenu(id, chosen, names, label, everything) {
-  const [summary, list] = $(id).children;
-  const describe = () => fill(summary, [...chosen].join(", ") || everything);
-  const option = (name) => {
-    const onchange = ({ target }) => {
-      chosen[target.checked ? "add" : "delete"](name);
-      describe();
-      load();
-    };
-    return h("label", {}, h("input", { type: "checkbox", checked: chosen.has(name), onchange }), label(name));
-  };
-  $(id).hidden = names.length === 0 && chosen.size === 0;
-  const listed = [...new Set([...names, ...chosen])];
-  if (list.textContent !== listed.join("")) fill(list, listed.map(option));
-  describe();
+function showTyped(event) {
+  event.preventDefault();
+  // Of an hour that the clock repeats, the span takes in both.
+  const read = (end) => (typed.has(end) ? parse($(end).value, { latest: end === "until" }) : selection[end]);
+  const [since, until] = [read("since"), read("until")];
+  const problem =
+    (!(since >= 0 && until <= LAST_TIME) && "Give two times between 1970 and 2038.") ||
+    (since >= until && "The span must end after it begins.") ||
+    (until - since > LONGEST && `A view can span ${LONGEST / DAY} days at most.`);
+  if (problem) fill($("span-problem"), problem);
+  else go(until - since, since, 0);
 }
 
-export function showExplorer(options) {
-  const { robots, places } = state.team;
-  showMenu("agents", filters.agent, robots.map(({ name }) => name), robot, "All robots");
-  showMenu("places", filters.place, places, String, "All places");
+function showMenu(filter, names) {
+  const [id, noun, label] = MENUS[filter];
+  const [summary, list] = $(id).children;
+  const chosen = selection[filter];
+  const option = (name) => {
+    const onchange = ({ target }) => {
+      selection[filter] = target.checked ? [...selection[filter], name] : selection[filter].filter((n) => n !== name);
+      showMenus();
+      choose();
+    };
+    return h("label", {}, h("input", { type: "checkbox", "data-key": name, onchange }), label(name));
+  };
+  $(id).hidden = names.length === 0 && chosen.length === 0;
+  renew(list, [...new Set([...names, ...chosen])].map(option));
+  for (const box of list.querySelectorAll("input")) box.checked = chosen.includes(box.dataset.key);
+  const isBrief = chosen.length === 1 || chosen.join().length < 24;
+  renew(summary, isBrief ? chosen.join(", ") || `All ${noun}s` : count(chosen.length, noun));
+}
+
+function showMenus() {
+  showMenu("agent", state.team.robots.map(({ name }) => name));
+  showMenu("place", state.team.places);
+}
+
+export function showExplorer(parameters) {
+  readSelection(parameters);
+  if (isOnShow("ask") && selection.mode === "all" && state.evidence.length) placeEvidence();
+  $("words").value = selection.words;
+  typed.clear();
   follow();
-  load(options);
+  showMenus();
+  draw();
+  load();
+}
+
+/** Pin an answer's evidence. Unless `isNew`, a span that the operator chose stays. */
+export function showEvidence(evidence, { isNew = false } = {}) {
+  state.evidence = evidence;
+  $("to-evidence").hidden = evidence.length === 0;
+  const isFree = isOnShow("ask") && (isNew || ["all", "evidence"].includes(selection.mode));
+  if (evidence.length && isFree) placeEvidence();
+  draw();
+  load();
+}
+
+export function reviseExplorer() {
+  follow();
+  showMenus();
+  load(false);
 }
 
 /** Follow the memory as it grows. */
 export function keepUp() {
-  if (loaded.news === news() || performance.now() < loaded.restUntil) return;
-  // Someone who has paged down is reading; the list must not jump under them.
-  showExplorer({ keepList: $("records").children.length > PAGE });
+  if (!timer && loaded.news !== news() && performance.now() >= loaded.restUntil) reviseExplorer();
 }
 
-const move = (share, loader) => go(length(), view.since + share * length(), 0, loader);
+export function clearExplorer() {
+  if (isShown()) return;
+  loadLanes.stop();
+  clearLanes();
+  clearMap();
+  for (const [id] of Object.values(MENUS)) fill($(id).lastElementChild);
+}
+
+const move = (share, then) => go(length(), selection.since + share * length(), 0, then);
+const step = (days) => (isOneDay() ? showDay(midnight(selection.since, days)) : move(0.8 * days));
+const plotWidth = () => $("timeline").clientWidth - gutter($("timeline").clientWidth);
 
 steer($("timeline"), {
-  move: (share) => move(share, loadSoon),
-  zoom: (factor, share) => go(length() * factor, view.since + share * length(), share, loadSoon),
+  click: 1 / 6,
+  move: (across) => across && move(across / plotWidth(), chooseSoon),
+  zoom(factor, x) {
+    const share = 1 - ($("timeline").clientWidth - x) / plotWidth();
+    if (share >= 0) go(length() * factor, selection.since + share * length(), share, chooseSoon);
+  },
+  middle: () => [$("timeline").clientWidth - plotWidth() / 2, 0],
 });
 fill(
   $("lengths"),
@@ -198,28 +228,27 @@ fill(
     h("button", { type: "button", onclick: () => setLength(size) }, name),
   ),
 );
-$("earlier").onclick = () => move(-0.8);
-$("later").onclick = () => move(0.8);
+$("earlier").onclick = () => step(-1);
+$("later").onclick = () => step(1);
 $("latest").onclick = () => showLatest(length());
-$("to-evidence").onclick = showEvidence;
-$("words").oninput = loadSoon;
-$("more").onclick = () => loadRecords($("records").children.length);
-$("order").onclick = () => {
-  newestFirst = !newestFirst;
-  loadRecords();
-};
-$("day").onchange = ({ target }) => {
-  if (target.value && target.validity.valid) go(DAY, fromWall(target.valueAsNumber), 0);
-};
-addEventListener("evidence", () => {
-  $("to-evidence").hidden = state.evidence.length === 0;
-  if (state.evidence.length) return showEvidence();
+$("to-evidence").onclick = () => {
+  placeEvidence();
   draw();
-  load();
-});
+  choose();
+};
+$("words").oninput = ({ target }) => {
+  selection.words = target.value;
+  chooseSoon();
+};
+$("day").onchange = ({ target }) => target.value && target.validity.valid && showDay(parse(`${target.value}T12:00`));
+$("typed-span").oninput = ({ target }) => typed.add(target.id);
+$("typed-span").onsubmit = showTyped;
 addEventListener("locate", ({ detail: [since, until] }) => {
-  if (!$("timeline").clientWidth) location.hash = "timeline";
-  showSpan(since, until, 10 * MINUTE);
+  placeAround("chosen", since, until, 10 * MINUTE);
+  focus = null;
+  if (!isShown()) openView("timeline", selectionParameters());
+  draw();
+  choose();
   $("timeline").scrollIntoView({ block: "center" });
 });
 addEventListener("click", ({ target }) => {
@@ -227,8 +256,8 @@ addEventListener("click", ({ target }) => {
 });
 let pageWidth = innerWidth;
 addEventListener("resize", () => {
-  if (pageWidth === innerWidth) return; // A phone's address bar came or went.
+  if (pageWidth === innerWidth || !isShown()) return; // A phone's address bar came or went.
   pageWidth = innerWidth;
   draw();
-  loadSoon();
+  load(false);
 });

@@ -3,13 +3,21 @@
 import { open, openEvent } from "./cards.js";
 import { moment, ms, span, ticks } from "./clock.js";
 import { capital, clip, count, svg, tip } from "./dom.js";
+import { openGaps } from "./gaps.js";
+import { fitted, textWidth, toldApart } from "./labels.js";
 import { colour, state } from "./state.js";
 
 const AXIS = 24;
 const PIN = 10;
 
-/** Give the width of the lanes' names, for a timeline of some width. */
-export const gutter = (width) => (width < 520 ? 68 : 104);
+const NAME_FONT = "600 13px";
+const NAME_ABOVE = 14; // The height of a name that stands above its lane.
+
+/** Give the width of the lanes' names, for a timeline of some width. Long ones stand above, and take none. */
+export function gutter(width) {
+  const wanted = Math.max(width < 520 ? 68 : 104, ...state.team.robots.map(({ name }) => textWidth(name, NAME_FONT) + 10));
+  return wanted <= Math.max(width / 4, 68) ? Math.ceil(wanted) : 0;
+}
 
 function axis({ x, left, width, height, view }) {
   return ticks(view.since, view.until, (width - left) / 76).map(({ at, label, midnight }) => [
@@ -68,7 +76,14 @@ function gap(frame, missing, middle) {
   const height = frame.lane - 12;
   const about = tip(() => [`Missing · ${span(missing.start, missing.end)}`, capital(missing.reason)]);
   const sides = across(frame, missing.start, missing.end, 2);
-  return svg("rect", { class: "gap", ...sides, y: middle - height / 2, height, rx: 3, ...about });
+  const x = Math.max(sides.x, frame.left) + 8;
+  const room = Math.min(sides.x + sides.width, frame.width) - x - 6;
+  const reason = () => fitted(capital(missing.reason), room, "400 11.5px");
+  const onclick = () => openGaps([missing]);
+  return [
+    svg("rect", { class: "gap opens", ...sides, y: middle - height / 2, height, rx: 3, onclick, ...about }),
+    room > 60 && svg("text", { class: "gap-reason", x, y: middle + 4 }, reason()),
+  ];
 }
 
 function event(frame, happening, middles) {
@@ -127,13 +142,16 @@ function definitions({ left, width, height }) {
 export function drawLanes(data, view, width) {
   const left = gutter(width);
   const lane = data.lanes.length > 12 ? 26 : 36;
-  const height = AXIS + lane * (data.lanes.length + 1);
+  const pitch = lane + (left ? 0 : NAME_ABOVE);
+  const height = AXIS + lane + pitch * data.lanes.length;
   const x = (time) => left + ((time - view.since) / (view.until - view.since)) * (width - left);
   const frame = { x, left, width, height, lane, view };
-  const middles = new Map(data.lanes.map(({ agent }, at) => [agent, AXIS + lane * (at + 1.5)]));
+  const middles = new Map(data.lanes.map(({ agent }, at) => [agent, AXIS + lane / 2 + pitch * (at + 1)]));
   const most = Math.max(1, ...data.lanes.map(({ counts }) => Math.max(...counts)));
-  const name = (text, y, style) =>
-    svg("text", { class: style, x: 0, y: y + 4, ...tip(() => [text]) }, clip(text, left / 7.6));
+  const name = (text, y, style) => {
+    const shown = toldApart(text, [...middles.keys()], (left || width) - 4, NAME_FONT);
+    return svg("text", { class: style, x: 0, y: left ? y + 4 : y - lane / 2 + 1, ...tip(() => [text]) }, shown);
+  };
   const row = (records) => {
     const y = middles.get(records.agent);
     const missing = data.gaps.filter((g) => g.agent === records.agent || g.agent === "everyone");
@@ -150,8 +168,7 @@ export function drawLanes(data, view, width) {
     "svg",
     { width, height },
     definitions(frame),
-    name("Events", AXIS + lane / 2, "name events"),
-    [...middles].map(([agent, y]) => name(agent, y, "name")),
+    left > 0 && name("Events", AXIS + lane / 2, "name events"),
     svg(
       "g",
       { "clip-path": "url(#plot)" },
@@ -160,5 +177,6 @@ export function drawLanes(data, view, width) {
       current.map((happening) => event(frame, happening, middles)),
       pins(frame, middles),
     ),
+    [...middles].map(([agent, y]) => name(agent, y, "name")),
   );
 }

@@ -20,13 +20,8 @@ Of its hooks, only `show` is needed. None is called before the team is known.
   count()           Gives the number for its tab, or a promise of it, each time that the team is read.
 */
 export function addView(name, title, hooks) {
-  const onclick = (event) => {
-    if (event.ctrlKey || event.metaKey || event.shiftKey) return;
-    event.preventDefault();
-    openView(name);
-  };
   const badge = h("span", { class: "alarm", hidden: true });
-  const tab = h("a", { href: `#${name}`, onclick }, title, badge);
+  const tab = viewLink(name, null, title, badge);
   const section =
     document.querySelector(`[data-view="${name}"]`) ??
     document.querySelector("main").appendChild(h("section", { "data-view": name, hidden: true }));
@@ -42,10 +37,10 @@ export const isOnShow = (name) => Boolean(state.team) && current === name;
 
 export const keepAddress = () => replaceAddress(addressOf(current));
 
-/** Add a step to the history for the view as it now stands. */
-export function addStep() {
+/** Add a step to the browser's history, for the view on show. */
+export function addStep(parameters) {
   closeDialog();
-  pushAddress(addressOf(current));
+  pushAddress(address(current, parameters));
 }
 
 function show(name, parameters) {
@@ -64,6 +59,18 @@ export function openView(name, parameters) {
   closeDialog();
   pushAddress(hash);
   show(name, new URLSearchParams(hash.split("?")[1]));
+}
+
+/** Give a link that does what `openView` does. */
+export function viewLink(name, parameters, ...children) {
+  const onclick = (event) => {
+    if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+    event.preventDefault();
+    openView(name, parameters);
+    if (parameters) scrollTo(0, 0);
+  };
+  const href = address(name, parameters ?? {});
+  return h("a", { href, "data-key": href, onclick }, children);
 }
 
 /** Show what the address names. */
