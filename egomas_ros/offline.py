@@ -56,7 +56,7 @@ class Archive(Answerer):
     ) -> None:
         """`cache` keeps the model's replies. While `clock` reads zero, now is the memory's end."""
         check_setting(team.answering.method)
-        memory = Memory(file.expanduser())
+        memory = Memory(file.expanduser(), team.words)
         super().__init__(
             memory,
             team,

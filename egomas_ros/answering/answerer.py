@@ -28,6 +28,7 @@ from egomas_ros.answering.inquiry import (
 )
 from egomas_ros.answering.methods import METHODS
 from egomas_ros.answering.reasons import Reasons
+from egomas_ros.answering.renaming import Renaming, with_notes
 from egomas_ros.errors import EgomasError, InputError, located
 from egomas_ros.memory.gaps import find_gaps
 from egomas_ros.memory.reader import Memory
@@ -132,7 +133,7 @@ class Answerer:
         resources = Resources(memory, models or Models(team.models), team)
         self.resources = replace(resources, access=access(resources)) if access else resources
         self._clock = clock or (lambda: 0)
-        self._reasons = Reasons(memory)
+        self._reasons, self._renaming = Reasons(memory), Renaming(memory)
         self._factories = methods
         self._methods: dict[str, Method] = {}
         self._guard = threading.Lock()
@@ -160,6 +161,9 @@ class Answerer:
     def inquire(self, request: Request) -> Inquiry:
         """Read a request's times and agents, or raise `InputError`."""
         memory = self.resources.memory
+        # The default method looks for each of a thing's names by itself.
+        with_all = (request.method or self.resources.team.answering.method) != "timeline"
+        request, renamed = self._renaming.request(request, with_all=with_all)
         calendar = memory.calendar
         times = {}
         for key in ("since", "until", "now"):
@@ -178,7 +182,7 @@ class Answerer:
                 raise InputError(f"agents: there is no {typed!r}; the team is {', '.join(known)}")
             agents.append(name or typed)
         scope = Scope(since, min(times.get("until", reach), reach), tuple(agents))
-        return Inquiry(request, scope, now, self._limit(request), dating=dated)
+        return Inquiry(request, scope, now, self._limit(request), dating=dated, renamed=renamed)
 
     def ask(
         self,
@@ -220,7 +224,8 @@ class Answerer:
             gaps=find_gaps(
                 self.resources.memory, replace(scope, until=min(scope.until, inquiry.now))
             ),
-            evidence=self._cite(request, finding.hits[: request.max_evidence]),
+            evidence=self._cite(inquiry.request, finding.hits[: request.max_evidence]),
+            understood_as=with_notes(finding.reply.understood_as, inquiry.renamed),
             prompt_tokens=inquiry.prompt_tokens,
             completion_tokens=inquiry.completion_tokens,
         )
@@ -228,6 +233,7 @@ class Answerer:
     def search(self, request: Request, top: int = 20) -> tuple[Evidence, ...]:
         """Find evidence alone, best first. Raises an `EgomasError` where `ask` gives a status."""
         inquiry = self.inquire(request)
+        request = inquiry.request
 
         def work(called_off: threading.Event, _: OnStage) -> tuple[Evidence, ...]:
             inquiry.cancelled = called_off
@@ -239,7 +245,8 @@ class Answerer:
         return within(inquiry.limit, work)
 
     def _cite(self, request: Request, hits: Sequence[Hit]) -> tuple[Evidence, ...]:
-        wanted = set(terms(" ".join([request.question, *request.options])))
+        asked = " ".join([request.question, *request.options])
+        wanted = set(terms(" ".join([asked, *self.resources.memory.words.others_in(asked)])))
         calendar = self.resources.memory.calendar
         hits = with_goals(hits, self.resources.memory, time.time_ns())
         return tuple(cite(hit, wanted, calendar) for hit in hits)

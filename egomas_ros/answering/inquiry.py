@@ -167,6 +167,7 @@ class Inquiry:
     round: int = 0
     frames_examined: int = 0
     dating: Dating | None = None  # Of a memory. A single video has none.
+    renamed: tuple[str, ...] = ()  # What the site's own words in the request were taken for.
 
     def check(self) -> None:
         """Stop if the time is up or the caller has cancelled."""

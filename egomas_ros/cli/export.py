@@ -55,7 +55,9 @@ def command(
         raise InputError(f"--format is jsonl or csv, not {form[:40]!r}")
     team, written = load_team(team_file), 0
     with closing(Memory(memory or team.memory_file)) as opened, progress("Exporting") as advance:
-        scope = read_order(Order(agents or [], places or [], since, until), opened, team)
+        scope = read_order(
+            Order(agents or [], places or [], since, until), opened, team, by_any_name=True
+        )
         if events:
             total = opened.count_events().get(opened.shown_builder(), 0)
             found = writer.event_records(opened, scope)

@@ -73,10 +73,13 @@ def _areas_inside(places: Sequence[str], team: Team) -> list[str]:
 
 def _count(path: Path, team: Team, order: Order) -> int:
     from egomas_ros.memory.reader import Memory
-    from egomas_ros.memory.removal.forget import count, scope_of
+    from egomas_ros.memory.removal.forget import count, left_by_name, scope_of
 
     with closing(Memory(path)) as memory:
-        return count(memory, scope_of(order, memory, team, time.time_ns()))
+        scope = scope_of(order, memory, team, time.time_ns())
+        if left := left_by_name(order, memory, team):
+            remark(left)
+        return count(memory, scope)
 
 
 def _build_again(writer: MemoryWriter, builders: set[str]) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property, reduce
+from itertools import chain
 
 import numpy as np
 
@@ -42,11 +43,14 @@ class Selection:
             raise InputError("since must be before until")
         if end - start > LONGEST_SPAN:
             raise InputError(f"a view can span {LONGEST_SPAN // DAY} days at most")
-        self.scope = Scope(start, end, tuple(agents), tuple(places))
-        self.terms = list(dict.fromkeys(words.terms(text)))
-        given = set(words.words(text))
+        self.scope = self.memory.spellings().scope(Scope(start, end, tuple(agents), tuple(places)))
+        texts = [text, *(other for other, _ in self.memory.words.each_way(text))]
+        # The terms of the text, and of each other way to put it in the site's own words.
+        self.ways = [way for one in texts if (way := list(dict.fromkeys(words.terms(one))))]
+        self.terms = list(dict.fromkeys(chain.from_iterable(self.ways)))
+        given = set.intersection(*(set(words.words(one)) for one in texts))
         self.stopwords = sorted((given - _ARTICLES or given) & words.STOPWORDS)
-        if len(self.terms) > MOST_TERMS:
+        if len(set(words.terms(text))) > MOST_TERMS:
             raise InputError(f"words: give {MOST_TERMS} at most")
 
     def _time(self, key: str, text: str) -> int:
@@ -55,11 +59,12 @@ class Selection:
 
     def _changes_with_words(self) -> list[int]:
         search, scope = self.source.search(), self.scope
-        each = (
-            search.postings([value], scope, search.count(term(value), scope) or 1).changes
+        having = {
+            value: search.postings([value], scope, search.count(term(value), scope) or 1).changes
             for value in self.terms
-        )
-        return [int(change) for change in reduce(np.intersect1d, each)]
+        }
+        each = (reduce(np.intersect1d, [having[value] for value in way]) for way in self.ways)
+        return [int(change) for change in reduce(np.union1d, each)]
 
     @cached_property
     def observations(self) -> SelectedObservations:

@@ -35,7 +35,7 @@ class Source:
             if not self.file.exists():
                 raise UnavailableError(f"the team has no memory at {self.file} yet")
             try:
-                self._memory = Memory(self.file)
+                self._memory = Memory(self.file, self.team.words)
             except InputError as error:
                 raise UnavailableError(str(error)) from error
         return self._memory

@@ -7,7 +7,7 @@ from egomas_ros.console.selection import Selection
 from egomas_ros.console.shapes import Happening, happening
 from egomas_ros.memory.events.windows import LIVE_FOR
 from egomas_ros.memory.gaps import NO_RECORDS, SHORTEST, find_gaps
-from egomas_ros.memory.index.search import all_of, term
+from egomas_ros.memory.index.search import all_of, any_of, term
 from egomas_ros.memory.selection import most_seen_by_bin
 from egomas_ros.records import Gap, Scope
 from egomas_ros.times import HOUR, from_seconds
@@ -70,7 +70,8 @@ def _lanes(selection: Selection, bins: int) -> tuple[int, list[Lane]]:
 def _events(selection: Selection, slots: int) -> list[Happening]:
     scope, builder, ids = selection.scope, selection.source.builder(), None
     if selection.terms:
-        query, span = all_of([term(t) for t in selection.terms]), Scope(scope.since, scope.until)
+        query = any_of([all_of(list(map(term, way))) for way in selection.ways])
+        span = Scope(scope.since, scope.until)
         found = selection.source.search().events(query, span, _MOST_EVENTS_SEARCHED, builder)
         ids = [event.id for event, _ in found]
     events = most_seen_by_bin(selection.memory, builder, scope, slots, ids, selection.stopwords)

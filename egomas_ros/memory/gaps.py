@@ -150,10 +150,10 @@ def _removed(memory: Memory, scope: Scope, most: int) -> Iterator[_Found]:
         return
     first = max(0 if scope.since else dating(memory).first, expired_before)
     left = replace(scope, since=max(scope.since, first))
-    shown = memory.spellings().all_shown
-    for stone in tombstones.latest(memory.db.conn, left, 2 * most):
+    shown, places = memory.spellings().all_shown, memory.spelled_out(scope).places
+    for stone in tombstones.latest(memory.db.conn, memory.spelled_out(left), 2 * most):
         # Of a place, only the robots that were there lack anything: each visit has a tombstone.
-        if not stone.places or not set(stone.places).isdisjoint(scope.places):
+        if not stone.places or not set(stone.places).isdisjoint(places):
             which = "some" if stone.kinds or stone.places else "the"
             for agent in shown(stone.agents) or (EVERYONE,):
                 yield agent, max(stone.since, first), stone.until, f"{which} records were forgotten"

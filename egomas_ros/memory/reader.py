@@ -14,7 +14,8 @@ from egomas_ros.memory import rows, tombstones
 from egomas_ros.memory.schema import open_to_read
 from egomas_ros.memory.spellings import Spellings, spellings_among
 from egomas_ros.memory.stays import LONGEST_VISIT
-from egomas_ros.records import Event, Heartbeat, Observation, Scope, name_key
+from egomas_ros.records import Event, Heartbeat, Observation, Scope
+from egomas_ros.text.site_words import NO_WORDS, SiteWords
 from egomas_ros.times import DAY, LATEST, SECOND, Calendar, find_zone
 
 EVERYTHING = Scope()
@@ -64,8 +65,9 @@ class BuildState:
 class Memory:
     """A read-only view of a memory file."""
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path, words: SiteWords = NO_WORDS) -> None:
+        """The agents and the places that `words` makes one are read as one."""
+        self.path, self.words = path, words
         self._local = threading.local()
         self.window: int = self.setting("window") * SECOND
         self._identity = path.stat().st_ino, self.setting("id")
@@ -136,16 +138,21 @@ class Memory:
 
     def spellings(self) -> Spellings:
         """Give the ways in which the agents are spelled now."""
-        names = self.db.execute(f"SELECT name FROM agents WHERE {_KNOWN} {_SHOWN_FIRST}")
-        return spellings_among(tuple(name for (name,) in names))
+        sql = f"SELECT name, heard, last FROM agents WHERE {_KNOWN} {_SHOWN_FIRST}"
+        agents, places, words = self.db.execute(sql).fetchall(), [], self.words
+        if words:  # Of robots that replaced one another, the one that was last at work is shown.
+            agents.sort(key=lambda a: (-(a[1] or 0), -(a[2] or 0) if words.names_of(a[0]) else 0))
+            places = self.db.execute("SELECT name FROM places").fetchall()
+        return spellings_among(tuple(a[0] for a in agents), tuple(p[0] for p in places), words)
 
     def scope_tests(self, scope: Scope) -> tuple[str, list[object]]:
         """Give a scope as SQL and its values. For this package's own modules."""
         return rows.scope_tests(self.spelled_out(scope), self.longest())
 
     def spelled_out(self, scope: Scope) -> Scope:
-        """Give a scope with every stored spelling of its agents."""
-        return self.spellings().spelled_out(scope) if scope.agents else scope
+        """Give a scope with every stored spelling of its agents and places."""
+        is_named = scope.agents or (scope.places and self.words)
+        return self.spellings().spelled_out(scope) if is_named else scope
 
     def observation_reader(self) -> Callable[[Sequence[Any]], Observation]:
         """Give what turns rows into observations. For this package's own modules."""
@@ -157,15 +164,18 @@ class Memory:
         sql = f"""SELECT name, observations, first, last, heartbeat, heard FROM agents
                   WHERE {_KNOWN} {_SHOWN_FIRST}"""
         found: dict[str, Agent] = {}
+        spellings = self.spellings()
         for name, count, first, last, beat, heard in self.db.execute(sql):
             heartbeat = rows.read_heartbeat(beat) if beat else None
-            agent, key = Agent(name, count, first, last, heartbeat, heard), name_key(name)
+            key = spellings.shown(name)
+            agent = Agent(key, count, first, last, heartbeat, heard)
             found[key] = found[key].joined(agent) if key in found else agent
         return sorted(found.values(), key=lambda agent: agent.name)
 
     def places(self) -> list[str]:
         """List the places that observations name."""
-        return [place["name"] for place in self.db.table("places").rows]
+        stored = [place["name"] for place in self.db.table("places").rows]
+        return list(dict.fromkeys(map(self.spellings().place, stored))) if self.words else stored
 
     def count_observations(self) -> int:
         """Count the observations of every kind."""

@@ -104,7 +104,11 @@ class SelectedObservations:
 
     def by_place(self) -> list[tuple[str, str, int, int, int]]:
         """Count them in each place: agent, place, count, first start and last end."""
-        return self._by_agent('place, count(*), min(start), max("end")', "place")
+        found, shown = (
+            self._by_agent('place, count(*), min(start), max("end")', "place"),
+            self._memory.spellings().place,
+        )
+        return [(agent, shown(place), *rest) for agent, place, *rest in found]
 
 
 def made_at(memory: Memory, agent: str, start: int) -> list[Observation]:
@@ -134,7 +138,7 @@ def most_seen_by_bin(
     stopwords: Sequence[str] = (),
 ) -> list[Event]:
     """Give the event that most agents saw in each equal part of a span, if only among `ids`."""
-    filters, values = _event_filters(scope, ids)
+    filters, values = _event_filters(memory.spelled_out(scope), ids)
     said, patterns = _having("what || ' ' || how || ' ' || \"where\"", stopwords)
     filters, values = filters + said, values + patterns
     # An event ends with its last observation, so older windows need not be read.
@@ -161,7 +165,7 @@ def event_of(memory: Memory, builder: str, seen: Observation, what: str) -> Even
 
 def most_seen(memory: Memory, builder: str, scope: Scope, most: int) -> tuple[int, list[Event]]:
     """Count the events that start in a scope, and give those that most agents saw."""
-    filters, values = _event_filters(scope)
+    filters, values = _event_filters(memory.spelled_out(scope))
     latest = scope.until + memory.window  # A change may be noticed just after its window ends.
     found = memory.db.execute(
         "SELECT change FROM events WHERE builder = ? AND window_start > ? AND window_start <= ? "

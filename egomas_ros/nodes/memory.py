@@ -20,7 +20,7 @@ from egomas_ros.memory.leads import Clock
 from egomas_ros.memory.maintenance import Maintenance
 from egomas_ros.memory.reader import Memory
 from egomas_ros.memory.removal.delete import Removed
-from egomas_ros.memory.removal.forget import Order, scope_of
+from egomas_ros.memory.removal.forget import Order, left_by_name, scope_of
 from egomas_ros.memory.removal.steps import FORGETS
 from egomas_ros.memory.skews import REAL_TIME_SINCE, real_time_since
 from egomas_ros.memory.storing import Receipt
@@ -69,7 +69,9 @@ class ForgetService:
             response.status, response.message = status_of(error), str(error)
             return response
         logger.info("Forgot %d observations and %d events", removed.observations, removed.events)
+        order = Order(request.agents, request.places)
         response.status = "forgotten"
+        response.message = left_by_name(order, self._memory, self._node.team)
         response.observations, response.events = removed.observations, removed.events
         listed = [robot.name for robot in self._node.team.robots]
         response.waiting_for = self._memory.yet_to_forget(listed)

@@ -29,6 +29,7 @@ from egomas_ros.settings.profiles import PROFILES, Profile, laid_over, on_the_gp
 from egomas_ros.settings.robots import CaptionerSettings, RobotSettings
 from egomas_ros.settings.section import Section
 from egomas_ros.settings.yaml_file import read_yaml
+from egomas_ros.text.site_words import SiteWords, site_words
 from egomas_ros.times import find_zone
 
 _ROS_NAME = re.compile(r"(~?/)?[A-Za-z_]\w*(/[A-Za-z_]\w*)*", re.ASCII)
@@ -73,6 +74,11 @@ class Team(Section):
     look_for: LookFor = Field(
         default=[], description="Things to find beyond the everyday ones, like `[pallet, hoist]`."
     )
+    vocabulary: dict[str, str] = Field(
+        default={},
+        description="The site's own words, like `{Big Bertha: hoist}`: nicknames, renamed places "
+        "and replaced robots.",
+    )
     perception: PerceptionSettings = PerceptionSettings()
     frames: FramesSettings = FramesSettings()
     privacy: PrivacySettings = PrivacySettings()
@@ -88,6 +94,11 @@ class Team(Section):
     def memory_file(self) -> Path:
         """Where the memory is kept."""
         return (self.memory.file or self.data_dir / "memory.db").expanduser()
+
+    @property
+    def words(self) -> SiteWords:
+        """The vocabulary, ready to be looked up."""
+        return site_words(tuple(self.vocabulary.items()))
 
     @property
     def stages(self) -> tuple[Stage, ...]:
@@ -127,6 +138,21 @@ class Team(Section):
     @classmethod
     def _ros_names(cls, remap: dict[str, str]) -> dict[str, str]:
         return {_ros_name(old): _ros_name(new) for old, new in remap.items()}
+
+    @field_validator("vocabulary", mode="before")
+    @classmethod
+    def _numbers_are_names(cls, given: Any) -> Any:
+        """YAML takes a room or a robot that is called 12 for a number."""
+        if not isinstance(given, dict):
+            return given
+        named = ([str(n) if type(n) is int else n for n in entry] for entry in given.items())
+        return {name: meant for name, meant in named}
+
+    @field_validator("vocabulary")
+    @classmethod
+    def _makes_sense(cls, vocabulary: dict[str, str]) -> dict[str, str]:
+        site_words(tuple(vocabulary.items()))
+        return vocabulary
 
     @field_validator("time_zone")
     @classmethod

@@ -1,3 +1,3 @@
 """Words, the one way to open a text file, and the doors to a terminal."""
 
-__all__ = ["files", "telling", "terminal", "things", "words"]
+__all__ = ["files", "site_words", "telling", "terminal", "things", "words"]

@@ -4,6 +4,7 @@ import shutil
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from egomas_ros.errors import InputError, UnavailableError
@@ -18,6 +19,7 @@ from egomas_ros.memory.writer import MemoryWriter
 from egomas_ros.records import Scope, name_key
 from egomas_ros.settings.privacy import visits
 from egomas_ros.settings.team import Team
+from egomas_ros.text.site_words import SiteWords
 from egomas_ros.times import LATEST
 
 _MOST_NAMES = 1000
@@ -36,33 +38,55 @@ class Order:
     until: str = ""
 
 
-def _resolve(what: str, typed: Sequence[str], known: Iterable[str]) -> tuple[str, ...]:
+def _resolve(
+    what: str, typed: Sequence[str], known: Iterable[str], words: SiteWords, *, by_any_name: bool
+) -> tuple[str, ...]:
     """Give every spelling of the names. A slip must not pass for "nothing to forget"."""
     if len(typed) > _MOST_NAMES:
         raise InputError(f"name at most {_MOST_NAMES} {what}s")
     names, found = sorted(set(known)), set()
     for name in typed:
-        if not (same := [one for one in names if name_key(one) == name_key(name)]):
+        same = [one for one in names if name_key(one) == name_key(name)]
+        if by_any_name:
+            same += words.among(name, names)
+        elif not same and (stored := words.among(name, names)):
+            raise InputError(
+                f"the {what} {name!r} is stored as {', '.join(stored)}; forgetting is for good, "
+                "so it takes only the names that are stored"
+            )
+        if not same:
             listed = ", ".join(names[:30]) or "none"
             raise InputError(f"there is no {what} {name[:40]!r}; the memory knows: {listed}")
         found.update(same)
     return tuple(sorted(found))
 
 
-def read_order(order: Order, memory: Memory, team: Team) -> Scope:
-    """Give what an order names, or raise `InputError`."""
+def read_order(order: Order, memory: Memory, team: Team, *, by_any_name: bool = False) -> Scope:
+    """Give what an order names, or raise `InputError`. The vocabulary counts `by_any_name`."""
+    resolve = partial(_resolve, words=team.words, by_any_name=by_any_name)
     wrong = [Scope(agents=(seen.agent,), places=(seen.place,)) for seen in wrong_in(memory)]
     earlier = [*memory.forgotten(), *wrong]
     names = [*(agent.name for agent in memory.agents()), *(robot.name for robot in team.robots)]
-    agents = _resolve("agent", order.agents, [*names, *(a for s in earlier for a in s.agents)])
+    agents = resolve("agent", order.agents, [*names, *(a for s in earlier for a in s.agents)])
     names = [*memory.places(), *team.privacy.areas, *(area.name for area in team.areas)]
-    places = _resolve("place", order.places, [*names, *(p for s in earlier for p in s.places if p)])
+    places = resolve("place", order.places, [*names, *(p for s in earlier for p in s.places if p)])
     calendar = memory.calendar
     since = calendar.parse(order.since) if order.since else 0
     until = calendar.parse_end(order.until) if order.until else LATEST
     if since > until:
         raise InputError("since is after until")
     return Scope(since, until, agents, places)
+
+
+def left_by_name(order: Order, memory: Memory, team: Team) -> str:
+    """Say which records stay although the vocabulary makes their agent or place one with its."""
+    left: list[str] = []
+    agents = [agent.name for agent in memory.agents()]
+    for typed, stored in ((order.agents, agents), (order.places, memory.places())):
+        others = (one for name in typed for one in team.words.among(name, stored))
+        left += [one for one in others if name_key(one) not in map(name_key, typed)]
+    hint = "Records that are stored under another name of the same stay; name that too"
+    return f"{hint}: {', '.join(dict.fromkeys(left))}" if left else ""
 
 
 def scope_of(order: Order, memory: Memory, team: Team, now: int) -> Scope:

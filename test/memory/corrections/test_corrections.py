@@ -114,7 +114,7 @@ def test_a_resend_or_a_revision_neither_undoes_it_nor_is_rejected(writer, way):
     assert (receipt.added, receipt.rejected, found(writer.memory, "zebra")) == (0, [], [])
     assert found(writer.memory, "okapi") == [OKAPI] * ("text" in way)
     assert writer.add([replace(ZEBRA, text="Another.")]).rejected
-    assert list(table.as_received(writer.memory, Scope(agents=("bo",))))[0].text == ZEBRA.text
+    assert next(table.as_received(writer.memory, Scope(agents=("bo",)))).text == ZEBRA.text
     mend(writer, undo=True)
     assert writer.memory.get([ZEBRA.id])[0].end == at(50)
 

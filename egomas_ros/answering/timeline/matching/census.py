@@ -49,7 +49,8 @@ class Census:
         self._word = min(matcher.particles, default="") if is_strict else ""
         wanted, names = matcher.wanted(), self._rows.names
         self._terms, self._wordings = wanted.terms, Wordings(wanted)
-        shown = self._context.memory.spellings().shown
+        spellings = self._context.memory.spellings()
+        shown, self._place = spellings.shown, spellings.place
         self._agents = Codes(lambda name: names[shown(name.decode())])
         self._settings, self._bearings = Codes(self._setting), Codes()
         # For each setting: its place, its bearing, and whether it is speech.
@@ -59,7 +60,7 @@ class Census:
     def _setting(self, setting: bytes) -> int:
         """Keep of a record's place only what bears on the clause."""
         written, *rest = setting.split(WITHIN)
-        place = written.decode()
+        place = self._place(written.decode())
         named = frozenset(self._terms.intersection(words.terms(place)))
         bearing = self._bearings[named, place in self._matcher.clause.places, tuple(rest)]
         self._of_settings.append((self._rows.names[place], bearing, rest[:1] == [b"speech"]))

@@ -23,7 +23,7 @@ from egomas_ros.answering.timeline.matching.facts.sightings import as_mentions, 
 from egomas_ros.answering.timeline.matching.found import Found
 from egomas_ros.answering.timeline.matching.mention import SHORT, Mention
 from egomas_ros.answering.timeline.matching.semantic import SemanticMatcher
-from egomas_ros.answering.timeline.matching.synonyms import rephrased, single_words
+from egomas_ros.answering.timeline.matching.synonyms import renamed, rephrased, single_words
 from egomas_ros.answering.timeline.matching.table import Table
 from egomas_ros.memory.index.search import any_of
 from egomas_ros.records import FIRST_HAND, Scope
@@ -105,10 +105,11 @@ def find_in_text(
         scope = narrowed
     matcher.learn_synonyms()
     worded = [by_words(matcher, scope, only)]
+    certain = renamed(context, clause)
     for variant in rephrased(context, clause):
         other = SemanticMatcher(context, variant, captions=captions)
         other.synonyms = single_words(context, variant)
-        worded.append(by_words(other, scope, only, 0.9))
+        worded.append(by_words(other, scope, only, 1 if variant in certain else 0.9))
     found = put_together(worded, clause)
     if matcher.terms and context.understands:
         known = sorted([*found.there, *found.others], key=lambda mention: mention.time)

@@ -14,7 +14,7 @@ from egomas_ros.answering.timeline.context import QuestionContext
 from egomas_ros.answering.timeline.matching.captions import has_facts, readable
 from egomas_ros.answering.timeline.matching.literal import ClauseMatcher
 from egomas_ros.answering.timeline.matching.mention import SHORT, Mention
-from egomas_ros.answering.timeline.matching.synonyms import single_words
+from egomas_ros.answering.timeline.matching.synonyms import in_all_its_places, single_words
 from egomas_ros.answering.timeline.matching.weighing import weighed
 from egomas_ros.memory.index.search import all_of, any_of, term, weighted
 from egomas_ros.records import Observation, Scope
@@ -40,7 +40,10 @@ class SemanticMatcher(ClauseMatcher):
 
     def __init__(self, context: QuestionContext, clause: Clause, *, captions: bool = True) -> None:
         """Without `captions`, observations that have facts are passed over."""
-        super().__init__(clause, {name.lower(): name for name in context.names.agents})
+        super().__init__(
+            in_all_its_places(context, clause),
+            {name.lower(): name for name in context.names.agents},
+        )
         self.context, self._captions = context, captions
 
     def readable(self, observations: Iterable[Observation]) -> Iterator[Observation]:

@@ -46,8 +46,30 @@ def single_words(context: QuestionContext, clause: Clause) -> dict[str, str]:
     }
 
 
+def in_all_its_places(context: QuestionContext, clause: Clause) -> Clause:
+    """Add the site's other names for a clause's places, which records may have instead."""
+    names = (name for place in clause.places for name in context.memory.words.names_of(place))
+    places = tuple(dict.fromkeys([*clause.places, *names]))
+    return clause if places == clause.places else replace(clause, places=places)
+
+
+def renamed(context: QuestionContext, clause: Clause) -> list[Clause]:
+    """Give the clause again with each of the site's other names for what it names."""
+    site = context.memory.words
+    if not site:
+        return []
+    # A place is sought under all its names at once, unless it is the thing: "is the pool open".
+    is_thing = clause.is_state and terms(clause.subject) in map(terms, clause.places)
+    kept = [place for place in context.names.places if not (is_thing and place in clause.places)]
+    variants = []
+    for text, swaps in site.each_way(clause.text, kept):
+        parts = (site.swapped(part, swaps) for part in (clause.subject, clause.claim))
+        variants.append(replace(clause, text=text, subject=next(parts), claim=next(parts)))
+    return variants
+
+
 def rephrased(context: QuestionContext, clause: Clause) -> list[Clause]:
-    """Give the clause again with each other name, where either name has several words."""
+    """Give the clause again in the site's words, and with other names that have several words."""
     if not (said := words(clause.text)):
         return []
 
@@ -65,7 +87,7 @@ def rephrased(context: QuestionContext, clause: Clause) -> list[Clause]:
     if clause.verb == said[0] == "put" and said[-1] == "on":
         for verb in ("turn", "switch"):
             variants.append(replace(clause, text=" ".join([verb, "on", *said[1:-1]]), verb=verb))
-    return variants
+    return [*renamed(context, clause), *variants]
 
 
 def in_words_of(record: str, claim: str) -> str:

@@ -102,7 +102,14 @@ def _about(context: QuestionContext, plan: Plan, topic: Clause) -> Found:
 
 
 def said(context: QuestionContext, plan: Plan) -> Outcome:
-    """Quote what somebody said about something."""
+    """Quote what somebody said about something, under whichever name they last said it."""
+    names = [text.lower() for text, _ in context.memory.words.each_way(plan.speaker)]
+    each = [_said(context, replace(plan, speaker=name)) for name in (plan.speaker, *names)]
+    answers = [outcome for outcome in each if outcome.answer]
+    return max(answers, key=lambda one: one.hits[0].observation.start, default=each[0])
+
+
+def _said(context: QuestionContext, plan: Plan) -> Outcome:
     # With no topic, it is the speaker's name that is looked up.
     topic = plan.target
     found = _about(context, plan, replace(topic, text=topic.text or plan.speaker))

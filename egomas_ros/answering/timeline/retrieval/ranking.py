@@ -190,6 +190,7 @@ class ScopeStats:
 
     def query(self, text: str, *, without: Collection[str] = ()) -> Query:
         """Look up a text's terms."""
+        text = " ".join([text, *self.search.memory.words.others_in(text)])
         terms = [term for term in words.terms(text) if term not in QUESTIONING][:_MOST_TERMS]
         singles = [self.key(term) for term in dict.fromkeys(terms) if term not in without]
         pairs = [self.key(*p) for p in dict.fromkeys(pairwise(terms)) if not set(p) <= set(without)]
