@@ -145,8 +145,7 @@ class Team(Section):
         """YAML takes a room or a robot that is called 12 for a number."""
         if not isinstance(given, dict):
             return given
-        named = ([str(n) if type(n) is int else n for n in entry] for entry in given.items())
-        return {name: meant for name, meant in named}
+        return {_as_a_name(name): _as_a_name(meant) for name, meant in given.items()}
 
     @field_validator("vocabulary")
     @classmethod
@@ -181,6 +180,10 @@ class Team(Section):
                         f"{robots[first].name!r}; each robot needs its own name"
                     )
         return robots
+
+
+def _as_a_name(given: object) -> object:
+    return str(given) if type(given) is int else given
 
 
 def _ros_name(name: str) -> str:
