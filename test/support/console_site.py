@@ -126,7 +126,8 @@ class Served:
 
 
 @contextmanager
-def served(memory, console=(), **settings):
-    team = Team(models=NO_MODELS, areas=AREAS, console={"port": 0, **dict(console)}, **settings)
-    with closing(Site(memory, team)) as site, serving(Source(memory, team, site)) as url:
+def served(memory, console=(), *, clock=None, areas=AREAS, **settings):
+    """With a `clock`, it is shown as a running team."""
+    team = Team(models=NO_MODELS, areas=areas, console={"port": 0, **dict(console)}, **settings)
+    with closing(Site(memory, team)) as site, serving(Source(memory, team, site, clock)) as url:
         yield Served(url, site)

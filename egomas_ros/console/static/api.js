@@ -53,6 +53,9 @@ export function newest(load, onProblem) {
   return Object.assign(start, { stop: () => running?.abort() });
 }
 
+/** Give the time until which a load should not be repeated, so that an open page takes a tenth of a core. */
+export const restAfter = (began) => performance.now() + Math.min(9 * (performance.now() - began), 60_000);
+
 /** Ask a question, calling back with each stage. Aborting the signal cancels it. */
 export async function ask(request, onStage, signal) {
   const headers = { "X-Egomas-Door": "console" };

@@ -1,6 +1,6 @@
 // The timeline with its controls, and the map. The event "selected" has the list follow them.
 
-import { get, newest } from "./api.js";
+import { get, newest, restAfter } from "./api.js";
 import { DAY, HOUR, MINUTE, date, local, midnight, ms, parse, span } from "./clock.js";
 import { $, capital, count, fill, h, hideTip, renew } from "./dom.js";
 import { gapSummary } from "./gaps.js";
@@ -67,8 +67,7 @@ const loadLanes = newest(async (signal, hasMoved) => {
   loaded = { news: news(), restUntil: Infinity };
   data = await get("timeline", { ...query(), bins }, signal);
   revision = itsRevision;
-  // A large view is reloaded less often, so that an open page takes a tenth of a core at most.
-  loaded.restUntil = began + 10 * (performance.now() - began);
+  loaded.restUntil = restAfter(began);
   complain("");
   draw();
   await (hasMoved ? loadMap : followMap)();

@@ -41,13 +41,13 @@ function fail(error) {
 }
 
 function succeed(team) {
-  const before = state.team;
-  if (state.problem) fill($("still-in")).hidden = true;
+  const [before, wasCutOff] = [state.team, state.problem];
+  if (wasCutOff) fill($("still-in")).hidden = true;
   Object.assign(state, { team, problem: "" });
   $("sign-in").hidden = true;
   setZone(team.time_zone);
   if (!before) showView();
-  else if (team.revision !== before.revision) reviseViews();
+  else if (team.revision !== before.revision || wasCutOff) reviseViews();
   else followView();
 }
 

@@ -1,6 +1,6 @@
 // Draws where the robots were, with the team's areas and the answer's evidence.
 
-import { get, newest } from "./api.js";
+import { get, newest, restAfter } from "./api.js";
 import { open } from "./cards.js";
 import { moment } from "./clock.js";
 import { $, capital, count, fill, h, hideTip, renew, svg, tip } from "./dom.js";
@@ -22,6 +22,7 @@ let chosen = { key: "", evidence: null }; // A choice of frame lasts until the n
 let zoomed = null; // The map's `key`, the `x` and `y` at the middle, and the `scale`.
 let closer = null; // The map again, with the points of the zoomed part alone.
 let restUntil = 0;
+let revision; // Of the memory, when the maps were read.
 let timer;
 
 function current() {
@@ -85,7 +86,7 @@ function note({ points, total }) {
 }
 
 /** Show the chosen frame's map, or else the one with the best evidence, or hide the panel. */
-export function drawMap() {
+function drawMap() {
   const map = current();
   $("map").hidden = !map;
   if (zoomed?.key !== map?.key) zoomed = closer = null;
@@ -109,7 +110,6 @@ export function clearMap() {
 
 function complain(message) {
   [restUntil, closer] = [0, null];
-  for (const map of maps) Object.assign(map, { points: map.points.slice(0, 1) });
   fill(canvas);
   fill($("map-note"), capital(message));
 }
@@ -126,15 +126,13 @@ const loadCloser = newest(async (signal) => {
   drawMap();
 }, complain);
 
-let revision; // Of the memory, when the maps were read.
-
 export const loadMap = newest(async (signal) => {
   const [began, id] = [performance.now(), state.evidence.map((seen) => seen.id)];
   [restUntil, revision] = [Infinity, state.team.revision];
   maps = await get("map", { ...query(), id }, signal);
   if (zoomed?.key !== current()?.key) zoomed = null;
   await loadCloser();
-  restUntil = began + 10 * (performance.now() - began);
+  restUntil = restAfter(began);
 }, complain);
 
 /** Read it again, unless it is so large that it has to rest. */

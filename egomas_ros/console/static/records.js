@@ -12,7 +12,7 @@ import { addView, isOnShow, keepAddress } from "./views.js";
 const PAGE = 30;
 const LARGEST_PAGE = 200;
 const MOST_UNASKED = 1000; // New records lengthen the list to no more than this.
-const EMPTY = { observations: [], pictured: [], total: 0, next: "" };
+const EMPTY = { observations: [], pictured: [], total: 0, next: "", shown: 0 }; // More may be read than is shown.
 
 let newestFirst = true;
 let list = EMPTY;
@@ -22,8 +22,8 @@ let extra = 0; // Rows that were asked for, and have not come yet.
 function show() {
   renew($("total"), list.total ? count(list.total, "record") : "No records match in this span");
   renew($("order"), newestFirst ? "Newest first" : "Oldest first");
-  renew($("records"), rows(list));
-  $("more").hidden = !list.next;
+  renew($("records"), rows({ ...list, observations: list.observations.slice(0, list.shown) }));
+  $("more").hidden = !list.next && list.observations.length <= list.shown;
 }
 
 async function extended(before, limit, signal) {
@@ -35,19 +35,17 @@ async function extended(before, limit, signal) {
 
 /** Read it from the top. Someone who has paged down or is on a row keeps the rows that they had. */
 async function reread(signal) {
-  const had = list.observations;
-  const fresh = await extended(EMPTY, Math.min(Math.max(had.length, PAGE), LARGEST_PAGE), signal);
-  if (had.length <= PAGE && !$("records").contains(document.activeElement) && !extra) return fresh;
-  const last = had.at(-1);
+  const last = list.observations[list.shown - 1];
+  const isReading = last && (list.shown > PAGE || extra > 0 || $("records").contains(document.activeElement));
+  let found = await extended(EMPTY, isReading ? LARGEST_PAGE : PAGE, signal);
+  if (!isReading) return { ...found, shown: PAGE };
   const isPast = ({ id, start }) => id === last.id || (ms(last.start) - ms(start)) * (newestFirst ? 1 : -1) > 0;
-  let found = fresh;
-  while (last && found.next && !found.observations.some(isPast)) {
-    const [now, most] = [found.observations.length, Math.max(had.length, MOST_UNASKED)];
-    if (now >= most) break;
-    const lacking = Math.max(had.length - now, 0) + Math.max(found.total - list.total, 1);
-    found = await extended(found, Math.min(lacking, LARGEST_PAGE), signal);
+  const most = Math.max(list.shown, MOST_UNASKED);
+  while (found.next && found.observations.length < most && !found.observations.some(isPast)) {
+    found = await extended(found, LARGEST_PAGE, signal);
   }
-  return found;
+  const reached = found.observations.findIndex(isPast) + 1 || found.observations.length;
+  return { ...found, shown: Math.min(Math.max(reached, PAGE), most) };
 }
 
 function clear() {
@@ -61,12 +59,12 @@ const load = newest(
   async (signal, fromTheTop) => {
     const itsRevision = state.team.revision;
     let found = fromTheTop || revision !== itsRevision ? await reread(signal) : list;
-    const firstNew = found.observations.length;
-    if (extra && found.next) found = await extended(found, extra, signal);
+    const [firstNew, shown] = [found.shown, found.shown + extra];
+    if (found.next && found.observations.length < shown) found = await extended(found, PAGE, signal);
     const wasOnMore = document.activeElement === $("more");
-    [list, extra, revision] = [found, 0, itsRevision];
+    [list, extra, revision] = [{ ...found, shown: Math.min(shown, found.observations.length) }, 0, itsRevision];
     show();
-    if (wasOnMore && !list.next) $("records").children[firstNew]?.focus({ preventScroll: true });
+    if (wasOnMore && $("more").hidden) $("records").children[firstNew]?.focus({ preventScroll: true });
     fill($("records-problem"));
   },
   (message) => {

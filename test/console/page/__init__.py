@@ -1,0 +1,1 @@
+"""The page, in a real browser. It is a package so that the browser ends with these tests."""
