@@ -1,5 +1,6 @@
 """The observations that a view is about: a span, and filters by robot, place and words."""
 
+import re
 from collections.abc import Sequence
 from functools import cached_property, reduce
 from itertools import chain
@@ -16,14 +17,12 @@ from egomas_ros.times import DAY
 
 LONGEST_SPAN = 32 * DAY
 MOST_TERMS = 12
-_ARTICLES = words.wordlist("a an the")
+# An article at the start, and the ending of a possessive. The A in "dock A" is a name.
+_IDLE = re.compile(r"^\s*(an?|the)\s+(?=\w)|(?<=\w)['’]s\b", re.IGNORECASE)
 
 
 class Selection:
-    """A checked filter. An observation matches `text` if it has all of its words, in any form.
-
-    Only an article beside other words does not count.
-    """
+    """A checked filter. An observation matches `text` if it has all of its words, in any form."""
 
     def __init__(
         self,
@@ -48,8 +47,8 @@ class Selection:
         # The terms of the text, and of each other way to put it in the site's own words.
         self.ways = [way for one in texts if (way := list(dict.fromkeys(words.terms(one))))]
         self.terms = list(dict.fromkeys(chain.from_iterable(self.ways)))
-        given = set.intersection(*(set(words.words(one)) for one in texts))
-        self.stopwords = sorted((given - _ARTICLES or given) & words.STOPWORDS)
+        given = set.intersection(*(set(words.words(_IDLE.sub(" ", one))) for one in texts))
+        self.stopwords = sorted(given & words.STOPWORDS)
         if len(set(words.terms(text))) > MOST_TERMS:
             raise InputError(f"words: give {MOST_TERMS} at most")
 

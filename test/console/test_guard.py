@@ -77,6 +77,27 @@ def test_with_a_token_every_call_needs_it_or_its_cookie(memory, monkeypatch):
         assert console.send("GET", "/api/team", Host="other.example", **signed_in).status == 403
 
 
+def test_a_cookie_opens_one_console_until_it_is_signed_out_or_old(memory, monkeypatch):
+    monkeypatch.setenv(TOKEN_VARIABLE, TOKEN)
+
+    def sign_in(console):
+        given = console.send("POST", "/api/session", Authorization=f"Bearer {TOKEN}")
+        return given.headers["Set-Cookie"].partition(";")[0]
+
+    def status(console, cookie):
+        return console.send("GET", "/api/team", Cookie=cookie).status
+
+    with served(memory) as console, served(memory) as other:
+        mine, colleagues = sign_in(console), sign_in(console)
+        name, others_name = mine.partition("=")[0], sign_in(other).partition("=")[0]
+        assert name != others_name
+        assert status(other, mine.replace(name, others_name)) == 401
+        assert console.send("DELETE", "/api/session", Cookie=mine).status == 204
+        assert (status(console, mine), status(console, colleagues)) == (401, 200)
+        monkeypatch.setattr("egomas_ros.console.guard.SESSION_SECONDS", -1)
+        assert status(console, sign_in(console)) == 401
+
+
 def test_a_port_that_is_taken_is_reported_with_the_remedy(console, memory):
     port = urlsplit(console.url).port
     with (

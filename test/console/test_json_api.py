@@ -127,6 +127,9 @@ def test_a_crowded_timeline_gives_counts_alone(console, monkeypatch):
         ({"words": "Ladders leaning"}, 2, 1),
         ({"words": "ladder", "agent": "Ada"}, 1, 1),
         ({"words": "ladder forklift"}, 0, 0),
+        ({"words": "The ladder's ON"}, 2, 1),
+        ({"words": "ladder off"}, 0, 0),
+        ({"words": "or"}, 0, 0),  # As in "floor".
         ({"agent": "Bo') OR 1 --"}, 0, 0),
     ],
 )
@@ -148,6 +151,21 @@ def test_the_list_pages_and_names_the_matching_words(console):
     page = console.get("observations", words="ladders").json
     assert [o["matched"] for o in page["observations"]] == [["ladder"]] * 2
     assert sorted(page["pictured"]) == ["a/1", "b1"]
+
+
+@pytest.mark.parametrize("newest_first", [False, True])
+def test_pages_follow_on_among_records_of_one_instant(tmp_path, newest_first):
+    with writing(tmp_path / "m.db") as writer:
+        writer.add(seen(n // 5, f"Box {n}.", "ab"[n % 2]) for n in range(11))
+    with served(tmp_path / "m.db") as console:
+        page, paged = {"next": ""}, []
+        for _ in range(4):
+            query = {"limit": 3, "after": page["next"], "newest_first": newest_first}
+            page = console.get("observations", **query).json
+            paged += [one["text"] for one in page["observations"]]
+        assert (paged, page["next"]) == (texts(console, newest_first=newest_first), "")
+        assert "after:" in console.get("observations", after="soon").json["detail"]
+        assert console.get("observations", after="9" * 19 + ":").status == 200
 
 
 def test_lookup_thumbnails_and_frames(console):

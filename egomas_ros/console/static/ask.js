@@ -6,7 +6,7 @@ import { $, capital, fill, h, renew } from "./dom.js";
 import { clearExplorer, keepUp, reviseExplorer, showEvidence, showExplorer } from "./explore.js";
 import { selectionParameters } from "./selection.js";
 import { state } from "./state.js";
-import { MOST_EVIDENCE, forgetAll, isKept, recall, remember } from "./turns.js";
+import { MOST_EVIDENCE, forgetAll, recall, remember } from "./turns.js";
 import { addStep, addView, isOnShow, openView } from "./views.js";
 
 const MOST_PREVIOUS = 10;
@@ -15,7 +15,7 @@ const MOST_EARLIER = 3; // Earlier turns whose keys an address holds, so that th
 let where = { answer: "", earlier: [] }; // The keys of the turn on show, and of those before it.
 let turn = null;
 let before = []; // The turns that it follows.
-let hasFailed = false;
+let hasFailed = false; // Or how to load it again.
 let running = null;
 let recalling; // A question waits for this, to know what it follows.
 
@@ -38,8 +38,8 @@ function startAfresh() {
 
 function keeping() {
   if (!turn.reply?.method) return "";
-  if (isKept(turn.key)) return "This page's address shows this answer to a colleague.";
-  const why = state.team.keeps_answers ? "it could not be written to the log" : "the log of questions is turned off";
+  if (turn.isKept) return "This page's address shows this answer to a colleague.";
+  const why = state.team.keeps_answers ? "the log of questions is out of order" : "the log of questions is turned off";
   return `This answer is not kept, and has no address to share: ${why}.`;
 }
 
@@ -52,7 +52,7 @@ function actions() {
     { class: "tools actions" },
     h("span", { class: "quiet spacer" }, conversation().length > 0 && "Your next question follows on. ", keeping()),
     turn.corrected && button("Ask again", () => submit(turn.question, before)),
-    turn.reply && isKept(turn.key) && navigator.clipboard && button("Copy link", copy),
+    turn.isKept && navigator.clipboard && button("Copy link", copy),
     turn.reply && button("Print", () => load({ then: print })),
     button("New conversation", startAfresh),
   );
@@ -93,7 +93,7 @@ const read = newest(async (signal, options) => {
     options.then?.();
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    hasFailed = error.status !== 404 && options;
+    hasFailed = error.status !== 404 && { ...options, then: null };
     settle({ key: where.answer, evidence: [], problem: `${capital(error.message)}.` }, [], options);
   }
 });

@@ -10,14 +10,17 @@ const DOUBLE_CLICK = { time: 600, distance: 24 }; // Milliseconds and pixels.
 const dialog = $("detail");
 const body = dialog.appendChild(h("div"));
 let describe = null;
+let shown = null; // The `describe` that is on show.
 let lastClick = null;
 let opener = null; // The click that opened it.
 
 function show(heading, ...content) {
   const close = h("button", { type: "button", onclick: closeDialog }, "Close");
-  renew(body, h("div", { class: "tools" }, h("h2", {}, heading), close), content);
+  const isOther = shown !== describe;
+  shown = describe;
+  (isOther ? fill : renew)(body, h("div", { class: "tools" }, h("h2", {}, heading), close), content);
   hideTip();
-  if (dialog.open) return;
+  if (dialog.open) return isOther && close.focus();
   dialog.showModal();
   enterDialog();
 }

@@ -19,6 +19,7 @@ const MENUS = { agent: ["agents", "robot", robot], place: ["places", "place", St
 let focus = null; // A time that was asked for, which a change of length keeps in view.
 let data = null;
 let revision; // Of the memory, when `data` was read.
+let isMapDue = false; // The selection has moved since the map was read.
 let timer;
 let loaded = { news: "", restUntil: 0 };
 const typed = new Set(); // The ends of the span that are being typed.
@@ -60,7 +61,7 @@ function draw() {
   renew($("gaps"), isOnShow("timeline") && gapSummary(data.gaps));
 }
 
-const loadLanes = newest(async (signal, hasMoved) => {
+const loadLanes = newest(async (signal) => {
   const width = $("timeline").clientWidth;
   const bins = Math.min(Math.max(Math.round((width - gutter(width)) / 5), 10), 400);
   const [began, itsRevision] = [performance.now(), state.team.revision];
@@ -70,7 +71,9 @@ const loadLanes = newest(async (signal, hasMoved) => {
   loaded.restUntil = restAfter(began);
   complain("");
   draw();
-  await (hasMoved ? loadMap : followMap)();
+  const loadingMap = isMapDue ? loadMap() : followMap();
+  isMapDue = false;
+  await loadingMap;
   if (signal.aborted) return;
   draw(); // The map may have come or gone beside it.
   $("timeline").setAttribute("aria-busy", false);
@@ -82,7 +85,8 @@ function load(hasMoved = true) {
   timer = null;
   if (!isShown()) return;
   $("timeline").setAttribute("aria-busy", true);
-  loadLanes(hasMoved);
+  isMapDue ||= hasMoved;
+  loadLanes();
   dispatchEvent(new CustomEvent("selected", { detail: { hasMoved } }));
 }
 

@@ -10,8 +10,6 @@ const UNKEPT = "unkept-";
 
 const asked = new Map(); // What was asked in this page.
 
-export const isKept = (key) => !key.startsWith(UNKEPT);
-
 /** Note a reply that has just come, and give its key. `forgets` is the team's when it was asked. */
 export function remember(request, reply, elapsed, forgets) {
   const key = reply.id || UNKEPT + Math.random().toString(36).slice(2, 10);
@@ -36,7 +34,7 @@ async function checked(turn, signal) {
     if (stored.corrected === (seen.corrected ?? "")) return seen;
     return { ...stored, text: clip(stored.text, LONGEST_TEXT), isChanged: true };
   });
-  const isUnsure = !isKept(turn.key) && turn.forgets !== state.team.forgets && restsOnMore(turn.reply, page.total);
+  const isUnsure = !turn.isKept && turn.forgets !== state.team.forgets && restsOnMore(turn.reply, page.total);
   if (!now.every(Boolean) || isUnsure) return { key: turn.key, asked: turn.asked, evidence: [] };
   const corrected = turn.corrected || now.some((seen) => seen.isWrong || seen.isChanged);
   return { ...turn, corrected, evidence: now, pictured: page.pictured ?? [] };
@@ -44,11 +42,13 @@ async function checked(turn, signal) {
 
 /** Give a turn as it may be shown now. One that was withdrawn has no `question` and no `reply`. */
 export async function recall(key, signal) {
-  const kept = isKept(key) && (await get(`answers/${encodeURIComponent(key)}`, {}, signal));
+  // A log that cannot be read must not cost an answer that this page has.
+  const unlessAsked = (error) => (asked.has(key) && error.status >= 404 ? null : Promise.reject(error));
+  const kept = !key.startsWith(UNKEPT) && (await get(`answers/${encodeURIComponent(key)}`, {}, signal).catch(unlessAsked));
   if (!kept && !asked.has(key)) {
     return { key, evidence: [], problem: "This answer was not kept, so it went with the page that asked for it." };
   }
-  const turn = { ...asked.get(key), ...kept, key };
+  const turn = { ...asked.get(key), ...kept, key, isKept: Boolean(kept) };
   const found = turn.reply ? await checked(turn, signal) : { key, asked: turn.asked, evidence: [] };
   if (!found.reply && asked.has(key)) asked.set(key, { asked: turn.asked });
   return found;

@@ -101,8 +101,9 @@ def test_a_day_is_as_long_as_the_clocks_make_it_and_a_span_can_be_typed(year, vi
     # Where the clocks change at midnight, and by half an hour.
     hours = page.evaluate("""async () => {
       const { setZone, midnight, parse, HOUR } = await import("./clock.js");
-      return [["America/Havana", "03-08"], ["America/Havana", "11-01"],
-              ["America/Santiago", "04-04"], ["Australia/Lord_Howe", "04-05"]].map(([zone, day]) => {
+      const days = [["America/Havana", "03-08"], ["America/Havana", "11-01"],
+                    ["America/Santiago", "04-04"], ["Australia/Lord_Howe", "04-05"]];
+      return days.map(([zone, day]) => {
         setZone(zone);
         const noon = parse(`2026-${day}T12:00`);
         return (midnight(noon, 1) - midnight(noon)) / HOUR;
