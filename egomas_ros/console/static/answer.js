@@ -20,6 +20,7 @@ const REASONS = {
   not_understood: "Not understood",
   nobody_looked: "Nobody looked",
   unfinished: "Could not finish looking",
+  standing_question: "A standing question",
 };
 export const WITHDRAWN = "Withdrawn: records behind it were removed.";
 
@@ -82,6 +83,7 @@ export function answerPanel(turn, actions) {
     h("div", { class: "facts" }, statusPill(reply), isAnswered && `Confidence ${Math.round(reply.confidence * 100)}%`, when),
     h("p", { class: `sentence ${reply.answer.length > 200 ? "long" : ""}`, dir: "auto" }, reply.answer),
     Boolean(reply.understood_as) && h("p", { class: "understood" }, `Understood as: ${reply.understood_as}`),
+    reply.reason === "standing_question" && h("p", { class: "understood" }, viewLink("alerts", { watch: question }, "Try it, and set it as a watch")),
     turn.corrected && h("p", { class: "notice" }, "Some of its evidence has been corrected since. Ask again for an answer that follows the correction."),
     nobodyRecording(reply.gaps ?? []),
     grounds(turn),

@@ -2,6 +2,7 @@
 
 // The views, in the order of their tabs.
 import "./ask.js";
+import "./alerts.js";
 import "./history.js";
 import "./records.js";
 import "./team.js";
