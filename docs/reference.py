@@ -72,9 +72,11 @@ def _option(parameter: typing.Any) -> tuple[str, ...]:
 
 def commands() -> Iterator[tuple[str, str, Rows]]:
     """Give each command's heading, summary and options."""
-    for name, command in typer.main.get_command(build_app()).commands.items():
-        options = [_option(p) for p in command.params if not p.hidden]
-        yield f"egomas {name}", " ".join((command.help or "").split()), options
+    for name, verb in typer.main.get_command(build_app()).commands.items():
+        inner = {f"{name} {key}": one for key, one in getattr(verb, "commands", {}).items()}
+        for heading, command in (inner or {name: verb}).items():
+            options = [_option(p) for p in command.params if not p.hidden]
+            yield f"egomas {heading}", " ".join((command.help or "").split()), options
 
 
 def _section_of(annotation: object) -> type[BaseModel] | None:

@@ -16,6 +16,8 @@ from egomas_ros.errors import EgomasError, InputError, UnavailableError
 from egomas_ros.memory.history.entries import Asked, KeptAnswer
 from egomas_ros.records import Correction, Evidence, Gap, Mark, Pose, Reply, Request
 from egomas_ros.settings.team import Team, load_team
+from egomas_ros.watches import Alert, AlertPage, Trial, Watch, WatchRequest
+from egomas_ros.watching import Watches
 
 if TYPE_CHECKING:
     from geometry_msgs.msg import PoseStamped
@@ -23,6 +25,8 @@ if TYPE_CHECKING:
     from egomas_ros.memory.reader import Memory
 
 __all__ = [
+    "Alert",
+    "AlertPage",
     "Asked",
     "Client",
     "Correction",
@@ -34,7 +38,9 @@ __all__ = [
     "Mark",
     "Pose",
     "Reply",
+    "Trial",
     "UnavailableError",
+    "Watch",
     "connect",
     "open_memory",
     "pose_message",
@@ -65,6 +71,7 @@ class Client:
     def __init__(self, backend: Backend, corrections: Corrections | None = None) -> None:
         self._backend: Backend | None = backend
         self._corrections = corrections
+        self._watches: Watches | None = None
         self._file: Path | None = None  # The memory's, which may be on another machine.
 
     def ask(
@@ -122,6 +129,56 @@ class Client:
     def corrections(self) -> list[Correction]:
         """List the corrections in force, the last one made first."""
         return self._correcting().all()
+
+    def add_watch(
+        self,
+        text: str,
+        *,
+        places: Sequence[str] = (),
+        agents: Sequence[str] = (),
+        hours: Sequence[str] = (),
+    ) -> Watch:
+        """Set a standing question, or raise `InputError` with the reason. It is no safety alarm."""
+        limits = {"places": places, "agents": agents, "hours": hours}
+        return self._watching().add(WatchRequest.read({"text": text, **limits}))
+
+    def try_watch(
+        self,
+        text: str,
+        *,
+        places: Sequence[str] = (),
+        agents: Sequence[str] = (),
+        hours: Sequence[str] = (),
+        since: date | str = "",
+        until: date | str = "",
+    ) -> Trial:
+        """Give the alerts that the past would have raised. It sets and writes nothing."""
+        limits = {"places": places, "agents": agents, "hours": hours}
+        span = (time.isoformat() if isinstance(time, date) else time for time in (since, until))
+        return self._watching().try_out(WatchRequest.read({"text": text, **limits}), *span)
+
+    def watches(self) -> list[Watch]:
+        """List the watches, oldest first."""
+        return self._watching().all()
+
+    def remove_watch(self, id: str) -> Watch:
+        """Remove a watch. Its alerts stay."""
+        return self._watching().remove(id)
+
+    def alerts(
+        self, limit: int = 50, offset: int = 0, *, unacknowledged: bool = False
+    ) -> AlertPage:
+        """List alerts, the last one raised first."""
+        return self._watching().alerts(limit, offset, unacknowledged=unacknowledged)
+
+    def acknowledge(self, id: str) -> Alert:
+        """Note that a person has seen an alert."""
+        return self._watching().acknowledge(id)
+
+    def _watching(self) -> Watches:
+        self._open()
+        assert self._watches
+        return self._watches
 
     def history(
         self, limit: int = 50, *, before: str = "", unanswered: bool = False
@@ -194,6 +251,7 @@ def open_memory(memory: AnyPath, *, team: AnyPath | None = None) -> Iterator[Cli
     archive = Archive(file, settings)
     with closing(archive), _client(archive, Corrections(file, settings)) as client:
         client._file = file
+        client._watches = Watches(file, settings, models=archive.resources.models)
         yield client
 
 
@@ -212,7 +270,7 @@ def connect(
         TeamClient(settings := _settings(team), wait=wait, domain=domain) as ros,
         _client(ros.link, Corrections(None, settings, ros)) as client,
     ):
-        client._file = settings.memory_file
+        client._file, client._watches = settings.memory_file, Watches(None, settings, ros)
         yield client
 
 

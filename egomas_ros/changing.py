@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
     from egomas_ros.nodes.client.team import TeamClient
 
 T = TypeVar("T")
+
+_one_at_a_time = threading.Lock()  # A second thread would find the file locked by the first.
 
 
 def open_existing(path: Path, team: Team, verb: str) -> MemoryWriter:
@@ -41,9 +44,10 @@ def change(
     """
     path = memory or team.memory_file
     is_here = bool(memory) or path.exists()
-    if is_here and not is_held(path):
-        with open_existing(path, team, verb) as writer:
-            return in_the_file(writer)
+    with _one_at_a_time:
+        if is_here and not is_held(path):
+            with open_existing(path, team, verb) as writer:
+                return in_the_file(writer)
     return _call_node(path if is_here else None, team, through_the_node)
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import threading
+import logging
 from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from egomas_ros.memory.writer import MemoryWriter
     from egomas_ros.nodes.client.team import TeamClient
 
-_one_at_a_time = threading.Lock()  # A second thread would find the file locked by the first.
+logger = logging.getLogger(__name__)
 
 
 class Corrections:
@@ -29,21 +29,24 @@ class Corrections:
         self, key: str, *, text: str | None = None, wrong: bool = False, undo: bool = False
     ) -> Correction:
         """Do one of the three to a record. Questions that are asked afterwards follow it."""
+        from egomas_ros.alerts.changes import follow_up
         from egomas_ros.memory.corrections.changes import correct, read_order
         from egomas_ros.nodes.client import corrections as ros
 
         order = read_order(key, text, wrong=wrong, undo=undo)
 
         def in_the_file(writer: MemoryWriter) -> Correction:
-            return correct(writer, order)[0]
+            made = correct(writer, order)[0]
+            for problem in follow_up(writer, self._team):
+                logger.warning("%s", problem)
+            return made
 
         def through_the_node(client: TeamClient, memory_id: str) -> Correction:
             return ros.correct(client, order, memory_id)
 
         if self._client:
             return through_the_node(self._client, "")
-        with _one_at_a_time:
-            return change(self._memory, self._team, "correct", in_the_file, through_the_node)
+        return change(self._memory, self._team, "correct", in_the_file, through_the_node)
 
     def page(self, most: int, offset: int = 0) -> list[Correction]:
         """List some of those in force, the last one made first."""

@@ -223,7 +223,8 @@ def read_request(message: Any) -> Request:
     return Request.read(given | {"previous": previous, "door": extra.get("door", "")})
 
 
-def _evidence_message(make: Make, evidence: Evidence) -> Any:
+def evidence_message(make: Make, evidence: Evidence) -> Any:
+    """Make an `Evidence` message."""
     pose = _poses(make, evidence.pose, 0)  # Nav2 reads a zero stamp as "the latest transform".
     values = _copy(
         Evidence, evidence, score=float(evidence.score), matched=list(evidence.matched), pose=pose
@@ -242,7 +243,8 @@ def _read_marks(message: Any) -> tuple[Mark, ...]:
         return ()
 
 
-def _read_evidence(message: Any) -> Evidence:
+def read_evidence(message: Any) -> Evidence:
+    """Read an `Evidence` message."""
     pose, score = _read_pose(message.pose), round(message.score, 6)
     lists = {"matched": tuple(message.matched), "marks": _read_marks(message)}
     noted = {key: _read_extra(message).get(key, "") for key in _EVIDENCE_EXTRA}
@@ -257,7 +259,7 @@ def reply_fields(make: Make, reply: Reply) -> dict[str, Any]:
         choice=int(reply.choice),
         confidence=float(reply.confidence),
         gaps=[make("egomas_ros/msg/Gap", **_copy(Gap, gap), extra=[]) for gap in reply.gaps],
-        evidence=[_evidence_message(make, evidence) for evidence in reply.evidence],
+        evidence=[evidence_message(make, evidence) for evidence in reply.evidence],
     )
     # The message has no fields for these.
     added = {key: text for key in _REPLY_EXTRA if (text := printable(values.pop(key)))}
@@ -282,7 +284,7 @@ def read_reply(message: Any) -> Reply:
         message,
         confidence=round(message.confidence, 6),  # It travelled as a float32.
         gaps=tuple(Gap(**_copy(Gap, gap)) for gap in message.gaps),
-        evidence=tuple(map(_read_evidence, message.evidence)),
+        evidence=tuple(map(read_evidence, message.evidence)),
         value=_read_value(extra.get("value", "null")),
         **{key: extra.get(key, "") for key in _REPLY_EXTRA},
     )

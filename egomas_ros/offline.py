@@ -22,6 +22,7 @@ from egomas_ros.answering.inquiry import (
 )
 from egomas_ros.answering.methods import check_setting
 from egomas_ros.answering.queue import Question
+from egomas_ros.answering.standing.offering import offer
 from egomas_ros.errors import EgomasError, InputError, UnavailableError, one_line
 from egomas_ros.memory.reader import Memory
 from egomas_ros.models.loading import Models
@@ -105,7 +106,7 @@ class TeamArchive:
     def _answer(self, asked: Question) -> Reply:
         if archive := self._open():
             return archive.answer(asked.request, asked.limit, asked.cancelled, asked.tell)
-        return Reply(
+        return offer(asked.request, None, self._team) or Reply(
             "not_observed",
             "Nobody looked: nothing has been recorded yet.",
             choice=0 if asked.request.options else -1,

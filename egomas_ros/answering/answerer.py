@@ -29,6 +29,7 @@ from egomas_ros.answering.inquiry import (
 from egomas_ros.answering.methods import METHODS
 from egomas_ros.answering.reasons import Reasons
 from egomas_ros.answering.renaming import Renaming, with_notes
+from egomas_ros.answering.standing.offering import offer
 from egomas_ros.errors import EgomasError, InputError, located
 from egomas_ros.memory.gaps import find_gaps
 from egomas_ros.memory.reader import Memory
@@ -210,6 +211,8 @@ class Answerer:
         name = request.method or self.resources.team.answering.method
         try:
             method, inquiry = self.method(name), self.inquire(request)
+            if offered := offer(request, self.resources.memory, self.resources.team):
+                return replace(offered, method=name)
             inquiry = replace(inquiry, limit=limit, cancelled=cancelled, on_stage=on_stage)
             finding = self._reasons.explain(method.answer(inquiry), inquiry)
             finding = finding.with_choice(request.options)

@@ -58,6 +58,8 @@ def command(
         added = f"{counted(report.added, 'observation')} of {counted(len(report.agents), 'agent')}"
         built = counted(report.events, "event")
         say(f"Added {added} to {memory}, and built {built}.{repeats}")
+    if report.alerts:
+        say(f"The watches raised {counted(report.alerts, 'alert')}; see `egomas watch alerts`.")
     if report.turned_away:
         turned_away = counted(report.turned_away, "observation")
         say(f"Turned away {turned_away}: forgotten, expired or private.")

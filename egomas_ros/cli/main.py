@@ -32,6 +32,8 @@ def build_app() -> typer.Typer:
             module = importlib.import_module(f"{cli.__name__}.{found.name}")
             if hasattr(module, "command"):
                 app.command(found.name)(module.command)
+            elif hasattr(module, "verbs"):
+                app.add_typer(module.verbs, name=found.name)
     return app
 
 

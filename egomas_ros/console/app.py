@@ -14,7 +14,16 @@ from fastapi.responses import JSONResponse, StreamingResponse
 
 from egomas_ros import sqlite
 from egomas_ros.answering.inquiry import CANCELLED, StoppedError, failure
-from egomas_ros.console import answers, corrections, health, recap, shapes, timeline, tracks
+from egomas_ros.console import (
+    answers,
+    corrections,
+    health,
+    recap,
+    shapes,
+    timeline,
+    tracks,
+    watches,
+)
 from egomas_ros.console.asking import Questions
 from egomas_ros.console.guard import SESSION_SECONDS, Access, Guard
 from egomas_ros.console.selection import Selection
@@ -222,6 +231,7 @@ def make_app(source: Source, access: Access) -> FastAPI:
     app.include_router(api)
     app.include_router(answers.routes)
     app.include_router(corrections.routes)
+    app.include_router(watches.routes)
     _add_page(app)
     for kind in (EgomasError, RequestValidationError, sqlite.Error, OSError):
         app.add_exception_handler(kind, _refuse)

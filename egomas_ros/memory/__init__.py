@@ -1,6 +1,7 @@
 """On the base station: the store, its windows and events, and the search index."""
 
 __all__ = [
+    "alerts",
     "backup",
     "clocks",
     "corrections",
@@ -15,7 +16,7 @@ __all__ = [
     "maintenance",
     "overview",
     "paging",
-    "reader",
+    "reader", "recap",
     "removal",
     "selection",
     "skews",

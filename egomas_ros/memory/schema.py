@@ -79,11 +79,41 @@ _MIGRATIONS = (
         frame TEXT NOT NULL, model TEXT NOT NULL, extra TEXT
     );
     CREATE INDEX corrections_by_time ON corrections (start);
+    -- See `alerts`. A watch is for the changes `after` one. `limits` and `plan` are JSON.
+    CREATE TABLE watches (
+        id TEXT NOT NULL UNIQUE, text TEXT NOT NULL, understood_as TEXT NOT NULL,
+        limits TEXT NOT NULL, created INTEGER NOT NULL, plan TEXT NOT NULL, after INTEGER NOT NULL
+    );
+    -- `sentence` is its watch's. It is `in_doubt` from a correction until that has been checked.
+    CREATE TABLE alerts (
+        number INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL UNIQUE, watch TEXT NOT NULL,
+        sentence TEXT NOT NULL, raised INTEGER NOT NULL, late INTEGER NOT NULL,
+        acknowledged INTEGER, withdrawn INTEGER NOT NULL DEFAULT 0,
+        in_doubt INTEGER NOT NULL DEFAULT 0
+    );
+    CREATE INDEX alerts_in_doubt ON alerts (id) WHERE in_doubt;
+    -- One `stands` until its record is corrected.
+    CREATE TABLE matches (
+        watch TEXT NOT NULL, observation TEXT NOT NULL, agent TEXT NOT NULL, place TEXT NOT NULL,
+        start INTEGER NOT NULL, "end" INTEGER NOT NULL, sentence TEXT NOT NULL, sure REAL NOT NULL,
+        marks TEXT NOT NULL, shows INTEGER NOT NULL, reach INTEGER NOT NULL,
+        carries INTEGER NOT NULL, who TEXT NOT NULL, alert TEXT NOT NULL,
+        stands INTEGER NOT NULL DEFAULT 1, PRIMARY KEY (observation, watch)
+    );
+    CREATE INDEX matches_by_alert ON matches (alert, start);
+    CREATE INDEX matches_by_place ON matches (watch, place, start);
+    CREATE INDEX matches_by_time ON matches (watch, start);
+    -- `due` rises with each news of an alert, and is zero once its receiver has heard.
+    CREATE TABLE notices (
+        alert TEXT NOT NULL, receiver TEXT NOT NULL, due INTEGER NOT NULL,
+        PRIMARY KEY (alert, receiver)
+    );
+    CREATE INDEX notices_due ON notices (receiver) WHERE due;
     """,
 )
 CREATED = "created"  # In `meta`: this machine's time then. An older memory has none.
 WITH_FACTS = 2  # The first format with that table.
-WITH_CORRECTIONS = 3
+WITH_CORRECTIONS = WITH_ALERTS = 3
 
 FORMAT = sqlite.Format(
     "a memory",

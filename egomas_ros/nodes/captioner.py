@@ -109,6 +109,8 @@ class CaptionerNode(TeamNode):
             forget_frames=self._frame_services.forget,
             on_zone=self._zone.learn,
         )
+        if worker.stages:
+            self._sender.on_look_for = worker.stages.also_look_for
         self._cameras = Cameras(self, robot, self.recorder.take_frame)
         self._texts = Texts(self, self.recorder)
         self.create_subscription(Empty, ros.END_OF_INPUT, self._on_end, 1)

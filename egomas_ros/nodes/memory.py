@@ -33,6 +33,7 @@ from egomas_ros.messages import (
     time_message,
 )
 from egomas_ros.models.loading import Models
+from egomas_ros.nodes.alerts import WatchService
 from egomas_ros.nodes.common import names as ros
 from egomas_ros.nodes.common.diagnostics import ERROR, OK, OPEN_WINDOWS, WARN, Health
 from egomas_ros.nodes.common.node import Every, Setup, TeamNode, read_setup
@@ -144,6 +145,7 @@ class MemoryNode(TeamNode):
         )
         self._forgetting = ForgetService(self, memory, self._maintenance, self._clocks)
         self._correcting = CorrectService(self, self._writer, self._publish_again)
+        self._watching = WatchService(self, self._writer)
         heartbeat = ros.interface("egomas_ros/msg/Heartbeat")
         self.create_subscription(heartbeat, ros.HEARTBEATS, self._on_heartbeat, ros.DEEP)
         store = ros.interface("egomas_ros/srv/StoreObservations")
@@ -192,7 +194,8 @@ class MemoryNode(TeamNode):
         finally:
             zone = self._writer.memory.setting("time_zone")
             restored = self._writer.memory.setting(RESTORED) or ""
-            response.extra = key_values(ros.make, {TIME_ZONE: zone, RESTORED: restored})
+            noted = {TIME_ZONE: zone, RESTORED: restored, **self._watching.for_robots}
+            response.extra = key_values(ros.make, noted)
         response.committed, response.turned_away = True, receipt.turned_away
         self._turned_away += receipt.turned_away
         response.rejected = [
@@ -265,6 +268,7 @@ class MemoryNode(TeamNode):
         self._drop_published_events()
         self._forgetting.tick()
         self._correcting.tick()
+        self._watching.tick()
         if self._beats_due.due() and not self._writer.is_occupied:
             self._keep_heartbeats()
 
@@ -275,6 +279,7 @@ class MemoryNode(TeamNode):
 
     def close(self) -> None:
         """Build the open windows, bring the index up to date, and free the file."""
+        self._watching.close()
         if self._writer.is_occupied:
             return  # The process ends regardless, and the next run finishes the removal.
         with self._writer:
@@ -294,6 +299,7 @@ class MemoryNode(TeamNode):
             warnings.append(
                 f"events are in the observations' own words: {maintenance.model_problem}"
             )
+        warnings += self._watching.watchman.problems()
         values = {
             "file": memory.path,
             "observations": memory.count_observations(),
@@ -301,6 +307,7 @@ class MemoryNode(TeamNode):
             "turned_away": self._turned_away,
             OPEN_WINDOWS: maintenance.open_windows(),
             "events_published": maintenance.events,
+            "unchecked": self._watching.watchman.unchecked,
             **{f"skew/{name}": skew for name, skew in self._clocks.skews().items()},
         }
         level = ERROR if any(errors) else WARN if warnings else OK

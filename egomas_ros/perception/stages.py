@@ -52,9 +52,17 @@ class Stages:
         unset = {"things", "tracks", "acts"} if self._detector is None else set()
         unset |= set() if models.settings.find else {"vocabulary"}
         self.on = tuple(stage for stage in wanted if stage not in unset)
+        self._models, self._team, self._watched_for = models, team, tuple[str, ...]()
         self._vocabulary = Vocabulary(models, team)
         self._writing = WritingReader(models, team)
         self._acts = ActReader(models.captioner())
+
+    def also_look_for(self, names: tuple[str, ...]) -> None:
+        """Find what the watches name too, in place of what they named before."""
+        if names != self._watched_for:
+            team = self._team.changed(look_for=[*self._team.look_for, *names])
+            self._watched_for, self._vocabulary = names, Vocabulary(self._models, team)
+            logger.info("Looking for the watches' things: %s", ", ".join(names) or "none")
 
     def is_on(self, stage: Stage) -> bool:
         """Tell whether a stage is wanted."""

@@ -1,5 +1,6 @@
 """Puts recordings into a memory, and builds their events."""
 
+import logging
 import shutil
 import time
 from collections.abc import Iterable, Iterator, Sequence
@@ -8,6 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from egomas_ros.errors import InputError
+from egomas_ros.memory.alerts.reading import has_watches, look_for
 from egomas_ros.memory.corrections.table import as_received, wrong_in
 from egomas_ros.memory.events.builders import make_builder
 from egomas_ros.memory.events.building import EventBuilder, build_window
@@ -23,6 +25,8 @@ from egomas_ros.recordings.texts import Placed, Reading, read_texts
 from egomas_ros.records import MAX_BATCH
 from egomas_ros.settings.site import Site
 from egomas_ros.settings.team import Team
+
+logger = logging.getLogger(__name__)
 
 _SECONDS_BETWEEN_COMMITS = 1
 _SECONDS_BETWEEN_SYNCS = 5
@@ -92,6 +96,7 @@ def ingest(
         from egomas_ros.recordings.videos.stored import note_footage
 
         note_footage(writer)
+        team = team.changed(look_for=[*team.look_for, *look_for(writer.memory)])
         writer.sync_index()
         with progress("Reading footage") as advance:
             _store(_captioned(recordings, reading, writer, team, models, advance), writer, report)
@@ -100,7 +105,20 @@ def ingest(
         report.events = build_events(writer, builder, advance)
     report.unwritten = len(writer.memory.stale_windows(builder.name, retry=True))
     writer.sync_index()
+    if has_watches(writer.memory):
+        report.alerts = _check_watches(writer, team, models, progress)
     return report
+
+
+def _check_watches(writer: MemoryWriter, team: Team, models: Models, progress: Progress) -> int:
+    from egomas_ros.alerts.checking import catch_up
+    from egomas_ros.alerts.notifying import notify_now
+
+    with progress("Checking watches") as advance:
+        raised = catch_up(writer, team, models, advance)
+    for problem in notify_now(writer, team):
+        logger.warning("%s", problem)
+    return len(raised)
 
 
 def build_events(writer: MemoryWriter, builder: EventBuilder, advance: Advance) -> int:

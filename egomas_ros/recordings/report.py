@@ -109,4 +109,5 @@ class Report:
     bad_cues: Tally = field(default_factory=Tally)
     passed_over: Tally = field(default_factory=Tally)
     private_frames: int = 0  # Glances that the privacy gate kept from the model.
+    alerts: int = 0  # That the memory's watches raised.
     unplaced: set[str] = field(default_factory=set)  # Agents that private areas cannot hold back.

@@ -52,6 +52,12 @@ def _spans(text: str) -> tuple[tuple[int, int], ...]:
     return tuple((day * _DAY + begin, (end - begin) % _DAY or _DAY) for day in _weekdays(match[1]))
 
 
+def check_hours(text: str) -> str:
+    """Give hours back if they can be read, or raise `ValueError`."""
+    _spans(text)
+    return text
+
+
 class PrivacySettings(Section):
     """Where and when nothing is recorded."""
 
@@ -69,9 +75,7 @@ class PrivacySettings(Section):
     @field_validator("hours")
     @classmethod
     def _readable(cls, hours: list[str]) -> list[str]:
-        for text in hours:
-            _spans(text)
-        return hours
+        return list(map(check_hours, hours))
 
     def covers_place(self, place: str) -> bool:
         """Tell whether nothing may be recorded there."""

@@ -11,6 +11,7 @@ from pydantic import Field, ValidationError, field_validator, model_validator
 
 from egomas_ros.errors import InputError
 from egomas_ros.records import describe_invalid
+from egomas_ros.settings.alerts import AlertsSettings
 from egomas_ros.settings.answering import (
     AnsweringSettings,
     FramesSettings,
@@ -84,6 +85,7 @@ class Team(Section):
     privacy: PrivacySettings = PrivacySettings()
     memory: MemorySettings = MemorySettings()
     answering: AnsweringSettings = AnsweringSettings()
+    alerts: AlertsSettings = AlertsSettings()
     looking: LookingSettings = LookingSettings()
     videoagent: VideoAgentSettings = VideoAgentSettings()
     egomas: PaperSettings = PaperSettings()

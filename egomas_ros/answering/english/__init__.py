@@ -3,5 +3,5 @@
 __all__ = [
     "acts", "amounts", "claims", "clauses", "faithful", "lesson", "lexicon", "messages",
     "normalise", "placing", "questions", "reading", "scenes", "sentences", "spelling",
-    "thesaurus", "time_words", "visual", "wording",
+    "thesaurus", "time_words", "visual", "watching", "wording",
 ]  # fmt: skip

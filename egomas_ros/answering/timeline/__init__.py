@@ -1,3 +1,3 @@
 """The default method: compute what can be computed, and let a model read the rest."""
 
-__all__ = ["context", "method", "planner", "reading"]
+__all__ = ["context", "matching", "method", "planner", "reading"]

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from egomas_ros.memory import rows
+from egomas_ros.memory.alerts.removing import doubt_matches, remove_matches
 from egomas_ros.memory.corrections.table import WRONG
 from egomas_ros.memory.reader import FACTS, Memory
 from egomas_ros.memory.tombstones import LAST_REMOVAL
@@ -82,6 +83,7 @@ def remove_marked(connection: sqlite3.Connection, memory: Memory) -> Removed:
     keep_first_day(connection, memory)
     _delete(connection, "thumbnails", "id IN (SELECT id FROM doomed)")
     run("DELETE FROM corrections WHERE id IN (SELECT id FROM doomed)")
+    remove_matches(connection)
     return _take_out(connection, memory)
 
 
@@ -94,6 +96,7 @@ def keep_first_day(connection: sqlite3.Connection, memory: Memory) -> None:
 def withdraw(connection: sqlite3.Connection, memory: Memory, key: str) -> None:
     """Take a record out for a correction, with its facts and events. Its thumbnail stays."""
     mark_these(connection, memory, [key])
+    doubt_matches(connection)
     _take_out(connection, memory)
 
 

@@ -15,6 +15,8 @@ HEARTBEATS = "egomas/heartbeats"
 EVENTS = "egomas/events"
 MARKERS = "egomas/evidence"
 FORGET = "egomas/forget"
+WATCHES = "egomas/watches"
+ALERTS = "egomas/alerts"
 CORRECT = "egomas/correct"
 
 # In a robot's namespace.

@@ -16,6 +16,7 @@ from egomas_ros.nodes.common.node import Every
 from egomas_ros.perception.outbox import Batch
 from egomas_ros.perception.recorder import Recorder
 from egomas_ros.records import MAX_BATCH, Scope
+from egomas_ros.watches import read_look_for
 
 logger = logging.getLogger(__name__)
 
@@ -47,6 +48,7 @@ class Sender:
         `on_zone` is given the memory's time zone, which is empty from a base that does not say.
         """
         self.sent = self.rejected = 0
+        self.on_look_for: Callable[[tuple[str, ...]], object] = lambda names: None
         self._recorder, self._backlog, self._outbox = recorder, recorder.backlog, recorder.outbox
         self._agent, self._forget_frames, self._on_zone = agent, forget_frames, on_zone
         self._client: Any = node.create_client(
@@ -125,6 +127,7 @@ class Sender:
         self._outbox.losses.hear_of_restore(extra.get(RESTORED, ""))
         if (zone := extra.get(TIME_ZONE, "")) or response.committed:
             self._on_zone(zone)
+        self.on_look_for(read_look_for(extra))
         if not response.committed:
             raise UnavailableError(f"the memory cannot store: {response.message}")
         self._outbox.losses.told(self._losses, self._recorder.latest_stamp())

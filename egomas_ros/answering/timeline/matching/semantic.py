@@ -1,7 +1,7 @@
 """Finds what is told in other words: embeddings propose, and the judge decides."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -77,7 +77,7 @@ class SemanticMatcher(ClauseMatcher):
     ) -> list[Mention] | None:
         """Keep what the judge agrees with, among the first `most` different texts."""
         claim = as_description(self.clause.text)
-        told = [(self._premise(mention), mention) for mention in mentions]
+        told = [(self.premise(mention), mention) for mention in mentions]
         premises = list(dict(told))[:most]
         if (verdicts := self.context.judge([(premise, claim) for premise in premises])) is None:
             return None
@@ -94,12 +94,12 @@ class SemanticMatcher(ClauseMatcher):
         is_new = not known and self._is_in_other_words()
         if (
             is_new
-            and (found := weighed(self.context, self.clause, alike, self._premise)) is not None
+            and (found := weighed(self.context, self.clause, alike, self.premise)) is not None
         ):
             return self._of_the_subject(found)
         found = self._judged([m for m in alike if not self._lacks_a_creature(m)], weights, most)
         checked = self.context.is_rater_ready and weighed(
-            self.context, self.clause, found, self._premise
+            self.context, self.clause, found, self.premise
         )
         return checked if isinstance(checked, list) else found
 
@@ -163,7 +163,7 @@ class SemanticMatcher(ClauseMatcher):
             cited.update(m.observation.id for m in found)
         return found
 
-    def _premise(self, mention: Mention) -> str:
+    def premise(self, mention: Mention) -> str:
         seen = mention.observation
         text = seen.text if len(seen.text) <= SHORT else mention.sentence
         is_named = self.clause.places or set(self.terms).intersection(words.terms(seen.place))
@@ -175,8 +175,14 @@ class SemanticMatcher(ClauseMatcher):
             words.sentences(seen.text),
             key=lambda s: sum(weights.get(t, 0) for t in set(words.terms(s))),
         )
+        return self.in_other_words(seen, sentence, weights)
+
+    def in_other_words(
+        self, seen: Observation, sentence: str, like: Collection[str] = ()
+    ) -> Mention | None:
+        """Take a sentence that may lack the clause's words, and have some terms `like` them."""
         statement = read_statement(sentence)
-        found = statement.positions(self.terms) or statement.positions(weights)
+        found = statement.positions(self.terms) or statement.positions(like)
         told_apart = self.numbers <= self._terms(f"{seen.text} {seen.place}")
         if not told_apart or self.clashes(statement) or not self.has_colours(statement):
             return None
@@ -207,7 +213,7 @@ class SemanticMatcher(ClauseMatcher):
         told = ((m, self._terms(m.observation.text)) for m in mentions)
         doubtful = [m for m, terms in told if subject and verb in terms and not subject & terms]
         thing = replace(self.clause.thing(), question=f"did anyone see {self.clause.subject}")
-        kept = weighed(self.context, thing, doubtful, self._premise) or []
+        kept = weighed(self.context, thing, doubtful, self.premise) or []
         return [m for m in mentions if m not in doubtful or m in kept]
 
     def _lacks_a_creature(self, mention: Mention) -> bool:

@@ -68,7 +68,7 @@ def renamed(context: QuestionContext, clause: Clause) -> list[Clause]:
     return variants
 
 
-def rephrased(context: QuestionContext, clause: Clause) -> list[Clause]:
+def rephrased(context: QuestionContext, clause: Clause, most: int = _MOST_VARIANTS) -> list[Clause]:
     """Give the clause again in the site's words, and with other names that have several words."""
     if not (said := words(clause.text)):
         return []
@@ -81,7 +81,7 @@ def rephrased(context: QuestionContext, clause: Clause) -> list[Clause]:
         return replace(clause, text=text, verb=verb, is_state=is_state)
 
     phrases = (pair for pair in _listed(context, clause) if len(pair[0]) > 1 or " " in pair[1])
-    variants = [variant(*pair) for pair in islice(phrases, _MOST_VARIANTS)]
+    variants = [variant(*pair) for pair in islice(phrases, most)]
     if clause.subject and said[-1] in lexicon.SWITCHED_ON:
         variants.append(replace(clause, text=" ".join([*said[:-1], "on"]), verb="", is_state=True))
     if clause.verb == said[0] == "put" and said[-1] == "on":
