@@ -1,4 +1,4 @@
-"""A recap of a shift or a day: who recorded, what stood out hour by hour, and what is missing."""
+"""A recap of a shift or a day: its alerts, what stood out hour by hour, and what is missing."""
 
 import math
 from collections import Counter, defaultdict
@@ -7,14 +7,17 @@ from dataclasses import dataclass, replace
 from datetime import datetime, time, timedelta
 from itertools import pairwise
 
+from egomas_ros.console.highlights import Highlight, Raised, Teller
 from egomas_ros.console.selection import Selection
-from egomas_ros.console.shapes import Happening, happening
 from egomas_ros.console.timeline import gaps
 from egomas_ros.memory.events.builders import without_a_model
 from egomas_ros.memory.events.building import event_from
-from egomas_ros.memory.index.highlights import Candidate, Highlights
-from egomas_ros.memory.index.search import Search
-from egomas_ros.memory.index.standouts import danger_in, dangers, grave, unusual
+from egomas_ros.memory.recap.alerted import alerted
+from egomas_ros.memory.recap.dangers import tells_of_trouble
+from egomas_ros.memory.recap.highlights import Candidate, Highlights
+from egomas_ros.memory.recap.incidents import Incident, incidents
+from egomas_ros.memory.recap.standouts import grave, unusual
+from egomas_ros.memory.recap.visits import unvisited
 from egomas_ros.memory.selection import event_of, most_seen
 from egomas_ros.records import FIRST_HAND, Event, Gap, Observation, Scope
 from egomas_ros.text.words import sentences
@@ -27,6 +30,8 @@ _TOLD_IN_ALL = 12
 _WEIGHED = 200  # In each part, those that most robots saw.
 _MOST_UNMERGED = 200
 _CROWDED = 50
+_READ_WHOLE = 1000  # Records. Among more, the index finds the dangers.
+_MOST_ALERTS, _MOST_INCIDENTS = 100, 100
 
 
 @dataclass(frozen=True)
@@ -47,12 +52,15 @@ class Part:
     since: str
     until: str
     events: int
-    highlights: list[Happening]
+    highlights: list[Highlight]
 
 
 @dataclass(frozen=True)
 class Recap:
-    """`pictured` names the highlights' observations that have a thumbnail."""
+    """`pictured` names the highlights' observations that have a thumbnail.
+
+    `untold` counts the dangers that there was no room for, and `more_alerts` tells of such alerts.
+    """
 
     since: str
     until: str
@@ -62,13 +70,19 @@ class Recap:
     parts: list[Part]
     gaps: tuple[Gap, ...]
     pictured: list[str]
+    alerts: list[Raised]
+    more_alerts: bool
+    untold: int
+    unvisited: list[str]
 
 
-def _shares(selection: Selection) -> list[Share]:
+def _shares(
+    selection: Selection, by_place: Sequence[tuple[str, str, int, int, int]]
+) -> list[Share]:
     places: dict[str, Counter[str]] = defaultdict(Counter)
     times: dict[str, list[int]] = defaultdict(list)
-    for agent, place, count, *span in selection.observations.by_place():
-        places[agent][place] = count
+    for agent, place, count, *span in by_place:
+        places[agent][place] += count
         times[agent] += span
     iso = selection.calendar.iso
     return [
@@ -111,24 +125,17 @@ def _quoted(selection: Selection, seen: Observation, sentence: str) -> Event:
     return stored or event_from([seen], sentence, "", [seen.speaker] if seen.speaker else [])
 
 
-def _proposed(selection: Selection, *, is_long: bool) -> list[Event]:
-    """Ask the index for the dangers, and in a long span for what one robot alone may have seen."""
-    search, scope = selection.source.search(), replace(selection.scope, kinds=FIRST_HAND)
-    told = [
-        (seen, s) for seen in grave(search, scope) for s in sentences(seen.text) if danger_in(s)
-    ]
-    if is_long:
-        told += [(seen, s) for seen in unusual(search, scope) for s in sentences(seen.text)[:3]]
-    return [_quoted(selection, seen, sentence) for seen, sentence in told]
+def _incidents(selection: Selection, count: int) -> list[Incident]:
+    scope = replace(selection.scope, kinds=FIRST_HAND)
+    if count <= _READ_WHOLE:
+        return incidents(selection.memory.observations(scope))
+    return incidents(grave(selection.source.search(), scope))
 
 
-def _chosen(search: Search, usual: Highlights, events: Sequence[Event], most: int) -> list[Event]:
-    """Tell a danger even if an earlier part had its like."""
-    candidates = list(_candidates(events, most))
-    best = dangers(Highlights(search, Scope()), candidates)
-    others = (one for one in candidates if all(one.text != event.what for event in best))
-    best += usual.choose(others, most - len(best))
-    return sorted(best, key=lambda event: event.start)
+def _unusual(selection: Selection) -> list[Event]:
+    """Ask the index what one robot alone may have seen in a long span."""
+    found = unusual(selection.source.search(), replace(selection.scope, kinds=FIRST_HAND))
+    return [_quoted(selection, seen, s) for seen in found for s in sentences(seen.text)[:3]]
 
 
 def _candidates(events: Sequence[Event], most: int) -> Iterator[Candidate[Event]]:
@@ -136,42 +143,71 @@ def _candidates(events: Sequence[Event], most: int) -> Iterator[Candidate[Event]
     first, last = min(e.start for e in events), max(e.start for e in events)
     stretch = (last - first) // (3 * most) if len(events) > _CROWDED else 0
     for event in events:
-        story = (event.start - first) // stretch if stretch else event
+        is_own_story = not stretch or tells_of_trouble(event.what)
+        story = (
+            event.id or event.observation_ids if is_own_story else (event.start - first) // stretch
+        )
         weight = math.sqrt(len(event.agents))
-        yield Candidate(event, event.what, event.start, event.agents, story, weight)
+        yield Candidate(event, event.what, event.start, event.agents, story, weight, event.where)
 
 
-def recap(selection: Selection) -> Recap:
-    """Quote events as they are stored, so that a recap cannot invent anything."""
-    scope, calendar, builder = selection.scope, selection.calendar, selection.source.builder()
-    edges, unmerged, search = _edges(selection), _unmerged(selection), selection.source.search()
-    stored = [
-        most_seen(selection.memory, builder, replace(scope, since=since, until=until - 1), _WEIGHED)
-        for since, until in pairwise(edges)
-    ]
-    is_long = search.count(None, scope) > min(_WEIGHED, _MOST_UNMERGED)
-    proposed, found = _proposed(selection, is_long=is_long), []
-    for (since, until), (count, events) in zip(pairwise(edges), stored, strict=True):
+def _parts(
+    selection: Selection, teller: Teller, dangers: Sequence[Incident], count: int
+) -> list[Part]:
+    scope, iso, builder = selection.scope, selection.calendar.iso, selection.source.builder()
+    unmerged, proposed = _unmerged(selection), _unusual(selection) if count > _WEIGHED else []
+    taken, found = {seen.id for one in dangers for seen in one.records}, []
+    for since, until in pairwise(_edges(selection)):
+        span = replace(scope, since=since, until=until - 1)
+        stored, events = most_seen(selection.memory, builder, span, _WEIGHED)
         late, more = (
             [e for e in some if since <= e.start < until] for some in (unmerged, proposed)
         )
-        if events or late or more:
-            found.append((since, until, max(count + len(late), 1), events + late + more))
-    parts: list[Part] = []
-    highlights = Highlights(search, Scope())
-    for since, until, count, events in found:
-        best = _chosen(search, highlights, events, max(_TOLD, _TOLD_IN_ALL // len(found)))
-        shown = [happening(event, calendar) for event in best]
-        parts.append(Part(calendar.iso(since), calendar.iso(until), count, shown))
-    shares = _shares(selection)
-    cited = [key for part in parts for event in part.highlights for key in event.observation_ids]
+        own = [
+            one
+            for one in dangers[:_MOST_INCIDENTS]
+            if since <= min(max(one.first.start, scope.since), scope.until - 1) < until
+        ]
+        if events or late or more or own:
+            others = [e for e in (*events, *late, *more) if taken.isdisjoint(e.observation_ids)]
+            found.append((since, until, max(stored + len(late), 1), own, others))
+    parts = []
+    for since, until, events_in_it, own, others in found:
+        most = max(max(_TOLD, _TOLD_IN_ALL // len(found)) - len(own), 1)
+        chosen = teller.highlights.choose(_candidates(others, most) if others else (), most)
+        told = [(one.first.start, teller.incident(one)) for one in own]
+        told += [(event.start, teller.event(event)) for event in chosen]
+        told.sort(key=lambda pair: pair[0])
+        parts.append(Part(iso(since), iso(until), events_in_it, [one for _, one in told]))
+    return parts
+
+
+def recap(selection: Selection) -> Recap:
+    """Quote records and events as they are stored, so that a recap cannot invent anything."""
+    scope, memory, calendar = selection.scope, selection.memory, selection.calendar
+    by_place = selection.observations.by_place()
+    shares, been = _shares(selection, by_place), {place for _, place, *_ in by_place}
+    count = sum(share.observations for share in shares)
+    teller = Teller(memory, calendar, Highlights(selection.source.search(), Scope()))
+    dangers, kept = _incidents(selection, count), alerted(memory, scope)
+    raised = list(
+        map(teller.alert, sorted(kept[:_MOST_ALERTS], key=lambda one: one.records[0].start))
+    )
+    parts = _parts(selection, teller, dangers, count)
+    told = [*raised, *(one for part in parts for one in part.highlights)]
+    are_placed = any(been) or not been  # Records with no place may be from anywhere.
+    team = selection.source.team
     return Recap(
         since=calendar.iso(scope.since),
         until=calendar.iso(scope.until),
-        observations=sum(share.observations for share in shares),
+        observations=count,
         events=sum(part.events for part in parts),
         robots=shares,
         parts=parts,
         gaps=gaps(selection),
-        pictured=selection.memory.with_thumbnails(cited),
+        pictured=memory.with_thumbnails(key for one in told for key in one.observation_ids),
+        alerts=raised,
+        more_alerts=len(kept) > _MOST_ALERTS,
+        untold=sum(not one.is_denied for one in dangers[_MOST_INCIDENTS:]),
+        unvisited=unvisited(memory, team, scope, memory.places(), been) if are_placed else [],
     )

@@ -22,6 +22,7 @@ from egomas_ros.answering.english.time_forms.patterns import (
     WEEKDAY,
     amount_of,
 )
+from egomas_ros.answering.english.time_forms.shifts import spell_shifts
 from egomas_ros.answering.english.time_forms.short_forms import spell_out
 from egomas_ros.answering.english.time_forms.spans import ONE_DAY, NoOneDayError, Spans, part_in
 from egomas_ros.answering.english.time_forms.wording import Wording
@@ -199,6 +200,7 @@ def read_period(text: str, now: int, calendar: Calendar, *, by_itself: bool = Tr
     dates = DateWriter(wording, calendar.local(now).date())
     spell_out(wording)
     dates.write()
+    spell_shifts(wording)
     write_clocks(wording)
     _split_mixed(wording)
     if not by_itself or wording.find(_TALK):

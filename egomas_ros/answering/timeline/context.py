@@ -36,7 +36,7 @@ class Toolkit:
 
     def __init__(self, resources: Resources) -> None:
         models, settings = resources.models, resources.team.models
-        self.memory = resources.memory
+        self.memory, self.team = resources.memory, resources.team
         self.embedder = models.embedder()
         embed = digest(settings.embed and settings.embed.model_dump_json())
         self.meaning = self.embedder and Meaning(self.embedder, embed)
@@ -88,6 +88,7 @@ class QuestionContext:
     def __init__(self, toolkit: Toolkit, inquiry: Inquiry, *, with_models: bool = True) -> None:
         self._toolkit, self.inquiry, self._with_models = toolkit, inquiry, with_models
         self.memory, self.generator = toolkit.memory, toolkit.generator
+        self.team = toolkit.team
         self.calendar, self.look_below = self.memory.calendar, toolkit.look_below
         self.models: dict[str, None] = {}
         self.notes: dict[str, None] = {}

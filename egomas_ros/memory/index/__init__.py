@@ -1,3 +1,3 @@
 """The keyword index, derived from the memory's tables."""
 
-__all__ = ["columns", "generation", "highlights", "search", "standouts", "writer"]
+__all__ = ["columns", "generation", "search", "writer"]

@@ -34,6 +34,7 @@ class Outcome:
     is_computed: bool = False  # From facts, so that no model need read the records.
     value: Value = None  # Where the other fields do not give it.
     is_gone: bool = False  # The thing is no longer where the answer puts it.
+    is_cut_to_size: bool = False  # It has chosen what to leave out, so its end must stay.
 
 
 def hits_of(mentions: Iterable[Mention]) -> list[Hit]:
@@ -91,9 +92,10 @@ def reply_to(context: QuestionContext, outcome: Outcome, plan: Plan | None = Non
 
 
 def _reply(context: QuestionContext, outcome: Outcome, plan: Plan | None) -> Reply:
+    answer = outcome.answer or _refusal(context, outcome)
     return Reply(
         status="answered" if outcome.answer else "not_observed",
-        answer=shorten(outcome.answer or _refusal(context, outcome), _LONGEST),
+        answer=answer if outcome.is_cut_to_size else shorten(answer, _LONGEST),
         choice=outcome.choice,
         confidence=round(outcome.confidence, 2) if outcome.answer else 0.0,
         model=", ".join(context.models),

@@ -1,5 +1,6 @@
-"""Sums up a span by what stood out in it."""
+"""Sums up a span: its alerts, its dangers, what else stood out, and where nobody went."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -8,62 +9,136 @@ from egomas_ros.answering.timeline.context import QuestionContext
 from egomas_ros.answering.timeline.matching import bounds
 from egomas_ros.answering.timeline.matching.mention import Mention
 from egomas_ros.answering.timeline.operations.outcome import Outcome, hits_of
-from egomas_ros.memory.index.highlights import Candidate, Highlights
-from egomas_ros.memory.index.standouts import danger_in, dangers, grave, unusual
+from egomas_ros.memory.recap.alerted import MOST_READ, Alerted, alerted
+from egomas_ros.memory.recap.dangers import tells_of_trouble
+from egomas_ros.memory.recap.excerpts import excerpt
+from egomas_ros.memory.recap.highlights import Candidate, Highlights
+from egomas_ros.memory.recap.incidents import Incident, incidents
+from egomas_ros.memory.recap.standouts import grave, unusual
+from egomas_ros.memory.recap.visits import unvisited
 from egomas_ros.records import FIRST_HAND, Observation, Scope
 from egomas_ros.text import words
+from egomas_ros.text.words import listed
 from egomas_ros.times import Calendar
 
 _LATEST = 100
-_TOLD = 5
+_TOLD, _FEWEST_OTHERS = 5, 3  # In all, unless there are many incidents; and beside those.
+_MOST_ALERTS, _MOST_INCIDENTS, _MOST_PLACES = 8, 10, 20
 
 
-def in_brief(told: Sequence[Mention], calendar: Calendar) -> str:
-    """List them, giving the time, place and agent only where they change."""
+def _teller(seen: Observation) -> list[str]:
+    if seen.kind == "speech":
+        return [f"heard {seen.speaker or 'someone'} say"]
+    return [f"noted from {seen.speaker}"] if seen.speaker else []
+
+
+def in_brief(told: Sequence[Mention], calendar: Calendar, highlights: Highlights) -> str:
+    """List them by time, giving the time, place and agent only where they change."""
     parts, before = [], ("", "")
-    for mention in told:
-        now = (mention.setting(calendar), mention.observation.agent)
-        changed = [part for part, old in zip(now, before, strict=True) if part != old]
+    for mention in sorted(told, key=lambda mention: mention.time):
         seen = mention.observation
-        speaker = [f"heard {seen.speaker or 'someone'} say"] if seen.kind == "speech" else []
-        parts.append(" ".join([*changed, *speaker, mention.quoted(100)]))
-        before = now
+        now = (mention.setting(calendar), seen.agent)
+        changed = [part for part, old in zip(now, before, strict=True) if part != old]
+        quoted = excerpt(seen, mention.sentence, highlights.worth_of).removesuffix(".")
+        parts.append(" ".join([*changed, *_teller(seen), f"“{quoted}”"]))
+        # After a speaker, words with no name before them would pass for theirs.
+        before = (now[0], "" if _teller(seen) else now[1])
     return f"{'; '.join(parts)}."
+
+
+def _candidate(mention: Mention, weight: float = 1) -> Candidate[Mention]:
+    seen = mention.observation
+    return Candidate(
+        mention, mention.sentence, seen.start, (seen.agent,), seen.id, weight, seen.place
+    )
 
 
 def _candidates(seen: Sequence[Observation], plan: Plan) -> Iterator[Candidate[Mention]]:
     """Offer each record's first sentences. Asked what an agent did, its own acts count double."""
     for one in seen:
         sentences = words.sentences(one.text)
-        for sentence in (*sentences[:3], *filter(danger_in, sentences[3:])):
+        for sentence in (*sentences[:3], *filter(tells_of_trouble, sentences[3:])):
             mention = Mention(one, sentence)
-            weight = 2 if plan.target.role == "did" and mention.is_own_act else 1
-            yield Candidate(mention, sentence, one.start, (one.agent,), one.id, weight)
+            yield _candidate(mention, 2 if plan.target.role == "did" and mention.is_own_act else 1)
 
 
-def _proposed(context: QuestionContext, scope: Scope) -> list[Observation]:
-    """Give all of a short span, and of a long one what the index proposes, and its last records."""
+def _proposed(context: QuestionContext, scope: Scope) -> tuple[list[Observation], bool]:
+    """Give all of a short span, and of a long one what the index proposes, and its last records.
+
+    Also tell whether that is all.
+    """
     seen = list(context.memory.observations(scope, limit=bounds.MANY + 1, newest_first=True))
     if len(seen) <= bounds.MANY:
         context.note(f"These stand out most among {len(seen)} record(s).")
-        return seen
+        return seen, True
     search, check = context.search, context.inquiry.check
     context.note(f"These stand out most among {search.count(None, scope)} record(s), by the index.")
     found = (*grave(search, scope, check), *unusual(search, scope, check), *seen[:_LATEST])
-    return list({one.id: one for one in found}.values())
+    return list({one.id: one for one in found}.values()), False
+
+
+def _by_watch(alerts: Sequence[Alerted]) -> dict[str, list[Mention]]:
+    found: dict[str, list[Mention]] = {}
+    for alert in alerts:
+        found.setdefault(alert.watch, []).append(Mention(alert.records[0], alert.sentence))
+    return found
+
+
+def _left_out(alerts: int, untold: Sequence[Incident], *, is_whole: bool) -> str:
+    kinds = Counter(one.kinds[0] for one in untold if not one.is_denied)
+    more = [f"{alerts - _MOST_ALERTS} more alert(s)"] if alerts > _MOST_ALERTS else []
+    more += [f"{count} more of {kind}" for kind, count in kinds.items()]
+    least = "" if is_whole and alerts < MOST_READ else "at least "
+    return f"Left out: {least}{listed(more)}; ask about a shorter span." if more else ""
+
+
+def _nobody_visited(
+    context: QuestionContext, scope: Scope, seen: Sequence[Observation], *, is_whole: bool
+) -> str:
+    known, been = context.names.places, {one.place for one in seen}
+    for place in () if is_whole else set(known) - been:
+        context.inquiry.check()
+        if context.search.count(None, replace(scope, places=(place,), kinds=())):
+            been.add(place)
+    if not any(been):  # Records with no place may be from anywhere.
+        return ""
+    missed = unvisited(context.memory, context.team, scope, known, been)
+    more = [f"{len(missed) - _MOST_PLACES} more"] if missed[_MOST_PLACES:] else []
+    return f"Nobody visited: {listed([*missed[:_MOST_PLACES], *more])}." if missed else ""
 
 
 def recap(context: QuestionContext, plan: Plan) -> Outcome:
-    """Tell the span's dangers and most unusual records, no two alike, in time order."""
+    """Tell each incident once, and cite the gravest first."""
     if plan.target.stranger or not (scope := plan.target.narrow(plan.scope)):
         return Outcome()
     scope = replace(scope, kinds=FIRST_HAND, places=plan.target.places)
-    if not (candidates := list(_candidates(_proposed(context, scope), plan))):
+    seen, is_whole = _proposed(context, scope)
+    if not seen:
         return Outcome()
     past = Scope(until=scope.until, agents=plan.scope.agents)
     highlights = Highlights(context.search, past, context.inquiry.check)
-    told = dangers(highlights, candidates)
-    cited = {mention.observation.id for mention in told}
-    told += highlights.choose((c for c in candidates if c.story not in cited), _TOLD - len(told))
-    told.sort(key=lambda mention: mention.time)
-    return Outcome(in_brief(told, context.calendar), hits_of(told), 0.7) if told else Outcome()
+    alerts = alerted(context.memory, scope)
+    by_watch = _by_watch(alerts[:_MOST_ALERTS])
+    raised = [mention for some in by_watch.values() for mention in some]
+    quoted = {mention.observation.id for mention in raised}
+    found = [one for one in incidents(seen) if one.first.id not in quoted]
+    told = [Mention(one.first, one.sentence) for one in found[:_MOST_INCIDENTS]]
+    highlights.tell(map(_candidate, [*raised, *told]))
+    groups = [*(one.records for one in found), *(one.records for one in alerts)]
+    taken = {record.id for records in groups for record in records}
+    others = _candidates([one for one in seen if one.id not in taken], plan)
+    told += highlights.choose(others, max(_TOLD - len(told) - len(raised), _FEWEST_OTHERS))
+    if not (raised or told):
+        return Outcome()
+    parts = [
+        f"Alert{'s' if some[1:] else ''} (“{watch}”): {in_brief(some, context.calendar, highlights)}"
+        for watch, some in by_watch.items()
+    ]
+    if told:
+        parts.append(f"{'Also: ' if raised else ''}{in_brief(told, context.calendar, highlights)}")
+    parts.append(_left_out(len(alerts), found[_MOST_INCIDENTS:], is_whole=is_whole))
+    if not (scope.places or scope.agents or plan.anchors):
+        parts.append(_nobody_visited(context, scope, seen, is_whole=is_whole))
+    return Outcome(
+        " ".join(filter(None, parts)), hits_of([*raised, *told]), 0.7, is_cut_to_size=True
+    )
