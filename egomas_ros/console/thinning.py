@@ -28,7 +28,7 @@ def _one_of_each(*columns: NDArray[np.generic]) -> _Indices:
     """Give the first row of each combination of values."""
     order = np.lexsort(columns)
     differs = np.any([column[order][1:] != column[order][:-1] for column in columns], axis=0)
-    return order[np.concatenate([[True], differs])]
+    return np.compress(np.concatenate([[True], differs]), order)
 
 
 def _spread(poses: Poses, most: int, *apart: str) -> _Indices:
@@ -49,7 +49,7 @@ def _arrivals(poses: Poses) -> _Indices:
     before, after = poses[order[:-1]], poses[order[1:]]
     begins = [before[name] != after[name] for name in ("map", "robot", "place")]
     begins.append(after["start"] - before["start"] > _AWAY)
-    return order[np.concatenate([[True], np.any(begins, axis=0)])]
+    return np.compress(np.concatenate([[True], np.any(begins, axis=0)]), order)
 
 
 def thinned(poses: Poses, most: int) -> Poses:
@@ -70,4 +70,5 @@ def thinned(poses: Poses, most: int) -> Poses:
     # The rest show where most time was spent. A hash of the row keeps them from jumping about.
     others = np.setdiff1d(np.arange(len(poses)), kept, assume_unique=True)
     luck = np.argsort(poses["change"][others] * 2654435761 % 2**32)
-    return poses[np.concatenate([kept, others[luck[: max(most - len(kept), 0)]]])]
+    chosen: _Indices = np.concatenate([kept, others[luck[: max(most - len(kept), 0)]]])
+    return poses[chosen]

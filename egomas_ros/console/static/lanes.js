@@ -22,7 +22,7 @@ export function gutter(width) {
 function axis({ x, left, width, height, view }) {
   return ticks(view.since, view.until, (width - left) / 76).map(({ at, label, midnight }) => [
     svg("line", { class: midnight ? "grid midnight" : "grid", x1: x(at), x2: x(at), y1: 4, y2: height }),
-    x(at) < width - label.length * 6.5 &&
+    x(at) < width - label.length * (midnight ? 7.6 : 6.5) - 5 &&
       svg("text", { class: midnight ? "tick midnight" : "tick", x: x(at) + 5, y: 14 }, label),
   ]);
 }
