@@ -94,9 +94,11 @@ def test_forget_withdraws_what_drew_on_the_records_and_no_more(writer):
     gone = [
         ask(writer, question),
         ask(writer, "What was there?", Reply("answered", "A xylophone.")),  # It cites nothing.
-        ask(writer, "And a mug?", previous=[question]),
+        ask(
+            writer, "When?", Reply("not_observed", "", understood_as=question), previous=[question]
+        ),
     ]
-    stays = ask(writer, "Who saw a mug?")
+    stays = ask(writer, "Who saw a mug?", previous=[question])
     forget_bo(writer)
     assert files_with(writer.memory.path.parent, "xylophon") == []
     for reply in gone:

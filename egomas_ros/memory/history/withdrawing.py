@@ -19,6 +19,7 @@ from egomas_ros.text.words import terms
 
 logger = logging.getLogger(__name__)
 
+WITHDRAWN = "(withdrawn)"  # In place of an earlier question of a conversation.
 _PAGE = 500
 _BLANK = "UPDATE questions SET oldest = NULL, request = NULL, reply = NULL WHERE"
 
@@ -52,24 +53,24 @@ class _Forgotten:
         return any(o.id in self._ids or any(s.holds(o) for s in self._stones) for o in cited)
 
     def _is_quoted(self, request: Request, reply: Reply) -> bool:
-        """An answer may draw on more records than it cites."""
+        """An answer may draw on more records than it cites, or on a withdrawn question."""
         sources = [request.question, *request.options, *request.previous]
         sources += [f"{e.text} {e.speaker} {e.place} {e.agent}" for e in reply.evidence]
-        said = set(terms(f"{reply.answer} {reply.explanation} {reply.value or ''}"))
-        own = {term for term in said.difference(terms(" ".join(sources))) if not term.isdigit()}
-        return not own.isdisjoint(self._terms)
+        said = [reply.answer, reply.explanation, str(reply.value or "")]
+        said += [reply.understood_as] if WITHDRAWN in request.previous else []
+        own = set(terms(" ".join(said))).difference(terms(" ".join(sources)))
+        return any(term in self._terms and not term.isdigit() for term in own)
 
-    def reaches(self, asked: int, request: Request, reply: Reply) -> bool:
-        """Tell whether an entry must be withdrawn. Ask it of the oldest first."""
-        is_reached = (
-            self._is_cited(reply)
-            or self._is_quoted(request, reply)
-            or not self._questions.isdisjoint(request.previous)
-            or any(s.since <= asked <= s.until for s in self._stones if not (s.agents or s.places))
-        )
-        if is_reached:
+    def left_of(self, asked: int, request: Request, reply: Reply) -> Request | None:
+        """Give what may stay of an entry's request, if the entry may. Ask of the oldest first."""
+        previous = [WITHDRAWN if one in self._questions else one for one in request.previous]
+        left = request.model_copy(update={"previous": previous})
+        spans = (stone for stone in self._stones if not (stone.agents or stone.places))
+        is_inside = any(stone.since <= asked <= stone.until for stone in spans)
+        if is_inside or self._is_cited(reply) or self._is_quoted(left, reply):
             self._questions.add(request.question)
-        return is_reached
+            return None
+        return left
 
 
 def _entries(memory: Path) -> Iterator[tuple[int, int, Request, Reply]]:
@@ -123,10 +124,18 @@ def withdraw_forgotten(memory: Memory, stones: Sequence[Scope]) -> None:
     """Call it once the tombstones are committed, and before their records are removed."""
 
     def work() -> None:
-        forgotten = _Forgotten(memory, stones)
-        numbers = [entry[:1] for entry in _entries(memory.path) if forgotten.reaches(*entry[1:])]
-        sql = f"{_BLANK} number = ?"
-        _write(memory.path, lambda connection: connection.executemany(sql, numbers), clear=True)
+        forgotten, gone, trimmed = _Forgotten(memory, stones), [], []
+        for number, asked, request, reply in _entries(memory.path):
+            if not (left := forgotten.left_of(asked, request, reply)):
+                gone.append([number])
+            elif left.previous != request.previous:
+                trimmed.append((left.model_dump_json(), number))
+
+        def write(connection: sqlite3.Connection) -> None:
+            connection.executemany(f"{_BLANK} number = ?", gone)
+            connection.executemany("UPDATE questions SET request = ? WHERE number = ?", trimmed)
+
+        _write(memory.path, write, clear=True)
 
     if stones:
         _unless_damaged(memory.path, work)
