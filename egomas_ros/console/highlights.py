@@ -42,8 +42,9 @@ class Teller:
     def _quoting(self, event: Event, seen: Observation) -> Highlight:
         what = excerpt(seen, event.what, self.highlights.worth_of)
         speaker = seen.speaker or ("Someone" if seen.kind == "speech" else "")
-        told = vars(happening(event, self.calendar)) | {"what": what}
-        return Highlight(**told, speaker=speaker)
+        return Highlight(
+            **vars(happening(replace(event, what=what), self.calendar)), speaker=speaker
+        )
 
     def _of_records(self, records: Sequence[Observation], sentence: str) -> Highlight:
         speakers = [seen.speaker for seen in records if seen.speaker]
@@ -63,6 +64,6 @@ class Teller:
 
     def alert(self, alert: Alerted) -> Raised:
         """Do the same."""
-        told = vars(self._of_records(alert.records, alert.sentence)) | {"id": alert.id}
+        told = vars(replace(self._of_records(alert.records, alert.sentence), id=alert.id))
         acknowledged = self.calendar.iso(alert.acknowledged) if alert.acknowledged else ""
         return Raised(**told, watch=alert.watch, acknowledged=acknowledged)

@@ -155,7 +155,8 @@ def open_to_write(path: Path, first_values: dict[str, object]) -> sqlite.File:
     def fill(connection: sqlite3.Connection) -> None:
         if not connection.execute("SELECT 1 FROM meta").fetchone():  # It is new.
             connection.executemany("INSERT INTO meta VALUES (?, ?)", first_values.items())
-        fact_rows.add_stored(connection)
+        if not connection.execute("SELECT 1 FROM facts").fetchone():  # Else it is filled already.
+            fact_rows.add_stored(connection)
 
     sqlite.refuse_foreign_log(path)
     return sqlite.File(path, FORMAT, fill=fill)

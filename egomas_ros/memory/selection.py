@@ -104,11 +104,9 @@ class SelectedObservations:
 
     def by_place(self) -> list[tuple[str, str, int, int, int]]:
         """Count them in each place: agent, place, count, first start and last end."""
-        found, shown = (
-            self._by_agent('place, count(*), min(start), max("end")', "place"),
-            self._memory.spellings().place,
-        )
-        return [(agent, shown(place), *rest) for agent, place, *rest in found]
+        found = self._by_agent('place, count(*), min(start), max("end")', "place")
+        shown = self._memory.spellings().place
+        return [(agent, shown(place), n, first, last) for agent, place, n, first, last in found]
 
 
 def made_at(memory: Memory, agent: str, start: int) -> list[Observation]:

@@ -2,6 +2,7 @@
 
 import { call, get, url } from "./api.js";
 import { moment, ms, span } from "./clock.js";
+import { controls, correctionOf, original, withdrawn } from "./correcting.js";
 import { closeDialog, openDialog } from "./dialog.js";
 import { capital, count, fill, h } from "./dom.js";
 import { marked } from "./marks.js";
@@ -46,6 +47,7 @@ export function card(seen, number, pictured) {
     h("div", { class: "who" }, h("span", { class: "number" }, number), robot(seen.agent)),
     h("div", { class: "facts" }, h("time", {}, moment(seen.start)), tags(seen), tag(since)),
     words(seen),
+    original(seen.corrected, seen.original),
   );
 }
 
@@ -56,7 +58,13 @@ export function rows(page) {
       opens(seen, "row"),
       h("time", {}, moment(seen.start)),
       robot(seen.agent),
-      h("div", { class: "told" }, words(seen), h("div", { class: "facts" }, tags(seen))),
+      h(
+        "div",
+        { class: "told" },
+        words(seen),
+        original(seen.corrected, seen.original),
+        h("div", { class: "facts" }, tags(seen)),
+      ),
       page.pictured.includes(seen.id) && thumbnail(seen.id),
     ),
   );
@@ -94,7 +102,11 @@ function picture(seen, pictured) {
 export function open(id, cited) {
   const { forgets } = state.team;
   return openDialog(async (signal) => {
-    const page = await get("lookup", { id }, signal);
+    const [page, made] = await Promise.all([get("lookup", { id }, signal), correctionOf(id, signal)]);
+    if (made?.state === "wrong") {
+      const where = facts([["When", span(made.start, made.end, true)], ["Place", made.place]]);
+      return [robot(made.agent), withdrawn(made), where, controls(id, made.original, made)];
+    }
     const isLook = cited?.kind === "look" && forgets === state.team.forgets;
     const stored = page.observations[0] ?? (isLook && cited);
     if (!stored) return ["Observation", h("p", { class: "words" }, "It is no longer in the memory.")];
@@ -104,14 +116,17 @@ export function open(id, cited) {
       robot(seen.agent),
       picture(seen, page.pictured.length > 0),
       words(seen),
+      original(made?.changed, made?.original),
       facts([
         ["When", span(seen.start, seen.end, true)],
         ["Place", seen.place],
         ["Position", pose && `x ${pose.x.toFixed(2)}, y ${pose.y.toFixed(2)} m in ${pose.frame_id}`],
         ["Camera", seen.camera],
         ["Kind", seen.kind],
+        ["Id", page.total > 0 && id],
       ]),
       locate(seen.start, seen.end),
+      page.total > 0 && controls(id, seen.text, made),
     ];
   });
 }
@@ -133,7 +148,7 @@ export function openEvent(event) {
     }
     return [
       "Event",
-      h("p", { class: "words", dir: "auto" }, event.what),
+      h("p", { class: "words", dir: "auto" }, event.speaker && h("b", {}, `${event.speaker}: `), event.what),
       facts([
         ["When", span(event.start, event.end, true)],
         ["Where", event.where],

@@ -7,6 +7,7 @@ import "./history.js";
 import "./records.js";
 import "./team.js";
 import "./recap.js";
+import "./corrections.js";
 
 import "./session.js";
 import { get } from "./api.js";

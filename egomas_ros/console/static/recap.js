@@ -12,27 +12,39 @@ const MOST_GAPS = 30;
 const FIELDS = ["day", "from", "hours"];
 
 let dayIsChosen = false;
+let dayIsTyped = false;
 let hasFailed = false;
 
-function highlight(event, pictured) {
+const said = (event) => (event.speaker ? [h("b", {}, event.speaker), ` said “${event.what}”`] : event.what);
+
+function highlight(event, pictured, clock = minute) {
   const picture = event.observation_ids.find((id) => pictured.includes(id));
   const onkeydown = ({ key }) => key === "Enter" && setTimeout(openEvent, 0, event);
   return h(
     "li",
-    { tabindex: 0, onclick: () => openEvent(event), onkeydown },
-    h("time", {}, minute(event.start)),
+    { class: (event.danger || event.watch) && "grave", tabindex: 0, onclick: () => openEvent(event), onkeydown },
+    h("time", {}, clock(event.start)),
     h(
       "div",
       { class: "told" },
-      h("p", { class: "words", dir: "auto" }, event.what),
-      h("div", { class: "facts" }, event.agents.map(robot), tag(event.where), tag(event.model && `by ${event.model}`)),
+      event.watch && h("p", { class: "watch", dir: "auto" }, event.watch),
+      h("p", { class: "words", dir: "auto" }, said(event)),
+      h(
+        "div",
+        { class: "facts" },
+        event.speaker && "heard by",
+        event.agents.map(robot),
+        tag(event.where),
+        tag(event.model && `by ${event.model}`),
+        event.watch && tag(event.acknowledged ? `acknowledged ${moment(event.acknowledged)}` : "not acknowledged"),
+      ),
     ),
     picture && thumbnail(picture),
   );
 }
 
 function sheet(recap) {
-  const { since, until, robots, gaps } = recap;
+  const { since, until, robots, gaps, alerts, unvisited } = recap;
   const oneDay = date(since) === date(ms(until) - 1);
   const clock = oneDay ? minute : moment;
   const heading = (part) => {
@@ -60,10 +72,18 @@ function sheet(recap) {
   return [
     h("h1", {}, span(since, until, true)),
     h("p", { class: "quiet" }, `${totals.join(" · ")} · times in ${state.team.time_zone}`),
+    alerts.length > 0 && [
+      h("h2", {}, "Alerts"),
+      h("ol", {}, alerts.map((alert) => highlight(alert, recap.pictured, clock))),
+      recap.more_alerts && h("p", { class: "problem" }, "There were more alerts: choose a shorter span."),
+    ],
     robots.length
       ? table(["Robot", "Records", "First", "Last", ...(placed ? ["Mostly in"] : [])], robots.map(share))
       : h("p", {}, "Nothing was recorded in this span."),
     recap.parts.length > 0 && [h("h2", {}, "What stood out"), recap.parts.map(section)],
+    recap.untold > 0 &&
+      h("p", { class: "problem" }, `Left out: at least ${count(recap.untold, "more incident")}. Choose a shorter span.`),
+    unvisited.length > 0 && [h("h2", {}, "Places that nobody visited"), h("p", { dir: "auto" }, unvisited.join(", "))],
     gaps.length > 0 && [h("h2", {}, "Missing records"), gapList(gaps.slice(-MOST_GAPS))],
     gaps.length > MOST_GAPS && h("p", { class: "quiet" }, `And ${gaps.length - MOST_GAPS} earlier spans.`),
   ];
@@ -88,10 +108,21 @@ const load = newest(
   },
 );
 
+/** The last moment that there can be records of. */
+const present = () => ms(state.team.last ?? state.team.now) - 1;
+
+const dayBefore = (day) => new Date(Date.parse(day) - DAY).toISOString().slice(0, 10);
+
+function choose() {
+  dayIsChosen = true;
+  keepAddress();
+  load();
+}
+
 function show(parameters) {
   $("recap-form").reset();
-  dayIsChosen = parameters.has("day");
-  $("recap-day").value = date(ms(state.team.last ?? state.team.now) - 1);
+  dayIsChosen = dayIsTyped = parameters.has("day");
+  $("recap-day").value = date(present());
   for (const name of FIELDS) if (parameters.has(name)) $(`recap-${name}`).value = parameters.get(name);
   load();
 }
@@ -124,10 +155,19 @@ async function save() {
 }
 
 $("recap-form").onsubmit = (event) => event.preventDefault();
-$("recap-form").onchange = () => {
-  dayIsChosen = true;
-  keepAddress();
-  load();
+$("recap-form").onchange = ({ target }) => {
+  dayIsTyped ||= target.id === "recap-day";
+  // A shift that starts at 22:00 is the last one, and not the one to come.
+  const today = date(present());
+  if (!dayIsTyped) $("recap-day").value = $("recap-from").value > minute(present()) ? dayBefore(today) : today;
+  choose();
+};
+// The same hours as a question's.
+$("recap-night").onclick = () => {
+  const night = { day: dayBefore(date(ms(state.team.now) - 1)), from: "18:00", hours: "13" };
+  for (const name of FIELDS) $(`recap-${name}`).value = night[name];
+  dayIsTyped = true;
+  choose();
 };
 // Both read the recap again first, so that what was forgotten a moment ago goes into no new file.
 $("print").onclick = () => load(async () => {

@@ -34,7 +34,8 @@ KINDS = {
 PHRASES = {" ".join(p.split()): kind for kind, said in KINDS.items() for p in said.split(",")}
 # After one of those words, these make it the name of a fixture or a routine.
 HARMLESS = """extinguisher exit door alarm detector escape hose hydrant blanket drill safety
-    assembly warden marshal officer break station panel light sign bucket point test training practice procedure
+    assembly warden marshal officer break
+    station panel light sign bucket point test training practice procedure
     plan route chair kit pressure sugar sample mat sensor risk asleep silent"""
 _TROUBLE = """leak spill puddle drip burst overflow block obstruct broken crack smash shatter damage
     crash collide collision alarm siren stolen theft fight pain hurt dizzy vomit sick fault faulty

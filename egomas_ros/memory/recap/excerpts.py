@@ -46,7 +46,10 @@ def excerpt(seen: Observation, focus: str, worth: Callable[[str], float]) -> str
             return 1, 0
         if tells_of_trouble(sentence):
             return 2, 0
-        return 3, 0 if is_listing else -worth(sentence)
+        # What was done about a danger follows it, and the opening says what the record is.
+        if not at or any(map(dangers_in, sentences[max(at - 2, 0) : at])):
+            return 3, -at
+        return 4, 0 if is_listing else -worth(sentence)
 
     kept, used = dict[int, str](), 0
     for (rank, _), at in sorted((urgency(at), at) for at in range(len(sentences))):

@@ -20,6 +20,7 @@ _TROUBLE = 1.4  # What a mishap counts for, beside anything else that is as unus
 _AGAIN = 0.75  # What is left of its worth when its like happened elsewhere, or at another time.
 _SAME_TIME = 30 * MINUTE
 _RARE = 3  # Records. What has a word that is in no more is no routine.
+_MANY = 2000
 _NOT = "not "
 
 
@@ -69,10 +70,13 @@ class Highlights:
     ) -> None:
         """`check` is called before each search, and may raise to stop the work."""
         self._size = search.count(None, usual)
+        is_all = search.memory.widened(usual) == Scope()
 
         def count(value: str) -> int:
             check()
-            return search.count(term(value), usual)
+            listed = search.frequency(value, Scope()) if is_all else 0
+            # That is quick, but counts what was revised twice, which matters only for a rare word.
+            return listed if listed > _MANY else search.count(term(value), usual)
 
         self._count = cache(count)
         self._told: list[Candidate[Any]] = []

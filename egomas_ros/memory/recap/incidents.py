@@ -37,14 +37,14 @@ class Incident:
         return self.records[0]
 
 
-def _whom(seen: Observation, sentence: str) -> tuple[set[str], set[int]]:
+def _whom(seen: Observation, sentence: str) -> list[set[str]]:
     """Give the names and the sexes of those whom it befell, as far as the words tell."""
     said = words.words(sentence)
     names = {name.lower() for name in named_in(f"of {sentence}")} - set().union(*_SEXES)
     names -= {said[0]} if len(said) > 1 and said[1] not in ("has", "is", "fell", "was") else set()
     if seen.speaker and not words.FIRST_PERSON.isdisjoint(said):
         names.add(seen.speaker.lower())
-    return names, {at for at, sex in enumerate(_SEXES) if not sex.isdisjoint(said)}
+    return [names, {min(sex) for sex in _SEXES if not sex.isdisjoint(said)}]
 
 
 def _is_one(old: Incident, new: Incident) -> bool:
@@ -114,13 +114,13 @@ def _denials(found: list[Incident]) -> list[Incident]:
 def incidents(observations: Iterable[Observation]) -> list[Incident]:
     """Give a span's incidents, those first that it would be worst to leave out.
 
-    What recurs in one place, as a kitchen's flames do, comes after all that is new.
+    Many of one kind, above all in one place, as a kitchen's flames are, crowd out no other.
     """
     found = _grouped(observations)
-    turns, ranks = Counter[tuple[str, str]](), {}
-    for one in found:
-        key = one.kinds[0], one.first.place
-        ranks[id(one)] = turns[key] // 2, one.is_denied, gravity(one.kinds[0])
-        turns[key] += not one.is_denied
+    turns, ranks = Counter[object](), {}
     kept = [one for one in found if not one.is_denied] + _denials(found)
+    for one in kept:
+        keys = (one.kinds[0], one.is_denied, one.first.place), (one.kinds[0], one.is_denied)
+        ranks[id(one)] = *(turns[key] // 2 for key in keys), one.is_denied, gravity(one.kinds[0])
+        turns.update(keys)
     return sorted(kept, key=lambda one: ranks[id(one)])

@@ -3,6 +3,7 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
+from functools import cache
 
 from tantivy import Occur, Query
 
@@ -29,10 +30,11 @@ def grave(
     search: Search, scope: Scope, check: Callable[[], None] = lambda: None
 ) -> Iterator[Observation]:
     """Give the records of each danger, looking past those that only name it or deny it."""
+    is_known = cache(lambda value: bool(search.frequency(value, Scope())))
     for values in dict.fromkeys(tuple(words.terms(said)) for said in PHRASES):
-        if not all(search.frequency(value, Scope()) for value in values):
+        if not all(map(is_known, values)) or not search.count(phrase(values), scope):
             continue
-        fixtures = () if values[1:] else set(words.terms(HARMLESS))
+        fixtures = () if values[1:] else filter(is_known, set(words.terms(HARMLESS)))
         unwanted = [phrase([*values, other]) for other in fixtures]
         for _ in range(_TRIES):
             check()

@@ -8,7 +8,9 @@ from pathlib import Path
 
 import pytest
 from support.console_site import NO_MODELS, served
+from support.footage import film, photo
 from support.memories import at, files_with, found, seen, writing
+from support.recorded import ColourModels, run_ingest
 from support.sights import canteen
 
 from egomas_ros.cli.main import build_app
@@ -117,6 +119,20 @@ def test_a_resend_or_a_revision_neither_undoes_it_nor_is_rejected(writer, way):
     assert next(table.as_received(writer.memory, Scope(agents=("bo",)))).text == ZEBRA.text
     mend(writer, undo=True)
     assert writer.memory.get([ZEBRA.id])[0].end == at(50)
+
+
+@WAYS
+def test_footage_that_is_ingested_again_is_not_captioned_anew(tmp_path, way):
+    files = (
+        film(tmp_path / "a 2026-03-10 12-00-00.mp4"),
+        photo(tmp_path / "b 2026-03-10 13-00-00.jpg"),
+    )
+    _, first = run_ingest(path := tmp_path / "m.db", *files)
+    for one in first:
+        Corrections(path, Team()).make(one.id, **way)
+    report, stored = run_ingest(path, *files, models=ColourModels(" again"))
+    assert (len(first), report.added, report.problems.lines()) == (2, 0, [])
+    assert [one.text for one in stored] == [OKAPI] * 2 * ("text" in way)
 
 
 @pytest.mark.parametrize("form", ["jsonl", "csv"])

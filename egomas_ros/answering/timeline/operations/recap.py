@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 from egomas_ros.answering.plan import Plan
 from egomas_ros.answering.timeline.context import QuestionContext
@@ -130,12 +131,13 @@ def recap(context: QuestionContext, plan: Plan) -> Outcome:
     told += highlights.choose(others, max(_TOLD - len(told) - len(raised), _FEWEST_OTHERS))
     if not (raised or told):
         return Outcome()
+    brief = partial(in_brief, calendar=context.calendar, highlights=highlights)
     parts = [
-        f"Alert{'s' if some[1:] else ''} (“{watch}”): {in_brief(some, context.calendar, highlights)}"
+        f"Alert{'s' if some[1:] else ''} (“{watch}”): {brief(some)}"
         for watch, some in by_watch.items()
     ]
     if told:
-        parts.append(f"{'Also: ' if raised else ''}{in_brief(told, context.calendar, highlights)}")
+        parts.append(f"{'Also: ' if raised else ''}{brief(told)}")
     parts.append(_left_out(len(alerts), found[_MOST_INCIDENTS:], is_whole=is_whole))
     if not (scope.places or scope.agents or plan.anchors):
         parts.append(_nobody_visited(context, scope, seen, is_whole=is_whole))
