@@ -2,6 +2,8 @@
 
 import io
 import json
+import re
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
@@ -34,7 +36,9 @@ def test_the_answer_comes_first_and_then_its_evidence(egomas):
     ran = egomas("ask", "Where is the ladder?", "--agent", "bo")
     assert ran.code == 0
     assert ran.out.startswith("Here it is.\n")
-    assert "1. Bo  2024-01-01 09:10:00\n     A green ladder stands here." in ran.out
+    assert re.search(
+        r"1. Bo  2024-01-01 09:10:00  id \w+\n     A green ladder stands here.", ran.out
+    )
     assert "Ada" not in ran.out
 
 
@@ -175,11 +179,12 @@ def test_what_a_camera_saw_is_printed_as_text(egomas):
 
 def test_no_field_of_a_reply_reaches_a_terminal_as_a_command():
     seen = Evidence(*[HOSTILE] * 8, camera=HOSTILE, matched=("(",))
+    seen = replace(seen, corrected="2024-01-01T09:10:00", original=HOSTILE)
     named = dict.fromkeys(["method", "model", "explanation", "understood_as"], HOSTILE)
     reply = Reply("answered", HOSTILE, evidence=(seen,), gaps=(Gap(*[HOSTILE] * 4),), **named)
     screen = io.StringIO()
     print_reply(reply, Console(file=screen, force_terminal=True, color_system=None, width=999))
-    assert screen.getvalue().count(":smile:") == 13
+    assert screen.getvalue().count(":smile:") == 15
     assert not set(screen.getvalue()) & set("\x1b\x07\x9b")
 
 

@@ -4,4 +4,4 @@ A wrong one leaves `observations`, and a rewritten one is stored there anew, und
 facts. So whatever reads observations follows by itself. The originals are in `corrections`.
 """
 
-__all__ = ["changes", "table"]
+__all__ = ["applying", "arrivals", "changes", "table"]
