@@ -21,7 +21,7 @@ from egomas_ros.watches import Match
 
 logger = logging.getLogger(__name__)
 
-_IN_FULL, _BY_WORDS = 128, 4096  # Observations in one turn.
+_IN_FULL, _BY_WORDS = 32, 1024  # Observations in one turn.
 
 
 class Checker:
@@ -48,7 +48,7 @@ class Checker:
     def _turn(
         self, after: int, last: int, begun: Mapping[str, int], *, by_meaning: bool
     ) -> tuple[int, list[tuple[int, Match]]]:
-        most = _IN_FULL if by_meaning else _BY_WORDS
+        most = _IN_FULL if by_meaning and self._sieve.reads_meaning else _BY_WORDS
         batch = reading.stored_between(self._memory, after, last, most)
         changes = {seen.id: change for change, seen in batch.items()}
         found = self._sifted(list(batch.values()), by_meaning=by_meaning) if batch else []
@@ -65,13 +65,14 @@ class Checker:
         if not (watches := reading.watches(self._memory)):
             return Checked(last)
         self._sieve.follow(watches)
-        begun, matches, until = {kept.watch.id: kept.after for kept in watches}, [], after
-        is_backlog = hurried and last - after > _IN_FULL and self._sieve.reads_meaning
+        begun, until = {kept.watch.id: kept.after for kept in watches}, after
+        matches: list[tuple[int, Match]] = []
+        is_backlog = hurried and last - after > 2 * _IN_FULL and self._sieve.reads_meaning
         if is_backlog:
             ahead = max(after, self._ahead)
             self._ahead, matches = self._turn(ahead, last, begun, by_meaning=False)
         if not is_backlog or self._ahead == last:
-            until, more = self._turn(after, last, begun, by_meaning=self._sieve.reads_meaning)
+            until, more = self._turn(after, last, begun, by_meaning=True)
             matches += more
         return Checked(until, matches, [*self._sieve.problems, *filter(None, [self._failure])])
 

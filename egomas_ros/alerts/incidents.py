@@ -38,7 +38,7 @@ def _is_same(one: Match, other: Match, around: Sequence[Match]) -> bool:
 
 
 def join(match: Match, around: Sequence[Match]) -> Match:
-    """Give a match that shows something its alert: that of the nearest one like it, or a new one."""
+    """Give a match that shows something its alert: that of the nearest like it, or a new one."""
     shown = sorted((m for m in around if m.shows), key=lambda other: _pause(match, other))
     same = next((other.alert for other in shown if _is_same(match, other, around)), "")
     return replace(match, alert=same or digest(match.watch, match.observation)[:12])

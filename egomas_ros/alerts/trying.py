@@ -9,6 +9,7 @@ from egomas_ros.answering.standing.context import toolkit_for
 from egomas_ros.answering.standing.matching import Sieve
 from egomas_ros.answering.standing.planning import plan_watch
 from egomas_ros.memory.alerts.reading import MOST_MATCHES, KeptAlert, KeptWatch
+from egomas_ros.memory.alerts.writing import NEIGHBOURS
 from egomas_ros.memory.reader import Memory
 from egomas_ros.models.loading import Models
 from egomas_ros.records import FIRST_HAND, Scope
@@ -17,12 +18,11 @@ from egomas_ros.watches import Match, Trial, Watch, WatchRequest
 
 MOST_TRIED = 20_000  # Observations.
 _AT_ONCE = 256
-_RECENT = 50
 
 
 def _alerts(watch: Watch, matches: list[Match]) -> list[KeptAlert]:
     by_alert: dict[str, list[Match]] = defaultdict(list)
-    recent: dict[str | None, deque[Match]] = defaultdict(lambda: deque(maxlen=_RECENT))
+    recent: dict[str | None, deque[Match]] = defaultdict(lambda: deque(maxlen=NEIGHBOURS))
     for match in sorted(matches, key=lambda match: (match.start, match.observation)):
         if match.shows:
             match = join(match, [*recent[match.place], *recent[None]])

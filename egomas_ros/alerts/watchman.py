@@ -22,6 +22,7 @@ logger = logging.getLogger(__name__)
 _PACE, _AFTER_FAILURE = 0.2, 5.0  # Seconds.
 _COMMIT_EVERY = 5.0  # With nothing found. After a crash, that much is checked again.
 _FLOOD = 500  # Observations within a second, from which storing needs the whole machine.
+_AT_ONCE, _GIVING_WAY = 25, 20  # Matches in a commit; and its length in rests, in a flood.
 _FAR_BEHIND = 60.0  # Seconds.
 
 
@@ -38,7 +39,7 @@ class Watchman:
         self._committed_at, self._arrivals = 0.0, deque[tuple[float, int]]()
         self._oldest = time.monotonic(), 0  # When a change that is still unchecked was noticed.
         self._process: CheckerProcess | None = None
-        self._is_idle = True
+        self._is_idle, self.is_flooded = True, False
         self._problems: dict[str, str] = {}
         self._stop, self._starting = threading.Event(), threading.Lock()
         jobs: dict[str, Callable[[], bool]] = {"watches": self._check}
@@ -89,7 +90,8 @@ class Watchman:
         while len(arrivals) > 2 and now - arrivals[1][0] >= 1:
             arrivals.popleft()
         (then, earlier), (_, later) = arrivals[0], arrivals[-1]
-        return later - earlier > _FLOOD * max(now - then, 1)
+        self.is_flooded = later - earlier > _FLOOD * max(now - then, 1)
+        return self.is_flooded
 
     def _checked(self) -> Checked:
         with self._starting:
@@ -110,6 +112,20 @@ class Watchman:
                 self._process.close()
             self._process = None
 
+    def _commit(self, checked: Checked) -> None:
+        """A few at a time, since storing waits for each commit."""
+        matches = sorted(checked.matches, key=lambda one: one[1].start)
+        for at in range(0, len(matches) or 1, _AT_ONCE):
+            is_last, began = at + _AT_ONCE >= len(matches), time.monotonic()
+            part = Checked(checked.until if is_last else self._after, matches[at : at + _AT_ONCE])
+            now = self._clock() or self._memory.span()[1]
+            if raised := record(self._writer, part, join, now, self._receivers):
+                logger.info("Raised %d alert(s)", len(raised))
+            self._committed_at = time.monotonic()
+            rest = min(_GIVING_WAY * (self._committed_at - began), 1) if self._is_flooded() else 0
+            if self._stop.wait(rest or 0.001):
+                return
+
     def _check(self) -> bool:
         memory, last = self._memory, self._memory.last_change()
         self._is_flooded()
@@ -126,10 +142,7 @@ class Watchman:
         is_noted = self._is_idle or checked.until == memory.setting(reading.CHECKED)
         is_time = time.monotonic() - self._committed_at > _COMMIT_EVERY
         if checked.matches or in_doubt or (is_time and not is_noted):
-            now = self._clock() or memory.span()[1]
-            if raised := record(self._writer, checked, join, now, self._receivers):
-                logger.info("Raised %d alert(s)", len(raised))
-            self._committed_at = time.monotonic()
+            self._commit(checked)
         self._after = checked.until
         return checked.until < last
 

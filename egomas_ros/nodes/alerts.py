@@ -56,7 +56,8 @@ class WatchService:
             if len(self._waiting) >= _MOST_WAITING or self._writer.is_occupied:
                 raise UnavailableError("the memory node is busy; try again shortly")
             work = self._worker.submit(self._carry_out, request, response)
-            self._waiting.append((work, done := Future(executor=self._node.executor)))
+            done: Any = Future(executor=self._node.executor)
+            self._waiting.append((work, done))
             await done
             work.result()
             response.status = "done"
@@ -94,7 +95,8 @@ class WatchService:
             self._node.destroy_publisher(self._topic)
             self._topic, self._removed = self._publisher(), removed
         if not self._published:
-            self._published = reading.due(memory, reading.TOPIC, _PUBLISHED_AT_ONCE)
+            most = 2 if self.watchman.is_flooded else _PUBLISHED_AT_ONCE
+            self._published = reading.due(memory, reading.TOPIC, most)
             for alert in showing.by_id(memory, list(self._published)) if self._published else ():
                 self._topic.publish(alert_message(alert))
         if self._published and not self._writer.is_occupied:

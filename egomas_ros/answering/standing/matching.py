@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from egomas_ros.answering.standing.conditions import AT_ONCE as AT_ONCE
 from egomas_ros.answering.standing.conditions import Candidate, ConditionMatcher
 from egomas_ros.answering.standing.context import WatchContext
-from egomas_ros.answering.standing.deciding import Decider
+from egomas_ros.answering.standing.deciding import LEAST_ALIKE, Decider
 from egomas_ros.answering.standing.planning import WatchPlan, read_plan
 from egomas_ros.answering.timeline.context import Toolkit
 from egomas_ros.answering.timeline.matching.captions import has_facts
@@ -83,8 +83,9 @@ class Sieve:
                 self._by_term[term].add(at)
 
     def warm_up(self) -> None:
-        """Load the models, so that the first alert does not wait for them."""
-        self._decider.warm_up(self._context)
+        """Load the small models, so that the first alert does not wait for them."""
+        self._context.vectors(["ready"])
+        self._context.judge([("It is ready.", "It is ready.")])
 
     def _by_words(self, seen: Observation) -> Iterator[Candidate]:
         with_facts = has_facts(seen)
@@ -106,13 +107,13 @@ class Sieve:
             if seen.kind != "speech"
             for sentence in sentences(prose(seen) if has_facts(seen) else seen.text)
         ]
-        if not (context.understands and matchers and told):
+        if not told or not matchers:
             return
         texts = [*(matcher.meaning for matcher in matchers), *(sentence for _, sentence in told)]
         if (vectors := context.vectors(texts)) is None:
             return
         likeness = vectors[len(matchers) :] @ vectors[: len(matchers)].T
-        for row, column in zip(*(likeness >= self._decider.least_alike).nonzero(), strict=True):
+        for row, column in zip(*(likeness >= LEAST_ALIKE).nonzero(), strict=True):
             (seen, sentence), matcher = told[row], matchers[column]
             if self._limits[matcher.watch].hold(seen):
                 found = matcher.in_other_words(seen, sentence, float(likeness[row, column]))
@@ -122,11 +123,11 @@ class Sieve:
         """Give each watch's matches, one for a record at most. Words alone are far quicker."""
         batch = [seen for seen in batch if seen.kind in FIRST_HAND]
         found = {(one.matcher, one.seen.id): one for seen in batch for one in self._by_words(seen)}
-        others = self._by_meaning(batch) if by_meaning else ()
+        others = self._by_meaning(batch) if by_meaning and self.reads_meaning else ()
         for one in sorted(others, key=lambda one: -one.likeness):
             found.setdefault((one.matcher, one.seen.id), one)
         matches: dict[tuple[str, str], Match] = {}
-        for one in self._decider.upheld(self._context, list(found.values())):
+        for one in self._decider.upheld(self._context, list(found.values()), slowly=by_meaning):
             key = one.matcher.watch, one.seen.id
             if (match := one.matcher.as_match(one)) and not (key in matches and matches[key].shows):
                 matches[key] = match

@@ -38,7 +38,8 @@ _BEYOND_A_RECORD = (
         "an alert needs a record, and silence has none",
     ),
     (
-        r"\b(?:second|minute|min|hour|day|week)s\b|\b(?:an|one|\d+) (?:minute|hour)\b|\btoo long\b",
+        r"\b(?:for|than|over|within|after) (?:\w+ ){1,3}(?:second|minute|min|hour|day|week)s?\b"
+        r"|\btoo long\b",
         "a watch does not time how long a thing lasts; give hours like “between 10 pm and 6 am”",
     ),
     (
@@ -54,7 +55,10 @@ _BEYOND_A_RECORD = (
         r"|\b(?:any|some)thing (?:unusual|suspicious|strange|odd|bad|happens|changes)\b",
         "it names nothing that a record would say",
     ),
-    (r"\b(?:while|unless|except|but|after|before|until)\b", "a watch holds one happening"),
+    (
+        r"\b(?:while|unless|except|but|after|before|until|and (?:is|are|has|the|an?|\w+[^s]s))\b",
+        "a watch holds one happening; join others with “or”, or add them apart",
+    ),
 )
 
 
@@ -98,6 +102,8 @@ def _names(memory: Memory | None, team: Team) -> Names:
     places = memory.places() if memory else []
     agents += [robot.name for robot in team.robots if not match_name(robot.name, agents)]
     places += [area.name for area in team.areas if area.name not in places]
+    for known in (agents, places):
+        known += [other for name in known for other in team.words.names_of(name) if other != name]
     return Names(agents, places, Vocabulary())
 
 
@@ -129,8 +135,8 @@ def _condition(question: str, names: Names) -> Condition:
         return _condition(f"is there a person in the {' or the '.join(clause.places)}", names)
     if plan.negated and not clause.is_state:
         raise InputError("an alert needs a record, and silence has none")
-    if "and" in words(clause.text):
-        raise InputError("a watch holds one happening; join others with “or”, or add them apart")
+    if dropped := search(r"\bused$|\b(?:first|last)\b" if clause.nth else r"\bused$", question):
+        raise InputError(f"I could not place “{dropped[0]}”")
     if question.lower().startswith("did ") and clause.verb and not clause.verb.endswith("s"):
         told = "goes" if clause.verb == "go" else plural(clause.verb)  # For the judge.
         clause = replace(clause, claim=re.sub(rf"\b{re.escape(clause.verb)}\b", told, clause.claim))
@@ -166,6 +172,15 @@ def _check_words(text: str, memory: Memory | None) -> None:
         return
     if not (memory and Search(memory).count(any_of([term(stem(w)) for w in said]), Scope())):
         raise InputError("it is no sentence, and no record has any of its words")
+
+
+def _things(condition: Condition, team: Team) -> list[str]:
+    """A detector knows no nicknames."""
+    clause, site = condition.clause, team.words
+    plain = {use.name: site.meant(use.name) for use in site.uses(clause.text, clause.places)}
+    text, subject = (site.swapped(part, plain) for part in (clause.text, clause.subject))
+    clause = replace(clause, text=text, subject=subject)
+    return conditions.things_in(clause, of_a_person=condition.is_of_a_person)
 
 
 def _or(names: Sequence[str]) -> str:
@@ -210,8 +225,7 @@ def plan_watch(request: WatchRequest, memory: Memory | None, team: Team) -> tupl
     except ValueError as error:
         raise InputError(f"This watch was not understood: {error}. {_EXAMPLE}.") from error
     plan = WatchPlan(tuple(found), places, agents, tuple(filter(None, (hours, given))))
-    seen = [one for one in found if not one.is_spoken]
-    things = (conditions.things_in(one.clause, of_a_person=one.is_of_a_person) for one in seen)
+    things = (_things(one, team) for one in found if not one.is_spoken)
     watch = Watch(
         digest(request.text.casefold(), places, agents, given)[:8],
         request.text,

@@ -3,18 +3,21 @@
 import json
 import sqlite3
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import astuple, dataclass, field, replace
+from dataclasses import dataclass, fields, replace
+from operator import attrgetter
 
 from egomas_ros.errors import InputError
 from egomas_ros.memory.alerts import reading
 from egomas_ros.memory.alerts.reading import CHECKED, MATCH_COLUMNS, TOPIC, KeptWatch, read_match
 from egomas_ros.memory.writer import MemoryWriter
-from egomas_ros.times import DAY, MINUTE
+from egomas_ros.times import DAY, HOUR, MINUTE
 from egomas_ros.watches import MAX_WATCHES, Match, Watch
 
 LATE = 2 * MINUTE  # From the end of a record to its alert.
-_NEIGHBOURS = 50  # On each side of a match, to find its incident among.
+NEIGHBOURS = 30  # On each side of a match, to find its incident among.
 _NEWS = "UPDATE notices SET due = due + 1 WHERE alert = ?"
+
+_values_of = attrgetter(*(field.name for field in fields(Match)))
 
 # Gives a new match its alert, from the matches of its watch around it.
 Join = Callable[[Match, Sequence[Match]], Match]
@@ -26,7 +29,7 @@ class Checked:
 
     until: int
     matches: Sequence[tuple[int, Match]] = ()
-    problems: Sequence[str] = field(default=())
+    problems: Sequence[str] = ()
 
 
 def add_watch(writer: MemoryWriter, kept: KeptWatch, now: int) -> Watch:
@@ -75,19 +78,28 @@ def note_told(writer: MemoryWriter, receiver: str, told: Mapping[str, int]) -> N
         connection.executemany(sql, [(receiver, *one) for one in told.items()])
 
 
-def _around(connection: sqlite3.Connection, match: Match) -> list[Match]:
-    its = (
-        f"SELECT {MATCH_COLUMNS} FROM matches WHERE watch = ? AND stands AND start BETWEEN ? AND ?"
-    )
-    # Busy places must not crowd out a quiet one's last match.
-    tests = [("AND place = ?", [match.place], DAY), ("", [], match.reach + DAY // 24)]
-    found = {}
-    for test, values, reach in tests:
-        before, after = (match.start - reach, match.start), (match.start + 1, match.end + reach)
-        for span, order in ((before, "DESC"), (after, "")):
-            sql = f"{its} {test} ORDER BY start {order} LIMIT {_NEIGHBOURS}"
-            found |= {row[1]: row for row in connection.execute(sql, [match.watch, *span, *values])}
-    return list(map(read_match, found.values()))
+def _around(
+    connection: sqlite3.Connection, match: Match, most: int, *, is_there: bool
+) -> list[Match]:
+    """Give so many matches before a match and after it: in its place, or else in any."""
+    place, reach = ([match.place], DAY) if is_there else ([], match.reach + HOUR)
+    sql = f"""SELECT {MATCH_COLUMNS} FROM matches WHERE watch = ? AND start BETWEEN ? AND ?
+              AND stands {"AND place = ?" if is_there else ""} ORDER BY start"""
+    spans = {"DESC": (match.start - reach, match.start), "": (match.start + 1, match.end + reach)}
+    return [
+        read_match(row)
+        for order, span in spans.items()
+        for row in connection.execute(f"{sql} {order} LIMIT {most}", [match.watch, *span, *place])
+    ]
+
+
+def _joined(connection: sqlite3.Connection, match: Match, join: Join) -> Match:
+    """Most go on from the last in their place, so the rest are read only if that fails."""
+    nearest = _around(connection, match, 1, is_there=True)
+    if (joined := join(match, nearest)).alert in (other.alert for other in nearest):
+        return joined
+    there, anywhere = (_around(connection, match, NEIGHBOURS, is_there=so) for so in (True, False))
+    return join(match, [*there, *anywhere])
 
 
 def _put(connection: sqlite3.Connection, match: Match, join: Join) -> Match:
@@ -99,9 +111,9 @@ def _put(connection: sqlite3.Connection, match: Match, join: Join) -> Match:
         match = replace(match, alert=known[0])
         connection.execute("UPDATE alerts SET in_doubt = 1 WHERE id = ? AND NOT ?", known)
     elif match.shows:
-        match = join(match, _around(connection, match))
-    values = list(astuple(match))
-    values[8] = json.dumps(values[8])
+        match = _joined(connection, match, join)
+    values = list(_values_of(match))
+    values[8] = json.dumps([(mark.label, mark.box) for mark in match.marks])
     marks = ", ".join("?" * len(values))
     connection.execute(f"REPLACE INTO matches ({MATCH_COLUMNS}) VALUES ({marks})", values)
     return match
@@ -113,7 +125,7 @@ def _settle(connection: sqlite3.Connection, until: int) -> None:
         SELECT id, withdrawn, NOT EXISTS (SELECT 1 FROM matches WHERE alert = alerts.id AND stands)
         FROM alerts WHERE in_doubt AND NOT EXISTS (
             SELECT 1 FROM matches CROSS JOIN observations AS o ON o.id = observation
-            WHERE alert = alerts.id AND NOT stands AND change > ? AND EXISTS (SELECT 1 FROM watches))
+            WHERE alert = alerts.id AND NOT stands AND change > ?)
     """
     for key, was_withdrawn, is_withdrawn in connection.execute(sql, [until]).fetchall():
         sql = "UPDATE alerts SET in_doubt = 0, withdrawn = ? WHERE id = ?"

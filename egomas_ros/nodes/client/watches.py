@@ -1,6 +1,6 @@
 """Watches and alerts to and from their messages, and the call. Importing this needs no ROS."""
 
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import Any
 
 from egomas_ros.errors import error_for
@@ -46,7 +46,7 @@ def read_watch(message: Any) -> Watch:
 def read_alert(message: Any) -> Alert:
     """Read an `Alert` message."""
     evidence = tuple(map(read_evidence, message.evidence))
-    return Alert(**_values(Alert, message) | {"evidence": evidence})
+    return replace(Alert(**_values(Alert, message)), evidence=evidence)
 
 
 def call(team: TeamClient, action: str, **request: Any) -> Any:

@@ -5,6 +5,7 @@ from skimage import data
 from egomas_ros.facts import Thing
 from egomas_ros.models.interfaces import Detection, ModelError
 from egomas_ros.models.loading import Models
+from egomas_ros.perception.stages import Stages
 from egomas_ros.perception.things.vocabulary import Vocabulary
 from egomas_ros.settings.team import Team
 
@@ -88,3 +89,12 @@ def test_the_real_model_finds_what_is_looked_for():
     team = Team(look_for=["saucer", "hoist"], models={"detect": None})
     (things,) = Vocabulary(Models(team.models), team).find([data.coffee()], [[]])
     assert {thing.name for thing in things} & {"saucer", "hoist", "cup"} == {"saucer", "cup"}
+
+
+def test_the_watches_things_are_sought_until_they_are_dropped():
+    models = Scripted(("snowplough", LEFT, 0.3))
+    Models.__init__(models, Team().models)
+    stages, pixels = Stages(models, Team(), ["vocabulary"]), np.zeros((100, 100, 3), np.uint8)
+    for names in (("snowplough",), ()):
+        stages.also_look_for(names)
+        assert tuple(thing.name for thing in stages._vocabulary.find([pixels], [()])[0]) == names

@@ -16,35 +16,49 @@ _SEEING = r"(?:see|spot|find|notice|detect|hear|smell|come|encounter)s?(?: acros
 _TEAM = r"(?:you|we|(?:an?|any|the|one of the) (?:robots?|cameras?)|" + SOMEONE + ")"
 _SAYING = (
     r"(?:(?:is|are) )?(?:(?:say|mention|shout|yell|scream|call|cr(?:y|ie)|ask|complain|talk"
-    r"|report)(?:s|ing)?)(?: out)?(?: (?:for|about|of|that))?"
+    r"|report|need(?=s help))(?:s|ing)?)(?: out)?(?: (?:for|about|of|that))?"
 )
+_SOMETHING = r"(?:some|any)thing"
+_AS_LEFT = r"open|unlocked|on|running|unattended"
+_FOUND = r"found|seen|spotted|detected"
 _PLAINER = (
     (r"\b(is|are|has|does|do)n'?t\b", r"\1 not"),
-    (rf"\b(there|{SOMEONE}|something|anything)'?s\b(?= (?:an?|any|no|not|in|on|\w+ing)\b)", r"\1 is"),
-    (r"^theres\b|^there's\b", "there is"),
+    (rf"\b({SOMEONE}|{_SOMETHING})'?s\b(?= (?:an?|any|no|not|in|on|\w+ing)\b)", r"\1 is"),
+    (r"^there'?s\b", "there is"),
     (r"\b(?:ever|again|still|now|anywhere)\b", ""),
-    (r"\b(?:(?:has|have) been|was|were)\b", "is"),
+    (r"\b(?:(?:has|have) been|was|were|starts(?= \w+ing\b))\b", "is"),
     (r"\b(?:go(?:es)?|(?:has|have) gone) missing\b|\b(?:disappear|vanish)(?:e?s)?\b", "is missing"),
     (r"\b(?:is|are) gone$", "is missing"),
+    (r"^(?:we|you) (?:run|are) out of (.+)", r"the \1 is missing"),
     (r"^there (?:is|are) no (?!one\b)(.+?)((?: (?:in|on|at|by) .+)?)$", r"the \1 is missing\2"),
+    (r"\b(?:stops?|(?:is|are) not) working\b|\bbreaks? down\b", "is out of order"),
     (rf"^{_TEAM} {_SEEING} (?:that )?(?=.* (?:is|are) )", ""),
     (rf"^{_TEAM} {_SEEING} (?:that )?", "there is "),
-    (r"^there (?:is|are) (" + SOMEONE + r") ", r"\1 is "),
+    (rf"^there (?:is|are) ({SOMEONE}) ", r"\1 is "),
+    (r"^(?:there (?:is|are) )?(?:an? |any )?falls?(?= (?:in|on|at) |$)", "anyone falls"),
+    (r"^(?:an?|any) worker(?= (?:is not wearing|is without|has no) )", "anyone"),
+    (r" (?:is|are) not wearing | has no ", " is without "),
+    (r"^((?:an?|the) .+) is (without .+)", r"there is \1 \2"),
     (r"\b(?:get|become)s? (?=\w+(?:ed|en)\b|stuck|hurt|wet|full|empty|dirty|loose|lost)", "is "),
-    (r"\b(is|are) (?:left|kept|being|found|seen|spotted|detected) (?=\w)(?!in\b|on \w|at\b)", r"\1 "),
-    (rf"^{SOMEONE} (?:leaves|has left) (.+) (open|unlocked|on|running|unattended)\b", r"\1 is \2"),
-    (r"^(?:some|any)thing (?:is blocking|blocks) (.+)", r"\1 is blocked"),
-    (r"^(?:some|any)thing (?:is (spill)(?:ed|t)|(spill|leak)s|is (leak)ing)\b", r"there is a \1\2\3"),
+    (rf"^((?:(?!is |are ).)+) left ({_AS_LEFT})\b", r"\1 is \2"),
+    (rf"\b(is|are) (?:left|kept|being|{_FOUND}) (?=\w)(?!in\b|on \w|at\b)", r"\1 "),
+    (rf"^{SOMEONE} (?:leaves|has left) (.+) ({_AS_LEFT})\b", r"\1 is \2"),
+    (r"\bcatch(?:es)? fire\b", "is on fire"),
+    (r"\bneeds help\b", "calls for help"),
+    (rf"^{_SOMETHING} (?:is blocking|blocks) (.+)", r"\1 is blocked"),
+    (rf"^{_SOMETHING} (?:is )?(?:on )?(spill|leak|fire)(?:s|ed|ing)?\b", r"there is a \1"),
     (r"\b(?:has|have|takes?) a (?:fall|tumble)\b", "falls"),
+    (r"^(.+?) (?:enters?|(?:come|get)s? in(?:to|side)?) the (?:building|house)$", r"there is \1"),
     (r"^(.+?) (?:enters?|(?:come|go|goe|get|walk)s? in(?:to)?) (?=the |\w+ \d)", r"\1 is in "),
-    (r"^(.+?) (?:(?:is|are) (?:here|around|about|on site|seen|spotted|detected|found)"
-     r"|gets? in|appears?)$", r"there is \1"),
-)  # fmt: skip
+    (rf"^(.+?) (?:is|are) (?:here|around|about|on site|{_FOUND})$", r"there is \1"),
+    (r"^(.+?) (?:gets? in|appears?)$", r"there is \1"),
+    (r"^people are\b", "anyone is"),
+)
 # No camera can be asked to find these.
 _UNSEEN = frozenset(terms("""
     power cut outage alarm noise sound help fall accident incident fight argument crash collision
     emergency problem trouble delivery visit damage injury floor ground order service way thing
-    smell temperature load intruder person
+    smell temperature load intruder person rain snow
 """))  # fmt: skip
 _LISTED = {*_UNSEEN, *thesaurus.SPECIFIC, *lexicon.OPPOSITES}.union(
     *(

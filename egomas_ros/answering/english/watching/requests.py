@@ -2,8 +2,10 @@
 
 import re
 import unicodedata
+from itertools import pairwise
 
 from egomas_ros.answering.english import lexicon
+from egomas_ros.answering.english.lexicon import is_past
 from egomas_ros.answering.english.patterns import AUX, search, without
 from egomas_ros.text.words import words
 
@@ -33,28 +35,41 @@ _LOOKING_OUT = (
 _ABOUT = rf"^{_WISH}(?:{_TELLING}) (?:about|of|whether)\b"
 # These ask how things stand, or stood.
 _OF_NOW_OR_THEN = (
-    r"\b(?:was|were|did|had|been|has|have(?! (?:an?|no)\b)|now|still|currently|yet|already"
+    r"\b(?:was|were|did|had|been|now|still|currently|yet|already"
+    r"|ha(?:s|ve) (?:\w+ )?(?:seen|spotted|found|come|arrived|any)"
     r"|at the moment|yesterday|today|earlier|ago|last|first(?! aid| floor)|so far|this \w+)\b"
 )
-_BEING = lexicon.COPULAS | {"get", "gets", "be", "s", "becomes", "goes", "looks", "see", "find"}
+_BEING = lexicon.COPULAS | {
+    "get",
+    "gets",
+    "be",
+    "s",
+    "becomes",
+    "goes",
+    "looks",
+    "see",
+    "has",
+    "have",
+}
 
 
 def _spelt_out(message: str) -> str:
     text = re.sub(r"[‘’`]", "'", unicodedata.normalize("NFKC", message))
+    text = text.lower() if text.isupper() else text
     return without(_AT_ONCE, without(_POLITE, text)).strip(" ,?!.")
 
 
 def _is_of_the_past(text: str) -> bool:
     """Tell "anyone fell" from "the door is locked" and "a locked door opens"."""
     said = words(text)
-    if search(_OF_NOW_OR_THEN, without(r"\bhas an?\b|\bstill (?=.* after\b)", text)):
+    if search(_OF_NOW_OR_THEN, without(r"\bstill (?=.* (?:after|at night)\b)", text)):
         return True
-    return _BEING.isdisjoint(said) and any(
-        (lexicon.is_past(word) and said[at - 1] not in lexicon.DETERMINERS
-        and not any(before.endswith("s") and before not in ("bus", "glass") for before in said[:at]))
-        or word in lexicon.SIMPLE_PASTS
-        for at, word in enumerate(said[1:], 1)
-    )  # fmt: skip
+    for before, word in pairwise(said):
+        if before in _BEING or (before.endswith("s") and before != said[0] and not is_past(word)):
+            return False  # Its verb has been, and was in the present.
+        if is_past(word) and before not in lexicon.DETERMINERS:
+            return True
+    return False
 
 
 def is_standing(message: str) -> bool:

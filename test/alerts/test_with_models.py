@@ -1,0 +1,42 @@
+"""Records in other words, with stand-ins for the models; and a backlog."""
+
+import numpy as np
+import pytest
+from support.memories import seen
+
+from egomas_ros.alerts.checking import Checker
+from egomas_ros.answering.standing.context import WatchContext
+from egomas_ros.models.local.encoders import Verdict
+
+ALIKE, SAME, OWN = "Petrol glistens.", "Oil pools under the van.", "A leak is repaired."
+SUPPORT = {ALIKE: 0.95, SAME: 0.999, OWN: 0.0}
+
+
+@pytest.fixture(autouse=True)
+def models(monkeypatch):
+    def vectors(self, texts):
+        return np.array([[0.0, 1.0] if "mug" in text else [1.0, 0.0] for text in texts])
+
+    def judge(self, pairs):
+        return [Verdict(SUPPORT.get(premise, 0.5), 0.0) for premise, _ in pairs]
+
+    for name, value in (("understands", True), ("vectors", vectors), ("judge", judge)):
+        monkeypatch.setattr(WatchContext, name, value)
+
+
+def test_the_judge_decides(site):
+    site.watch("Tell me if there is a leak")
+    texts = [ALIKE, SAME, OWN, "There is no oil leak.", "A red mug."]
+    assert [one.text for one in site.store(*(seen(n * 9000, t) for n, t in enumerate(texts)))] == [
+        SAME
+    ]
+
+
+def test_a_backlog_is_gone_through_by_words_first(site):
+    site.watch("Tell me if there is a leak")
+    site.writer.add([*map(seen, range(300)), seen(400, SAME), seen(9000, "There is a leak.")])
+    checker, after, found = Checker(site.memory, site.team), 0, []
+    while after < site.memory.last_change():
+        after = (checked := checker.next(after)).until
+        found.append([match.sentence for _, match in checked.matches])
+    assert found[0] == ["There is a leak."] and SAME in found[-1]
