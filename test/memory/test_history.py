@@ -107,6 +107,21 @@ def test_forget_withdraws_what_drew_on_the_records_and_no_more(writer):
     assert kept_answer(writer.memory, stays.id).reply == stays
 
 
+def test_the_products_own_words_in_a_forgotten_record_withdraw_nothing(writer):
+    writer.add([seen(5, "The last match was recorded; the plan observed the rules.", "bo")])
+    stay = [ask(writer, one) for one in ("Where is the mug?", "Who saw a mug?", "Who saw a zebra?")]
+    uncited = [
+        Reply("answered", "Two things.", method="timeline", value=["mug", "xylophone"]),
+        Reply("answered", "A xylophone.", method="timeline"),
+        Reply("not_observed", "No.", method="timeline", explanation="Read as “xylophone”."),
+    ]
+    for reply in uncited:
+        ask(writer, "What was there?", reply)
+    forget_bo(writer)
+    assert [kept_answer(writer.memory, reply.id).reply for reply in stay] == stay
+    assert files_with(writer.memory.path.parent, "xylophon") == []
+
+
 def test_an_answer_that_a_forget_overtakes_is_logged_without_its_words(writer):
     keep = QuestionLog(writer.memory.path, TEAM).begin(Request(question="What was there?"))
     forget_bo(writer)

@@ -4,6 +4,7 @@ A withdrawn entry keeps its time, door and status, so that the audit trail has n
 """
 
 import logging
+import re
 import sqlite3
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
@@ -21,7 +22,21 @@ logger = logging.getLogger(__name__)
 
 WITHDRAWN = "(withdrawn)"  # In place of an earlier question of a conversation.
 _PAGE = 500
+_QUOTED = re.compile("“[^”]*")
 _BLANK = "UPDATE questions SET oldest = NULL, request = NULL, reply = NULL WHERE"
+
+
+def _borrowed(reply: Reply) -> list[str]:
+    """Give the parts of a reply that can come from records.
+
+    The timeline's own words, like "matched" and "last", are in most replies and in many records.
+    """
+    value = str(reply.value or "")
+    if reply.method != "timeline":
+        return [reply.answer, reply.explanation, value]
+    is_whole_in_value = reply.value is not None or reply.status != "answered"
+    quoted = _QUOTED.findall(f"{reply.answer} {reply.explanation}")
+    return [*quoted, value if is_whole_in_value else reply.answer]
 
 
 class _Forgotten:
@@ -56,7 +71,7 @@ class _Forgotten:
         """An answer may draw on more records than it cites, or on a withdrawn question."""
         sources = [request.question, *request.options, *request.previous]
         sources += [f"{e.text} {e.speaker} {e.place} {e.agent}" for e in reply.evidence]
-        said = [reply.answer, reply.explanation, str(reply.value or "")]
+        said = _borrowed(reply)
         said += [reply.understood_as] if WITHDRAWN in request.previous else []
         own = set(terms(" ".join(said))).difference(terms(" ".join(sources)))
         return any(term in self._terms and not term.isdigit() for term in own)
