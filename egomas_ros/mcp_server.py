@@ -163,9 +163,20 @@ class Tools:
             return Image(data=jpeg, format="jpeg")
 
 
+class _Server(MCPServer[None]):
+    """The SDK passes over an unknown argument, so a misspelt filter would widen the question."""
+
+    async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> Any:
+        for tool in await self.list_tools():
+            known = tool.input_schema["properties"]
+            if tool.name == name and (unknown := arguments.keys() - known):
+                raise ToolError(f"{name} has no {min(unknown)[:40]!r}; it takes {', '.join(known)}")
+        return await super().call_tool(name, arguments, context)
+
+
 def make_server(backend: Backend, archive: Callable[[], Archive]) -> MCPServer[None]:
     """Give a server, whose `run` speaks on standard input and output."""
-    server: MCPServer[None] = MCPServer("egomas", instructions=_INSTRUCTIONS, log_level="WARNING")
+    server = _Server("egomas", instructions=_INSTRUCTIONS, log_level="WARNING")
     tools = Tools(backend, archive)
     for tool in (tools.ask, tools.search, tools.coverage, tools.frame):
         server.add_tool(tool, annotations=_READS)

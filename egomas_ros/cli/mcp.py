@@ -1,6 +1,8 @@
 """`egomas mcp`."""
 
+import threading
 import time
+from collections.abc import Callable
 from contextlib import closing, suppress
 from functools import cache, partial
 
@@ -18,10 +20,16 @@ def command(memory: MemoryOrTeam = None, team_file: TeamFile = None) -> None:
     with suppress(KeyboardInterrupt):
         if memory:
             with closing(Archive(memory, team)) as archive:
-                make_server(archive, lambda: archive).run()
+                _interruptibly(make_server(archive, lambda: archive).run)
         else:
             from egomas_ros.nodes.client.team import TeamClient
 
             opened = cache(partial(Archive, team.memory_file, team, clock=time.time_ns))
             with TeamClient(team) as client:
-                make_server(client.link, opened).run()
+                _interruptibly(make_server(client.link, opened).run)
+
+
+def _interruptibly(serve: Callable[[], None]) -> None:
+    """On the main thread, the SDK would put off Ctrl-C and `kill` until its next line of input."""
+    (thread := threading.Thread(target=serve, daemon=True)).start()
+    thread.join()

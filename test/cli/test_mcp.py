@@ -3,6 +3,7 @@
 import asyncio
 import base64
 import os
+import subprocess
 import sys
 
 import yaml
@@ -54,6 +55,7 @@ def test_an_agent_asks_searches_and_looks_and_nothing_is_written(tmp_path):
                 ("ask", {"question": " "}, "is empty"),
                 ("ask", {"question": "?" * 3000}, "2000"),
                 ("ask", {"question": "Who?", "agents": ["Zed"]}, "the team is Ada"),
+                ("ask", {"question": "Who?", "agent": "Bo"}, "no 'agent'; it takes question"),
                 ("coverage", {"since": "soon"}, "since"),
                 ("frame", {"id": "../nothing"}, "no record"),
                 ("frame", {"id": "long"}, "no frame was kept"),
@@ -64,3 +66,13 @@ def test_an_agent_asks_searches_and_looks_and_nothing_is_written(tmp_path):
     before = files()
     asyncio.run(use())
     assert files() == before
+
+
+def test_it_can_be_stopped_while_its_input_is_open(tmp_path):
+    command = ["-m", "egomas_ros", "mcp", "--memory", make_site(tmp_path / "m.db")]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "bufsize": 0}
+    with subprocess.Popen([sys.executable, *command], **pipes) as server:
+        server.stdin.write(b'{"jsonrpc": "2.0", "id": 1, "method": "ping"}\n')
+        assert b'"id":1' in server.stdout.readline()
+        server.terminate()
+        assert server.wait(30) == 0
