@@ -25,7 +25,8 @@ _BEST, _OTHER, _WHITE = (1.0, 0.45, 0.0), (0.15, 0.5, 1.0), (1.0, 1.0, 1.0)
 def _marker(pose: Pose, size: Sequence[float], colour: Sequence[float], **fields: Any) -> Any:
     """Its stamp is zero, which means the latest transform."""
     marker = ros.make(_MARKER, **fields)
-    marker.header.frame_id, marker.frame_locked = pose.frame_id, True
+    # ROS 1 wrote "/map", which tf2 refuses.
+    marker.header.frame_id, marker.frame_locked = pose.frame_id.lstrip("/"), True
     for axis, length in zip("xyz", size, strict=True):
         setattr(marker.pose.position, axis, float(getattr(pose, axis)))
         setattr(marker.scale, axis, length)
@@ -45,7 +46,8 @@ def _markers(evidence: Sequence[Evidence]) -> Iterator[Any]:
             continue
         colour = _BEST if number == 1 else _OTHER
         yield _marker(pose, (0.6, 0.1, 0.1), colour, ns="evidence", id=number, type=kind.ARROW)
-        said = f"{number}. {seen.agent} {seen.start[11:16]}: {shorten(seen.text, _LABEL)}"
+        text = f"{seen.speaker}: {seen.text}" if seen.speaker else seen.text
+        said = f"{number}. {seen.agent} {seen.start[11:16]}: {shorten(text, _LABEL)}"
         fields = {"ns": "labels", "id": number, "type": kind.TEXT_VIEW_FACING}
         label = _marker(pose, (0.0, 0.0, _LINE), _WHITE, text=printable(said), **fields)
         spot = pose.frame_id, round(pose.x), round(pose.y)

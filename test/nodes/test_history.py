@@ -37,7 +37,8 @@ def test_answers_are_logged_and_marked_until_they_are_forgotten(make_team):
     team = make_team()
     team.start("memory")
     team.start("qa")
-    assert storer(team)(seen(0, "A hen walks by.", pose=Pose("map", 3, 4))).committed
+    hen = seen(0, "A hen walks by.", pose=Pose("/map", 3, 4), speaker="Farmer")
+    assert storer(team)(hen).committed
     wait_for(lambda: team.client.ask(Request(question=HEN, read_only=True)).status == "answered")
     assert asyncio.run(ask_as_an_agent(team)) == (["ada"], 1)
     reply = team.client.ask(Request(question=HEN))
@@ -55,7 +56,7 @@ def test_answers_are_logged_and_marked_until_they_are_forgotten(make_team):
     clear, arrow, label = wait_for(lambda: heard)[-1]
     assert (clear.action, arrow.type) == (clear.DELETEALL, arrow.ARROW)
     assert (arrow.header.frame_id, arrow.pose.position.x, arrow.pose.position.y) == ("map", 3, 4)
-    assert label.text == "1. ada 12:00: A hen walks by."
+    assert label.text == "1. ada 12:00: Farmer: A hen walks by."
 
     forget(team.client, Order(agents=["ada"]))
     wait_for(lambda: len(heard[-1]) == 1)
