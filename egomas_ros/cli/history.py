@@ -51,7 +51,7 @@ def command(
 def _line(one: Asked) -> str:
     question = "(withdrawn with the records behind it)" if one.withdrawn else one.question
     when, outcome = one.asked[:19].replace("T", " "), one.reason or one.status
-    return plain(f"{one.id}  {when}  {one.door:<8}  {outcome:<14}  {' '.join(question.split())}")
+    return f"{one.id}  {when}  {plain(one.door):<8}  {outcome:<17}  {plain(question)}"
 
 
 def _show(kept: KeptAnswer, as_json: bool) -> None:
