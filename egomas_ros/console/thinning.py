@@ -17,7 +17,7 @@ POSE = np.dtype(
         ("y", np.float64),
     ]
 )
-_CELLS = 0.1 * 1.5 ** np.arange(60)  # Sides in metres, up to more than the Earth.
+_FINEST, _COARSEST = 0.1, 1e9  # Sides of a grid's cells, in metres.
 _AWAY = 30 * MINUTE  # A robot with no record for so long begins a new visit.
 
 Poses = NDArray[np.void]
@@ -33,22 +33,21 @@ def _one_of_each(*columns: NDArray[np.generic]) -> _Indices:
 
 def _spread(poses: Poses, most: int, *apart: str) -> _Indices:
     """Keep one in each cell of the finest grid that gives few enough."""
-    kept = np.arange(len(poses))
-    for side in _CELLS:
-        left = poses[kept]
-        cells = np.floor(left["x"] / side), np.floor(left["y"] / side)
-        kept = kept[_one_of_each(*cells, *(left[name] for name in apart))]
+    kept, side = np.arange(len(poses)), _FINEST
+    while side < _COARSEST:
+        cells = (np.floor(poses[axis][kept] / side) for axis in "xy")
+        kept = kept[_one_of_each(*cells, *(poses[name][kept] for name in apart))]
         if len(kept) <= most:
             break
+        side *= max(1.5, (len(kept) / most) ** 0.5)  # No finer grid could do.
     return kept
 
 
 def _arrivals(poses: Poses) -> _Indices:
     """Give the first pose of each visit to a place."""
     order = np.lexsort([poses[name] for name in ("start", "robot", "map")])
-    before, after = poses[order[:-1]], poses[order[1:]]
-    begins = [before[name] != after[name] for name in ("map", "robot", "place")]
-    begins.append(after["start"] - before["start"] > _AWAY)
+    begins = [np.diff(poses[name][order]) != 0 for name in ("map", "robot", "place")]
+    begins.append(np.diff(poses["start"][order]) > _AWAY)
     return np.compress(np.concatenate([[True], np.any(begins, axis=0)]), order)
 
 
@@ -61,14 +60,13 @@ def thinned(poses: Poses, most: int) -> Poses:
         visits = visits[_one_of_each(*names)]
         visits = visits[:: -(-2 * len(visits) // most)]
     room = most - len(visits)
-    own = _spread(
-        poses, most * 20, "map", "robot"
-    )  # Both grids start from these, which is quicker.
+    # Both grids start from these, which is quicker.
+    own = _spread(poses, most * 20, "map", "robot")
     spots = own[_spread(poses[own], room * 2 // 3, "map")]
     routes = own[_spread(poses[own], room // 3, "map", "robot")]
     kept = np.unique(np.concatenate([visits, spots, routes]))
     # The rest show where most time was spent. A hash of the row keeps them from jumping about.
-    others = np.setdiff1d(np.arange(len(poses)), kept, assume_unique=True)
+    others = np.delete(np.arange(len(poses)), kept)
     luck = np.argsort(poses["change"][others] * 2654435761 % 2**32)
     chosen: _Indices = np.concatenate([kept, others[luck[: max(most - len(kept), 0)]]])
     return poses[chosen]

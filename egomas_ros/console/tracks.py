@@ -64,7 +64,7 @@ def _numbering() -> defaultdict[Any, int]:
     return defaultdict(count().__next__)
 
 
-def _poses(selection: Selection) -> tuple[list[_Frame], Poses]:
+def _poses(selection: Selection, box: Sequence[float] | None) -> tuple[list[_Frame], Poses]:
     """Give the frames, and all poses with the number of theirs."""
     frames, robots, places = _numbering(), _numbering(), _numbering()
     shown = selection.memory.spellings().shown
@@ -74,9 +74,10 @@ def _poses(selection: Selection) -> tuple[list[_Frame], Poses]:
         frame_id = encodable(frame.decode(errors="surrogatepass"))
         return frames[_frame(frame_id, shown(agent), run)], robots[shown(agent)]
 
+    found = selection.observations.positions(box)
     rows = (
         (change, start, *track(agent, run, frame), places[place], x, y)
-        for change, start, agent, run, frame, place, x, y in selection.observations.positions()
+        for change, start, agent, run, frame, place, x, y in found
     )
     poses = np.fromiter(rows, POSE)
     return list(frames), poses
@@ -87,12 +88,9 @@ def maps(
 ) -> list[Map]:
     """Give the selection's poses, thinned out, and those of `ids`. The fullest map comes first."""
     memory, iso = selection.memory, selection.calendar.iso
-    frames, poses = _poses(selection)
+    frames, poses = _poses(selection, box)
     if key:
         poses = poses[np.isin(poses["map"], [n for n, f in enumerate(frames) if digest(*f) == key])]
-    if box:
-        x, y = poses["x"], poses["y"]
-        poses = poses[(x >= box[0]) & (y >= box[1]) & (x <= box[2]) & (y <= box[3])]
     totals = dict(
         zip(frames, np.bincount(poses["map"], minlength=len(frames)).tolist(), strict=True)
     )

@@ -90,12 +90,19 @@ class SelectedObservations:
             f"AND start {past}= ? AND (start != ? OR {later}) {rest}", start, start, key
         )
 
-    def positions(self) -> Iterator[tuple[int, int, str, str, bytes, str, float, float]]:
-        """Stream those with a pose: change, start, agent, run, frame, place, x and y."""
+    def positions(
+        self, box: Sequence[float] | None = None
+    ) -> Iterator[tuple[int, int, str, str, bytes, str, float, float]]:
+        """Stream those with a pose: change, start, agent, run, frame, place, x and y.
+
+        `box` is the least x and y, and then the greatest.
+        """
         frame = "CAST(json_extract(pose, '$[0]') AS BLOB)"  # JSON can hold a lone surrogate.
-        at = "json_extract(pose, '$[1]'), json_extract(pose, '$[2]')"
+        at = "json_extract(pose, '$[1]') AS x, json_extract(pose, '$[2]') AS y"
         columns = f"change, start, agent, run_id, {frame}, place, {at}"
-        return self._select(columns, "AND pose IS NOT NULL")
+        inside = "AND x BETWEEN ? AND ? AND y BETWEEN ? AND ?" if box else ""
+        ends = [*box[::2], *box[1::2]] if box else []
+        return self._select(columns, f"AND pose IS NOT NULL {inside}", *ends)
 
     def by_bin(self, bins: int) -> list[tuple[str, int, int, int]]:
         """Count them in equal parts of the span: agent, bin, last bin reached, and count."""
