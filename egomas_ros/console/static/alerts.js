@@ -32,14 +32,16 @@ async function acknowledge(alert) {
 }
 
 function standing(alert) {
-  if (alert.withdrawn) return h("span", { class: "pill" }, "Withdrawn: its records were corrected");
-  if (alert.acknowledged) return h("span", { class: "pill good" }, `Acknowledged ${moment(alert.acknowledged)}`);
-  return h("button", { type: "button", class: "primary", "data-key": `${alert.id} seen`, onclick: () => acknowledge(alert) }, "Acknowledge");
+  const key = `${alert.id} seen`; // The button hands the keyboard's focus on to what replaces it.
+  const pill = (style, text) => h("span", { class: style, "data-key": key, tabindex: -1 }, text);
+  if (alert.withdrawn) return pill("pill", "Withdrawn: its records were corrected");
+  if (alert.acknowledged) return pill("pill good", `Acknowledged ${moment(alert.acknowledged)}`);
+  return h("button", { type: "button", class: "primary", "data-key": key, onclick: () => acknowledge(alert) }, "Acknowledge");
 }
 
 function item(alert, pictured) {
   const picture = alert.evidence.find(({ id }) => pictured.includes(id));
-  const key = alert.evidence.map(({ id }) => id).join();
+  const key = [alert.id, ...alert.evidence.map(({ id }) => id)].join();
   return h(
     "li",
     { class: alert.acknowledged || alert.withdrawn ? "" : "open" },
@@ -55,7 +57,7 @@ function item(alert, pictured) {
     h(
       "div",
       { class: "tools" },
-      key && h("button", { type: "button", "data-key": key, onclick: () => openEvidence(alert) }, count(alert.evidence.length, "record")),
+      alert.evidence.length > 0 && h("button", { type: "button", "data-key": key, onclick: () => openEvidence(alert) }, count(alert.evidence.length, "record")),
       standing(alert),
     ),
   );
@@ -99,7 +101,9 @@ addView("alerts", "Alerts", {
     $("unacknowledged").checked = parameters.get("unacknowledged") === "true";
     turn(-offset);
     loadWatches();
-    if (parameters.get("watch")) offerWatch(parameters.get("watch"));
+    if (!parameters.get("watch")) return;
+    offerWatch(parameters.get("watch"));
+    keepAddress(); // Or a reload would offer it again once it is set.
   },
   parameters: () => ({ unacknowledged: $("unacknowledged").checked || "" }),
   follow() {

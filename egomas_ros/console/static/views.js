@@ -83,8 +83,9 @@ export const followView = () => views.get(current).follow?.();
 
 export function showCounts() {
   views.forEach(async ({ count, badge }) => {
-    const number = (state.team && (await Promise.resolve(count?.()).catch(() => 0))) || 0;
-    fill(badge, number).hidden = number === 0;
+    // A count that cannot be read stays as it was: what waited still waits.
+    const number = state.team && count ? await Promise.resolve(count()).catch(() => null) : 0;
+    if (number !== null) fill(badge, number).hidden = number === 0;
   });
 }
 
