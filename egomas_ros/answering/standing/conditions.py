@@ -20,7 +20,7 @@ from egomas_ros.answering.timeline.matching.semantic import SemanticMatcher
 from egomas_ros.answering.timeline.matching.synonyms import rephrased, single_words
 from egomas_ros.records import Observation, Scope
 from egomas_ros.settings.team import Team
-from egomas_ros.text.words import STOPWORDS, stem, terms, words
+from egomas_ros.text.words import terms
 from egomas_ros.times import DAY, MINUTE
 from egomas_ros.watches import Match
 
@@ -28,7 +28,6 @@ _MOST_VARIANTS = 24
 # The silence after which a sighting is of another incident: of what a camera saw happen, of a
 # posture, of an act in words, and of a thing or a state.
 _MOMENT, _POSTURE, _ACT, _STATE = MINUTE, 2 * MINUTE, 10 * MINUTE, 45 * MINUTE
-_LIKE_ITS_SUBJECT = 0.45
 _COMING = {"arrived", APPEARED, RETURNED}
 
 By = Literal["facts", "words", "doubtful words", "meaning"]
@@ -77,7 +76,7 @@ class ConditionMatcher:
     """Serves one thread, for as long as the memory's names stay the same."""
 
     def __init__(self, context: WatchContext, team: Team, watch: str, condition: Condition) -> None:
-        self.watch, self.condition, self._context = watch, condition, context
+        self.watch, self.condition = watch, condition
         spellings, clause = context.memory.spellings(), condition.clause
         outer = [area for area in team.areas if area.name in clause.places]
         inner = [area.name for area in team.areas if outer and area.lies_inside(outer)]
@@ -156,7 +155,7 @@ class ConditionMatcher:
             if is_act and roles.has_no_person(statement, matcher.spellings(matcher.terms[0])):
                 return None
             is_doubtful = not (is_act or roles.names_a_person(statement.text))
-        elif clause.subject and roles.is_only_near(statement, matcher.spellings(head)):
+        elif clause.subject and roles.is_only_near(statement, matcher.spellings(head), clause):
             return None
         else:
             sought = {*matcher.terms, *matcher.synonyms}
@@ -198,28 +197,20 @@ class ConditionMatcher:
         )
         return min(filter(None, found), key=lambda one: one.rank, default=None)
 
-    def _lacks_its_subject(self, seen: Observation) -> bool:
-        """Spare the judge a record with nothing like the thing: no rope is an overturned cart."""
-        said = [word for word in words(f"{seen.text} {seen.place}") if word not in STOPWORDS]
-        if not self.clause.subject or not set(self._names).isdisjoint(map(stem, said)):
-            return False
-        vectors = (
-            self._context.vectors([self.clause.subject, *dict.fromkeys(said)]) if said else None
-        )
-        return vectors is None or bool((vectors[1:] @ vectors[0]).max() < _LIKE_ITS_SUBJECT)
-
     def in_other_words(self, seen: Observation, sentence: str, likeness: float) -> Candidate | None:
         """Take a sentence that is like it, unless it is plainly about something else."""
         matcher = self._matchers[0]
         is_of_nobody = self.condition.is_of_a_person and not roles.names_a_person(sentence)
-        if is_of_nobody or not matcher.fits_place(seen) or self._lacks_its_subject(seen):
+        if is_of_nobody or not matcher.fits_place(seen):
             return None
         for readable in matcher.readable([seen]):
             mention = matcher.in_other_words(readable, sentence)
             if not (mention and self._shows(mention, matcher)):
                 continue
             statement = read_statement(sentence)
-            if not self.clause.subject or not roles.is_only_near(statement, self._names):
+            if not self.clause.subject or not roles.is_only_near(
+                statement, self._names, self.clause
+            ):
                 return Candidate(self, mention, "meaning", self.meaning, likeness=likeness)
         return None
 

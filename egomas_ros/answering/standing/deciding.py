@@ -61,7 +61,7 @@ class Decider:
     def upheld(
         self, context: WatchContext, found: Sequence[Candidate], *, slowly: bool
     ) -> list[Candidate]:
-        """Keep those that hold. Unless it may go `slowly`, leave out what the judge cannot settle."""
+        """Keep those that hold. Unless it may go `slowly`, only those that the judge settles."""
         settled, doubted, pairs = [], [], []
         for one in found:
             condition = one.matcher.condition

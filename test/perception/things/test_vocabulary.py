@@ -92,7 +92,7 @@ def test_the_real_model_finds_what_is_looked_for():
 
 
 def test_the_watches_things_are_sought_until_they_are_dropped():
-    models = Scripted(("snowplough", LEFT, 0.3))
+    models = Scripted(("snowplough", 0.3, LEFT))
     Models.__init__(models, Team().models)
     stages, pixels = Stages(models, Team(), ["vocabulary"]), np.zeros((100, 100, 3), np.uint8)
     for names in (("snowplough",), ()):

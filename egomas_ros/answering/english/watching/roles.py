@@ -141,15 +141,15 @@ def has_no_person(statement: Statement, acts: Collection[str]) -> bool:
     return bool(found) and not any(map(is_a_persons, found))
 
 
-def is_only_near(statement: Statement, names: Collection[str]) -> bool:
+def is_only_near(statement: Statement, names: Collection[str], clause: Clause) -> bool:
     """Tell whether a thing is only where something else is so: "the drain by the exit"."""
+    is_passive = not clause.is_state and any(map(lexicon.is_past, statement.words))
+    beside = _BESIDE - {"by"} if is_passive else _BESIDE  # "It was hit by a car."
 
     def is_beside(at: int) -> bool:
         before = [w for w in statement.words[max(at - 4, 0) : at] if w not in DETERMINERS | {"to"}]
         nearest = next((w for w in reversed(before) if w in _BESIDE or w in STOPWORDS), "")
-        return nearest in _BESIDE and {"it", "who", "that", "which"}.isdisjoint(
-            statement.words[at:]
-        )
+        return nearest in beside and {"it", "who", "that", "which"}.isdisjoint(statement.words[at:])
 
     found = statement.positions(names)
     return bool(found) and all(map(is_beside, found))
