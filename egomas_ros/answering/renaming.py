@@ -23,10 +23,10 @@ class Renaming:
         return Search(self._memory)
 
     def _recorded(self, name: str) -> list[str]:
-        """List those of a thing's names that some record has."""
+        """List those of a thing's names that some record has. Models know a plain noun best."""
         with suppress(UnavailableError):  # A method that needs the index says so itself.
             self._search.refresh()
-            names = self._words.names_of(name)
+            names = sorted(self._words.names_of(name), key=lambda one: not one.islower())
             return [one for one in names if terms(one) and self._search.has(terms(one), Scope())]
         return []
 

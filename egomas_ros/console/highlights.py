@@ -8,19 +8,27 @@ from egomas_ros.facts import facts_of
 from egomas_ros.memory.events.building import event_from
 from egomas_ros.memory.reader import Memory
 from egomas_ros.memory.recap.alerted import Alerted
+from egomas_ros.memory.recap.dangers import dangers_in
 from egomas_ros.memory.recap.excerpts import excerpt
 from egomas_ros.memory.recap.highlights import Highlights
 from egomas_ros.memory.recap.incidents import Incident
+from egomas_ros.memory.recap.mishaps import tells_of_trouble
 from egomas_ros.records import Event, Observation
 from egomas_ros.times import Calendar
+
+_ROOM = 1000  # A sheet has more than an answer.
 
 
 @dataclass(frozen=True)
 class Highlight(Happening):
-    """If `what` was spoken, `speaker` says by whom. `danger` names the kind, if it is of one."""
+    """If `what` was spoken, `speaker` says by whom. `danger` names the kind, if it is of one.
+
+    `stress` is the sentence of a longer `what` that tells of a danger or a mishap.
+    """
 
     speaker: str = ""
     danger: str = ""
+    stress: str = ""
 
 
 @dataclass(frozen=True)
@@ -40,13 +48,15 @@ class Teller:
     highlights: Highlights
 
     def _quoting(self, event: Event, seen: Observation) -> Highlight:
-        what = excerpt(seen, event.what, self.highlights.worth_of)
+        what = excerpt(seen, event.what, self.highlights.worth_of, _ROOM)
         speaker = seen.speaker or ("Someone" if seen.kind == "speech" else "")
-        return Highlight(
-            **vars(happening(replace(event, what=what), self.calendar)), speaker=speaker
-        )
+        is_grave = dangers_in(event.what) or tells_of_trouble(event.what)
+        stress = event.what if is_grave and event.what in what and event.what != what else ""
+        told = vars(happening(replace(event, what=what), self.calendar))
+        return Highlight(**told, speaker=speaker, stress=stress)
 
-    def _of_records(self, records: Sequence[Observation], sentence: str) -> Highlight:
+    def records(self, records: Sequence[Observation], sentence: str) -> Highlight:
+        """Tell some records of one happening by the first, which has the sentence."""
         speakers = [seen.speaker for seen in records if seen.speaker]
         return self._quoting(event_from(records, sentence, "", speakers), records[0])
 
@@ -59,11 +69,11 @@ class Teller:
 
     def incident(self, incident: Incident) -> Highlight:
         """Tell it by its first record."""
-        told = self._of_records(incident.records, incident.sentence)
+        told = self.records(incident.records, incident.sentence)
         return replace(told, danger="" if incident.is_denied else incident.kinds[0])
 
     def alert(self, alert: Alerted) -> Raised:
         """Do the same."""
-        told = vars(replace(self._of_records(alert.records, alert.sentence), id=alert.id))
+        told = vars(replace(self.records(alert.records, alert.sentence), id=alert.id))
         acknowledged = self.calendar.iso(alert.acknowledged) if alert.acknowledged else ""
         return Raised(**told, watch=alert.watch, acknowledged=acknowledged)

@@ -13,10 +13,11 @@ from egomas_ros.console.timeline import gaps
 from egomas_ros.memory.events.builders import without_a_model
 from egomas_ros.memory.events.building import event_from
 from egomas_ros.memory.recap.alerted import alerted
-from egomas_ros.memory.recap.dangers import tells_of_trouble
 from egomas_ros.memory.recap.highlights import Candidate, Highlights
-from egomas_ros.memory.recap.incidents import Incident, incidents
-from egomas_ros.memory.recap.standouts import grave, unusual
+from egomas_ros.memory.recap.incidents import incidents
+from egomas_ros.memory.recap.mishaps import tells_of_trouble
+from egomas_ros.memory.recap.remarks import candidate, remarks
+from egomas_ros.memory.recap.standouts import proposed, unusual
 from egomas_ros.memory.recap.visits import unvisited
 from egomas_ros.memory.selection import event_of, most_seen
 from egomas_ros.records import FIRST_HAND, Event, Gap, Observation, Scope
@@ -31,7 +32,9 @@ _WEIGHED = 200  # In each part, those that most robots saw.
 _MOST_UNMERGED = 200
 _CROWDED = 50
 _READ_WHOLE = 1000  # Records. Among more, the index finds the dangers.
-_MOST_ALERTS, _MOST_INCIDENTS = 100, 100
+_MOST_ALERTS, _MOST_INCIDENTS, _MOST_REMARKS = 100, 100, 40
+
+_Told = tuple[int, Highlight]  # With its start.
 
 
 @dataclass(frozen=True)
@@ -59,7 +62,7 @@ class Part:
 class Recap:
     """`pictured` names the highlights' observations that have a thumbnail.
 
-    `untold` counts the dangers that there was no room for, and `more_alerts` tells of such alerts.
+    `untold` counts the incidents and remarks that had no room; `more_alerts` tells of such alerts.
     """
 
     since: str
@@ -125,11 +128,17 @@ def _quoted(selection: Selection, seen: Observation, sentence: str) -> Event:
     return stored or event_from([seen], sentence, "", [seen.speaker] if seen.speaker else [])
 
 
-def _incidents(selection: Selection, count: int) -> list[Incident]:
-    scope = replace(selection.scope, kinds=FIRST_HAND)
-    if count <= _READ_WHOLE:
-        return incidents(selection.memory.observations(scope))
-    return incidents(grave(selection.source.search(), scope))
+def _pressing(selection: Selection, teller: Teller) -> tuple[list[_Told], set[str], int]:
+    """Give the dangers and remarks, the ids of their records, and how many had no room."""
+    seen, _ = proposed(selection.source.search(), selection.scope, _READ_WHOLE)
+    dangers = incidents(seen)
+    taken = {record.id for one in dangers for record in one.records}
+    teller.highlights.tell(candidate(one.first, one.sentence) for one in dangers[:_MOST_INCIDENTS])
+    more = remarks(teller.highlights, (one for one in seen if one.id not in taken))
+    told = [(one.first.start, teller.incident(one)) for one in dangers[:_MOST_INCIDENTS]]
+    told += [(one.start, teller.records([one], said)) for one, said in more[:_MOST_REMARKS]]
+    untold = sum(not one.is_denied for one in dangers[_MOST_INCIDENTS:])
+    return told, taken | {one.id for one, _ in more}, untold + len(more[_MOST_REMARKS:])
 
 
 def _unusual(selection: Selection) -> list[Event]:
@@ -152,21 +161,19 @@ def _candidates(events: Sequence[Event], most: int) -> Iterator[Candidate[Event]
 
 
 def _parts(
-    selection: Selection, teller: Teller, dangers: Sequence[Incident], count: int
+    selection: Selection, teller: Teller, pressing: Sequence[_Told], taken: set[str], count: int
 ) -> list[Part]:
     scope, iso, builder = selection.scope, selection.calendar.iso, selection.source.builder()
-    unmerged, proposed = _unmerged(selection), _unusual(selection) if count > _WEIGHED else []
-    taken, found = {seen.id for one in dangers for seen in one.records}, []
+    unmerged, rare = _unmerged(selection), _unusual(selection) if count > _WEIGHED else []
+    found = []
     for since, until in pairwise(_edges(selection)):
         span = replace(scope, since=since, until=until - 1)
         stored, events = most_seen(selection.memory, builder, span, _WEIGHED)
-        late, more = (
-            [e for e in some if since <= e.start < until] for some in (unmerged, proposed)
-        )
+        late, more = ([e for e in some if since <= e.start < until] for some in (unmerged, rare))
         own = [
             one
-            for one in dangers[:_MOST_INCIDENTS]
-            if since <= min(max(one.first.start, scope.since), scope.until - 1) < until
+            for one in pressing
+            if since <= min(max(one[0], scope.since), scope.until - 1) < until
         ]
         if events or late or more or own:
             others = [e for e in (*events, *late, *more) if taken.isdisjoint(e.observation_ids)]
@@ -175,8 +182,7 @@ def _parts(
     for since, until, events_in_it, own, others in found:
         most = max(max(_TOLD, _TOLD_IN_ALL // len(found)) - len(own), 1)
         chosen = teller.highlights.choose(_candidates(others, most) if others else (), most)
-        told = [(one.first.start, teller.incident(one)) for one in own]
-        told += [(event.start, teller.event(event)) for event in chosen]
+        told = [*own, *((event.start, teller.event(event)) for event in chosen)]
         told.sort(key=lambda pair: pair[0])
         parts.append(Part(iso(since), iso(until), events_in_it, [one for _, one in told]))
     return parts
@@ -189,13 +195,14 @@ def recap(selection: Selection) -> Recap:
     shares, been = _shares(selection, by_place), {place for _, place, *_ in by_place}
     count = sum(share.observations for share in shares)
     teller = Teller(memory, calendar, Highlights(selection.source.search(), Scope()))
-    dangers, kept = _incidents(selection, count), alerted(memory, scope)
+    (pressing, taken, untold), kept = _pressing(selection, teller), alerted(memory, scope)
     raised = list(
         map(teller.alert, sorted(kept[:_MOST_ALERTS], key=lambda one: one.records[0].start))
     )
-    parts = _parts(selection, teller, dangers, count)
+    parts = _parts(selection, teller, pressing, taken, count)
     told = [*raised, *(one for part in parts for one in part.highlights)]
-    are_placed = any(been) or not been  # Records with no place may be from anywhere.
+    # Records with no place may be from anywhere, and other robots go where this one does not.
+    are_placed = (any(been) or not been) and not (scope.agents or scope.places)
     team = selection.source.team
     return Recap(
         since=calendar.iso(scope.since),
@@ -208,6 +215,6 @@ def recap(selection: Selection) -> Recap:
         pictured=memory.with_thumbnails(key for one in told for key in one.observation_ids),
         alerts=raised,
         more_alerts=len(kept) > _MOST_ALERTS,
-        untold=sum(not one.is_denied for one in dangers[_MOST_INCIDENTS:]),
+        untold=untold,
         unvisited=unvisited(memory, team, scope, memory.places(), been) if are_placed else [],
     )

@@ -187,6 +187,14 @@ class SiteWords:
                 text = text[: use.start] + swaps[use.name] + text[use.end :]
         return text
 
+    def as_in(self, text: str, model: str) -> str:
+        """Have a text call each thing what another text calls it."""
+        names = [use.name for use in self.uses(model)]
+        for use in reversed(self.uses(text) if names else []):
+            if use.name not in names and (own := self.among(use.name, names)):
+                text = use.replaced(text, own[0])
+        return text
+
     def each_way(self, text: str, kept: Sequence[str] = ()) -> list[tuple[str, dict[str, str]]]:
         """Give the other ways to name what a text names, each with its swaps. `kept` names stay."""
         used = dict.fromkeys(use.name for use in self.uses(text, kept))

@@ -69,6 +69,7 @@ def archive(path):
         ("How many times was there a puddle in ward 3?", 2, "again"),
         ("How many zimmers are in store 2?", 2, "frames"),
         ("Where was a zimmer first seen in the Snug?", "lounge", "frame"),
+        ("What colour is Big Bertha?", "blue", "hoist"),
         ("Did Maggie fall?", True, "fall"),
         ("What did Mrs Hale say?", "My knee hurts.", "knee"),
         ("What did Maggie say about tea?", "I would like some tea.", "tea"),
@@ -167,3 +168,14 @@ def test_a_senseless_vocabulary_is_refused(tmp_path, written, cause):
     (file := tmp_path / "team.yaml").write_text(f"vocabulary: {written}")
     with pytest.raises(InputError, match=f"vocabulary.*{cause}"):
         load_team(file)
+
+
+def test_a_record_is_read_in_the_questions_words(tmp_path):
+    with writing(tmp_path / "m.db") as writer:
+        writer.add([seen(0, "Big Bertha is yellow."), seen(60, "The hoist is parked.")])
+    for entries in ({"Big Bertha": "hoist"}, {"hoist": "Big Bertha"}):
+        team = Team(models=TEAM.models, vocabulary=entries)
+        with closing(Archive(tmp_path / "m.db", team)) as opened:
+            for name in ("the hoist", "Big Bertha"):
+                assert opened.ask(Request(question=f"What colour is {name}?")).value == "yellow"
+    assert team.words.as_in("Big Bertha is by Bo.", "Is a hoist here?") == "the hoist is by Bo."

@@ -30,7 +30,8 @@ LINK = (
     r"|at the (?:same )?(?:time|moment)(?: (?:as|of|that|when))?)\b"
 )
 RECAP = (
-    r"(?:summar\w+|recap|overview|rundown|round-?up|highlights|catch me up|fill me in|update me)"
+    r"(?:summar\w+|recap|overview|rundown|round-?up|highlights|catch me up|fill me in|update me"
+    r"|brief me)"
 )
 
 

@@ -200,7 +200,7 @@ def read_period(text: str, now: int, calendar: Calendar, *, by_itself: bool = Tr
     dates = DateWriter(wording, calendar.local(now).date())
     spell_out(wording)
     dates.write()
-    spell_shifts(wording)
+    spell_shifts(wording, calendar.local(now).hour)
     write_clocks(wording)
     _split_mixed(wording)
     if not by_itself or wording.find(_TALK):

@@ -215,6 +215,8 @@ class QuestionContext:
     def judge(self, pairs: Sequence[tuple[str, str]]) -> list[Verdict] | None:
         """Weigh each (text, claim)."""
         judge, kept = self._toolkit.judge, self._toolkit.verdicts
+        # No model knows the site's own words.
+        pairs = [(self.memory.words.as_in(text, claim), claim) for text, claim in pairs]
 
         def weigh() -> list[Verdict]:
             assert judge
@@ -236,4 +238,5 @@ class QuestionContext:
         model = self._toolkit.extractor
         if not (model and texts):
             return None
+        texts = [self.memory.words.as_in(text, question) for text in texts]
         return self.use(model.name, lambda: model.extract(question, texts))

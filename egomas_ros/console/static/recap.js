@@ -15,7 +15,11 @@ let dayIsChosen = false;
 let dayIsTyped = false;
 let hasFailed = false;
 
-const said = (event) => (event.speaker ? [h("b", {}, event.speaker), ` said “${event.what}”`] : event.what);
+function said({ speaker, what, stress }) {
+  const at = what.indexOf(stress);
+  const words = stress ? [what.slice(0, at), h("strong", {}, stress), what.slice(at + stress.length)] : what;
+  return speaker ? [h("b", {}, speaker), " said “", words, "”"] : words;
+}
 
 function highlight(event, pictured, clock = minute) {
   const picture = event.observation_ids.find((id) => pictured.includes(id));
@@ -82,7 +86,7 @@ function sheet(recap) {
       : h("p", {}, "Nothing was recorded in this span."),
     recap.parts.length > 0 && [h("h2", {}, "What stood out"), recap.parts.map(section)],
     recap.untold > 0 &&
-      h("p", { class: "problem" }, `Left out: at least ${count(recap.untold, "more incident")}. Choose a shorter span.`),
+      h("p", { class: "problem" }, `Left out: at least ${count(recap.untold, "more record")}. Choose a shorter span.`),
     unvisited.length > 0 && [h("h2", {}, "Places that nobody visited"), h("p", { dir: "auto" }, unvisited.join(", "))],
     gaps.length > 0 && [h("h2", {}, "Missing records"), gapList(gaps.slice(-MOST_GAPS))],
     gaps.length > MOST_GAPS && h("p", { class: "quiet" }, `And ${gaps.length - MOST_GAPS} earlier spans.`),

@@ -1,7 +1,6 @@
 """Tells by its words whether a sentence is of something that a recap must not leave out."""
 
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -15,7 +14,8 @@ KINDS = {
         difficulty breathing, gasping, choking, drowning, no pulse, cardiac arrest, cpr,
         resuscitate""",
     "unconscious": """unconscious, not conscious, unresponsive, not responding, won't wake,
-        will not wake, collapsed, fainted, passed out""",
+        will not wake, can't wake, cannot wake, could not wake, couldn't wake, unable to wake,
+        could not rouse, collapsed, fainted, passed out""",
     "death": "died, dead, passed away",
     "illness": """chest pain, pain in my chest, pain in his chest, pain in her chest, chest hurts,
         heart attack, having a stroke, seizure, convulsing, overdose, anaphylaxis, anaphylactic,
@@ -23,7 +23,8 @@ KINDS = {
     "fire": "fire, flames, blaze, ablaze, explosion, exploded, burning",
     "gas": "gas leak, leaking gas, smell of gas, smell gas, carbon monoxide, fumes",
     "injury": "injured, injury, bleeding, blood, wounded, scalded, electrocuted, trapped",
-    "fall": "fall, slipped, tripped, lying on the floor, lying on the ground",
+    "fall": """fall, slipped, tripped, lying on the floor, lying on the ground, can't get up,
+        cannot get up, unable to get up""",
     "violence": "intruder, burglar, break-in, broke in, broken into, assault, attacked, gunshot",
     "smoke": "smoke",
     "flood": "flood, burst pipe",
@@ -37,9 +38,6 @@ HARMLESS = """extinguisher exit door alarm detector escape hose hydrant blanket 
     assembly warden marshal officer break
     station panel light sign bucket point test training practice procedure
     plan route chair kit pressure sugar sample mat sensor risk asleep silent"""
-_TROUBLE = """leak spill puddle drip burst overflow block obstruct broken crack smash shatter damage
-    crash collide collision alarm siren stolen theft fight pain hurt dizzy vomit sick fault faulty
-    jam stuck spark outage unlocked forced unattended escape loose topple missing"""
 
 _OF_PEOPLE = {"fall", "missing person", "death"}  # A box may fall too, and a battery be dead.
 _WHOEVER = """i he she someone somebody anyone anybody nobody mr mrs ms miss resident patient worker
@@ -57,17 +55,7 @@ _UNREAL = words.wordlist("if case would could might risk unless prevent avoid mi
 _CLAUSE = re.compile(r"[;:!?,.—]|\b(?:but|and|so|because|while|though|although|who|i)\b", re.I)
 _REACH = 6  # Words that a "no" governs.
 _DETERMINERS = words.wordlist("a an the some another second his her their up of")
-_AS_WRITTEN = {
-    "smoke",
-    "fire",
-    "missing",
-    "trapped",
-    "burning",
-    "dead",
-    "wounded",
-    "fumes",
-    "fainted",
-}
+_AS_WRITTEN = words.wordlist("smoke fire missing trapped burning dead wounded fumes fainted")
 
 
 def _stems(text: str) -> tuple[str, ...]:
@@ -77,7 +65,7 @@ def _stems(text: str) -> tuple[str, ...]:
 _BY_FIRST: dict[str, list[tuple[tuple[str, ...], str, str]]] = {}
 for _phrase, _kind in PHRASES.items():
     _BY_FIRST.setdefault(_stems(_phrase)[0], []).append((_stems(_phrase), _phrase, _kind))
-_HARMLESS, _TROUBLES = frozenset(words.terms(HARMLESS)), frozenset(words.terms(_TROUBLE))
+_HARMLESS = frozenset(words.terms(HARMLESS))
 
 
 @dataclass(frozen=True)
@@ -105,8 +93,8 @@ def _befalls_someone(sentence: str, said: list[str], at: int) -> bool:
     return bool(people or opens or named.intersection(said[max(at - 3, 0) : at]))
 
 
-def _is_unreal(lead: list[str]) -> bool:
-    is_sensed = "could" in lead and not {"see", "smell", "hear"}.isdisjoint(lead)
+def _is_unreal(lead: list[str], word: str) -> bool:
+    is_sensed = not {"see", "smell", "hear"}.isdisjoint([*lead, word])
     return not (_UNREAL - {"could"} if is_sensed else _UNREAL).isdisjoint(lead)
 
 
@@ -128,13 +116,11 @@ def dangers_in(sentence: str) -> tuple[Danger, ...]:
                 continue
             is_fixture = len(wanted) == 1 and not _HARMLESS.isdisjoint(stems[end : end + 1])
             needs_someone = kind in _OF_PEOPLE or phrase in ("collapsed", "not responding")
-            if is_fixture or _is_unreal([*(lead := _lead(sentence, at)), said[at]]):
+            if is_fixture or _is_unreal(lead := _lead(sentence, at), said[at]):
                 continue
             if not needs_someone or _befalls_someone(sentence, said, at):
-                is_denied = not _DENYING.isdisjoint(lead[-_REACH:]) or said[end : end + 2] == [
-                    "is",
-                    "out",
-                ]
+                is_over = said[end : end + 2] == ["is", "out"]
+                is_denied = is_over or not _DENYING.isdisjoint(lead[-_REACH:])
                 found.append(Danger(kind, at, is_denied))
     return tuple(sorted(found, key=lambda one: (one.is_denied, gravity(one.kind))))
 
@@ -142,13 +128,3 @@ def dangers_in(sentence: str) -> tuple[Danger, ...]:
 def gravity(kind: str) -> int:
     """Give 0 for the gravest kind, and more for the others."""
     return list(KINDS).index(kind)
-
-
-def tells_of_trouble(sentence: str) -> bool:
-    """Tell whether a sentence is of a lesser mishap."""
-    return is_trouble(words.terms(sentence))
-
-
-def is_trouble(terms: Iterable[str]) -> bool:
-    """Tell whether some terms are of a lesser mishap, each of which is worth a line."""
-    return not _TROUBLES.isdisjoint(terms)

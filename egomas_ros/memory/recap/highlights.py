@@ -7,9 +7,9 @@ from functools import cache, cached_property
 from typing import Any, Generic, TypeVar
 
 from egomas_ros.memory.index.search import Search, rarity, term
-from egomas_ros.memory.recap.dangers import is_trouble
+from egomas_ros.memory.recap.mishaps import NOT, claims, denies, tells_of_trouble
 from egomas_ros.records import Scope
-from egomas_ros.text import words
+from egomas_ros.text.words import capitalised_words
 from egomas_ros.times import MINUTE
 
 T = TypeVar("T")
@@ -21,17 +21,6 @@ _AGAIN = 0.75  # What is left of its worth when its like happened elsewhere, or 
 _SAME_TIME = 30 * MINUTE
 _RARE = 3  # Records. What has a word that is in no more is no routine.
 _MANY = 2000
-_NOT = "not "
-
-
-def _claims(text: str) -> frozenset[str]:
-    """Give a text's terms. One that it denies is another term, since it says the opposite."""
-    said, found = words.words(text), set()
-    for at, word in enumerate(said):
-        if word not in words.STOPWORDS:
-            is_denied = any(w in words.NEGATIONS or w == "t" for w in said[max(at - 3, 0) : at])
-            found.add(f"{_NOT if is_denied else ''}{words.stem(word)}")
-    return frozenset(found)
 
 
 @dataclass(frozen=True)
@@ -45,21 +34,32 @@ class Candidate(Generic[T]):
     story: Hashable
     weight: float = 1
     place: str = ""
+    speaker: str = ""
 
     @cached_property
     def terms(self) -> frozenset[str]:
         """What its text says."""
-        return _claims(self.text)
+        return claims(self.text)
+
+    @cached_property
+    def is_trouble(self) -> bool:
+        """Whether it tells of a mishap."""
+        return tells_of_trouble(self.text)
+
+    @cached_property
+    def _names(self) -> frozenset[str]:
+        return frozenset(capitalised_words(self.text)) - {"Mr", "Mrs", "Ms", "Miss", "Dr"}
 
     def is_like(self, other: "Candidate[Any]") -> bool:
         """Tell whether two say much the same."""
-        denied = [{t for t in one.terms if t.startswith(_NOT)} for one in (self, other)]
         shared = len(self.terms & other.terms) >= _ALIKE * len(self.terms | other.terms)
-        return shared and bool(denied[0]) == bool(denied[1])
+        return shared and denies(self.text) == denies(other.text)
 
     def is_beside(self, other: "Candidate[Any]") -> bool:
         """Tell whether two may be of one incident."""
-        return self.place == other.place and abs(self.start - other.start) <= _SAME_TIME
+        are_two = self._names and other._names and self._names.isdisjoint(other._names)
+        is_here = (self.place, self.speaker) == (other.place, other.speaker) and not are_two
+        return is_here and abs(self.start - other.start) <= _SAME_TIME
 
 
 class Highlights:
@@ -80,39 +80,49 @@ class Highlights:
 
         self._count = cache(count)
         self._told: list[Candidate[Any]] = []
-        self._surprise = cache(lambda t: rarity(self._count(t.removeprefix(_NOT)), self._size))
+        self._surprise = cache(lambda t: rarity(self._count(t.removeprefix(NOT)), self._size))
 
     def _news(self, terms: frozenset[str], known: Iterable[str] = ()) -> float:
         return float(sum(map(self._surprise, terms.difference(known))) / (len(terms) + 3))
 
     def worth_of(self, text: str) -> float:
         """Say how unusual a text is."""
-        return self._news(_claims(text))
+        return self._news(claims(text))
 
-    def _is_an_incident(self, one: Candidate[Any]) -> bool:
-        """Tell a mishap or a rare sight, which counts each time, from routine, which does not."""
-        counts = (self._count(value.removeprefix(_NOT)) for value in one.terms)
-        return is_trouble(one.terms) or min(counts, default=0) <= _RARE
+    def are_rare(self, terms: Iterable[str]) -> bool:
+        """Tell whether one of some terms is in hardly any record."""
+        return any(self._count(value.removeprefix(NOT)) <= _RARE for value in terms)
 
     def tell(self, told: Iterable[Candidate[Any]]) -> None:
         """Take some as told already."""
         self._told += told
 
-    def choose(self, candidates: Iterable[Candidate[T]], most: int) -> list[T]:
-        """Give those that add most unusual words, the best first. No incident is told twice."""
-        left, chosen = list(candidates) if most > 0 else [], list[Candidate[T]]()
-        shares = {id(one): one.weight * (_TROUBLE if is_trouble(one.terms) else 1) for one in left}
+    def choose(
+        self, candidates: Iterable[Candidate[T]], most: int, *, each_time: bool = False
+    ) -> list[T]:
+        """Give those that add most unusual words, the best first. No incident is told twice.
+
+        A mishap counts each time that it happens, and with `each_time` anything does. If a rare
+        sight is told, so is its like from another place or time, beyond `most`.
+        """
+        stories = {one.story for one in self._told} if each_time else set()
+        left = [one for one in candidates if one.story not in stories]
+        chosen = list[Candidate[T]]()
+        shares = {id(one): one.weight * (_TROUBLE if one.is_trouble else 1) for one in left}
         known: defaultdict[int, set[str]] = defaultdict(set)
-        turns: Counter[tuple[str, ...]] = Counter()
+        turns, echoes = Counter[tuple[str, ...]](), set[int]()
 
         def after(told: Candidate[Any], *, is_of_now: bool) -> None:
             for one in (one for one in left if not one.terms.isdisjoint(told.terms)):
-                is_like = one.is_like(told)
-                if is_like and not one.is_beside(told) and self._is_an_incident(one):
+                is_like, is_beside = one.is_like(told), one.is_beside(told)
+                is_again = is_like and not is_beside
+                if is_again and self.are_rare(one.terms & told.terms):
+                    echoes.add(id(one))
+                if is_again and (each_time or one.is_trouble or self.are_rare(one.terms)):
                     shares[id(one)] *= _AGAIN
-                elif is_like and not is_of_now:
+                elif is_like and (each_time or not is_of_now):
                     shares[id(one)] = 0
-                elif is_of_now and (one.is_beside(told) or not is_trouble(one.terms)):
+                elif is_of_now and not each_time and (is_beside or not one.is_trouble):
                     known[id(one)] |= told.terms
 
         def worth(one: Candidate[T]) -> float:
@@ -121,10 +131,16 @@ class Highlights:
 
         for told in self._told:
             after(told, is_of_now=False)
-        while left and len(chosen) < most and worth(best := max(left, key=worth)):
+        while offers := [one for one in left if len(chosen) < most or id(one) in echoes]:
+            if not worth(best := max(offers, key=worth)):
+                break
             chosen.append(best)
             turns[best.agents] += 1
-            left = [one for one in left if one.story != best.story]
             after(best, is_of_now=True)
+            left = [
+                one
+                for one in left
+                if one.story != best.story or (id(one) in echoes and not one.is_beside(best))
+            ]
         self.tell(chosen)
         return [one.item for one in chosen]

@@ -1,8 +1,9 @@
-"""Has the index propose what may stand out in a span that is too long to read."""
+"""Reads a span for a recap. Where it is too long, the index proposes what may stand out."""
 
 import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import cache
 
 from tantivy import Occur, Query
@@ -10,10 +11,13 @@ from tantivy import Occur, Query
 from egomas_ros.memory.index.generation import SCHEMA
 from egomas_ros.memory.index.search import Search, all_of, any_of, phrase, term
 from egomas_ros.memory.recap.dangers import HARMLESS, PHRASES, dangers_in
-from egomas_ros.records import Observation, Scope
+from egomas_ros.memory.recap.mishaps import MISHAPS
+from egomas_ros.memory.recap.remarks import FEW
+from egomas_ros.records import FIRST_HAND, Observation, Scope
 from egomas_ros.text import words
 
 _ABOUT_A_DANGER, _TRIES = 25, 3
+_ABOUT_A_MISHAP, _LATEST = 8, 100
 _COMMON = 0.02  # A word that is in this share of the records of the commonest is no news.
 _OF_EACH_RARITY, _LOTS = 30, 4
 
@@ -26,9 +30,7 @@ def _is_so(sentence: str) -> bool:
     return any(not danger.is_denied for danger in dangers_in(sentence))
 
 
-def grave(
-    search: Search, scope: Scope, check: Callable[[], None] = lambda: None
-) -> Iterator[Observation]:
+def _grave(search: Search, scope: Scope, check: Callable[[], None]) -> Iterator[Observation]:
     """Give the records of each danger, looking past those that only name it or deny it."""
     is_known = cache(lambda value: bool(search.frequency(value, Scope())))
     for values in dict.fromkeys(tuple(words.terms(said)) for said in PHRASES):
@@ -50,6 +52,13 @@ def grave(
             unwanted += [all_of(list(map(term, one))) for one in known]
 
 
+def _mishaps(search: Search, scope: Scope, check: Callable[[], None]) -> Iterator[Observation]:
+    for value in sorted(MISHAPS):
+        check()
+        if search.frequency(value, Scope()):
+            yield from (s for s, _ in search.observations(term(value), scope, _ABOUT_A_MISHAP))
+
+
 def unusual(
     search: Search, scope: Scope, check: Callable[[], None] = lambda: None
 ) -> Iterator[Observation]:
@@ -69,3 +78,21 @@ def unusual(
         yield from (
             seen for seen, _ in search.observations(any_of(list(sets)), scope, _OF_EACH_RARITY)
         )
+
+
+def proposed(
+    search: Search, scope: Scope, most: int, check: Callable[[], None] = lambda: None
+) -> tuple[list[Observation], bool]:
+    """Give a span's first-hand records, the last first, and tell whether that is all of them.
+
+    Of more than `most`, give those that may be worth telling.
+    """
+    scope, read = replace(scope, kinds=FIRST_HAND), search.memory.observations
+    seen = list(read(scope, limit=most + 1, newest_first=True))
+    if len(seen) <= most:
+        return seen, True
+    found = [one for find in (_grave, _mishaps, unusual) for one in find(search, scope, check)]
+    for kind in ("note", "speech"):
+        if search.count(None, own := replace(scope, kinds=(kind,))) > 0:
+            found += (s for s, _ in search.observations(Query.all_query(), own, 4 * FEW))
+    return list({one.id: one for one in (*found, *seen[:_LATEST])}.values()), False

@@ -31,7 +31,7 @@ def home(tmp_path_factory):
         writer.add(
             [
                 seen(11 * HOUR, "I have chest pain.", **pain),
-                seen(12 * HOUR, "The hoist is broken.", place="hall"),
+                seen(12 * HOUR, "Did the round. The hoist is broken.", place="hall"),
                 seen(20 * HOUR, "A zebra stands by the door.", place="hall"),
             ]
         )
@@ -74,6 +74,9 @@ def test_the_nights_recap_as_it_is_saved_and_as_it_is_asked_for(visit, home):
     page.get_by_role("button", name="Night shift").click()
     headings = ["Alerts", "What stood out", "Places that nobody visited"]
     expect(page.locator("#recap-sheet h2")).to_have_text(headings)
+    when, told = (page.locator(f".grave {part}").first for part in ("time", ".told"))
+    assert when.evaluate("time => time.scrollWidth <= time.clientWidth")  # It runs into nothing.
+    expect(told.locator("strong")).to_have_text("The hoist is broken.")
     with page.expect_download() as download:
         page.get_by_role("button", name="Save").click()
     saved = Path(download.value.path()).read_text()

@@ -33,3 +33,8 @@ def test_a_story_is_told_once(highlights):
 def test_a_later_choice_leaves_out_what_is_like_an_earlier_one(highlights):
     highlights.choose(offered(FIRE), 1)
     assert highlights.choose(offered("A blue bin catches fire.", ROUTINE), 2) == [ROUTINE]
+
+
+def test_a_rare_sight_that_is_told_is_told_from_each_place(highlights):
+    two = [Candidate(place, FIRE, 0, ("ada",), "one", place=place) for place in "aab"]
+    assert highlights.choose(two, 1) == ["a", "b"]

@@ -63,8 +63,8 @@ def archive(tmp_path_factory):
 @pytest.fixture(params=["read whole", "by the index"])
 def either_way(request, monkeypatch):
     if request.param == "by the index":
-        monkeypatch.setattr(bounds, "MANY", 10)
-        monkeypatch.setattr(sheet, "_READ_WHOLE", 10)
+        monkeypatch.setattr(bounds, "MANY", 100)
+        monkeypatch.setattr(sheet, "_READ_WHOLE", 100)
 
 
 @pytest.mark.usefixtures("either_way")
@@ -91,17 +91,60 @@ def test_the_consoles(archive):
         ("Edna", "I have chest pain.")
     ]
     assert NO_SMOKE in [one.what for one in told]
-    assert any(one.what.endswith("… Mr Hale is not breathing. Ambulance called.") for one in told)
+    assert any(one.what.endswith("Mr Hale is not breathing. Ambulance called.") for one in told)
     assert recap.unvisited == ["attic", "shed"]
+
+
+CHORES = " ".join(
+    f"Wiped and restocked {w} cabinet." for w in ["oak", "elm", "ash", "fir", "yew", "teak"]
+)
+# None of these has a word of a danger.
+UNLISTED = [
+    ("sauna", "note", "", f"{CHORES} Denny's lips have gone a dusky shade. {CHORES}"),
+    ("gym", "note", "", f"{CHORES} {CHORES} The mezzanine rail came away in my hand."),
+    ("cafe", "speech", "Ida", "The room is going round and round."),
+    ("cafe", "speech", "Joe", "The room is going round and round."),
+    ("cafe", "caption", "", "Water pours through the ceiling."),
+    ("gym", "caption", "", "Water pours through the ceiling."),
+    ("pool", "caption", "", "The hall chair is not at the table."),
+    ("pool", "caption", "", "A swimmer is not moving."),
+    *((f"bay {n}", "caption", "", "A pipe is leaking.") for n in range(4)),
+]
+
+
+@pytest.mark.usefixtures("either_way")
+def test_what_no_list_of_dangers_has_is_told_whole_by_both(tmp_path):
+    with writing(tmp_path / "m.db") as writer:
+        writer.add(night(n / 20, f"A chair stands at table {n % 7}.", "hall") for n in range(199))
+        for n, (place, kind, speaker, text) in enumerate(UNLISTED):
+            writer.add([night(n / 100, text, place, kind=kind, speaker=speaker)])
+        writer.add([night(0.2, "A pipe is leaking.", "bay 0", agent="bo")])
+        merge(writer)
+    with closing(Archive(tmp_path / "m.db", TEAM)) as opened:
+        answer = opened.ask(Request(question="Give me the night shift handover")).answer
+        span = Source(tmp_path / "m.db", TEAM, opened), "2026-03-10T18:00", "2026-03-11T07:00"
+        recap, of_one = sheet.recap(Selection(*span)), sheet.recap(Selection(*span, ["bo"]))
+    told = [(h.where, h.speaker, h.what) for part in recap.parts for h in part.highlights]
+    for place, _, speaker, text in UNLISTED:
+        assert told.count((place, speaker, text)) == 1
+        assert answer.count(text[:-1]) == sum(one[3] == text for one in UNLISTED)
+    assert (recap.unvisited, of_one.unvisited) == (["attic"], [])
+
+
+def test_a_sentence_that_runs_on_keeps_its_end():
+    quoted = excerpt(seen(0, "then on we went " * 60 + "and the roof came in"), "", len)
+    assert quoted.endswith("and the roof came in")
+    assert "…" in quoted
 
 
 def test_what_there_is_no_room_for_is_counted(tmp_path):
     with writing(tmp_path / "m.db") as writer:
         writer.add(seen(n * 900, FALL, place="gym") for n in range(14))
+        writer.add(seen(n, "A pipe is leaking.", place=f"bay {n}") for n in range(15))
         writer.add([seen(13_000, "A man has slipped.", place="yard")])
     answer = Archive(tmp_path / "m.db", TEAM).ask(Request(question="What happened today?")).answer
     assert "A man has slipped" in answer
-    assert "Left out: 5 more of fall;" in answer
+    assert "Left out: 5 more of fall and 2 more mishap(s) or remark(s);" in answer
 
 
 @pytest.mark.parametrize(
@@ -126,6 +169,8 @@ def test_incidents_in_one_room(first, second, count):
         ("Fall in room 4.", "fall"),
         ("He isn't breathing!", "not breathing"),
         ("I could smell gas.", "gas"),
+        ("We could not wake her.", "unconscious"),
+        ("I can't get up.", "fall"),
         ("No answer from Mr Hale, who is unresponsive.", "unconscious"),
         ("Nobody was injured.", "no injury"),
         ("The fire is out.", "no fire"),
@@ -161,6 +206,10 @@ def test_a_cut_is_marked_and_keeps_the_danger(parts, data):
         "Any falls on the nightshift?",
         "night shift recap",
         "Recap the night",
+        "Handover for the night shift",
+        "night shift report please",
+        "What did the night shift see?",
+        "Brief me on the night shift",
     ],
 )
 def test_the_night_shift_is_the_last_one_at_every_hour(question):
@@ -177,6 +226,9 @@ def test_the_night_shift_is_the_last_one_at_every_hour(question):
         ("Recap Monday's night shift", ("09 18:00", "10 07:00")),
         ("What happened on the night shift on Sunday?", ("08 18:00", "09 07:00")),
         ("Summarise the late shift", ("09 14:00", "09 23:00")),
+        ("Recap the last day shift", ("09 06:00", "09 19:00")),
+        ("Recap the night shift before last", ("08 18:00", "09 07:00")),
+        ("What happened last shift?", ("10 00:00",)),
         ("Who is on the night shift?", ()),
         ("What did the night shift nurse say?", ()),
     ],

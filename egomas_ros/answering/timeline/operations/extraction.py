@@ -60,7 +60,7 @@ def _colour(context: QuestionContext, plan: Plan, mentions: Sequence[Mention]) -
     terms = with_other_names(words.terms(plan.target.text)[:3])
     found: dict[str, Mention] = {}
     for mention in mentions:
-        statement = read_statement(mention.sentence)
+        statement = read_statement(context.memory.words.as_in(mention.sentence, plan.target.text))
         named = [statement.colours_of(at) for at in statement.positions(terms)]
         if statement.words[-1] in COLOURS and words.stem(plan.target.verb) in statement.terms:
             named.append({statement.terms[-1]})  # "Paints the hull red".

@@ -11,20 +11,20 @@ from egomas_ros.answering.timeline.matching import bounds
 from egomas_ros.answering.timeline.matching.mention import Mention
 from egomas_ros.answering.timeline.operations.outcome import Outcome, hits_of
 from egomas_ros.memory.recap.alerted import MOST_READ, Alerted, alerted
-from egomas_ros.memory.recap.dangers import tells_of_trouble
 from egomas_ros.memory.recap.excerpts import excerpt
 from egomas_ros.memory.recap.highlights import Candidate, Highlights
 from egomas_ros.memory.recap.incidents import Incident, incidents
-from egomas_ros.memory.recap.standouts import grave, unusual
+from egomas_ros.memory.recap.mishaps import tells_of_trouble
+from egomas_ros.memory.recap.remarks import Line, candidate, remarks
+from egomas_ros.memory.recap.standouts import proposed
 from egomas_ros.memory.recap.visits import unvisited
 from egomas_ros.records import FIRST_HAND, Observation, Scope
 from egomas_ros.text import words
 from egomas_ros.text.words import listed
 from egomas_ros.times import Calendar
 
-_LATEST = 100
 _TOLD, _FEWEST_OTHERS = 5, 3  # In all, unless there are many incidents; and beside those.
-_MOST_ALERTS, _MOST_INCIDENTS, _MOST_PLACES = 8, 10, 20
+_MOST_ALERTS, _MOST_INCIDENTS, _MOST_REMARKS, _MOST_PLACES = 8, 10, 10, 20
 
 
 def _teller(seen: Observation) -> list[str]:
@@ -47,35 +47,21 @@ def in_brief(told: Sequence[Mention], calendar: Calendar, highlights: Highlights
     return f"{'; '.join(parts)}."
 
 
-def _candidate(mention: Mention, weight: float = 1) -> Candidate[Mention]:
-    seen = mention.observation
-    return Candidate(
-        mention, mention.sentence, seen.start, (seen.agent,), seen.id, weight, seen.place
-    )
-
-
-def _candidates(seen: Sequence[Observation], plan: Plan) -> Iterator[Candidate[Mention]]:
+def _candidates(seen: Sequence[Observation], plan: Plan) -> Iterator[Candidate[Line]]:
     """Offer each record's first sentences. Asked what an agent did, its own acts count double."""
     for one in seen:
         sentences = words.sentences(one.text)
         for sentence in (*sentences[:3], *filter(tells_of_trouble, sentences[3:])):
-            mention = Mention(one, sentence)
-            yield _candidate(mention, 2 if plan.target.role == "did" and mention.is_own_act else 1)
+            is_asked = plan.target.role == "did" and Mention(one, sentence).is_own_act
+            yield candidate(one, sentence, 2 if is_asked else 1)
 
 
 def _proposed(context: QuestionContext, scope: Scope) -> tuple[list[Observation], bool]:
-    """Give all of a short span, and of a long one what the index proposes, and its last records.
-
-    Also tell whether that is all.
-    """
-    seen = list(context.memory.observations(scope, limit=bounds.MANY + 1, newest_first=True))
-    if len(seen) <= bounds.MANY:
-        context.note(f"These stand out most among {len(seen)} record(s).")
-        return seen, True
-    search, check = context.search, context.inquiry.check
-    context.note(f"These stand out most among {search.count(None, scope)} record(s), by the index.")
-    found = (*grave(search, scope, check), *unusual(search, scope, check), *seen[:_LATEST])
-    return list({one.id: one for one in found}.values()), False
+    seen, is_whole = proposed(context.search, scope, bounds.MANY, context.inquiry.check)
+    count = len(seen) if is_whole else context.search.count(None, scope)
+    how = "" if is_whole else ", by the index"
+    context.note(f"These stand out most among {count} record(s){how}.")
+    return seen, is_whole
 
 
 def _by_watch(alerts: Sequence[Alerted]) -> dict[str, list[Mention]]:
@@ -85,10 +71,11 @@ def _by_watch(alerts: Sequence[Alerted]) -> dict[str, list[Mention]]:
     return found
 
 
-def _left_out(alerts: int, untold: Sequence[Incident], *, is_whole: bool) -> str:
+def _left_out(alerts: int, untold: Sequence[Incident], others: int, *, is_whole: bool) -> str:
     kinds = Counter(one.kinds[0] for one in untold if not one.is_denied)
     more = [f"{alerts - _MOST_ALERTS} more alert(s)"] if alerts > _MOST_ALERTS else []
     more += [f"{count} more of {kind}" for kind, count in kinds.items()]
+    more += [f"{others} more mishap(s) or remark(s)"] if others else []
     least = "" if is_whole and alerts < MOST_READ else "at least "
     return f"Left out: {least}{listed(more)}; ask about a shorter span." if more else ""
 
@@ -124,11 +111,14 @@ def recap(context: QuestionContext, plan: Plan) -> Outcome:
     quoted = {mention.observation.id for mention in raised}
     found = [one for one in incidents(seen) if one.first.id not in quoted]
     told = [Mention(one.first, one.sentence) for one in found[:_MOST_INCIDENTS]]
-    highlights.tell(map(_candidate, [*raised, *told]))
+    highlights.tell(candidate(one.observation, one.sentence) for one in (*raised, *told))
     groups = [*(one.records for one in found), *(one.records for one in alerts)]
     taken = {record.id for records in groups for record in records}
-    others = _candidates([one for one in seen if one.id not in taken], plan)
-    told += highlights.choose(others, max(_TOLD - len(told) - len(raised), _FEWEST_OTHERS))
+    rest = [one for one in seen if one.id not in taken]
+    room = max(_TOLD - len(told) - len(raised), _FEWEST_OTHERS)
+    others = highlights.choose(_candidates(rest, plan), room)
+    more = [] if plan.target.role == "did" else remarks(highlights, rest)
+    told += [Mention(*line) for line in (*others, *more[:_MOST_REMARKS])]
     if not (raised or told):
         return Outcome()
     brief = partial(in_brief, calendar=context.calendar, highlights=highlights)
@@ -138,7 +128,8 @@ def recap(context: QuestionContext, plan: Plan) -> Outcome:
     ]
     if told:
         parts.append(f"{'Also: ' if raised else ''}{brief(told)}")
-    parts.append(_left_out(len(alerts), found[_MOST_INCIDENTS:], is_whole=is_whole))
+    untold = found[_MOST_INCIDENTS:], len(more[_MOST_REMARKS:])
+    parts.append(_left_out(len(alerts), *untold, is_whole=is_whole))
     if not (scope.places or scope.agents or plan.anchors):
         parts.append(_nobody_visited(context, scope, seen, is_whole=is_whole))
     return Outcome(
