@@ -128,7 +128,7 @@ def main() -> None:
     """Start a memory node, and measure it."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--no-models", action="store_true")
-    parser.add_argument("--rate", type=int, default=10, help="observations a second, when steady")
+    parser.add_argument("--rate", type=int, default=2, help="observations a second, when steady")
     given = parser.parse_args()
     os.environ.update(private_domain())
     with tempfile.TemporaryDirectory() as folder:

@@ -17,11 +17,17 @@ from egomas_ros.memory.writer import MemoryWriter
 from egomas_ros.models.loading import Models
 from egomas_ros.records import Observation
 from egomas_ros.settings.team import Team
+from egomas_ros.text.words import capital
 from egomas_ros.watches import Match
 
 logger = logging.getLogger(__name__)
 
-_IN_FULL, _BY_WORDS = 32, 1024  # Observations in one turn.
+_IN_FULL, _BY_WORDS = 12, 1024  # Observations in one turn.
+MOST_BY_MEANING = 2000  # Of a backlog. The models would take hours over a long one.
+_TOO_MANY = (
+    f"the watches found a backlog, and read all but its last {MOST_BY_MEANING:,} observations "
+    "by facts and words alone"
+)
 
 
 class Checker:
@@ -67,14 +73,17 @@ class Checker:
         self._sieve.follow(watches)
         begun, until = {kept.watch.id: kept.after for kept in watches}, after
         matches: list[tuple[int, Match]] = []
-        is_backlog = hurried and last - after > 2 * _IN_FULL and self._sieve.reads_meaning
-        if is_backlog:
+        notes, waiting = [self._failure], last - after if self._sieve.reads_meaning else 0
+        if is_backlog := hurried and waiting > _IN_FULL:
             ahead = max(after, self._ahead)
             self._ahead, matches = self._turn(ahead, last, begun, by_meaning=False)
         if not is_backlog or self._ahead == last:
-            until, more = self._turn(after, last, begun, by_meaning=True)
+            is_old = waiting > MOST_BY_MEANING
+            end = last - MOST_BY_MEANING if is_old else last
+            until, more = self._turn(after, end, begun, by_meaning=not is_old)
             matches += more
-        return Checked(until, matches, [*self._sieve.problems, *filter(None, [self._failure])])
+            notes += [_TOO_MANY] if is_old else []
+        return Checked(until, matches, [*self._sieve.problems, *filter(None, notes)])
 
 
 def catch_up(
@@ -85,6 +94,7 @@ def catch_up(
 ) -> list[str]:
     """Check all that is due, here and now, and name the new alerts."""
     raised: list[str] = []
+    problems: set[str] = set()
     first = after = writer.memory.setting(reading.CHECKED) or 0
     last, receivers = writer.memory.last_change(), receivers_of(team)
     with closing(Memory(writer.memory.path, team.words)) as memory:
@@ -92,6 +102,9 @@ def catch_up(
         while True:
             checked = checker.next(after, hurried=False)
             raised += record(writer, checked, join, time.time_ns(), receivers)
+            for problem in sorted(set(checked.problems) - problems):
+                logger.warning("%s", capital(problem))
+            problems.update(checked.problems)
             if (after := checked.until) >= last:
                 return raised
             advance(after - first, last - first)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from support.memories import seen
 
-from egomas_ros.alerts.checking import Checker
+from egomas_ros.alerts import checking
 from egomas_ros.answering.standing.context import WatchContext
 from egomas_ros.models.local.encoders import Verdict
 
@@ -32,11 +32,14 @@ def test_the_judge_decides(site):
     ]
 
 
-def test_a_backlog_is_gone_through_by_words_first(site):
+def test_a_backlog_is_gone_through_by_words_first(site, monkeypatch):
+    monkeypatch.setattr(checking, "MOST_BY_MEANING", 50)
     site.watch("Tell me if there is a leak")
     site.writer.add([*map(seen, range(300)), seen(400, SAME), seen(9000, "There is a leak.")])
-    checker, after, found = Checker(site.memory, site.team), 0, []
+    checker, after, found, told = checking.Checker(site.memory, site.team), 0, [], []
     while after < site.memory.last_change():
         after = (checked := checker.next(after)).until
         found.append([match.sentence for _, match in checked.matches])
+        told += checked.problems
+    assert "by facts and words alone" in told[0]
     assert found[0] == ["There is a leak."] and SAME in found[-1]
