@@ -2,6 +2,6 @@
 
 __all__ = [
     "acts", "amounts", "claims", "clauses", "faithful", "lesson", "lexicon", "messages",
-    "normalise", "placing", "questions", "reading", "scenes", "sentences", "spelling",
+    "normalise", "patterns", "placing", "questions", "reading", "scenes", "sentences", "spelling",
     "thesaurus", "time_words", "visual", "watching", "wording",
 ]  # fmt: skip

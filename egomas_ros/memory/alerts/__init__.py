@@ -3,4 +3,4 @@
 Only a match holds anything of a record, so an alert's words, time and place go with its matches.
 """
 
-__all__ = ["reading", "writing"]
+__all__ = ["reading", "removing", "writing"]

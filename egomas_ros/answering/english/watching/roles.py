@@ -113,9 +113,9 @@ def _subject_of(statement: Statement, at: int) -> Sequence[str]:
     while before and before[-1] in lexicon.AUXILIARIES | {"that", "which", "just"}:
         before.pop()
     name = list(takewhile(lambda word: word not in STOPWORDS, reversed(before)))
-    *earlier, opening = ["", "", *before[: len(before) - len(name)]]
+    earlier, opening = ["", "", *before[: len(before) - len(name)]][-2:]
     is_relative = not {"that", "which"}.isdisjoint(statement.words[len(before) : at])
-    describes = earlier[-1] in _DESCRIBING or earlier[-1].endswith("ing")
+    describes = earlier in _DESCRIBING or earlier.endswith("ing")
     is_listed = f", {statement.words[at]}" in statement.text.lower()
     is_own = name and opening in DETERMINERS and not is_listed and (is_relative or not describes)
     return name if is_own else before
