@@ -1,5 +1,6 @@
 """Tells by its words whether a sentence is of something that has gone wrong."""
 
+import re
 from functools import lru_cache
 
 from egomas_ros.text import words
@@ -21,6 +22,7 @@ _FAILINGS = words.terms(
     "wake rouse move respond answer find work stop stand walk speak swallow feel lock return"
 )
 _TROUBLES = MISHAPS | {NOT + value for value in _FAILINGS}
+_HARMLESS = re.compile(r"(?<!paper )\bjam\b|\bstuck (?=to\b)|\balarm clock|\bblock of\b", re.I)
 
 
 @lru_cache(8192)  # Robots repeat themselves.
@@ -43,4 +45,4 @@ def tells_of_trouble(sentence: str) -> bool:
     """Tell whether a sentence is of a mishap."""
     # "Nobody is walking" is an empty room, and no failing.
     is_empty = sentence.lower().startswith(("nobody", "no one", "nothing", "there is no"))
-    return not (MISHAPS if is_empty else _TROUBLES).isdisjoint(claims(sentence))
+    return not (MISHAPS if is_empty else _TROUBLES).isdisjoint(claims(_HARMLESS.sub("", sentence)))

@@ -13,6 +13,7 @@ Line = tuple[Observation, str]  # A record, and the sentence that it is told for
 
 FEW = 12  # With no more of a sort in a span, each of them is told.
 _ROUTINE = 3  # What one place has more often than this is its lasting state, and is told once.
+_LONG = 200  # Characters. Among many notes or much talk, the long ones are a sort of their own.
 _MOST_WEIGHED = 300
 _AMONG = 4  # Rare sights stand out only among so many times as many records.
 
@@ -51,7 +52,8 @@ def _if_few(lines: Iterable[Line], most: int = FEW) -> list[Line]:
 def _offered(highlights: Highlights, seen: Sequence[Observation]) -> Iterator[Line]:
     yield from _without_routine(_lines(seen, tells_of_trouble))
     for kind in ("note", "speech"):
-        for one, _ in _if_few(_lines((one for one in seen if one.kind == kind), bool)):
+        own = list(_lines((one for one in seen if one.kind == kind), bool))
+        for one, _ in _if_few(own) or _if_few(line for line in own if line[0].text[_LONG:]):
             yield one, max(words.sentences(one.text), key=highlights.worth_of)
     denials = list(_lines(seen, denies))
     times = Counter(sentence for _, sentence in denials)

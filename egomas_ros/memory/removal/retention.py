@@ -1,10 +1,13 @@
 """Removes the oldest windows, by age and by the size of the file."""
 
 import sqlite3
+from contextlib import suppress
 from functools import partial
 
 from egomas_ros import sqlite
+from egomas_ros.errors import UnavailableError
 from egomas_ros.memory import tombstones
+from egomas_ros.memory.corrections import table as corrections
 from egomas_ros.memory.history.withdrawing import expire_questions
 from egomas_ros.memory.removal import steps
 from egomas_ros.memory.removal.present import BELIEVED, Present
@@ -15,6 +18,8 @@ from egomas_ros.times import DAY
 
 _STEP = 2000  # Observations between looks at the size, rounded up to whole windows.
 _STILL_INDEXED = "expired_in_index"  # In `meta`: how many have expired since the last rebuild.
+# What a corrected record counts for there: somebody cared what it said, and such records are few.
+_CORRECTED = 100_000
 
 
 class Retention:
@@ -53,6 +58,7 @@ class Retention:
         tombstones.drop_before(connection, horizon)
         steps.set_tombstones(connection, [expired])
         indexed = (memory.setting(_STILL_INDEXED) or 0) + memory.count_in(expired)
+        indexed += _CORRECTED * len(corrections.within(memory, expired))
         values = {tombstones.EXPIRED_BEFORE: horizon, _STILL_INDEXED: indexed}
         connection.executemany("INSERT OR REPLACE INTO meta VALUES (?, ?)", values.items())
 
@@ -74,6 +80,8 @@ class Retention:
         if (memory.setting(_STILL_INDEXED) or 0) * 10 > memory.count_observations():
             writer.replace_index()
             writer.remember(_STILL_INDEXED, 0, freeing=True)
+            with suppress(UnavailableError):  # A long read keeps the scraps until the next time.
+                writer.compact(rewrite=True)
         expire_questions(memory, too_old, memory.setting(tombstones.EXPIRED_BEFORE) or 0)
 
 

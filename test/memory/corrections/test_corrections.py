@@ -164,11 +164,11 @@ def test_forgetting_and_retention_take_both_texts(writer, way, order):
         scope = forget.scope_of(forget.Order(**order), writer.memory, Team(), at(9000))
         assert forget.count(writer.memory, scope) == 1
         assert forget.remove(writer, scope, at(9000)).observations == 1
+        forget.scrub(writer)
     else:
-        writer.add([seen(86_400)])
+        writer.add(seen(86_400 + n) for n in range(30))  # So that under a tenth expires.
         expire(writer, MemorySettings(keep_days=1), at(700) + DAY)
-    assert writer.memory.count_observations() == 2
-    forget.scrub(writer)
+    assert writer.memory.count_observations() == (2 if order else 31)
     for trace in ("zebra", "okapi", "striped"):
         assert not files_with(writer.memory.path.parent, trace)
     assert writer.add([ZEBRA]).turned_away == 1

@@ -118,6 +118,7 @@ def test_what_no_list_of_dangers_has_is_told_whole_by_both(tmp_path):
         writer.add(night(n / 20, f"A chair stands at table {n % 7}.", "hall") for n in range(199))
         for n, (place, kind, speaker, text) in enumerate(UNLISTED):
             writer.add([night(n / 100, text, place, kind=kind, speaker=speaker)])
+        writer.add(night(n / 3, "Docked.", "hall", kind="note") for n in range(1, 15))
         writer.add([night(0.2, "A pipe is leaking.", "bay 0", agent="bo")])
         merge(writer)
     with closing(Archive(tmp_path / "m.db", TEAM)) as opened:
@@ -171,6 +172,7 @@ def test_incidents_in_one_room(first, second, count):
         ("I could smell gas.", "gas"),
         ("We could not wake her.", "unconscious"),
         ("I can't get up.", "fall"),
+        ("Mrs Cole was found on the floor.", "fall"),
         ("No answer from Mr Hale, who is unresponsive.", "unconscious"),
         ("Nobody was injured.", "no injury"),
         ("The fire is out.", "no fire"),
