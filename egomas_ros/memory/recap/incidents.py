@@ -51,6 +51,8 @@ def _is_one(old: Incident, new: Incident) -> bool:
     last, seen = old.records[-1], new.first
     if old.is_denied != new.is_denied or not set(new.kinds) <= set(old.kinds):
         return False
+    if seen.kind != "caption" and words.sentences(seen.text)[1:] and seen.text != old.first.text:
+        return False  # A person has more to say of it, which only its own line would tell.
     mine, theirs = (set(words.terms(one.sentence)) for one in (old, new))
     is_alike = len(mine & theirs) >= _ALIKE * len(mine | theirs)
     is_witness = seen.start - last.end <= _MOMENT and all(

@@ -162,6 +162,11 @@ def test_incidents_in_one_room(first, second, count):
     assert len(incidents([seen(0, first, place="a"), seen(60, second, place="a")])) == count
 
 
+def test_a_note_that_says_more_is_no_repeat():
+    note = seen(60, f"{FALL} Her hip is at an odd angle.", place="a", kind="note")
+    assert len(incidents([seen(0, FALL, place="a"), note])) == 2
+
+
 @pytest.mark.parametrize(
     ("sentence", "kind"),
     [
