@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import closing, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
@@ -14,7 +14,7 @@ from egomas_ros.settings.team import Team
 
 if TYPE_CHECKING:
     from egomas_ros.memory.writer import MemoryWriter
-    from egomas_ros.nodes.client.team import TeamClient
+    from egomas_ros.nodes.client.team import Caller
 
 T = TypeVar("T")
 
@@ -36,22 +36,28 @@ def change(
     team: Team,
     verb: str,
     in_the_file: Callable[[MemoryWriter], T],
-    through_the_node: Callable[[TeamClient, str], T],
+    through_the_node: Callable[[Caller, str], T],
+    client: Caller | None = None,
 ) -> T:
     """Do one of the two. The second is given the memory's id, or "" if the file is not here.
 
-    Without `memory` it is the team's, which may be on another machine.
+    Without `memory` it is the team's, which may be on another machine. A `client` saves the
+    seconds that a new one takes to find the node; with no `memory`, it asks its team alone.
     """
+    if client and not memory:
+        return through_the_node(client, "")
     path = memory or team.memory_file
     is_here = bool(memory) or path.exists()
     with _one_at_a_time:
         if is_here and not is_held(path):
             with open_existing(path, team, verb) as writer:
                 return in_the_file(writer)
-    return _call_node(path if is_here else None, team, through_the_node)
+    return _call_node(path if is_here else None, team, through_the_node, client)
 
 
-def _call_node(path: Path | None, team: Team, call: Callable[[TeamClient, str], T]) -> T:
+def _call_node(
+    path: Path | None, team: Team, call: Callable[[Caller, str], T], client: Caller | None
+) -> T:
     from egomas_ros.memory.reader import Memory
     from egomas_ros.nodes.client.team import TeamClient
 
@@ -68,7 +74,7 @@ def _call_node(path: Path | None, team: Team, call: Callable[[TeamClient, str], 
         with closing(Memory(path)) as memory:
             memory_id = memory.setting("id")
     try:
-        with TeamClient(team) as client:
-            return call(client, memory_id)
+        with nullcontext(client) if client else TeamClient(team) as caller:
+            return call(caller, memory_id)
     except UnavailableError as error:
         raise UnavailableError(f"{where}, and {error}") from error

@@ -14,15 +14,15 @@ from egomas_ros.settings.team import Team
 
 if TYPE_CHECKING:
     from egomas_ros.memory.writer import MemoryWriter
-    from egomas_ros.nodes.client.team import TeamClient
+    from egomas_ros.nodes.client.team import Caller
 
 logger = logging.getLogger(__name__)
 
 
 class Corrections:
-    """Those of a memory file, or with none, of the team's. A `client` asks its team alone."""
+    """Those of a memory file, or with none, of the team's. See `change` for the `client`."""
 
-    def __init__(self, memory: Path | None, team: Team, client: TeamClient | None = None) -> None:
+    def __init__(self, memory: Path | None, team: Team, client: Caller | None = None) -> None:
         self._memory, self._team, self._client = memory, team, client
 
     def make(
@@ -41,12 +41,12 @@ class Corrections:
                 logger.warning("%s", problem)
             return made
 
-        def through_the_node(client: TeamClient, memory_id: str) -> Correction:
+        def through_the_node(client: Caller, memory_id: str) -> Correction:
             return ros.correct(client, order, memory_id)
 
-        if self._client:
-            return through_the_node(self._client, "")
-        return change(self._memory, self._team, "correct", in_the_file, through_the_node)
+        return change(
+            self._memory, self._team, "correct", in_the_file, through_the_node, self._client
+        )
 
     def page(self, most: int, offset: int = 0) -> list[Correction]:
         """List some of those in force, the last one made first."""

@@ -70,6 +70,7 @@ def describe_invalid(error: ValidationError) -> str:
     problems = []
     for problem in error.errors()[:3]:
         key = "".join(f"[{p}]" if isinstance(p, int) else f".{p}" for p in problem["loc"])
+        key = re.sub(r"(?s)://.*", "://…", key)  # A URL that lacks its key may hold a password.
         message = problem["msg"].removeprefix("Value error, ")
         if problem["type"] == "extra_forbidden":
             message = "unknown key"

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from egomas_ros.memory.reader import Memory
     from egomas_ros.memory.writer import MemoryWriter
     from egomas_ros.models.loading import Models
-    from egomas_ros.nodes.client.team import TeamClient
+    from egomas_ros.nodes.client.team import Caller
 
 T = TypeVar("T")
 
@@ -27,13 +27,13 @@ def _key(typed: str) -> str:
 
 
 class Watches:
-    """Those of a memory file, or with none, of the team's. A `client` asks its team alone."""
+    """Those of a memory file, or with none, of the team's. See `change` for the `client`."""
 
     def __init__(
         self,
         memory: Path | None,
         team: Team,
-        client: TeamClient | None = None,
+        client: Caller | None = None,
         models: Models | None = None,
     ) -> None:
         self._memory, self._team, self._client, self._models = memory, team, client, models
@@ -44,7 +44,7 @@ class Watches:
         return closing(Memory(self._memory or self._team.memory_file, self._team.words))
 
     def _is_elsewhere(self) -> bool:
-        return bool(self._client) or not (self._memory or self._team.memory_file.exists())
+        return not self._memory and bool(self._client or not self._team.memory_file.exists())
 
     def _call(self, action: str, **request: Any) -> Any:
         from egomas_ros.nodes.client import watches as ros
@@ -64,24 +64,30 @@ class Watches:
     ) -> T:
         from egomas_ros.nodes.client import watches as ros
 
-        def through_the_node(client: TeamClient, memory_id: str) -> T:
+        def through_the_node(client: Caller, memory_id: str) -> T:
             return read(ros.call(client, action, memory_id=memory_id, **request))
 
-        if self._client:
-            return through_the_node(self._client, "")
-        return change(self._memory, self._team, "watch", in_the_file, through_the_node)
+        return change(
+            self._memory, self._team, "watch", in_the_file, through_the_node, self._client
+        )
 
     def add(self, request: WatchRequest) -> Watch:
         """Set a watch, or raise `InputError` with the reason why it is not understood."""
         from egomas_ros.alerts.changes import add
         from egomas_ros.nodes.client.watches import read_watch
 
-        return self._change(
-            lambda writer: add(writer, self._team, request),
-            lambda reply: read_watch(reply.watches[0]),
-            "add",
-            **request.model_dump(),
-        )
+        try:
+            return self._change(
+                lambda writer: add(writer, self._team, request),
+                lambda reply: read_watch(reply.watches[0]),
+                "add",
+                **request.model_dump(),
+            )
+        except UnavailableError as error:
+            if self._client or not self._is_elsewhere():
+                raise
+            remedy = f"Start the team first, or on its base give --memory {self._team.memory_file}"
+            raise UnavailableError(f"{error}. {remedy}") from error
 
     def remove(self, key: str) -> Watch:
         """Remove a watch. Its alerts stay."""

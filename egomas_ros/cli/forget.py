@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from egomas_ros.memory.removal.delete import Removed
     from egomas_ros.memory.removal.forget import Order
     from egomas_ros.memory.writer import MemoryWriter
-    from egomas_ros.nodes.client.team import TeamClient
+    from egomas_ros.nodes.client.team import Caller
 
 
 def command(
@@ -117,7 +117,7 @@ def _in_the_file(team: Team, order: Order, writer: MemoryWriter) -> tuple[Remove
 
 
 def _through_the_node(
-    order: Order, client: TeamClient, memory_id: str
+    order: Order, client: Caller, memory_id: str
 ) -> tuple[Removed, Sequence[str]]:
     from egomas_ros.nodes.client.team import forget
 

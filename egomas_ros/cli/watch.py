@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -9,7 +10,7 @@ import typer
 from egomas_ros.cli import _keeping as shared
 from egomas_ros.cli._options import AsJson, TeamFile, option
 from egomas_ros.recordings.report import counted
-from egomas_ros.settings.team import load_team
+from egomas_ros.settings.team import Team, load_team
 from egomas_ros.text.terminal import remark, say
 from egomas_ros.watches import NO_SAFETY_ALARM, Alert, Watch, WatchRequest
 from egomas_ros.watching import Watches
@@ -25,6 +26,16 @@ Hours = Annotated[
 def _request(text: str, *limits: list[str] | None) -> WatchRequest:
     given = zip(("places", "agents", "hours"), limits, strict=True)
     return WatchRequest.read({"text": text, **{key: some for key, some in given if some}})
+
+
+def _make_memory(path: Path, team: Team, request: WatchRequest) -> None:
+    """A watch is for what comes after it, so it must be possible to set one before all else."""
+    from egomas_ros.answering.standing.planning import plan_watch
+    from egomas_ros.memory.writer import MemoryWriter
+
+    plan_watch(request, None, team)  # One that is refused leaves no file.
+    MemoryWriter(path, team, holder="egomas watch").close()
+    remark(f"Made a new memory at {path}.")
 
 
 def _about(watch: Watch) -> list[str]:
@@ -58,7 +69,10 @@ def add(
     as_json: AsJson = False,
 ) -> None:
     """Be alerted whenever a new record shows something."""
-    watch = Watches(memory, load_team(team_file)).add(_request(text, places, agents, hours))
+    team, request = load_team(team_file), _request(text, places, agents, hours)
+    if memory and not memory.exists():
+        _make_memory(memory, team, request)
+    watch = Watches(memory, team).add(request)
     if as_json:
         say(json.dumps(watch.as_dict()))
         remark(NO_SAFETY_ALARM)

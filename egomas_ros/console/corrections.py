@@ -52,5 +52,5 @@ def corrections(
 @routes.post("")
 def correct(source: Opened, order: Order) -> Correction:
     """Rewrite a record, mark it wrong, or undo either."""
-    make = Corrections(source.memory.path, source.team).make
+    make = Corrections(source.memory.path, source.team, source.link).make
     return make(order.id, text=order.text, wrong=order.wrong, undo=order.undo)

@@ -12,6 +12,7 @@ from egomas_ros.errors import InputError, UnavailableError
 from egomas_ros.memory.index.search import Search
 from egomas_ros.memory.reader import Memory
 from egomas_ros.memory.strays import Dating, dating
+from egomas_ros.nodes.client.asking import TeamLink
 from egomas_ros.settings.team import Team
 
 
@@ -24,6 +25,7 @@ class Source:
         """`clock` is a running team's. Without one, now is the end of the last observation."""
         self.file, self.team, self.backend = file, team, backend
         self.live, self._clock = clock is not None, clock
+        self.link = backend if isinstance(backend, TeamLink) else None
         self._memory: Memory | None = None
         self._search: Search | None = None
         self._indexing = threading.Lock()

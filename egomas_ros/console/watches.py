@@ -36,6 +36,10 @@ class Listed:
     warning: str = NO_SAFETY_ALARM
 
 
+def _watches(source: Opened) -> Watches:
+    return Watches(source.memory.path, source.team, source.link)
+
+
 @routes.get("/watches")
 def watches(source: Opened) -> Listed:
     """List the watches."""
@@ -45,7 +49,7 @@ def watches(source: Opened) -> Listed:
 @routes.post("/watches")
 def add_watch(source: Opened, request: WatchRequest) -> Watch:
     """Set a watch. One that is not understood is refused, with the reason."""
-    return Watches(source.memory.path, source.team).add(request)
+    return _watches(source).add(request)
 
 
 @routes.post("/watches/try")
@@ -71,7 +75,7 @@ def remove_watch(source: Opened, id: str) -> Watch:
     """Remove a watch. Its alerts stay."""
     if id not in (watch.id for watch in showing.watches(source.memory)):
         raise HTTPException(404, "there is no such watch")
-    return Watches(source.memory.path, source.team).remove(id)
+    return _watches(source).remove(id)
 
 
 @routes.get("/alerts")
@@ -90,4 +94,4 @@ def acknowledge(source: Opened, id: str) -> Alert:
     """Note that a person has seen an alert."""
     if not showing.by_id(source.memory, [id]):
         raise HTTPException(404, "there is no such alert")
-    return Watches(source.memory.path, source.team).acknowledge(id)
+    return _watches(source).acknowledge(id)

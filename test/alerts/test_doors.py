@@ -1,6 +1,7 @@
 """Watches in the terminal, the Python API and the JSON API, on a file."""
 
 import json
+import shutil
 import sys
 
 import pytest
@@ -68,6 +69,19 @@ def test_in_the_terminal_and_python(files, egomas):
         assert egomas("watch", "remove", watch.id)[0] == 0
         with pytest.raises(InputError, match="no watch"):
             client.remove_watch(watch.id)
+
+
+def test_a_watch_may_come_before_the_memory(files, egomas):
+    for file in files[0].parent.glob("m.db*"):
+        file.unlink() if file.is_file() else shutil.rmtree(file)
+    assert egomas("watch", "add", "Who is here?")[0] == 2 and not files[0].exists()
+    assert "Made a new memory" in egomas("watch", "add", GOAT)[2]
+    assert "raised 1 alert" in egomas("ingest", files[2])[1]
+
+
+def test_a_url_that_lacks_its_key_stays_secret(files, egomas):
+    files[1].write_text("alerts: {json://me:hunter2@host}")
+    assert egomas("watch", "list")[2].endswith("alerts.json://…: unknown key\n")
 
 
 def test_as_json(files, egomas):

@@ -53,7 +53,9 @@ def test_an_alert_reaches_the_topic_and_a_receiver_once(make_team):
         assert wait_for(lambda: heard[2:])[0].id == alert.id
 
         forget(team.client, Order(agents=["ada"]))
-        watches.acknowledge(heard[1].id)
+        # As a live console does. A client of its own would be on another domain.
+        Watches(memory.path, team.settings, team.client.link).acknowledge(heard[1].id)
+        assert [one.srv_name for one in team.probe.clients].count(ros.WATCHES) == 1
         wait_for(lambda: heard[3:])
         assert [one.agents for one in wait_for(lambda found=listen(): found)] == [("bo",)]  # noqa: B008
         assert watches.alerts(9).total == 1 and len(receiver.heard) == 2

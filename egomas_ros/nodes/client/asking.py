@@ -114,7 +114,7 @@ class TeamLink:
 
         self._robots = RobotFrames(node, node.get_namespace())
         self._qa = self._robots.activities.of("qa", node.get_namespace())
-        self._node, self._team, self._find, self._make = node, team, wait, ros.make
+        self.node, self._team, self._find, self._make = node, team, wait, ros.make
         self._service: Any = node.create_client(
             ros.interface("egomas_ros/srv/AskTeam"), ros.ASK_SERVICE, qos_profile=ros.DEEP
         )
@@ -162,13 +162,13 @@ class TeamLink:
             return read_reply(call.response)
         if not call.failure:
             return failure(StoppedError(CANCELLED if stop.is_set() else TOO_LATE))
-        service = self._node.resolve_service_name(self._service.srv_name)
+        service = self.node.resolve_service_name(self._service.srv_name)
         if call.failure is Failure.NO_REPLY:
             raise UnavailableError(f"{service} did not reply, {_TRIES} times")
         if call.failure is Failure.GONE:
             raise UnavailableError(f"{service} went away before it replied")
         raise UnavailableError(
             f"no team is running: nothing offers {service} on ROS domain "
-            f"{self._node.context.get_domain_id()}. Start one with `egomas up`, "
+            f"{self.node.context.get_domain_id()}. Start one with `egomas up`, "
             "or name a memory file with --memory"
         )

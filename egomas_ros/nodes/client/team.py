@@ -94,11 +94,16 @@ class TeamClient:
         return self.link.ask(request)
 
 
-def _call(team: TeamClient, kind: str, name: str, fields: dict[str, Any], limit: float) -> Any:
+Caller = TeamClient | TeamLink  # Either has a node that is spinning.
+
+
+def _call(team: Caller, kind: str, name: str, fields: dict[str, Any], limit: float) -> Any:
     """Make a call that is safe to repeat, again if it is lost."""
     from egomas_ros.nodes.common import names as ros
 
-    client = team.node.create_client(ros.interface(f"egomas_ros/srv/{kind}"), name)
+    # One that is kept has found its service already.
+    client = next((one for one in team.node.clients if one.srv_name == name), None)
+    client = client or team.node.create_client(ros.interface(f"egomas_ros/srv/{kind}"), name)
     call = Call(client, client.srv_type.Request(**fields), limit, tries=_TRIES, find=_FIND_WITHIN)
     complete([call])
     service, domain = team.node.resolve_service_name(name), team.node.context.get_domain_id()
@@ -109,7 +114,7 @@ def _call(team: TeamClient, kind: str, name: str, fields: dict[str, Any], limit:
     return call.response
 
 
-def forget(team: TeamClient, order: Order, memory_id: str = "") -> tuple[Removed, Sequence[str]]:
+def forget(team: Caller, order: Order, memory_id: str = "") -> tuple[Removed, Sequence[str]]:
     """Have the memory node forget. Gives what it removed, and the robots that are yet to."""
     from egomas_ros.nodes.common import names as ros
 

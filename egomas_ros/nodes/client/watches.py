@@ -5,7 +5,7 @@ from typing import Any
 
 from egomas_ros.errors import error_for
 from egomas_ros.messages import evidence_message, read_evidence
-from egomas_ros.nodes.client.team import TeamClient, _call
+from egomas_ros.nodes.client.team import Caller, _call
 from egomas_ros.records import encodable
 from egomas_ros.watches import Alert, Watch
 
@@ -49,7 +49,7 @@ def read_alert(message: Any) -> Alert:
     return replace(Alert(**_values(Alert, message)), evidence=evidence)
 
 
-def call(team: TeamClient, action: str, **request: Any) -> Any:
+def call(team: Caller, action: str, **request: Any) -> Any:
     """Give the memory node's response, or raise what it stands for."""
     from egomas_ros.nodes.common import names as ros
 
