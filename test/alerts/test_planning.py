@@ -43,6 +43,37 @@ def test_wordings(text, questions, look_for):
     assert read_plan(plan.written()) == plan
 
 
+def test_other_ways_to_say_it_are_planned_alike():
+    ways = {
+        "Tell me if a hatch is open": """lmk if a hatch is open|a hatch left open - alert me
+            |alert: a hatch open|Would you mind letting me know if a hatch's open?
+            |Keep an eye on a hatch and tell me if it is open|URGENT: tel me if a hatch is open
+            |Tell me if a hatch is open, it should be shut|Tell me if it looks like a hatch is open
+            |Tell me if someone forgets to close a hatch|Heads up if a hatch is open so I can go""",
+        "Tell me if there is steam": """steam|Alert on steam|In case of steam, notify me
+            |Keep me posted on any sign of steam|Tell me if there is steam anywhere on site""",
+        "Tell me if anyone falls": "Should anyone fall, let me know|man down|if somone falls",
+        "Watch for steam or sparks": "Report steam/sparks|Check for steam and sparks",
+    }
+    for usual, others in ways.items():
+        for other in others.split("|"):
+            assert planned(other.strip())[1] == planned(usual)[1], other
+
+
+def test_a_slip_is_mended_openly_but_a_name_or_a_quotation_is_not():
+    watch, _ = planned("Tell me if a laddder is in the kitchn")
+    assert watch.look_for == ("ladder",) and watch.places == ("kitchen",)
+    assert "“laddder” was read as “ladder”" in watch.understood_as
+    for text in ('anyone says "laddder"', "Mr Laddder falls", "a telehandler arrives"):
+        assert "was read as" not in planned(f"Tell me if {text}")[0].understood_as
+
+
+def test_a_robot_is_not_found_in_the_name_of_a_place():
+    team = Team(robots=[{"name": "Wet"}], areas=[{**AREAS[0], "name": "wet room"}])
+    watch, _ = plan_watch(WatchRequest(text="a goat in the wet room"), None, team)
+    assert (watch.places, watch.agents) == (("wet room",), ())
+
+
 @pytest.mark.parametrize(
     ("said", "hours"),
     [
@@ -81,6 +112,7 @@ def test_limits_in_the_sentence(said, hours):
         ("Tell me if a door is open after 10", {}, "am or pm"),
         ("Tell me if a door opens while Bo is away", {}, "one happening"),
         ("Tell me if all the doors are open", {}, "“all”"),
+        ("Tell me if there is a goat; poke me", {}, "could not place"),
         ("zxqv blorf", {}, "no sentence"),
         ("Tell me if", {}, "from 1 to"),
         ("a goat", {"places": ["attic"]}, "no place 'attic'"),
@@ -103,7 +135,7 @@ def test_a_standing_question_is_told_from_a_question():
     questions = """Tell me when the van came|Tell me if anyone saw a goat|Is a hatch blocked?
         |Can you tell me if the vent is open?|Tell me if the vent is still open|Tell me who fell
         |Let me know if the vent was open|Did anyone call me when I left?
-        |Tell me when the pump stopped
+        |Tell me when the pump stopped|Report when the van came|the call when Bo arrived
         |tell me when the party is|Tell me if the van has been today|Tell me when did it rain"""
     assert [text for text in standing.split("|") if not is_standing(text.strip())] == []
     assert [text for text in questions.split("|") if is_standing(text.strip())] == []

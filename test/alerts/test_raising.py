@@ -78,6 +78,18 @@ def test_an_alert_comes_once_an_incident_and_try_agrees(site):
     assert len(showing.within(site.memory, Scope(at(1350), at(4 * HOUR)))) == 1
 
 
+def test_a_smoker_and_a_call_raise_nothing_and_an_arrival_is_seen_from_two_places(site):
+    site.watch("smoke")
+    site.watch("Tell me when a van arrives")
+    alerts = site.store(
+        seen(0, "A man is smoking by the wall."),
+        seen(9, 'Jo said: "Quick! Somebody fetch a van!"'),
+        seen(HOUR, "A van arrives.", place="gate"),
+        seen(HOUR + 30, "A van pulls in.", "bo", place="dock"),
+    )
+    assert [(alert.text, alert.agents) for alert in alerts] == [("A van arrives.", ("ada", "bo"))]
+
+
 def test_each_fall_that_a_camera_sees_is_an_incident(site):
     site.watch("Let me know when someone has a fall")
     one = Thing(name="person", track="a", posture="lying", box=(0.1, 0.5, 0.9, 0.9))

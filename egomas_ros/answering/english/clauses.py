@@ -97,7 +97,8 @@ def _observer(text: str, names: Names) -> tuple[str, str]:
 def _acting(text: str, names: Names) -> list[tuple[str, int, int]]:
     """Only the first agent acts; the others are part of what happened, unless they are listed."""
     acting: list[tuple[str, int, int]] = []
-    for agent in find_names(text, names.agents):
+    named = find_names(text, [*names.places, *names.agents])  # One may be a word of a place's name.
+    for agent in (one for one in named if one[0] in names.agents):
         if acting and not re.fullmatch(r",? (?:(?:or|and|nor) )?", text[acting[-1][2] : agent[1]]):
             break
         acting.append(agent)

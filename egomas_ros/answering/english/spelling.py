@@ -14,6 +14,7 @@ from egomas_ros.text import words
 from egomas_ros.text.words import STOPWORDS
 
 _EVERYDAY = STOPWORDS | QUESTION_WORDS
+_COMMON = 500  # Uses in the dictionary's count.
 
 
 @cache
@@ -33,6 +34,15 @@ def commonest_first(said: Iterable[str]) -> list[str]:
     """Order words by how much English uses them. Codes, names and other languages come last."""
     uses = _dictionary().word_frequency.dictionary
     return sorted(said, key=lambda word: -uses.get(word, 0))
+
+
+def likeliest(word: str, is_usual: Callable[[str], bool]) -> str:
+    """Give the English word that one slip would make this of, or else the word itself."""
+    near = (one for one in _dictionary().candidates(word) or () if one[0] == word[0])
+    uses = _dictionary().word_frequency.dictionary
+    ranked = commonest_first(sorted(one for one in near if one.isalpha()))
+    common = (one for one in ranked if len(word) > 5 and uses.get(one, 0) >= _COMMON)
+    return next(filter(is_usual, ranked), None) or next(common, word)
 
 
 def _nearest(word: str, known: Collection[str]) -> list[str]:

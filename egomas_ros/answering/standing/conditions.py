@@ -139,6 +139,8 @@ class ConditionMatcher:
             return negated if is_theirs else None
         if not counts(mention, self.clause) or roles.is_unreal(statement, sought):
             return None
+        if roles.is_a_smoker(statement, self.clause):
+            return None
         has_gone = mention.is_removal and not roles.is_about_leaving(self.clause)
         if has_gone or roles.is_undone(statement, matcher.terms):
             return None if negated else False
@@ -244,6 +246,6 @@ class ConditionMatcher:
             mention.marks,
             found.shows,
             self._reach(found),
-            (mention.carries and found.by != "facts") or is_one_thing,
+            ((mention.carries or clause.arrives) and found.by != "facts") or is_one_thing,
             wordings.who_is_named(mention.sentence),
         )

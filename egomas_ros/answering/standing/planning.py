@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date
 
@@ -9,27 +10,33 @@ from pydantic import TypeAdapter
 
 from egomas_ros.answering.english.clauses import Names, match_name
 from egomas_ros.answering.english.normalise import tidy
-from egomas_ros.answering.english.patterns import AUX, search
+from egomas_ros.answering.english.patterns import AUX, search, without
 from egomas_ros.answering.english.questions import RulePlanner
 from egomas_ros.answering.english.scenes.words import Vocabulary
+from egomas_ros.answering.english.spelling import is_english
 from egomas_ros.answering.english.time_words import read_period
-from egomas_ros.answering.english.watching import conditions
+from egomas_ros.answering.english.watching import conditions, plainer
 from egomas_ros.answering.english.watching.hours import read_hours
-from egomas_ros.answering.english.watching.requests import is_standing, without_the_asking
+from egomas_ros.answering.english.watching.requests import (
+    has_a_clause,
+    has_an_asking,
+    without_the_asking,
+)
 from egomas_ros.answering.plan import Clause
+from egomas_ros.answering.standing.typos import is_on_record, spelt_right
 from egomas_ros.errors import InputError
-from egomas_ros.memory.index.search import Search, any_of, term
 from egomas_ros.memory.reader import Memory
 from egomas_ros.records import Scope, digest
 from egomas_ros.settings.privacy import check_hours
 from egomas_ros.settings.team import Team
 from egomas_ros.text.things import plural
-from egomas_ros.text.words import capital, listed, stem, terms, words
+from egomas_ros.text.words import capital, listed, terms, words
 from egomas_ros.times import DAY, Calendar, find_zone
 from egomas_ros.watches import Watch, WatchRequest
 
 _MOST_CONDITIONS = 6
 _EXAMPLE = "Say it like “Tell me if a door is left open in the kitchen after 10 pm”"
+_STRAY = r"\b(?:me|us|you|notify)\b|[;?]|:(?!\d)|(?<=\w{4})\. \w+"
 # Each of these would be matched as mere words, and the watch would never do what was meant.
 _BEYOND_A_RECORD = (
     (
@@ -158,8 +165,15 @@ def _conditions(text: str, names: Names, *, is_clause: bool) -> list[Condition]:
         for question in conditions.as_questions(spoken, is_clause=False):
             heard = _condition(question, names)
             found.append(replace(heard, is_spoken=True))
-    if not (spoken and search(r"\b(?:say|mention|talk)", text)):  # A camera may see the rest.
-        found += [_condition(q, names) for q in conditions.as_questions(text, is_clause=is_clause)]
+    if not spoken:
+        questions = conditions.as_questions(text, is_clause=is_clause)
+        found = [_condition(question, names) for question in questions]
+        # Such words would have to be in a record, and so it would never fire.
+        if stray := search(_STRAY, without(r"[\"“].*[\"”]", " ".join(questions))):
+            raise InputError(f"I could not place “{stray[0].strip()}”")
+    elif not search(r"\b(?:say|mention|talk)", text):  # A camera may see the rest.
+        with suppress(InputError):
+            found += [_condition(q, names) for q in conditions.as_questions(text, is_clause=True)]
     if not 0 < len(found) <= _MOST_CONDITIONS:
         raise InputError(f"a watch names from 1 to {_MOST_CONDITIONS} things to wait for")
     return found
@@ -168,9 +182,8 @@ def _conditions(text: str, names: Names, *, is_clause: bool) -> list[Condition]:
 def _check_words(text: str, memory: Memory | None) -> None:
     """Any two words would pass for a bare phrase, so one of them must be known."""
     said = [word for word in words(text) if terms(word)]
-    if any(map(conditions.is_everyday, said)):
-        return
-    if not (memory and Search(memory).count(any_of([term(stem(w)) for w in said]), Scope())):
+    is_known = any(map(conditions.is_everyday, said)) or (len(said) == 1 and is_english(said[0]))
+    if not (is_known or is_on_record(said, memory)):
         raise InputError("it is no sentence, and no record has any of its words")
 
 
@@ -217,10 +230,11 @@ def plan_watch(request: WatchRequest, memory: Memory | None, team: Team) -> tupl
     try:
         waited_for = without_the_asking(request.text)
         text, hours = read_hours(waited_for)
-        is_clause = bool(search(r"\b(?:if|when\w*|time|as|once|moment)\b", request.text))
-        found = _conditions(tidy(text), names, is_clause=is_clause)
+        text, mended = spelt_right(tidy(text), names, memory, team)
+        is_clause = has_a_clause(request.text)
+        found = _conditions(plainer.unframed(text), names, is_clause=is_clause)
         hours = tuple(map(check_hours, hours))
-        if not (is_clause or is_standing(request.text) or search(rf"^{AUX}\b", text)):
+        if not (is_clause or has_an_asking(request.text) or search(rf"^{AUX}\b", text)):
             _check_words(text, memory)
     except ValueError as error:
         raise InputError(f"This watch was not understood: {error}. {_EXAMPLE}.") from error
@@ -235,4 +249,4 @@ def plan_watch(request: WatchRequest, memory: Memory | None, team: Team) -> tupl
         (*hours, *given),
         tuple(dict.fromkeys(name for some in things for name in some)),
     )
-    return replace(watch, understood_as=_in_words(watch, plan)), plan
+    return replace(watch, understood_as=" ".join([_in_words(watch, plan), *mended])), plan

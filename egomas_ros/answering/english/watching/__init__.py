@@ -1,3 +1,3 @@
 """Reads a standing question: that it is one, its hours, and what it waits for."""
 
-__all__ = ["conditions", "hours", "requests", "roles", "wordings"]
+__all__ = ["conditions", "hours", "plainer", "requests", "roles", "wordings"]

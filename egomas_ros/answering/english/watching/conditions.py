@@ -7,53 +7,17 @@ from itertools import pairwise
 from egomas_ros.answering.english import lexicon, thesaurus
 from egomas_ros.answering.english.lexicon import COLOURS, DETERMINERS, PARTICLES, PREPOSITIONS
 from egomas_ros.answering.english.patterns import AUX, search, without
+from egomas_ros.answering.english.watching import plainer
+from egomas_ros.answering.english.watching.plainer import SEEING, SOMEONE, TEAM
 from egomas_ros.answering.plan import Clause
 from egomas_ros.text import things
 from egomas_ros.text.words import STOPWORDS, capitalised_words, stem, terms, words
 
-SOMEONE = r"(?:any|some)(?:one|body)"
-_SEEING = r"(?:see|spot|find|notice|detect|hear|smell|come|encounter)s?(?: across)?"
-_TEAM = r"(?:you|we|(?:an?|any|the|one of the) (?:robots?|cameras?)|" + SOMEONE + ")"
 _SAYING = (
     r"(?:(?:is|are) )?(?:(?:say|mention|shout|yell|scream|call|cr(?:y|ie)|ask|complain|talk"
     r"|report|need(?=s help))(?:s|ing)?)(?: out)?(?: (?:for|about|of|that))?"
 )
-_SOMETHING = r"(?:some|any)thing"
-_AS_LEFT = r"open|unlocked|on|running|unattended"
-_FOUND = r"found|seen|spotted|detected"
-_PLAINER = (
-    (r"\b(is|are|has|does|do)n'?t\b", r"\1 not"),
-    (rf"\b({SOMEONE}|{_SOMETHING})'?s\b(?= (?:an?|any|no|not|in|on|\w+ing)\b)", r"\1 is"),
-    (r"^there'?s\b", "there is"),
-    (r"\b(?:ever|again|still|now|anywhere)\b", ""),
-    (r"\b(?:(?:has|have) been|was|were|starts(?= \w+ing\b))\b", "is"),
-    (r"\b(?:go(?:es)?|(?:has|have) gone) missing\b|\b(?:disappear|vanish)(?:e?s)?\b", "is missing"),
-    (r"\b(?:is|are) gone$", "is missing"),
-    (r"^(?:we|you) (?:run|are) out of (.+)", r"the \1 is missing"),
-    (r"^there (?:is|are) no (?!one\b)(.+?)((?: (?:in|on|at|by) .+)?)$", r"the \1 is missing\2"),
-    (r"\b(?:stops?|(?:is|are) not) working\b|\bbreaks? down\b", "is out of order"),
-    (rf"^{_TEAM} {_SEEING} (?:that )?(?=.* (?:is|are) )", ""),
-    (rf"^{_TEAM} {_SEEING} (?:that )?", "there is "),
-    (rf"^there (?:is|are) ({SOMEONE}) ", r"\1 is "),
-    (r"^(?:there (?:is|are) )?(?:an? |any )?falls?(?= (?:in|on|at) |$)", "anyone falls"),
-    (r"^(?:an?|any) worker(?= (?:is not wearing|is without|has no) )", "anyone"),
-    (r" (?:is|are) not wearing | has no ", " is without "),
-    (r"^((?:an?|the) .+) is (without .+)", r"there is \1 \2"),
-    (r"\b(?:get|become)s? (?=\w+(?:ed|en)\b|stuck|hurt|wet|full|empty|dirty|loose|lost)", "is "),
-    (rf"^((?:(?!is |are ).)+) left ({_AS_LEFT})\b", r"\1 is \2"),
-    (rf"\b(is|are) (?:left|kept|being|{_FOUND}) (?=\w)(?!in\b|on \w|at\b)", r"\1 "),
-    (rf"^{SOMEONE} (?:leaves|has left) (.+) ({_AS_LEFT})\b", r"\1 is \2"),
-    (r"\bcatch(?:es)? fire\b", "is on fire"),
-    (r"\bneeds help\b", "calls for help"),
-    (rf"^{_SOMETHING} (?:is blocking|blocks) (.+)", r"\1 is blocked"),
-    (rf"^{_SOMETHING} (?:is )?(?:on )?(spill|leak|fire)(?:s|ed|ing)?\b", r"there is a \1"),
-    (r"\b(?:has|have|takes?) a (?:fall|tumble)\b", "falls"),
-    (r"^(.+?) (?:enters?|(?:come|get)s? in(?:to|side)?) the (?:building|house)$", r"there is \1"),
-    (r"^(.+?) (?:enters?|(?:come|go|goe|get|walk)s? in(?:to)?) (?=the |\w+ \d)", r"\1 is in "),
-    (rf"^(.+?) (?:is|are) (?:here|around|about|on site|{_FOUND})$", r"there is \1"),
-    (r"^(.+?) (?:gets? in|appears?)$", r"there is \1"),
-    (r"^people are\b", "anyone is"),
-)
+_OF_ONESELF = r"^(?:they|s?he)(?:'re|'s| are| is| ha(?:ve|s)| feels?)(?: in)? "
 # No camera can be asked to find these.
 _UNSEEN = frozenset(terms("""
     power cut outage alarm noise sound help fall accident incident fight argument crash collision
@@ -85,9 +49,8 @@ def _as_question(text: str, *, is_clause: bool) -> str:
     """`is_clause`: it followed "if" or "when", so it has a verb somewhere."""
     if search(rf"^(?:{AUX}|wh\w+|how)\b", text):
         return text
-    for pattern, plain in _PLAINER:
-        text = " ".join(re.sub(pattern, plain, text, flags=re.I).split())
-    text = re.sub(rf"^({SOMEONE}|a person|people)\b(?! is not\b)", "anyone", text, flags=re.I)
+    text = plainer.plainly(text)
+    text = text if is_clause else plainer.with_its_verb(text)
     if found := search(r"^(.+?) (is|are|has|have|does|do)\b ?(.*)", text):
         if found[2] in ("has", "have") and search(r"^(?:an?|no)\b", found[3]):
             return f"is there {found[1]} with {found[3]}"
@@ -117,7 +80,7 @@ def _choices(text: str) -> list[str]:
     tail = search(r" (?:in|on|at|near|by) .+", last)
     shared = tail[0] if tail and not search(r" (?:in|on|at|near|by) ", first) else ""
     if not (
-        head := search(rf"^(?:{_TEAM} {_SEEING}|.*?(?:\b(?:is|are|gets?)|'s)|{SOMEONE}) ", first)
+        head := search(rf"^(?:{TEAM} {SEEING}|.*?(?:\b(?:is|are|gets?)|'s)|{SOMEONE}) ", first)
     ):
         # "A door or a window is open."
         verb = search(r" (?:is|are|gets?) .+", last)
@@ -144,7 +107,9 @@ def as_questions(text: str, *, is_clause: bool) -> list[str]:
 def listened_for(text: str) -> str:
     """Give the "help" of "anyone calls for help", or nothing if it is not about what is said."""
     found = search(rf"^(?:{SOMEONE}|(?:an?|the) (?!sign|label|notice)\w+) {_SAYING} (.+)", text)
-    said = without(r"[\"“”]|(?<!\w)'|'(?!\w)|^the words? ", found[1]) if found else ""
+    said = (
+        without(rf"[\"“”]|(?<!\w)'|'(?!\w)|^the words? |{_OF_ONESELF}", found[1]) if found else ""
+    )
     return "" if search(r"^(?:in|on|at|near)\b", said) else said
 
 

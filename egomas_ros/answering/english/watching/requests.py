@@ -9,30 +9,55 @@ from egomas_ros.answering.english.lexicon import is_past
 from egomas_ros.answering.english.patterns import AUX, search, without
 from egomas_ros.text.words import words
 
-_POLITE = r"\b(?:please|pls|plz|thanks|thank you|kindly)\b|^\W*(?:hi|hey|hello|ok|okay)\b"
+_POLITE = (
+    r"\b(?:please|pls|plz|thanks|thank you|thx|cheers|kindly)\b"
+    r"|^\W*(?:hi|hey|hello|ok|okay|also|and|(?:urgent|important|robots|team)(?=[:,!]))\b[:,!]?"
+    r"|\bit(?:'d| would) be \w+ if you could\b|^(?:be sure|remember|don'?t forget) to\b"
+    r"|^make sure (?:to|you)\b"
+)
 _AT_ONCE = r"\b(?:(?:straight|right) away|immediately|at once|asap|from now on|in future)\b"
 _WISH = (
-    r"(?:(?P<can>can|could|would|will) you (?:just )?"
-    r"|(?:i|we)(?:'d| would)? (?:like|want|need) you to |(?:always|just) )?"
+    r"(?:(?P<can>can|could|would|will) (?:you|u) (?:just |mind )?"
+    r"|(?:i|we)(?:'?d| would)? (?:like|want|need) you to |(?:always|just) )?"
 )
-_WHOM = r"(?:me|us|someone|somebody|everyone|staff|security|the \w+(?: \w+)?)"
-_TELLING = rf"tell {_WHOM}|let {_WHOM} know|(?:i|we)(?:'d| would)? (?:like|want|need) to know"
+_WANT = r"(?:(?:i|we)(?:'?d| would)? )?(?:like|want|need|appreciate)"
+_WHOM = r"(?:me|us|someone|somebody|everyone|staff|security|maintenance|the \w+(?: \w+)?)"
+_NEWS = r"(?:alert|message|text|e-?mail|warning|notification|shout|call|ping|heads[ -]?up)"
+_TELLING = (
+    rf"tel+(?:ing)? {_WHOM}|let(?:ting)? {_WHOM} (?:know|kno|no)|lmk|{_WANT} to know"
+    r"|report(?: it| back)?"
+)
+_WARN = r"(?:al(?:er|re)t|notif[yi]|warn|inform)"
 _ALERTING = (
-    rf"(?:alert|notify|warn|inform|ping|page|text|message|e-?mail|call|ring|buzz|wake)(?: {_WHOM})?"
-    r"(?: up)?|(?:send|give) (?:me |us )?an? (?:alert|message|text|warning|notification|shout"
-    r"|heads[ -]up)|(?:raise|sound|trigger) (?:an?|the) (?:alert|alarm)|flag(?: it)?(?: up)?|shout"
-    r"|(?:i|we)(?:'d| would)? (?:like|want|need) (?:to be (?:told|alerted|notified|warned)"
-    r"|an? (?:alert|warning|notification))"
+    rf"(?:{_WARN}|ping|page|text|message|e-?mail|call|ring|buzz|wake)"
+    rf"(?: {_WHOM})?(?: up)?|(?:send|give|drop) (?:{_WHOM} )?an? {_NEWS}|heads[ -]?up"
+    r"|(?:raise|sound|trigger) (?:an?|the) (?:alert|alarm)|flag(?: it)?(?: up)?"
+    rf"|shout|holler|keep {_WHOM} (?:posted|informed|updated)|make sure (?:i|we) know"
+    rf"|{_WANT} (?:to be (?:told|alerted|notified|warned|informed)|an? {_NEWS})"
 )
-_EACH_TIME = r"whenever|(?:any|every|each) ?time|as soon as|the (?:moment|minute)|in case|next time"
+_EACH_TIME = (
+    r"when ?ever|(?:any|every|each) ?time|as soon as|the (?:moment|minute)|next time"
+    r"|in (?:case|the event)(?: of| that)?|should(?= (?:any|some|an? |the |there )\w*)"
+)
 _ASKS = rf"{_WISH}(?:(?P<tell>{_TELLING})|{_ALERTING})"
-_LEAD = rf"\b{_ASKS},? (?:the )?(?:(?P<each>{_EACH_TIME})|if(?: ever)?|(?P<when>when)|once)\b"
-_TRAILING = rf"^(?:(?P<each>{_EACH_TIME})|if|(?P<when>when)) (?P<it>.+?),? (?:then )?{_ASKS}$"
+_IF = rf"(?:(?P<each>{_EACH_TIME})|if(?: ever)?|(?P<when>wh?en)|once)"
+_LEAD = rf"\b(?<!the ){_ASKS},? (?:the )?{_IF}\b"
+_TRAILING = rf"^{_IF} (?P<it>.+?),? (?:then )?{_ASKS}$"
+_WATCHING = r"watch(?: out)?|look out|monitor|keep (?:an eye|a look ?out|watch)(?: out)?"
 _LOOKING_OUT = (
-    rf"^{_WISH}(?:(?:watch(?: out)?|look out|monitor|keep (?:an eye|a look ?out|watch)(?: out)?"
-    rf"|be on the look ?out) for|(?:alert|notify|warn) {_WHOM} (?:about|of|to|on)|flag(?= any))\b"
+    rf"^{_WISH}(?:(?:{_WATCHING}|be on the look ?out) for|flag(?= any)"
+    rf"|(?:{_WARN} {_WHOM}|keep {_WHOM} \w+ed|{_WANT} to be \w+ed) (?:about|of|to|on|for))\b"
 )
-_ABOUT = rf"^{_WISH}(?:{_TELLING}) (?:about|of|whether)\b"
+# These set a watch too. But put as questions, they are answered.
+_ABOUT = (
+    rf"^{_WISH}(?:(?:{_TELLING}|{_WARN}|\w+ (?:me|us))(?: (?:about|of|on|for|whether)\b|:)"
+    r"|(?:(?:check|look|scan) for|report|flag|detect|track(?= any))\b(?! (?:is|on|in)\b))"
+)
+_AFTER_A_PHRASE = rf"^(?P<it>.+?)(?:[,?:;.]| -+| ?[–—]) {_ASKS}$"
+_OF_A_THING = (
+    rf"^{_WISH}(?:{_WATCHING})(?: on)? (?!for )(?P<thing>.+?)(?:,? and|[,.]) "
+    rf"(?={_TELLING}|{_WARN})"
+)
 # These ask how things stand, or stood.
 _OF_NOW_OR_THEN = (
     r"\b(?:was|were|did|had|been|now|still|currently|yet|already"
@@ -56,12 +81,17 @@ _BEING = lexicon.COPULAS | {
 def _spelt_out(message: str) -> str:
     text = re.sub(r"[‘’`]", "'", unicodedata.normalize("NFKC", message))
     text = text.lower() if text.isupper() else text
-    return without(_AT_ONCE, without(_POLITE, text)).strip(" ,?!.")
+    text = without(_AT_ONCE, without(_POLITE, text)).strip(" ,?!.")
+    if found := search(_OF_A_THING, text):  # "Watch the gate, and tell me if it opens."
+        thing, rest = found["thing"], text[found.end() :]
+        text = re.sub(r"\b(?:it|they|one)\b", lambda _: thing, rest, count=1)
+        text += "" if thing in text else f" at {thing}"
+    return text
 
 
 def _is_of_the_past(text: str) -> bool:
     """Tell "anyone fell" from "the door is locked" and "a locked door opens"."""
-    said = words(text)
+    said = words(re.sub(r"\b(is|are)n'?t\b", r"\1 not", text))
     if search(_OF_NOW_OR_THEN, without(r"\bstill (?=.* (?:after|at night)\b)", text)):
         return True
     for before, word in pairwise(said):
@@ -91,8 +121,19 @@ def is_standing(message: str) -> bool:
     if _is_of_the_past(rest) or (found["when"] and search(r"\b(?:is|are|due|will .*)$", rest)):
         return False
     # "Can you tell me if the door is open?" is how people ask whether it is.
-    is_polite = found["can"] and found["tell"].lower().startswith("tell")
+    is_polite = found["can"] and found["tell"].lower().startswith(("tell", "report"))
     return not (is_polite and lexicon.COPULAS.intersection(words(rest.replace("'s ", " is "))))
+
+
+def has_an_asking(message: str) -> bool:
+    """Tell "report smoke" from "smoke"."""
+    return without_the_asking(message) != _spelt_out(message)
+
+
+def has_a_clause(message: str) -> bool:
+    """Tell "if it leaks", which has a verb, from "leaks"."""
+    found = search(rf"\b{_IF}\b|\bwhether\b", message)
+    return found is not None and not found[0].endswith(" of")
 
 
 def without_the_asking(message: str) -> str:
@@ -101,5 +142,7 @@ def without_the_asking(message: str) -> str:
     if found := search(_TRAILING, text):
         return found["it"]
     if found := search(_LOOKING_OUT, text) or search(_LEAD, text) or search(_ABOUT, text):
-        return f"{text[found.end() :]} {text[: found.start()]}".strip(" ,")
+        return f"{text[found.end() :]} {text[: found.start()]}".strip(" ,:")
+    if found := search(_AFTER_A_PHRASE, text):
+        return found["it"]
     return without(rf"^(?:{_EACH_TIME}|if|when(?! {AUX}\b))\b", text)

@@ -55,6 +55,8 @@ def is_unreal(statement: Statement, sought: Collection[str]) -> bool:
     found = statement.positions(sought)
     if any(_AVERTED.search(" ".join([*statement.words[:at], ""])[-80:]) for at in found):
         return True
+    if statement.text.count('"') == 1 and statement.text.endswith('"'):  # The end of what is said.
+        return True
     # A fire door is no fire, unless it is on fire.
     for hazard in _HAZARDS.intersection(statement.terms[at] for at in found):
         heads = [[*statement.terms, ""][at + 1] for at in statement.positions([hazard])]
@@ -65,6 +67,13 @@ def is_unreal(statement: Statement, sought: Collection[str]) -> bool:
         return False
     is_wanted = set(terms(idiom[0])[1:]).intersection(sought)
     return not is_wanted and statement.terms.count(verb) == 1
+
+
+def is_a_smoker(statement: Statement, clause: Clause) -> bool:
+    """Tell "a man is smoking" from the smoke that a clause waits for."""
+    told = {statement.words[at] for at in statement.positions([stem("smoke")])}
+    is_sought = "smoke" in words(clause.text) and not clause.verb
+    return is_sought and bool(told) and "smoke" not in told and names_a_person(statement.text)
 
 
 def is_about_leaving(clause: Clause) -> bool:
