@@ -1,6 +1,6 @@
 """The validated team file."""
 
 __all__ = [
-    "answering", "console", "memory", "models", "paths", "perception", "privacy", "profiles",
-    "robots", "site", "team", "topics",
+    "answering", "console", "memory", "models", "paths", "perception", "places", "privacy",
+    "profiles", "robots", "site", "team", "topics",
 ]  # fmt: skip

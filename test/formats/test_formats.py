@@ -10,9 +10,14 @@ import pytest
 from support.memories import at, found, seen, set_aside, writing
 from support.recorded import run_ingest
 
+from egomas_ros.alerts import showing
+from egomas_ros.alerts.changes import follow_up
 from egomas_ros.memory import schema
+from egomas_ros.memory.corrections.table import latest
 from egomas_ros.memory.fact_search import FactSearch
 from egomas_ros.memory.gaps import find_gaps
+from egomas_ros.memory.history import file as questions
+from egomas_ros.memory.history.reading import kept_answer
 from egomas_ros.memory.reader import Memory
 from egomas_ros.models import cache
 from egomas_ros.models.cache import CachedGenerator
@@ -23,6 +28,7 @@ from egomas_ros.perception.frames.store import FrameStore, Kept
 from egomas_ros.perception.outbox import Outbox
 from egomas_ros.records import Observation, Pose, Scope
 from egomas_ros.settings.models import ModelSettings
+from egomas_ros.settings.team import Team
 
 HERE = Path(__file__).parent
 POSE = Pose("map", 1.5, -2.0)
@@ -48,7 +54,7 @@ def path(request, tmp_path):
 
 def test_every_format_has_its_file():
     stores = {"memory": schema, "outbox": outbox, "frames": store, "replies": cache}
-    for kind, module in stores.items():
+    for kind, module in (stores | {"questions": questions}).items():
         last = len(module.FORMAT.migrations)
         assert all((HERE / f"{kind}-{n}.db.gz").exists() for n in range(1, last + 1))
 
@@ -57,7 +63,10 @@ def test_every_format_has_its_file():
 def test_a_memory(path):
     with writing(path, time_zone=None) as writer:
         memory = writer.memory
-        assert list(memory.observations()) in ([FULL, PLAIN], [FULL, PLAIN, WITH_FACTS])
+        assert list(memory.observations(Scope(until=at(1999)))) in (
+            [FULL, PLAIN],
+            [FULL, PLAIN, WITH_FACTS],
+        )
         assert (memory.thumbnail("one"), found(memory, "mug")) == (b"jpeg", ["A red mug."])
         assert [(e.what, e.who) for e in memory.events()] == [
             ("A red mug.", ("Ann",)),
@@ -68,6 +77,31 @@ def test_a_memory(path):
         assert (gap.end, gap.reason) == ("2026-03-10T13:05:00+01:00", "it was paused")
         receipt = writer.add([FULL, FORGOTTEN, seen(800)])
         assert (receipt.repeated, receipt.turned_away, receipt.added) == (1, 1, 1)
+
+
+@pytest.mark.parametrize("path", [HERE / "memory-3.db.gz"], indirect=True)
+def test_corrections_watches_and_alerts(path):
+    with writing(path, time_zone=None) as writer:
+        memory = writer.memory
+        assert [(one.state, one.original, one.text) for one in latest(memory, 5)] == [
+            ("rewritten", "A hen.", "A duck."),
+            ("wrong", "A ghost.", ""),
+        ]
+        assert [o.text for o in memory.observations(Scope(at(2000)))] == ["A puddle.", "A duck."]
+        writer.add([seen(9000, "A puddle.")])
+        follow_up(writer, Team(models=dict.fromkeys(("embed", "read", "judge", "image_text"))))
+        new, old = showing.page(memory, 5, 0).alerts
+        assert new.watch == old.watch == "Tell me if there is a puddle"
+        assert (old.evidence[0].id, bool(old.acknowledged), new.acknowledged) == ("wet", True, "")
+
+
+@stored("questions")
+def test_a_log_of_questions(path):
+    with writing(path.with_name("m.db")) as writer:
+        path.rename(questions.log_beside(writer.memory.path))
+        kept = kept_answer(writer.memory, "4a36f0eeb17deb26")
+    assert (kept.door, kept.question, kept.answer) == ("ros", "Who saw a mug?", "Ada.")
+    assert (kept.request.previous, kept.reply.evidence[0].pose) == (["Any cups?"], POSE)
 
 
 def test_an_id_is_derived_as_it_always_was():

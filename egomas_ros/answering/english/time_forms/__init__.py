@@ -4,4 +4,4 @@
 of `patterns`. `spans` says when those are.
 """
 
-__all__ = ["clocks", "dates", "patterns", "short_forms", "spans", "wording"]
+__all__ = ["clocks", "dates", "patterns", "shifts", "short_forms", "spans", "wording"]
