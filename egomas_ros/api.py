@@ -7,6 +7,7 @@ import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
+from dataclasses import dataclass
 from datetime import date, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, Protocol
@@ -65,14 +66,21 @@ class Backend(Protocol):
         """Give a frame as JPEG, or raise `UnavailableError`."""
 
 
+@dataclass(frozen=True)
+class _Kept:
+    """What a memory keeps besides its records."""
+
+    file: Path  # It may be on another machine.
+    corrections: Corrections
+    watches: Watches
+
+
 class Client:
     """Comes from `open_memory` or `connect`. Its methods may be called from several threads."""
 
-    def __init__(self, backend: Backend, corrections: Corrections | None = None) -> None:
+    def __init__(self, backend: Backend, kept: _Kept | None = None) -> None:
         self._backend: Backend | None = backend
-        self._corrections = corrections
-        self._watches: Watches | None = None
-        self._file: Path | None = None  # The memory's, which may be on another machine.
+        self._its = kept
 
     def ask(
         self,
@@ -120,15 +128,15 @@ class Client:
 
     def correct(self, id: str, *, text: str | None = None, wrong: bool = False) -> Correction:
         """Rewrite the record with an evidence's `id`, or mark it wrong."""
-        return self._correcting().make(id, text=text, wrong=wrong)
+        return self._kept().corrections.make(id, text=text, wrong=wrong)
 
     def undo_correction(self, id: str) -> Correction:
         """Put a record's original back."""
-        return self._correcting().make(id, undo=True)
+        return self._kept().corrections.make(id, undo=True)
 
     def corrections(self) -> list[Correction]:
         """List the corrections in force, the last one made first."""
-        return self._correcting().all()
+        return self._kept().corrections.all()
 
     def add_watch(
         self,
@@ -140,7 +148,7 @@ class Client:
     ) -> Watch:
         """Set a standing question, or raise `InputError` with the reason. It is no safety alarm."""
         limits = {"places": places, "agents": agents, "hours": hours}
-        return self._watching().add(WatchRequest.read({"text": text, **limits}))
+        return self._kept().watches.add(WatchRequest.read({"text": text, **limits}))
 
     def try_watch(
         self,
@@ -155,30 +163,25 @@ class Client:
         """Give the alerts that the past would have raised. It sets and writes nothing."""
         limits = {"places": places, "agents": agents, "hours": hours}
         span = (time.isoformat() if isinstance(time, date) else time for time in (since, until))
-        return self._watching().try_out(WatchRequest.read({"text": text, **limits}), *span)
+        return self._kept().watches.try_out(WatchRequest.read({"text": text, **limits}), *span)
 
     def watches(self) -> list[Watch]:
         """List the watches, oldest first."""
-        return self._watching().all()
+        return self._kept().watches.all()
 
     def remove_watch(self, id: str) -> Watch:
         """Remove a watch. Its alerts stay."""
-        return self._watching().remove(id)
+        return self._kept().watches.remove(id)
 
     def alerts(
         self, limit: int = 50, offset: int = 0, *, unacknowledged: bool = False
     ) -> AlertPage:
         """List alerts, the last one raised first."""
-        return self._watching().alerts(limit, offset, unacknowledged=unacknowledged)
+        return self._kept().watches.alerts(limit, offset, unacknowledged=unacknowledged)
 
     def acknowledge(self, id: str) -> Alert:
         """Note that a person has seen an alert."""
-        return self._watching().acknowledge(id)
-
-    def _watching(self) -> Watches:
-        self._open()
-        assert self._watches
-        return self._watches
+        return self._kept().watches.acknowledge(id)
 
     def history(
         self, limit: int = 50, *, before: str = "", unanswered: bool = False
@@ -199,15 +202,14 @@ class Client:
     def _memory(self) -> closing[Memory]:
         from egomas_ros.memory.reader import Memory
 
-        self._open()
-        if not (self._file and self._file.exists()):
-            raise UnavailableError(f"this is read on the base, and {self._file} is not here")
-        return closing(Memory(self._file))
+        if not (file := self._kept().file).exists():
+            raise UnavailableError(f"this is read on the base, and {file} is not here")
+        return closing(Memory(file))
 
-    def _correcting(self) -> Corrections:
+    def _kept(self) -> _Kept:
         self._open()
-        assert self._corrections
-        return self._corrections
+        assert self._its
+        return self._its
 
     def _open(self) -> Backend:
         if self._backend is None:
@@ -216,8 +218,8 @@ class Client:
 
 
 @contextmanager
-def _client(backend: Backend, corrections: Corrections) -> Iterator[Client]:
-    client = Client(backend, corrections)
+def _client(backend: Backend, kept: _Kept) -> Iterator[Client]:
+    client = Client(backend, kept)
     try:
         yield client
     finally:
@@ -249,9 +251,9 @@ def open_memory(memory: AnyPath, *, team: AnyPath | None = None) -> Iterator[Cli
 
     file, settings = Path(memory).expanduser(), _settings(team)
     archive = Archive(file, settings)
-    with closing(archive), _client(archive, Corrections(file, settings)) as client:
-        client._file = file
-        client._watches = Watches(file, settings, models=archive.resources.models)
+    watches = Watches(file, settings, models=archive.resources.models)
+    kept = _Kept(file, Corrections(file, settings), watches)
+    with closing(archive), _client(archive, kept) as client:
         yield client
 
 
@@ -266,12 +268,10 @@ def connect(
     """
     from egomas_ros.nodes.client.team import TeamClient
 
-    with (
-        TeamClient(settings := _settings(team), wait=wait, domain=domain) as ros,
-        _client(ros.link, Corrections(None, settings, ros)) as client,
-    ):
-        client._file, client._watches = settings.memory_file, Watches(None, settings, ros)
-        yield client
+    with TeamClient(settings := _settings(team), wait=wait, domain=domain) as ros:
+        ways = Corrections(None, settings, ros), Watches(None, settings, ros)
+        with _client(ros.link, _Kept(settings.memory_file, *ways)) as client:
+            yield client
 
 
 def pose_message(pose: Pose) -> PoseStamped:
