@@ -52,8 +52,8 @@ def test_other_ways_to_say_it_are_planned_alike():
             |Tell me if someone forgets to close a hatch|Heads up if a hatch is open so I can go""",
         "Tell me if there is steam": """steam|Alert on steam|In case of steam, notify me
             |Keep me posted on any sign of steam|Tell me if there is steam anywhere on site""",
-        "Tell me if anyone falls": "Should anyone fall, let me know|man down|if somone falls",
-        "Watch for steam or sparks": "Report steam/sparks|Check for steam and sparks",
+        "Tell me if anyone falls": "Should anyone fall, let me know|man down|if somone falls over",
+        "Watch for steam or sparks": "Any steam/sparks? tell me|Check for steam and sparks",
     }
     for usual, others in ways.items():
         for other in others.split("|"):

@@ -90,6 +90,13 @@ def test_a_smoker_and_a_call_raise_nothing_and_an_arrival_is_seen_from_two_place
     assert [(alert.text, alert.agents) for alert in alerts] == [("A van arrives.", ("ada", "bo"))]
 
 
+def test_what_is_over_raises_nothing_and_ends_the_incident(site):
+    site.watch("Tell me about any leaks")
+    told = ["The leak has stopped.", "There is a leak.", "The leak has been fixed.", "A leak."]
+    alerts = site.store(*(seen(600 * n, text) for n, text in enumerate(told)))
+    assert [alert.text for alert in alerts] == told[1::2]
+
+
 def test_each_fall_that_a_camera_sees_is_an_incident(site):
     site.watch("Let me know when someone has a fall")
     one = Thing(name="person", track="a", posture="lying", box=(0.1, 0.5, 0.9, 0.9))

@@ -142,6 +142,7 @@ class ConditionMatcher:
         if roles.is_a_smoker(statement, self.clause):
             return None
         has_gone = mention.is_removal and not roles.is_about_leaving(self.clause)
+        has_gone = has_gone or roles.is_over(statement, self.clause)
         if has_gone or roles.is_undone(statement, matcher.terms):
             return None if negated else False
         return not negated

@@ -17,6 +17,8 @@ _TOGETHER, _APART, _OTHER = 0.1, 0.6, 0.9
 _CERTAIN, _ALIKE_ALONE = 0.985, 0.5  # For other words, with no language model.
 _OVERRULES = 2.0  # The language model's log-odds, against the judge.
 _BOTH, _BESIDE_CERTAINTY = 0.7, 0.6  # The likeness, and a tenth of those log-odds.
+# The judge knows little of the world. Where it wavers, a like record needs a sure language model.
+_POSSIBLE, _CLOSE, _SURE = 0.25, 0.45, 2.9
 _MOST_KEPT = 10_000
 
 
@@ -52,7 +54,8 @@ class Decider:
             # The judge knows few of the other names for things.
             return one.is_reworded if odds is None else odds >= _OVERRULES
         if support < _OTHER:
-            return False
+            is_possible = support >= _POSSIBLE and one.likeness >= _CLOSE
+            return is_possible and (self._log_odds(context, one) or 0) >= _SURE
         if (odds := self._log_odds(context, one)) is None:
             return support >= _CERTAIN and one.likeness >= _ALIKE_ALONE
         least = _BESIDE_CERTAINTY if support >= _CERTAIN else _BOTH

@@ -88,6 +88,8 @@ _PLAINER: _Rules = (
     (r"(?<!gets)(?<!get)(?<!comes) here$", ""),
     (r"^people are\b", "anyone is"),
     (rf"^(?:{SOMEONE}|(?:a )?person|people)\b(?! is not\b)", "anyone"),
+    (r"^(anyone (?:falls?|has fallen|falling)) (?:over|down)(?=$| (?:in|on|at) )", r"\1"),
+    (r"^(there is )?any (?!one\b)", r"\1"),  # The judge takes "any gate" for every gate.
 )
 
 

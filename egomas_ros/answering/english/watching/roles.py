@@ -26,6 +26,10 @@ _IDIOM = re.compile(
     r"|slip(?:s|ped|ping)? (?:away|out|through|into|past|inside))\b",
     re.I,
 )
+_OVER = re.compile(
+    r"(?:is|are|was|were|ha[sd]|have)(?: now| been| all){0,2} (?:stopped|ended|fixed|mended"
+    r"|repaired|extinguished|put out|(?:out|over)(?=$| and | now))"
+)
 _LEAVING = frozenset(terms("leave depart exit remove take drive go tow clean clear"))
 _ANYBODY = wordlist("he she they who someone somebody person people mr mrs ms miss dr figure lad")
 _PERSON_ENDING = re.compile(r"..(?:er|or|ist|ian|ant|ent|ee|man|men)s?$")
@@ -91,6 +95,14 @@ def is_undone(statement: Statement, states: Collection[str]) -> bool:
             if other not in statement.denied and (is_later or is_its_verb):
                 return True
     return False
+
+
+def is_over(statement: Statement, clause: Clause) -> bool:
+    """Tell "the leak has stopped" from the leak that a clause waits for."""
+    if clause.verb or clause.subject or (head := head_of(clause)) not in _HAZARDS:
+        return False
+    rests = (" ".join(statement.words[at + 1 :]) for at in statement.positions([head]))
+    return any(map(_OVER.match, rests))
 
 
 def _is_person(word: str, written: str) -> bool:
