@@ -1,10 +1,13 @@
 """Records in other words, with stand-ins for the models; and a backlog."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from support.memories import seen
 
 from egomas_ros.alerts import checking
+from egomas_ros.answering.standing import deciding
 from egomas_ros.answering.standing.context import WatchContext
 from egomas_ros.models.local.encoders import Verdict
 
@@ -30,6 +33,22 @@ def test_the_judge_decides(site):
     assert [one.text for one in site.store(*(seen(n * 9000, t) for n, t in enumerate(texts)))] == [
         SAME
     ]
+
+
+def test_a_sure_planner_overrules_the_judge_but_is_not_always_asked(site, monkeypatch):
+    asked, texts = [], [f"A puddle of {n} litres spreads." for n in range(5)]
+
+    def likelihoods(lesson, given, answers):
+        asked.extend(given)
+        return [(0.0, -5.0)]
+
+    planner = SimpleNamespace(name="sure", likelihoods=likelihoods)
+    monkeypatch.setattr(WatchContext, "rater", planner)
+    monkeypatch.setattr(deciding, "_APPEALS", 2.0)
+    for text in texts:
+        monkeypatch.setitem(SUPPORT, text, 0.0)
+    site.watch("Tell me if there is a leak")
+    assert len(site.store(*(seen(n * 9000, t) for n, t in enumerate(texts)))) == len(asked) == 2
 
 
 def test_a_backlog_is_gone_through_by_words_first(site, monkeypatch):

@@ -19,6 +19,8 @@ _OVERRULES = 2.0  # The language model's log-odds, against the judge.
 _BOTH, _BESIDE_CERTAINTY = 0.7, 0.6  # The likeness, and a tenth of those log-odds.
 # The judge knows little of the world. Where it wavers, a like record needs a sure language model.
 _POSSIBLE, _CLOSE, _SURE = 0.25, 0.45, 2.9
+# Where it denies, asking takes too long to do always: so many at once, and more with each record.
+_APPEALS, _APPEALS_A_RECORD = 30.0, 0.05
 _MOST_KEPT = 10_000
 
 
@@ -27,12 +29,22 @@ class Decider:
 
     def __init__(self) -> None:
         self._odds: dict[str, float] = {}
+        self._appeals = _APPEALS
 
-    def _log_odds(self, context: WatchContext, one: Candidate) -> float | None:
+    def count(self, records: int) -> None:
+        """Note that more records were read by meaning."""
+        self._appeals = min(self._appeals + records * _APPEALS_A_RECORD, _APPEALS)
+
+    def _log_odds(
+        self, context: WatchContext, one: Candidate, *, is_appeal: bool = False
+    ) -> float | None:
         if not (model := context.rater):
             return None
         given = as_weighed(one.matcher.condition.question, one.matcher.premise(one.mention))
         if given not in self._odds:
+            if is_appeal and self._appeals < 1:
+                return None
+            self._appeals -= is_appeal
             rated = context.use(model.name, lambda: model.likelihoods(WEIGHING, [given], (YES, NO)))
             if not rated:
                 return None
@@ -54,8 +66,9 @@ class Decider:
             # The judge knows few of the other names for things.
             return one.is_reworded if odds is None else odds >= _OVERRULES
         if support < _OTHER:
-            is_possible = support >= _POSSIBLE and one.likeness >= _CLOSE
-            return is_possible and (self._log_odds(context, one) or 0) >= _SURE
+            if one.likeness < _CLOSE:
+                return False
+            return (self._log_odds(context, one, is_appeal=support < _POSSIBLE) or 0) >= _SURE
         if (odds := self._log_odds(context, one)) is None:
             return support >= _CERTAIN and one.likeness >= _ALIKE_ALONE
         least = _BESIDE_CERTAINTY if support >= _CERTAIN else _BOTH

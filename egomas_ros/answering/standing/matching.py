@@ -124,6 +124,7 @@ class Sieve:
         batch = [seen for seen in batch if seen.kind in FIRST_HAND]
         found = {(one.matcher, one.seen.id): one for seen in batch for one in self._by_words(seen)}
         others = self._by_meaning(batch) if by_meaning and self.reads_meaning else ()
+        self._decider.count(len(batch) if by_meaning else 0)
         for one in sorted(others, key=lambda one: -one.likeness):
             found.setdefault((one.matcher, one.seen.id), one)
         matches: dict[tuple[str, str], Match] = {}
