@@ -46,6 +46,7 @@ def test_wordings(text, questions, look_for):
 def test_other_ways_to_say_it_are_planned_alike():
     ways = {
         "Tell me if a hatch is open": """lmk if a hatch is open|a hatch left open - alert me
+            |Drop us a line if a hatch is open|I must be told when a hatch is open
             |alert: a hatch open|Would you mind letting me know if a hatch's open?
             |Keep an eye on a hatch and tell me if it is open|URGENT: tel me if a hatch is open
             |Tell me if a hatch is open, it should be shut|Tell me if it looks like a hatch is open
@@ -113,6 +114,7 @@ def test_limits_in_the_sentence(said, hours):
         ("Tell me if a door opens while Bo is away", {}, "one happening"),
         ("Tell me if all the doors are open", {}, "“all”"),
         ("Tell me if there is a goat; poke me", {}, "could not place"),
+        ("No goats here: tell me if you see one", {}, "could not place"),
         ("zxqv blorf", {}, "no sentence"),
         ("Tell me if", {}, "from 1 to"),
         ("a goat", {"places": ["attic"]}, "no place 'attic'"),

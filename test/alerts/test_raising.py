@@ -38,6 +38,7 @@ def test_only_what_shows_it_fires(site):
         |A man nearly falls.|A woman might fall.|A blue van is parked.|A poster of a red van.
         |A fire drill is under way.|A poster warns of falls.|I pass through the hall.
         |The drain is blocked near the hatch.|The hatch was blocked but is clear now.
+        |Several kegs have fallen.|Heavy boxes fall.
         |A man watches a box fall.|A sign reads FIRE ASSEMBLY POINT.|The red van drives away."""
     records = [seen(HOUR * n, text.strip()) for n, text in enumerate(quiet.split("|"))]
     records += [seen(9, "The hatch was blocked.", kind="speech")]

@@ -53,7 +53,9 @@ _ABOUT = (
     rf"^{_WISH}(?:(?:{_TELLING}|{_WARN}|\w+ (?:me|us))(?: (?:about|of|on|for|whether)\b|:)"
     r"|(?:(?:check|look|scan) for|report|flag|detect|track(?= any))\b(?! (?:is|on|in)\b))"
 )
-_AFTER_A_PHRASE = rf"^(?P<it>.+?)(?:[,?:;.]| -+| ?[–—]) {_ASKS}$"
+_AFTER_A_PHRASE = rf"^(?P<it>.+?)(?:[,?:;.]| ?[-=]+>?| ?[–—]) {_ASKS}$"
+# No list has every way to ask. Whatever speaks of the asker, before its "if", is one.
+_ANY_ASKING = rf"^(?:[\w']+ ){{0,4}}(?:i|we|me|us)\b[\w' -]{{0,30}}? (?:{_IF}|(?<=know )about)\b"
 _OF_A_THING = (
     rf"^{_WISH}(?:{_WATCHING})(?: on)? (?!for )(?P<thing>.+?)(?:,? and|[,.]) "
     rf"(?={_TELLING}|{_WARN})"
@@ -142,7 +144,9 @@ def without_the_asking(message: str) -> str:
     if found := search(_TRAILING, text):
         return found["it"]
     if found := search(_LOOKING_OUT, text) or search(_LEAD, text) or search(_ABOUT, text):
-        return f"{text[found.end() :]} {text[: found.start()]}".strip(" ,:")
+        return f"{text[found.end() :].lstrip(':')} {text[: found.start()]}".strip(" ,")
+    if not search(rf"^(?:{AUX}|wh\w+|how|if)\b", text) and (found := search(_ANY_ASKING, text)):
+        return text[found.end() :].strip()
     if found := search(_AFTER_A_PHRASE, text):
         return found["it"]
     return without(rf"^(?:{_EACH_TIME}|if|when(?! {AUX}\b))\b", text)

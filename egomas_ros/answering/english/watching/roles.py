@@ -115,7 +115,9 @@ def _is_person(word: str, written: str) -> bool:
 
 def _opens_with_a_name(said: Sequence[str]) -> bool:
     """Tell "Edna has fallen" from "snow has fallen" and "bricks fall", as far as one can."""
-    first, second = [*said, "", ""][:2]
+    first, second, third = [*said, "", "", ""][:3]
+    if second.endswith("s") and third in ("have", "are", "were", "fall", "fell"):
+        return False  # "Heavy boxes have fallen."
     is_plural = first.endswith("s") and not second.endswith("s")
     is_a_word = first in STOPWORDS or first in lexicon.NUMERALS or stem(first) in _NO_PERSON
     has_verb = second.endswith("s") or lexicon.is_past(second)
