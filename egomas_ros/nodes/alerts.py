@@ -6,7 +6,6 @@ from contextlib import suppress
 from typing import Any
 
 from rclpy.callback_groups import ReentrantCallbackGroup
-from rclpy.task import Future
 
 from egomas_ros.alerts import showing
 from egomas_ros.alerts.changes import acknowledge, add
@@ -17,6 +16,7 @@ from egomas_ros.memory.reader import Memory
 from egomas_ros.memory.writer import MemoryWriter
 from egomas_ros.nodes.client.watches import alert_message, watch_message
 from egomas_ros.nodes.common import names as ros
+from egomas_ros.nodes.common.handover import Handover
 from egomas_ros.nodes.common.node import Every, TeamNode
 from egomas_ros.watches import LOOK_FOR, WatchRequest
 
@@ -34,7 +34,7 @@ class WatchService:
         self.watchman = Watchman(writer, self._memory, node.team, node.now)
         self.for_robots = self._for_robots()
         self._worker = futures.ThreadPoolExecutor(1, "watches")
-        self._waiting: list[tuple[futures.Future[Any], Any]] = []
+        self._handover = Handover(node)
         self._topic, self._removed = (
             self._publisher(),
             self._memory.setting(reading.MATCHES_REMOVED),
@@ -53,13 +53,9 @@ class WatchService:
 
     async def _serve(self, request: Any, response: Any) -> Any:
         try:
-            if len(self._waiting) >= _MOST_WAITING or self._writer.is_occupied:
+            if self._handover.waiting >= _MOST_WAITING or self._writer.is_occupied:
                 raise UnavailableError("the memory node is busy; try again shortly")
-            work = self._worker.submit(self._carry_out, request, response)
-            done: Any = Future(executor=self._node.executor)
-            self._waiting.append((work, done))
-            await done
-            work.result()
+            await self._handover.result(self._worker.submit(self._carry_out, request, response))
             response.status = "done"
         except Exception as error:  # The caller must hear of it, whatever it was.
             response.status, response.message = status_of(error), str(error)
@@ -105,8 +101,7 @@ class WatchService:
 
     def tick(self) -> None:
         """Let the callbacks whose work is done reply, and publish what is new."""
-        while self._waiting and self._waiting[0][0].done():
-            self._waiting.pop(0)[1].set_result(None)
+        self._handover.tick()
         if self._look.due():
             with suppress(UnavailableError):  # The node says that it cannot write.
                 self._publish()

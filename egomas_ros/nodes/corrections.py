@@ -7,13 +7,13 @@ from dataclasses import asdict
 from typing import Any
 
 from rclpy.callback_groups import ReentrantCallbackGroup
-from rclpy.task import Future
 
 from egomas_ros.errors import InputError, UnavailableError, status_of
 from egomas_ros.memory.corrections.changes import correct, read_order
 from egomas_ros.memory.corrections.table import latest
 from egomas_ros.memory.writer import MemoryWriter
 from egomas_ros.nodes.common import names as ros
+from egomas_ros.nodes.common.handover import Handover
 from egomas_ros.nodes.common.node import TeamNode
 from egomas_ros.records import MAX_EVIDENCE, Correction, Event
 
@@ -29,9 +29,9 @@ class CorrectService:
         self, node: TeamNode, writer: MemoryWriter, publish: Callable[[Sequence[Event]], None]
     ) -> None:
         """`publish` is given the events that each correction makes again, on the node's thread."""
-        self._node, self._writer, self._publish = node, writer, publish
+        self._writer, self._publish = writer, publish
         self._worker = futures.ThreadPoolExecutor(1, "corrections")
-        self._open: dict[futures.Future[Any], Any] = {}
+        self.handover = Handover(node)
         service, group = ros.interface("egomas_ros/srv/Correct"), ReentrantCallbackGroup()
         node.create_service(service, ros.CORRECT, self._serve, callback_group=group)
 
@@ -56,20 +56,13 @@ class CorrectService:
                 )
             return latest(memory, request.most, request.offset)
         order = read_order(request.id, request.text or None, wrong=request.wrong, undo=request.undo)
-        if len(self._open) >= _MOST_WAITING or self._writer.is_occupied:
+        if self.handover.waiting >= _MOST_WAITING or self._writer.is_occupied:
             raise UnavailableError("the memory node is busy; try again shortly")
         work = self._worker.submit(correct, self._writer, order)
-        self._open[work] = Future(executor=self._node.executor)
-        await self._open[work]
-        made, events = work.result()
+        made, events = await self.handover.result(work)
         logger.info("A record of %s is now %s", made.start, made.state)
         self._publish(events)
         return [made]
-
-    def tick(self) -> None:
-        """Let the callbacks whose work is done reply."""
-        for work in [one for one in self._open if one.done()]:
-            self._open.pop(work).set_result(None)
 
     def close(self) -> None:
         """Finish the correction that is under way, and begin no other."""

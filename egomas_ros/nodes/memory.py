@@ -4,23 +4,16 @@ import logging
 import threading
 import time
 from collections.abc import Sequence
-from concurrent import futures
 from dataclasses import replace
 from typing import Any
 
-from rclpy.callback_groups import ReentrantCallbackGroup
-from rclpy.task import Future
-
-from egomas_ros.errors import InputError, UnavailableError, status_of
+from egomas_ros.errors import InputError, UnavailableError
 from egomas_ros.losses import CLOCK, LOSSES, RESTORED, TIME_ZONE, read_losses
 from egomas_ros.memory.clocks import ClockMonitor
 from egomas_ros.memory.events.builders import check_builder, make_builder
 from egomas_ros.memory.events.windows import WindowCloser
 from egomas_ros.memory.leads import Clock
 from egomas_ros.memory.maintenance import Maintenance
-from egomas_ros.memory.reader import Memory
-from egomas_ros.memory.removal.delete import Removed
-from egomas_ros.memory.removal.forget import Order, left_by_name, scope_of
 from egomas_ros.memory.removal.steps import FORGETS
 from egomas_ros.memory.skews import REAL_TIME_SINCE, real_time_since
 from egomas_ros.memory.storing import Receipt
@@ -39,64 +32,16 @@ from egomas_ros.nodes.common.diagnostics import ERROR, OK, OPEN_WINDOWS, WARN, H
 from egomas_ros.nodes.common.node import Every, Setup, TeamNode, read_setup
 from egomas_ros.nodes.common.spin import run
 from egomas_ros.nodes.corrections import CorrectService
+from egomas_ros.nodes.forgetting import ForgetService
 from egomas_ros.records import MAX_BATCH, MAX_NAME, Event, Heartbeat, Scope, printable
 from egomas_ros.text.terminal import harmless
-from egomas_ros.times import HOUR, LATEST, SECOND
+from egomas_ros.times import LATEST
 
 logger = logging.getLogger(__name__)
 
-_MOST_WAITING = 8  # Orders to forget.
 _LINGER = 0.5  # Seconds. Robots stopped by the same Ctrl-C have a last batch and heartbeat.
 _PROBLEM_LASTS = 3.0
 _MOST_BEATS = 10_000  # Held while they cannot be written.
-
-
-class ForgetService:
-    """Its callback is a coroutine, so the node goes on while the files are rewritten."""
-
-    def __init__(
-        self, node: TeamNode, memory: Memory, maintenance: Maintenance, clocks: ClockMonitor
-    ) -> None:
-        self._node, self._memory, self._maintenance = node, memory, maintenance
-        self._clocks = clocks
-        self._open: dict[futures.Future[Removed], Any] = {}
-        service, group = ros.interface("egomas_ros/srv/Forget"), ReentrantCallbackGroup()
-        node.create_service(service, ros.FORGET, self._serve, callback_group=group)
-
-    async def _serve(self, request: Any, response: Any) -> Any:
-        try:
-            removed = await self._forget(request)
-        except Exception as error:  # The caller must hear of it, whatever it was.
-            response.status, response.message = status_of(error), str(error)
-            return response
-        logger.info("Forgot %d observations and %d events", removed.observations, removed.events)
-        order = Order(request.agents, request.places)
-        response.status = "forgotten"
-        response.message = left_by_name(order, self._memory, self._node.team)
-        response.observations, response.events = removed.observations, removed.events
-        listed = [robot.name for robot in self._node.team.robots]
-        response.waiting_for = self._memory.yet_to_forget(listed)
-        return response
-
-    async def _forget(self, request: Any) -> Removed:
-        if len(self._open) >= _MOST_WAITING:
-            raise UnavailableError("too many orders to forget are waiting; try again shortly")
-        if request.memory_id not in ("", self._memory.setting("id")):
-            raise InputError(f"the memory node in reach holds another memory, {self._memory.path}")
-        order = Order(request.agents, request.places, request.since, request.until)
-        now = self._node.now() or self._memory.span()[1]
-        scope = scope_of(order, self._memory, self._node.team, now)
-        # If every robot is far behind, this clock may be wrong, and would forget what is to come.
-        skew = round(max(self._clocks.skews().values(), default=0) * SECOND)
-        removal = self._maintenance.forget(scope, now + skew if skew < -HOUR else now)
-        self._open[removal] = Future(executor=self._node.executor)
-        await self._open[removal]
-        return removal.result()
-
-    def tick(self) -> None:
-        """Let the callbacks whose removal is done reply."""
-        for removal in [one for one in self._open if one.done()]:
-            self._open.pop(removal).set_result(None)
 
 
 def _tombstone_message(key: str, scope: Scope) -> Any:
@@ -266,8 +211,8 @@ class MemoryNode(TeamNode):
     def tick(self) -> None:
         """Reply to forgets, and commit the heartbeats together, in one write to disk."""
         self._drop_published_events()
-        self._forgetting.tick()
-        self._correcting.tick()
+        self._forgetting.handover.tick()
+        self._correcting.handover.tick()
         self._watching.tick()
         if self._beats_due.due() and not self._writer.is_occupied:
             self._keep_heartbeats()

@@ -26,6 +26,7 @@ from egomas_ros.nodes.common.diagnostics import (
     WARN,
     Health,
 )
+from egomas_ros.nodes.common.handover import Handover
 from egomas_ros.nodes.common.node import Setup, TeamNode, read_setup
 from egomas_ros.nodes.common.spin import run
 from egomas_ros.nodes.markers import EvidenceMarkers
@@ -46,7 +47,7 @@ class QaNode(TeamNode):
         self._logger_thread = futures.ThreadPoolExecutor(
             1
         )  # The log may have to wait for its lock.
-        self._logging: dict[futures.Future[Reply], Any] = {}
+        self._logging = Handover(self)
         self._markers = EvidenceMarkers(self, setup.team.memory_file)
         self._replies: Counter[str] = Counter()
         self._asked, self._was_idle = 0, False
@@ -87,17 +88,13 @@ class QaNode(TeamNode):
             replied: Any = Future(executor=self.executor)
             self._open[self._queue.take(request, self._wake)] = (replied, goal)
             self.tick()
-            reply = await self._logged(self._logger_thread.submit(keep, await replied))
+            keeping = self._logger_thread.submit(keep, await replied)
+            keeping.add_done_callback(lambda _: self._wake())
+            reply = await self._logging.result(keeping)
             if not has_failed(reply):
                 self._markers.show(reply.evidence if reply.status == "answered" else ())
         self._replies[reply.status] += 1
         return reply
-
-    async def _logged(self, keeping: futures.Future[Reply]) -> Reply:
-        self._logging[keeping] = Future(executor=self.executor)
-        keeping.add_done_callback(lambda _: self._wake())
-        await self._logging[keeping]
-        return keeping.result()
 
     async def _on_request(self, request: Any, _: Any) -> Any:
         return self._service_type.Response(**reply_fields(ros.make, await self._ask(request)))
@@ -121,8 +118,7 @@ class QaNode(TeamNode):
             if question.reply is not None:
                 del self._open[question]
                 replied.set_result(question.reply)
-        for keeping in [one for one in self._logging if one.done()]:
-            self._logging.pop(keeping).set_result(None)
+        self._logging.tick()
         self._markers.tick()
 
     def _follow(self, question: Question, goal: Any) -> None:

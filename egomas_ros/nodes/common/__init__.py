@@ -1,3 +1,3 @@
 """What all nodes share."""
 
-__all__ = ["calls", "camera_types", "dds", "diagnostics", "names", "node", "spin"]
+__all__ = ["calls", "camera_types", "dds", "diagnostics", "handover", "names", "node", "spin"]
