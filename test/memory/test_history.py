@@ -151,6 +151,15 @@ def test_a_damaged_log_costs_no_answer_and_stops_no_forget(writer, caplog):
     assert not log.exists() and ask(writer, "Who saw a mug?").id
 
 
+def test_one_damaged_entry_is_withdrawn_alone(writer):
+    stays, spoilt = (ask(writer, f"Who saw a {thing}?") for thing in ("mug", "zebra"))
+    log = log_beside(writer.memory.path)
+    log.write_bytes(log.read_bytes().replace(b'zebra?"', b"zebra?!"))
+    forget_bo(writer)
+    listed = [(one.id, one.withdrawn) for one in history(writer.memory)]
+    assert listed == [(spoilt.id, True), (stays.id, False)]
+
+
 @with_mounts
 def test_forget_reaches_it_on_a_full_disk(tmp_path):
     disk = SmallDisk(tmp_path / "disk", 16)

@@ -88,7 +88,7 @@ class _Forgotten:
         return left
 
 
-def _entries(memory: Path) -> Iterator[tuple[int, int, Request, Reply]]:
+def _entries(memory: Path) -> Iterator[tuple[int, int, str, str]]:
     """Read a page at a time, so that questions are logged meanwhile."""
     sql = """SELECT number, asked, request, reply FROM questions
              WHERE number > ? AND request IS NOT NULL ORDER BY number LIMIT ?"""
@@ -100,8 +100,8 @@ def _entries(memory: Path) -> Iterator[tuple[int, int, Request, Reply]]:
             page = connection.execute(sql, [last, _PAGE]).fetchall()
         if not page:
             return
-        for last, asked, request, reply in page:
-            yield last, asked, Request.model_validate_json(request), REPLY.validate_json(reply)
+        yield from page
+        last = page[-1][0]
 
 
 def _write(memory: Path, write: Callable[[sqlite3.Connection], object], *, clear: bool) -> None:
@@ -126,10 +126,9 @@ def _unless_damaged(memory: Path, work: Callable[[], None]) -> None:
         return
     try:
         work()
-    except (EgomasError, ValueError) as error:
+    except EgomasError as error:
         cause = error.__cause__
-        is_unreadable = isinstance(cause, sqlite.Error) and sqlite.is_damage(cause)
-        if isinstance(error, EgomasError) and not is_unreadable:
+        if not (isinstance(cause, sqlite.Error) and sqlite.is_damage(cause)):
             raise
         logger.warning("%s is damaged, and is removed, as it may hold removed records", path)
         path.unlink()
@@ -140,8 +139,13 @@ def withdraw_forgotten(memory: Memory, stones: Sequence[Scope]) -> None:
 
     def work() -> None:
         forgotten, gone, trimmed = _Forgotten(memory, stones), [], []
-        for number, asked, request, reply in _entries(memory.path):
-            if not (left := forgotten.left_of(asked, request, reply)):
+        for number, asked, written, reply in _entries(memory.path):
+            try:
+                request = Request.model_validate_json(written)
+                left = forgotten.left_of(asked, request, REPLY.validate_json(reply))
+            except ValueError:  # It is damaged, and might hold anything.
+                left = None
+            if not left:
                 gone.append([number])
             elif left.previous != request.previous:
                 trimmed.append((left.model_dump_json(), number))
