@@ -71,7 +71,8 @@ class Checker:
         if not (watches := reading.watches(self._memory)):
             return Checked(last)
         self._sieve.follow(watches)
-        begun, until = {kept.watch.id: kept.after for kept in watches}, after
+        begun = {kept.watch.id: kept.after for kept in watches}
+        until = after = max(after, min(begun.values()))  # A removed watch may have left a backlog.
         matches: list[tuple[int, Match]] = []
         notes, waiting = [self._failure], last - after if self._sieve.reads_meaning else 0
         if is_backlog := hurried and waiting > _IN_FULL:

@@ -9,6 +9,7 @@ from support.memories import seen
 from egomas_ros.alerts import checking
 from egomas_ros.answering.standing import deciding
 from egomas_ros.answering.standing.context import WatchContext
+from egomas_ros.memory.alerts.writing import remove_watch
 from egomas_ros.models.local.encoders import Verdict
 
 ALIKE, SAME, OWN = "Petrol glistens.", "Oil pools under the van.", "A leak is repaired."
@@ -62,3 +63,11 @@ def test_a_backlog_is_gone_through_by_words_first(site, monkeypatch):
         told += checked.problems
     assert "by facts and words alone" in told[0]
     assert found[0] == ["There is a leak."] and SAME in found[-1]
+
+
+def test_a_new_watch_does_not_wait_for_the_backlog_of_a_removed_one(site):
+    old = site.watch("Tell me if there is a leak")
+    site.writer.add(map(seen, range(300)))
+    remove_watch(site.writer, old.id)
+    site.watch("Tell me if there is smoke")
+    assert checking.Checker(site.memory, site.team).next(0).until == site.memory.last_change()

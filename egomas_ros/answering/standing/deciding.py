@@ -20,7 +20,7 @@ _BOTH, _BESIDE_CERTAINTY = 0.7, 0.6  # The likeness, and a tenth of those log-od
 # The judge knows little of the world. Where it wavers, a like record needs a sure language model.
 _POSSIBLE, _CLOSE, _SURE = 0.25, 0.45, 2.9
 # Where it denies, asking takes too long to do always: so many at once, and more with each record.
-_APPEALS, _APPEALS_A_RECORD = 30.0, 0.05
+_APPEALS, _APPEALS_A_RECORD = 5.0, 0.05
 _MOST_KEPT = 10_000
 
 
