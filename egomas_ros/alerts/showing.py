@@ -51,8 +51,9 @@ def page(memory: Memory, most: int, offset: int = 0, *, only_open: bool = False)
     """List alerts, the last one raised first. An open one is neither acknowledged nor withdrawn."""
     check_page(most, offset)
     found = reading.latest(memory, most, offset, only_open=only_open)
-    counts = (reading.count(memory, only_open=is_so) for is_so in (only_open, True))
-    return AlertPage(next(counts), next(counts), tuple(shown(memory, kept) for kept in found))
+    waiting = reading.count(memory, only_open=True)
+    total = waiting if only_open else reading.count(memory, only_open=False)
+    return AlertPage(total, waiting, tuple(shown(memory, kept) for kept in found))
 
 
 def by_id(memory: Memory, ids: Sequence[str]) -> list[Alert]:

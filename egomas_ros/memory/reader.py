@@ -10,6 +10,7 @@ from typing import Any
 
 from sqlite_utils import Database
 
+from egomas_ros.errors import InputError
 from egomas_ros.memory import rows, tombstones
 from egomas_ros.memory.schema import open_to_read
 from egomas_ros.memory.spellings import Spellings, spellings_among
@@ -71,6 +72,11 @@ class Memory:
         self._local = threading.local()
         self.window: int = self.setting("window") * SECOND
         self._identity = path.stat().st_ino, self.setting("id")
+
+    def check_id(self, wanted: str) -> None:
+        """Raise `InputError` if a node's caller means another memory. With no id it means any."""
+        if wanted not in ("", self.setting("id")):
+            raise InputError(f"the memory node in reach holds another memory, {self.path}")
 
     def is_replaced(self) -> bool:
         """Tell whether its file is gone, or another has taken its place, as in a restore."""

@@ -63,8 +63,7 @@ class WatchService:
 
     def _carry_out(self, request: Any, response: Any) -> None:
         memory, writer, action = self._memory, self._writer, request.action
-        if request.memory_id not in ("", memory.setting("id")):
-            raise InputError(f"the memory node in reach holds another memory, {memory.path}")
+        memory.check_id(request.memory_id)
         if action not in _ACTIONS:
             raise InputError(f"action must be one of {', '.join(_ACTIONS)}")
         if action == "alerts":

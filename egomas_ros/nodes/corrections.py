@@ -47,8 +47,7 @@ class CorrectService:
 
     async def _carry_out(self, request: Any) -> list[Correction]:
         memory = self._writer.memory
-        if request.memory_id not in ("", memory.setting("id")):
-            raise InputError(f"the memory node in reach holds another memory, {memory.path}")
+        memory.check_id(request.memory_id)
         if request.most:
             if request.id or request.most > MAX_EVIDENCE:
                 raise InputError(

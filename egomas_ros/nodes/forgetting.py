@@ -5,7 +5,7 @@ from typing import Any
 
 from rclpy.callback_groups import ReentrantCallbackGroup
 
-from egomas_ros.errors import InputError, UnavailableError, status_of
+from egomas_ros.errors import UnavailableError, status_of
 from egomas_ros.memory.clocks import ClockMonitor
 from egomas_ros.memory.maintenance import Maintenance
 from egomas_ros.memory.reader import Memory
@@ -51,8 +51,7 @@ class ForgetService:
     async def _forget(self, request: Any) -> Removed:
         if self.handover.waiting >= _MOST_WAITING:
             raise UnavailableError("too many orders to forget are waiting; try again shortly")
-        if request.memory_id not in ("", self._memory.setting("id")):
-            raise InputError(f"the memory node in reach holds another memory, {self._memory.path}")
+        self._memory.check_id(request.memory_id)
         order = Order(request.agents, request.places, request.since, request.until)
         now = self._node.now() or self._memory.span()[1]
         scope = scope_of(order, self._memory, self._node.team, now)
